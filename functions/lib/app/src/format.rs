@@ -25,7 +25,7 @@ use crate::{
     worker::job::JobRecord,
 };
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 pub fn admit(format: u32) -> Result<(), Fault> {
     if format <= FORMAT {

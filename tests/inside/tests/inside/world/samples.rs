@@ -19,7 +19,7 @@ use sheaf_app::{
 use super::text;
 
 static KEPT: LazyLock<Mutex<BTreeSet<String>>> =
-    LazyLock::new(|| Mutex::new(records(FORMAT).iter().flat_map(fields).collect()));
+    LazyLock::new(|| Mutex::new((1..=FORMAT).flat_map(records).flat_map(|item| fields(&item)).collect()));
 
 pub fn is_recording() -> bool {
     std::env::var_os("RECORD_SAMPLES").is_some()
