@@ -163,6 +163,11 @@ impl World {
         self.clock.now()
     }
 
+    /// As a faulty clock does: either way, and with no alarm ringing.
+    pub fn set_clock(&self, time: Timestamp) {
+        self.clock.set(time);
+    }
+
     /// Does what is due, as a deployed stack would: storage events, and a wake for each job row written.
     pub async fn settle(&self) {
         while let Some(address) = self.next_arrival() {

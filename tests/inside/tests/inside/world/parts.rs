@@ -27,6 +27,10 @@ impl ManualClock {
         Self(start.into())
     }
 
+    pub fn set(&self, time: Timestamp) {
+        *self.0.lock().unwrap() = time;
+    }
+
     pub fn move_to(&self, time: Timestamp) {
         let mut now = self.0.lock().unwrap();
         *now = time.max(*now);

@@ -4,7 +4,7 @@ use axum::http::Method;
 use serde_json::{Value, json};
 use sheaf_app::ports::OutgoingMail;
 
-use super::{BASE, Caller, Reply, World, ask, text};
+use super::{BASE, Caller, Reply, World, ask, but, text};
 
 pub const PDF: &[u8] = b"%PDF-1.7 enough to be taken as one";
 
@@ -101,6 +101,17 @@ impl Sent<'_> {
 
     pub async fn upload(&self, document: usize, name: &str, bytes: &[u8]) -> String {
         let file = self.put(document, name, bytes).await;
+        self.complete(&file).await.is(200);
+        file
+    }
+
+    /// Uploads for the first document, with more fields in the announcement.
+    pub async fn upload_with(&self, fields: Value) -> String {
+        let body = json!({ "document_id": self.documents[0], "name": "scan.pdf", "size": PDF.len() });
+        let announced =
+            self.client.post(&format!("{}/files", self.link), but(body, fields)).await.is(201).json();
+        self.client.call(Method::PUT, &text(&announced["upload"]["url"]), PDF).await.is(200);
+        let file = text(&announced["id"]);
         self.complete(&file).await.is(200);
         file
     }
