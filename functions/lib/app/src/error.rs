@@ -31,6 +31,9 @@ pub enum Error {
     Objection(#[from] Objection),
     #[error("This has changed since you saw it. Look at it again.")]
     Stale,
+    /// The same, where it is known who did what.
+    #[error("This has changed since you saw it. {0}")]
+    Overtaken(String),
     #[error("This Idempotency-Key was used for a different call.")]
     IdempotencyKeyReused,
     #[error("This is more than one request can hold. Shorten it, or split it in two.")]

@@ -77,6 +77,8 @@ pub enum Objection {
     TooManyKeys,
     #[error("A workspace can have at most 200 templates. Delete one first.")]
     TooManyTemplates,
+    #[error("A repeating send uses this template. Stop that first, under Bulk and repeating sends.")]
+    TemplateInUse,
     #[error("A request can have at most 100 documents.")]
     TooManyDocuments,
     #[error("Another owner must do this for you, so that the workspace is never left without one.")]
@@ -132,6 +134,7 @@ impl Objection {
             Self::NoRowsChosen => "no-rows-chosen",
             Self::TooManyKeys => "too-many-keys",
             Self::TooManyTemplates => "too-many-templates",
+            Self::TemplateInUse => "template-in-use",
             Self::TooManyDocuments => "too-many-documents",
             Self::NotYourself => "not-yourself",
             Self::RequestLimit | Self::StorageLimit => "plan-limit",

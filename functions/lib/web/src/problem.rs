@@ -99,7 +99,7 @@ impl From<Error> for Problem {
             }
             Error::Invalid(invalid) => invalid.into(),
             Error::Objection(objection) => problem(status_of(objection), objection.code()),
-            Error::Stale => problem(StatusCode::CONFLICT, "stale"),
+            Error::Stale | Error::Overtaken(_) => problem(StatusCode::CONFLICT, "stale"),
             Error::IdempotencyKeyReused => {
                 problem(StatusCode::UNPROCESSABLE_ENTITY, "idempotency-key-reused")
             }

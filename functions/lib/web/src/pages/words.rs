@@ -24,6 +24,15 @@ pub fn notice(done: &str) -> Option<&'static str> {
         "sent" => "Request sent.",
         "mailed" => "The mail is on its way.",
         "new_link" => "The old link has stopped working, and a new one is on its way.",
+        "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",
+        "invited" => "The invitation is on its way. Its link works for seven days.",
+        "invited_by_link" => {
+            "Invited, but no mail goes out. Give them the link below. It works for seven days."
+        }
+        "uninvited" => "Invitation withdrawn. Its link no longer works.",
+        "role" => "Their role is changed.",
+        "signed_out" => "They are signed out everywhere.",
+        "member_removed" => "They are removed. Their requests and repeating sends pass to you.",
         "password" => "Password changed. You are signed out everywhere else.",
         "approved" => "Approved.",
         "rejected" => "Rejected. Nothing was done, and the agent is told.",
