@@ -29,6 +29,9 @@ pub enum Error {
     Invalid(#[from] Invalid),
     #[error(transparent)]
     Objection(#[from] Objection),
+    /// An objection with its particulars, such as who got there first.
+    #[error("{detail}")]
+    Explained { objection: Objection, detail: String },
     #[error("This has changed since you saw it. Look at it again.")]
     Stale,
     /// The same, where it is known who did what.

@@ -67,12 +67,16 @@ pub enum Objection {
     NotExpired,
     #[error("Only the key that made a proposal can change it.")]
     NotYourProposal,
-    #[error("Its deadline has passed, so it cannot go as it is. Reject it, or send your own version.")]
+    #[error("Its deadline has passed, so it cannot go as it is. Nothing was sent.")]
     DeadlinePassed,
     #[error("This source_ref belongs to a proposal about something else. Use another one.")]
     SourceTaken,
     #[error("Tick at least one client, or reject the batch.")]
     NoRowsChosen,
+    #[error("Nothing was sent, because the warnings have changed since you saw this. Look at it again.")]
+    WarningsChanged,
+    #[error("Nothing was proposed, because none of these requests can be reminded now.")]
+    NobodyToRemind,
     #[error("A workspace can have at most 100 live keys. Revoke one first.")]
     TooManyKeys,
     #[error("A workspace can have at most 200 templates. Delete one first.")]
@@ -132,6 +136,8 @@ impl Objection {
             Self::DeadlinePassed => "deadline-passed",
             Self::SourceTaken => "source-taken",
             Self::NoRowsChosen => "no-rows-chosen",
+            Self::WarningsChanged => "stale",
+            Self::NobodyToRemind => "nobody-to-remind",
             Self::TooManyKeys => "too-many-keys",
             Self::TooManyTemplates => "too-many-templates",
             Self::TemplateInUse => "template-in-use",

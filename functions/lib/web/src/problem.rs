@@ -98,7 +98,9 @@ impl From<Error> for Problem {
                 problem(StatusCode::TOO_MANY_REQUESTS, "rate-limited").retry_after(retry_after.as_secs() + 1)
             }
             Error::Invalid(invalid) => invalid.into(),
-            Error::Objection(objection) => problem(status_of(objection), objection.code()),
+            Error::Objection(objection) | Error::Explained { objection, .. } => {
+                problem(status_of(objection), objection.code())
+            }
             Error::Stale | Error::Overtaken(_) => problem(StatusCode::CONFLICT, "stale"),
             Error::IdempotencyKeyReused => {
                 problem(StatusCode::UNPROCESSABLE_ENTITY, "idempotency-key-reused")

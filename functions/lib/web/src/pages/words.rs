@@ -34,6 +34,9 @@ pub fn notice(done: &str) -> Option<&'static str> {
         "signed_out" => "They are signed out everywhere.",
         "member_removed" => "They are removed. Their requests and repeating sends pass to you.",
         "password" => "Password changed. You are signed out everywhere else.",
+        "granted" => "Permission granted. Within its limits, the ticked tools no longer ask.",
+        "permission_withdrawn" => "Permission withdrawn. Every mail now waits for a yes.",
+        "key_revoked" => "The key is revoked, and what it had pending is cancelled.",
         "approved" => "Approved.",
         "rejected" => "Rejected. Nothing was done, and the agent is told.",
         "erased" => "Erased. The files are being destroyed now.",
@@ -167,7 +170,7 @@ pub fn approval(approval: &Approval, now: Timestamp) -> Tag {
         }
         State::Held { until } => Tag::new(format!("Goes in {}", duration(until.duration_since(now))), "info"),
         State::Approved(_) => Tag::new("Approved", "good"),
-        State::Released { .. } => Tag::new("Sent within limits", "good"),
+        State::Released { .. } => Tag::new("Within limits", "good"),
         State::Rejected(_) => Tag::new("Rejected", "bad"),
         State::Expired => Tag::new("Expired", "warn"),
         State::Superseded(Succession::Revised(_)) => Tag::new("Revised", "plain"),
