@@ -1,9 +1,11 @@
 # `sam build` asks for each function in turn. The first call builds them all, and the others find it done.
 
-define copy
-	./package
-	cp -R ../target/packages/$(1)/. "$(ARTIFACTS_DIR)"
-endef
+ifdef SHEAF_PREBUILT
+# infra/stage has made them, for the emulator.
+copy = cp -R "$(SHEAF_PREBUILT)/$(1)/." "$(ARTIFACTS_DIR)"
+else
+copy = ./package && cp -R ../target/packages/$(1)/. "$(ARTIFACTS_DIR)"
+endif
 
 build-AgentFunction:
 	$(call copy,agent)

@@ -15,7 +15,7 @@ from sandbox import started
 
 import papers
 from aws import events
-from aws.stack import BUILD, NAME, Stack
+from aws.stack import NAME, Stack, built
 from backends import aws, eventually
 from firm import Firm, Json, Sent, ask, new_address, ok
 
@@ -23,7 +23,7 @@ STARTS = 21
 
 
 def package(function: str) -> Path:
-    return BUILD / f"{function.title()}Function"
+    return built() / f"{function.title()}Function"
 
 
 def configuration(stack: Stack, function: str) -> Json:

@@ -5,6 +5,7 @@ import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any
@@ -14,15 +15,27 @@ from botocore.config import Config
 
 from backends import ROOT
 
-BUILD = ROOT / ".aws-sam/build"
 SAM = ROOT / "target/tools/sam/bin/sam"
 NAME = "sheaf"
 OFFLINE = dict(line.split("=") for line in (ROOT / "infra/offline.env").read_text().splitlines())
 
 
+@cache
+def built() -> Path:
+    """The folder that `sam build` made: SHEAF_SAM_BUILD, or else a fresh one of the programs in target/debug."""
+    if chosen := os.environ.get("SHEAF_SAM_BUILD"):
+        return ROOT / chosen
+    staged = ROOT / "target/staged"
+    subprocess.run([ROOT / "infra/stage", staged], check=True)
+    return staged
+
+
+@cache
 def expanded_resources() -> dict[str, Any]:
-    """The template as plain CloudFormation, which `infra/check` writes."""
-    resources: dict[str, Any] = json.loads((ROOT / "target/expanded-template.json").read_text())["Resources"]
+    """The template as plain CloudFormation."""
+    command = ["target/tools/cfn-lint/bin/python", "infra/expand.py", "infra/template.yaml"]
+    expanded = subprocess.check_output(command, cwd=ROOT, env=os.environ | OFFLINE)
+    resources: dict[str, Any] = json.loads(expanded)["Resources"]
     return resources
 
 
@@ -40,12 +53,13 @@ class Stack:
         return self._clients[service]
 
     def deploy(self, **parameters: str) -> None:
-        assert BUILD.exists(), "Run infra/check first: it builds the stack."
         self.client("ses").verify_domain_identity(Domain="example.com")
         self.client("s3").create_bucket(Bucket="packages")
         required = {"MailFrom": "documents@example.com", "AlarmEmail": "operator@example.com"}
         overrides = [f"{name}={value}" for name, value in (required | parameters).items()]
         command = [str(SAM), "deploy", "--no-confirm-changeset", "--no-resolve-s3", "--s3-bucket", "packages"]
+        command += ["--template-file", str(built() / "template.yaml")]
+        command += ["--config-file", str(ROOT / "samconfig.toml")]
         done = subprocess.run(
             [*command, "--parameter-overrides", f"Emulator={self.endpoint}", *overrides],
             cwd=ROOT,
