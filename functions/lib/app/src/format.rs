@@ -22,7 +22,7 @@ use crate::{
     storage::{Remembered, clients::AddressRecord, decode, encode, keys, requests::Head, tally::Tally},
     trail::Block,
     usage::Counts,
-    worker::job::JobRecord,
+    worker::{MailPause, job::JobRecord},
 };
 
 pub const FORMAT: u32 = 2;
@@ -58,12 +58,13 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "client-names" | "client-words" | "clients" => as_a::<Client>,
         "devices" => as_a::<Vec<Subscription>>,
         "drafts" => as_a::<Draft>,
-        "failed-jobs" | "jobs" => as_a::<JobRecord>,
+        "failed-jobs" | "jobs" | "mail-line" => as_a::<JobRecord>,
         "firm" => as_a::<Workspace>,
         "held" | "mail-count" => as_a::<u32>,
         "identity" | "login" => as_a::<Login>,
         "invitations" => as_a::<Invitation>,
         "keys" => as_a::<ApiKey>,
+        "mailer" => as_a::<MailPause>,
         "members" => as_a::<Member>,
         "notice" | "order" => as_a::<bool>,
         "once" => as_a::<Remembered>,

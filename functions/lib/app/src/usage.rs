@@ -12,7 +12,7 @@ use sheaf_domain::objection::Objection;
 use crate::{
     App, Result,
     auth::SignedIn,
-    ports::Range,
+    ports::{Key, Range},
     storage::{Change, Scope, Slot},
     worker::job::Job,
 };
@@ -131,6 +131,19 @@ impl App {
             (0..).zip(lanes).filter(|(at, lane)| used(lane) < (limit + at) / u64::from(MAIL_LANES)).collect();
         let chosen = self.random_number() as usize % open.len().max(1);
         Ok(open.into_iter().nth(chosen).map(|(_, lane)| lane))
+    }
+
+    /// A mail that certainly did not go uses none of the day's limit.
+    pub(crate) async fn uncount_mail(&self, row: &Key) {
+        let uncounted = self.retrying(|| async {
+            let slot: Slot<u32> = self.get(row.clone()).await?;
+            let mut change = self.change();
+            change.write_until(&slot, &slot.found()?.saturating_sub(1), change.now + MAIL_COUNTS_KEPT);
+            change.commit().await
+        });
+        if let Err(error) = uncounted.await {
+            tracing::warn!(%error, "a mail that did not go still counts towards the daily limit");
+        }
     }
 
     /// Adds the oldest rows into the first of them.

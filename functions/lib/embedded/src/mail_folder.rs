@@ -41,7 +41,7 @@ impl Mailer for MailFolder {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
         self.keep(mail)
             .await
-            .map_or_else(|fault| Delivery::Deferred { reason: fault.to_string() }, |()| Delivery::Kept)
+            .map_or_else(|fault| Delivery::Paused { reason: fault.to_string() }, |()| Delivery::Kept)
     }
 }
 

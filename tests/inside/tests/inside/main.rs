@@ -10,6 +10,7 @@ mod hosted;
 mod limits;
 mod links;
 mod mail;
+mod mailer;
 mod reminders;
 mod requests;
 mod restore;

@@ -8,7 +8,7 @@ use sheaf_domain::{
         ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, JobId, KeyId, MailNo,
         MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
     },
-    request::{MailState, Request},
+    request::{Purpose, Request},
 };
 
 use uuid::Uuid;
@@ -34,7 +34,12 @@ pub enum Job {
     SendMail {
         request: RequestId,
         mail: MailNo,
+        /// It is one of many that fall due together, and nobody is waiting for it.
+        #[serde(default)]
+        in_bulk: bool,
     },
+    /// Lets go the mail that waited for a pause to end.
+    ResumeMail {},
     ReceiveUpload {
         request: RequestId,
         file: FileId,
@@ -180,10 +185,17 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
         jobs.push((Job::Tend { request }, due));
     }
     for mail in &after.mails {
-        if let MailState::Queued { due, .. } = mail.state
-            && before.and_then(|before| before.mail(mail.no).ok()).is_none_or(|old| old.state != mail.state)
+        if let Some(due) = mail.due()
+            && before.and_then(|before| before.mail(mail.no).ok()?.due()) != Some(due)
         {
-            jobs.push((Job::SendMail { request, mail: mail.no }, due));
+            let in_bulk = match mail.purpose {
+                Purpose::Invitation => after.bulk.is_some() && mail.no == 1,
+                Purpose::Copy { .. } => after.bulk.is_some(),
+                Purpose::Reminder { scheduled } => scheduled,
+                Purpose::RanOut => true,
+                _ => false,
+            };
+            jobs.push((Job::SendMail { request, mail: mail.no, in_bulk }, due));
         }
     }
     for upload in

@@ -11,7 +11,7 @@ use sheaf_domain::{
 use super::Worker;
 use crate::{
     Error, Result,
-    ports::{MailTag, OutgoingMail},
+    ports::{Key, MailTag, OutgoingMail},
     rendering::{self, Links},
     storage::Scope,
     usage::utc_date,
@@ -33,6 +33,14 @@ pub enum MailEvent {
     },
 }
 
+/// A mail that is marked as sending.
+struct Begun {
+    outgoing: OutgoingMail,
+    is_for_client: bool,
+    /// The row in which it counts towards the daily limit.
+    counted_in: Key,
+}
+
 impl Worker {
     pub async fn on_mail_event(&self, tag: MailTag, event: MailEvent) -> Result<()> {
         let outcome = match event {
@@ -50,19 +58,32 @@ impl Worker {
 
     pub(super) async fn send_mail(&self, scope: Scope, request: RequestId, mail: MailNo) -> Result<()> {
         let tag = MailTag { workspace: scope.0, request, mail };
-        if let Some(outgoing) = self.app.retrying(|| self.begin(tag)).await? {
-            self.finish(tag, self.mailer.send(&outgoing).await).await?;
+        let Some(Begun { outgoing, is_for_client, counted_in }) =
+            self.app.retrying(|| self.begin(tag)).await?
+        else {
+            return Ok(());
+        };
+        let delivery = self.post(&outgoing).await;
+        let may_have_gone = delivery.may_have_gone();
+        if is_for_client && matches!(delivery, Delivery::Bounced { .. }) {
+            self.app.retrying(|| self.suppress(tag, &outgoing.to.email, Undeliverable::Bounce)).await?;
+        } else {
+            self.finish(tag, delivery).await?;
+        }
+        if !may_have_gone {
+            self.app.uncount_mail(&counted_in).await;
         }
         Ok(())
     }
 
     /// One commit rechecks cancellation, suppression and the daily limit, and marks the mail as sending.
-    async fn begin(&self, tag: MailTag) -> Result<Option<OutgoingMail>> {
+    async fn begin(&self, tag: MailTag) -> Result<Option<Begun>> {
         let (app, scope) = (&self.app, Scope(tag.workspace));
         let loaded = app.load(scope, tag.request).await?;
         let mut request = loaded.request.clone();
         let mail = request.mail(tag.mail)?;
         let to = request.addressee(&mail.purpose);
+        let is_for_client = mail.purpose.is_for_client();
         let today = utc_date(app.now());
         let (address, room) = futures::try_join!(app.address(scope, to), app.room_for_mail(scope, today))?;
         let tomorrow =
@@ -89,7 +110,11 @@ impl Worker {
             code: app.code_for(&request).unwrap_or_default(),
             ..Links::placeholders(&app.url)
         };
-        Ok(letter.map(|letter| rendering::outgoing(tag, letter, &links)))
+        Ok(letter.zip(room).map(|(letter, count)| Begun {
+            outgoing: rendering::outgoing(tag, letter, &links),
+            is_for_client,
+            counted_in: count.key,
+        }))
     }
 
     fn is_as_approved(&self, request: &Request, purpose: &Purpose) -> bool {

@@ -3,31 +3,34 @@
 mod approvals;
 mod arrivals;
 pub(crate) mod job;
+mod lanes;
 mod mail;
 mod notices;
+mod pause;
 mod perform;
 mod restore;
 
 use std::sync::Arc;
 
-use futures::{StreamExt, future::try_join_all};
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::event::{Actor, Event};
 use tracing::Instrument;
 
-use self::job::{JobRecord, LONGEST_LEASE};
-pub use self::mail::MailEvent;
+use self::job::{Job, JobRecord, LONGEST_LEASE};
+pub use self::{
+    lanes::{DueJob, Lane},
+    mail::MailEvent,
+    pause::MailPause,
+};
 use crate::{
     App, Error, Result,
-    ports::{Alarms, Key, Mailer, Metering, NotBefore, Outbound, Range},
+    ports::{Alarms, Key, Mailer, Metering, NotBefore, Outbound},
     storage::{Scope, Slot, keys},
 };
 
 /// The start of the partition key of every job row, for filtering a stream of changes.
 pub const JOB_PARTITIONS: &str = keys::JOBS;
 
-const AT_ONCE: usize = 8;
-const BATCH_PER_SHARD: usize = 25;
 const MAX_ATTEMPTS: u32 = 12;
 /// A job due sooner than this is waited for, since an alarm may ring a minute late.
 const WORTH_WAITING: SignedDuration = SignedDuration::from_secs(2);
@@ -36,7 +39,6 @@ const WORTH_WAITING: SignedDuration = SignedDuration::from_secs(2);
 pub struct Worker {
     app: App,
     mailer: Arc<dyn Mailer>,
-
     metering: Option<Arc<dyn Metering>>,
     outbound: Option<Arc<dyn Outbound>>,
     /// Mail that falls due is not sent, since it may have gone before.
@@ -57,18 +59,6 @@ impl Worker {
         Self { outbound: Some(outbound), ..self }
     }
 
-    /// Runs one batch of due jobs, and says how many it claimed. Call it until that is none.
-    pub async fn sweep(&self) -> Result<usize> {
-        let batch = keys::jobs_due_by(self.app.now()).map(|shard| Range { limit: BATCH_PER_SHARD, ..shard });
-        let shards = try_join_all(batch.map(|shard| self.app.items(shard))).await?;
-        let mut rows: Vec<_> = shards.into_iter().flat_map(|shard| shard.items).collect();
-        rows.sort_by(|a, b| a.key.sort.cmp(&b.key.sort));
-        let runs = futures::stream::iter(rows).map(|row| async move { self.run(&Slot::of(&row)?).await });
-        // One bad row must not keep the others from their turn.
-        let outcomes: Vec<Result<bool>> = runs.buffer_unordered(AT_ONCE).collect().await;
-        outcomes.into_iter().map(|claimed| claimed.map(usize::from)).sum()
-    }
-
     pub async fn seal_trails(&self) -> Result<()> {
         self.app.seal_trails().await
     }
@@ -86,13 +76,15 @@ impl Worker {
     }
 
     /// For the only worker there is, as it starts: whatever is claimed was interrupted, and need not wait.
+    /// Nor need paused mail, since the start may be what puts its trouble right.
     pub async fn release_claims(&self) -> Result<()> {
+        self.forget_pause().await?;
         for shard in keys::jobs_due_by(self.app.now() + LONGEST_LEASE) {
             for row in self.app.all_items(shard).await? {
                 let slot = Slot::<JobRecord>::of(&row)?;
-                if slot.found()?.attempts > 0 {
-                    self.reschedule(&slot, JobRecord { due: self.app.now(), ..slot.found()?.clone() })
-                        .await?;
+                let record = slot.found()?;
+                if record.attempts > 0 || record.job == (Job::ResumeMail {}) {
+                    self.reschedule(&slot, JobRecord { due: self.app.now(), ..record.clone() }).await?;
                 }
             }
         }
@@ -118,6 +110,9 @@ impl Worker {
 
     async fn attempt(&self, claim: &Slot<JobRecord>, was_due: Timestamp) -> Result<()> {
         let record = claim.found()?;
+        if let Some(until) = self.paused_until(&record.job).await? {
+            return self.join_line(claim, was_due, until).await;
+        }
         // Counted at the claim, so that a job that kills its worker also runs out of attempts.
         if record.attempts > MAX_ATTEMPTS {
             return self.give_up(claim).await;
@@ -136,6 +131,10 @@ impl Worker {
                 return change.commit().await;
             }
             Ok(Some(due)) => JobRecord { due, attempts: 0, ..record.clone() },
+            // Its own mail may be what brought the pause, so it goes to the back.
+            Err(_) if let Some(until) = self.paused_until(&record.job).await? => {
+                return self.join_line(claim, self.app.now(), until).await;
+            }
             Err(error) => {
                 tracing::warn!(%error, attempt = record.attempts, "a job will be tried again");
                 let wait = SignedDuration::from_secs(2 << record.attempts);

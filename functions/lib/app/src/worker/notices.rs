@@ -74,9 +74,9 @@ impl Worker {
         let tag = MailTag { workspace: scope.0, request: job.0.into(), mail: 0 };
         let links = Links { own_page: app.url.to(page), ..Links::placeholders(&app.url) };
         let mail = rendering::outgoing(tag, letter, &links);
-        let delivery = if self.is_restoring { Delivery::Unknown } else { self.mailer.send(&mail).await };
+        let delivery = if self.is_restoring { Delivery::Unknown } else { self.post(&mail).await };
         let mut change = app.change();
-        if matches!(delivery, Delivery::Deferred { .. }) {
+        if matches!(delivery, Delivery::Paused { .. } | Delivery::Deferred { .. }) {
             change.delete(key);
             change.commit().await?;
             return Err(Fault::other("the mail provider deferred a notice").into());

@@ -34,7 +34,8 @@ impl Worker {
                 self.tend(scope, request, Request::doubt_outstanding_mail).await?;
             }
             Job::Tend { request } => self.tend(scope, request, Request::tend).await?,
-            Job::SendMail { request, mail } => self.send_mail(scope, request, mail).await?,
+            Job::SendMail { request, mail, .. } => self.send_mail(scope, request, mail).await?,
+            Job::ResumeMail {} => return self.resume_mail(scope).await,
             Job::ReceiveUpload { request, file } => return self.receive_late(address(request, file)).await,
             Job::AwaitFindings { request, file } => {
                 self.stop_waiting_for_check(address(request, file)).await?

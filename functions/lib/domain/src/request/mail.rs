@@ -123,8 +123,16 @@ pub enum Delivery {
         provider_id: Option<String>,
     },
     Kept,
-    /// Certainly not taken, and worth another try.
+    /// Certainly not taken, and no other mail would be: the trouble is the sender's account, pace or server.
+    Paused {
+        reason: String,
+    },
+    /// Certainly not taken, for a passing reason that is this recipient's alone.
     Deferred {
+        reason: String,
+    },
+    /// Certainly not taken, because there is no such address.
+    Bounced {
         reason: String,
     },
     /// Certainly not taken, and it never will be.
@@ -132,6 +140,12 @@ pub enum Delivery {
         reason: String,
     },
     Unknown,
+}
+
+impl Delivery {
+    pub fn may_have_gone(&self) -> bool {
+        matches!(self, Self::Accepted { .. } | Self::Kept | Self::Unknown)
+    }
 }
 
 impl MailState {
@@ -172,6 +186,14 @@ impl Purpose {
 }
 
 impl Mail {
+    /// When it may go, if it is still to.
+    pub fn due(&self) -> Option<Timestamp> {
+        match self.state {
+            MailState::Queued { due, .. } => Some(due),
+            _ => None,
+        }
+    }
+
     pub fn sent_at(&self) -> Option<Timestamp> {
         match self.state {
             MailState::Sent { at, .. } | MailState::Kept { at } => Some(at),
@@ -234,6 +256,25 @@ impl Request {
         Ok(None)
     }
 
+    /// Shows that a mail is waiting because all mail is paused.
+    pub fn hold_mail(&mut self, no: MailNo) -> Result<(), Objection> {
+        if let MailState::Queued { due, hold } = self.mail(no)?.state
+            && hold != Some(Hold::Provider)
+        {
+            self.enter(no, MailState::Queued { due, hold: Some(Hold::Provider) });
+        }
+        Ok(())
+    }
+
+    /// Drops a notice that one mail about the whole bulk send will cover. Says whether it was still to go.
+    pub fn gather_mail(&mut self, no: MailNo) -> Result<bool, Objection> {
+        let is_queued = self.mail(no)?.due().is_some();
+        if is_queued {
+            self.enter(no, MailState::Dropped);
+        }
+        Ok(is_queued)
+    }
+
     /// Records an attempt's result, whether the provider's answer brought it or a later event did.
     pub fn finish_attempt(
         &mut self,
@@ -248,13 +289,26 @@ impl Request {
             }
             (MailState::Sending | MailState::Unknown, Delivery::Kept) => MailState::Kept { at: now },
             (MailState::Sending, Delivery::Unknown) => MailState::Unknown,
+            // A member who has decided on it meanwhile may have sent it again.
+            (MailState::Sending | MailState::Unknown, Delivery::Paused { .. }) if !mail.dismissed => {
+                self.forget_attempt(no);
+                MailState::Queued { due: now, hold: Some(Hold::Provider) }
+            }
+            (MailState::Sending | MailState::Unknown, Delivery::Bounced { .. })
+                if mail.purpose.is_for_client() =>
+            {
+                return self.mark_undeliverable(no, Undeliverable::Bounce, now);
+            }
             (MailState::Sending, Delivery::Deferred { .. }) if mail.attempts < MAX_ATTEMPTS => {
                 let wait = (FIRST_RETRY * (1 << (mail.attempts - 1).min(10))).min(LONGEST_RETRY);
                 MailState::Queued { due: now + wait, hold: Some(Hold::Provider) }
             }
             (
                 MailState::Sending | MailState::Unknown,
-                Delivery::Deferred { reason } | Delivery::Rejected { reason },
+                Delivery::Paused { reason }
+                | Delivery::Deferred { reason }
+                | Delivery::Bounced { reason }
+                | Delivery::Rejected { reason },
             ) => MailState::Failed { reason },
             _ => return Ok(()),
         };
@@ -355,6 +409,13 @@ impl Request {
             Some(_) => Err(Objection::Undeliverable),
             None if self.mails.len() >= MAX_MAILS => Err(Objection::TooManyMails),
             None => Ok(()),
+        }
+    }
+
+    /// The sender's trouble uses up none of a mail's attempts.
+    fn forget_attempt(&mut self, no: MailNo) {
+        if let Some(mail) = self.mails.iter_mut().find(|mail| mail.no == no) {
+            mail.attempts = mail.attempts.saturating_sub(1);
         }
     }
 

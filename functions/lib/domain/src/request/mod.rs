@@ -39,7 +39,7 @@ use crate::{
     email::Address,
     event::Event,
     hours::WorkingHours,
-    ids::{ClientId, DocumentId, RequestId},
+    ids::{BulkId, ClientId, DocumentId, RequestId},
     language::Language,
 };
 
@@ -59,6 +59,9 @@ pub struct Request {
     pub bcc: BTreeSet<Address>,
     pub attachments: Vec<Attachment>,
     pub warrant: Option<Warrant>,
+    /// The bulk send or batch that it went out in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bulk: Option<BulkId>,
     pub reminders: Reminders,
     pub link: Link,
     /// Set once mail to the recipient has bounced, or they have complained.
@@ -118,6 +121,7 @@ impl Request {
             bcc: ask.bcc,
             attachments: ask.attachments,
             warrant: None,
+            bulk: None,
             link: Link::new(nonce, now),
             undeliverable: None,
             sent_at: now,

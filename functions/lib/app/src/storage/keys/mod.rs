@@ -6,6 +6,7 @@
 mod agents;
 mod audit;
 mod firm;
+mod mail;
 mod requests;
 
 use std::fmt::Display;
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 use sheaf_domain::ids::{JobId, WorkspaceId};
 use uuid::Uuid;
 
+pub use self::mail::mail_pause;
 use crate::ports::{Direction, Key, Range};
 
 const JOB_SHARDS: u8 = 16;

@@ -1,0 +1,146 @@
+//! Jobs run in lanes, side by side, so that a slow one delays only those that wait for the same thing.
+
+use std::collections::BTreeMap;
+
+use futures::{
+    StreamExt,
+    future::{join_all, try_join_all},
+    stream,
+};
+use jiff::{SignedDuration, Timestamp};
+use sheaf_domain::ids::{JobId, MemberId, WebhookId};
+
+use super::{
+    Worker,
+    job::{Job, JobRecord},
+};
+use crate::{
+    Result,
+    ports::{Item, Key},
+    storage::{Slot, keys},
+};
+
+/// After this a sweep starts no more jobs, so that a slow lane cannot keep the others from their next turn.
+const SWEEP_FOR: SignedDuration = SignedDuration::from_mins(1);
+
+/// What a job may have to wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lane {
+    /// Only the store.
+    Quick,
+    /// Mail that someone may be waiting for.
+    Mail,
+    /// Mail that falls due by the hundred.
+    BulkMail,
+    Webhook(WebhookId),
+    Push(MemberId),
+    Gateway,
+    Files,
+    Build,
+    Erasure,
+    Batch,
+}
+
+impl Lane {
+    /// How many of its jobs one process runs at once.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Quick => 8,
+            Self::Mail | Self::Files | Self::Build | Self::Erasure | Self::Batch => 4,
+            Self::BulkMail | Self::Webhook(_) | Self::Push(_) | Self::Gateway => 2,
+        }
+    }
+
+    pub fn is_slow(self) -> bool {
+        self != Self::Quick
+    }
+
+    pub(super) fn is_for_mail(self) -> bool {
+        matches!(self, Self::Mail | Self::BulkMail)
+    }
+}
+
+impl Job {
+    pub fn lane(&self) -> Lane {
+        match *self {
+            Self::SendMail { in_bulk: true, .. } => Lane::BulkMail,
+            Self::SendMail { .. }
+            | Self::Notify { .. }
+            | Self::MailInvitation { .. }
+            | Self::MailReset { .. } => Lane::Mail,
+            Self::Deliver { webhook, .. } => Lane::Webhook(webhook),
+            Self::Push { member, .. } => Lane::Push(member),
+            Self::RegisterKey { .. } | Self::RetireKey { .. } => Lane::Gateway,
+            Self::ReceiveUpload { .. } | Self::AwaitFindings { .. } => Lane::Files,
+            Self::BuildArchive { .. } | Self::BuildExport { .. } | Self::BuildTrail { .. } => Lane::Build,
+            Self::Destroy(_)
+            | Self::EraseClient { .. }
+            | Self::DropObject { .. }
+            | Self::DropAttachment { .. } => Lane::Erasure,
+            Self::ContinueBulk { .. }
+            | Self::Recur { .. }
+            | Self::HandOver { .. }
+            | Self::ApplyRetention {} => Lane::Batch,
+            _ => Lane::Quick,
+        }
+    }
+}
+
+/// A job whose time has come, as it was read.
+pub struct DueJob {
+    pub id: JobId,
+    pub lane: Lane,
+    slot: Slot<JobRecord>,
+}
+
+impl DueJob {
+    pub fn row(&self) -> &Key {
+        &self.slot.key
+    }
+
+    fn of(row: &Item) -> Result<Self> {
+        let slot = Slot::<JobRecord>::of(row)?;
+        let record = slot.found()?;
+        Ok(Self { id: record.id, lane: record.job.lane(), slot })
+    }
+}
+
+impl Worker {
+    /// Oldest first. It reads them all, since a backlog in one lane would otherwise hide the other lanes.
+    pub async fn due_jobs(&self) -> Result<Vec<DueJob>> {
+        let shards = keys::jobs_due_by(self.app.now()).map(|shard| self.app.all_items(shard));
+        let mut rows: Vec<_> = try_join_all(shards).await?.into_iter().flatten().collect();
+        rows.sort_by(|a, b| a.key.sort.cmp(&b.key.sort));
+        // One bad row must not keep the others from their turn.
+        let read = |row| DueJob::of(row).inspect_err(|error| tracing::error!(%error, "a job is unreadable"));
+        Ok(rows.iter().flat_map(read).collect())
+    }
+
+    /// Says whether this worker was the one to claim the job.
+    pub async fn run_due(&self, job: &DueJob) -> Result<bool> {
+        self.run(&job.slot).await
+    }
+
+    /// `None` if the row has gone.
+    pub async fn lane_of(&self, row: Key) -> Result<Option<Lane>> {
+        Ok(self.app.get::<JobRecord>(row).await?.value.map(|record| record.job.lane()))
+    }
+
+    /// Runs what is due, and says how many jobs it claimed. Call it until that is none.
+    pub async fn sweep(&self) -> Result<usize> {
+        let mut lanes = BTreeMap::<Lane, Vec<DueJob>>::new();
+        for job in self.due_jobs().await? {
+            lanes.entry(job.lane).or_default().push(job);
+        }
+        let until = self.app.now() + SWEEP_FOR;
+        let runs = lanes.into_iter().map(|(lane, jobs)| self.run_lane(lane, jobs, until));
+        join_all(runs).await.into_iter().flatten().map(|claimed| claimed.map(usize::from)).sum()
+    }
+
+    async fn run_lane(&self, lane: Lane, jobs: Vec<DueJob>, until: Timestamp) -> Vec<Result<bool>> {
+        let runs = stream::iter(jobs).map(|job| async move {
+            if self.app.now() < until { self.run_due(&job).await } else { Ok(false) }
+        });
+        runs.buffer_unordered(lane.width()).collect().await
+    }
+}
