@@ -16,7 +16,7 @@ use sheaf_domain::{
 
 use super::{SessionToken, SignedIn, password, throttle::Limit};
 use crate::{
-    App, Error, Result,
+    App, Error, IdempotencyKey, Result,
     ports::Passwords,
     storage::{Scope, Slot},
     worker::job::Job,
@@ -34,40 +34,82 @@ pub struct Invitation {
     pub role: Role,
     pub inviter: String,
     pub expires_at: Timestamp,
+    /// Release 0.1.0 did not record it.
+    #[serde(default)]
+    inviter_id: Option<MemberId>,
+}
+
+impl Invitation {
+    /// It rests on its sender's say, so an owner who is leaving cannot keep a way back in.
+    fn is_open(&self, members: &[Member], now: Timestamp) -> bool {
+        let is_owner = |id| members.iter().any(|member| member.id == id && member.role == Role::Owner);
+        let has_joined = members.iter().any(|member| member.email == self.email);
+        now < self.expires_at && !has_joined && self.inviter_id.is_none_or(is_owner)
+    }
 }
 
 impl App {
+    /// Inviting again mails the same link, with this role and a new week.
     /// It says nothing of whether the address is a member's elsewhere.
-    pub async fn invite(&self, who: &SignedIn, email: &str, role: Role) -> Result<Invitation> {
+    pub async fn invite(
+        &self,
+        who: &SignedIn,
+        email: &str,
+        role: Role,
+        key: &IdempotencyKey,
+    ) -> Result<InvitationId> {
         self.require_owner(who, "invite a member").await?;
         let email: Address = email.parse().in_field("email")?;
-        if self.members(who).await?.iter().any(|member| member.email == email) {
-            return Err(Invalid::field("email", "They are already a member.").into());
-        }
-        if let Some((open, _)) = self
-            .invitations(who)
-            .await?
-            .into_iter()
-            .find(|(open, _)| open.email == email && open.role == role)
-        {
-            return Ok(open);
-        }
-        self.spend(INVITATIONS, &who.scope().0.to_string()).await?;
-        let (id, inviter, mut change) = (self.new_id(), who.member.display_name().to_owned(), self.change());
-        let invitation = Invitation { id, email, role, inviter, expires_at: change.now + LIFE };
-        change.write_until(&Slot::vacant(who.scope().invitation(id)), &invitation, invitation.expires_at);
-        change.enqueue(who.scope(), Job::MailInvitation { invitation: id }, change.now);
-        change.audit(who.scope(), who.actor, None, vec![Event::MemberInvited { invitation_id: id }]);
-        change.commit().await.map(|()| invitation)
+        let scope = who.scope();
+        self.retrying(|| async {
+            let (once, login, allowance, earlier, members) = futures::try_join!(
+                self.once(scope, who.actor, key, (&email, role)),
+                self.login(&email),
+                self.window(INVITATIONS, scope.0),
+                self.invitations_to(scope, &email),
+                self.members(who),
+            )?;
+            if let Some(id) = once.created_before() {
+                return Ok(id);
+            }
+            if login.value.as_ref().is_some_and(|login| login.workspace == scope.0) {
+                return Err(Invalid::field("email", "They are already a member.").into());
+            }
+            let open = earlier.iter().find(|earlier| earlier.is_open(&members, self.now()));
+            let id = open.map_or_else(|| self.new_id(), |open| open.id);
+            let slot: Slot<Invitation> = self.get(scope.invitation(id)).await?;
+            if open.is_some() && slot.value.is_none() {
+                return Err(Error::Conflict);
+            }
+            let mut change = self.change();
+            for other in earlier.iter().filter(|earlier| earlier.id != id) {
+                change.delete(scope.invitation(other.id));
+            }
+            let invitation = Invitation {
+                id,
+                email: email.clone(),
+                role,
+                inviter: who.member.display_name().to_owned(),
+                expires_at: change.now + LIFE,
+                inviter_id: Some(who.member.id),
+            };
+            change.spend(INVITATIONS, &allowance)?;
+            // Removing a member ends their invitations, so none may be made while they are one.
+            change.rely_on(&login);
+            change.remember(&once, id.0);
+            change.write_until(&slot, &invitation, invitation.expires_at);
+            change.enqueue(scope, Job::MailInvitation { invitation: id }, change.now);
+            change.audit(scope, who.actor, None, vec![Event::MemberInvited { invitation_id: id }]);
+            change.commit().await.map(|()| id)
+        })
+        .await
     }
 
     /// Each with its link, for an owner to pass on, if mail is not being delivered.
     pub async fn invitations(&self, who: &SignedIn) -> Result<Vec<(Invitation, Option<String>)>> {
-        let open = self
-            .all::<Invitation>(who.scope().invitations())
-            .await?
-            .into_iter()
-            .filter(|open| self.now() < open.expires_at);
+        let (all, members) =
+            futures::try_join!(self.all::<Invitation>(who.scope().invitations()), self.members(who))?;
+        let open = all.into_iter().filter(|invitation| invitation.is_open(&members, self.now()));
         let link = |id| {
             (who.is_owner() && !self.delivers_mail())
                 .then(|| self.url.to(self.invitation_path(who.scope(), id)))
@@ -109,7 +151,7 @@ impl App {
         change.commit().await.map(|()| session)
     }
 
-    /// `None` removes them. Their sessions and keys stop at once, and their requests pass to whoever did this.
+    /// `None` removes them. Their sessions, keys and invitations stop at once, and their requests pass to whoever did this.
     pub async fn set_role(&self, who: &SignedIn, id: MemberId, role: Option<Role>) -> Result<()> {
         self.require_owner(who, "change a member").await?;
         if id == who.member.id {
@@ -121,7 +163,10 @@ impl App {
                 futures::try_join!(self.get(scope.member(who.member.id)), self.get(scope.member(id)))?;
             // Two owners who remove each other at once must not both succeed.
             own.value.as_ref().filter(|own| own.role == Role::Owner).ok_or(Error::OwnersOnly)?;
-            let (login, mut change) = (self.login(&other.found()?.email).await?, self.change());
+            let email = &other.found()?.email;
+            let (login, invitations) =
+                futures::try_join!(self.login(email), self.invitations_to(scope, email))?;
+            let mut change = self.change();
             change.rely_on(&own);
             match role {
                 Some(role) => change.write(&other, &Member { role, ..other.found()?.clone() }),
@@ -129,6 +174,9 @@ impl App {
                     change.remove(&other);
                     change.remove(&login);
                     change.delete(scope.devices(id));
+                    for leftover in &invitations {
+                        change.delete(scope.invitation(leftover.id));
+                    }
                     change.enqueue(scope, Job::HandOver { from: id, to: who.member.id }, change.now);
                 }
             }
@@ -174,6 +222,22 @@ impl App {
     pub(super) async fn invitation(&self, token: &str) -> Result<(Scope, Slot<Invitation>)> {
         let (workspace, id): (WorkspaceId, _) =
             self.secret.open_value(PURPOSE, token).ok_or(Error::NotFound)?;
-        Ok((Scope(workspace), self.get(Scope(workspace).invitation(id)).await?))
+        Ok((Scope(workspace), self.open_invitation(Scope(workspace), id).await?))
+    }
+
+    /// One that no longer lets anyone in reads as absent.
+    pub(crate) async fn open_invitation(&self, scope: Scope, id: InvitationId) -> Result<Slot<Invitation>> {
+        let (mut slot, members) = futures::try_join!(
+            self.get::<Invitation>(scope.invitation(id)),
+            self.all::<Member>(scope.members())
+        )?;
+        slot.value.take_if(|invitation| !invitation.is_open(&members, self.now()));
+        Ok(slot)
+    }
+
+    async fn invitations_to(&self, scope: Scope, email: &Address) -> Result<Vec<Invitation>> {
+        let mut invitations: Vec<Invitation> = self.all(scope.invitations()).await?;
+        invitations.retain(|invitation| invitation.email == *email);
+        Ok(invitations)
     }
 }

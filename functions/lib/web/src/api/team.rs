@@ -12,7 +12,7 @@ use super::{List, Router};
 use crate::{
     Web,
     callers::Member,
-    extract::{Json, Path},
+    extract::{Idempotent, Json, Path},
     problem::Answer,
 };
 
@@ -102,15 +102,16 @@ struct Invited {
     id: Uuid,
 }
 
-/// Invite someone by mail (owners only). An open invitation to the same address and role is not sent again
+/// Invite someone by mail (owners only). Inviting an address again mails it again, with this role and a new week
 #[utoipa::path(post, path = "/v1/invitations", tag = "workspace", request_body = Invite, responses((status = 201, body = Invited)))]
 async fn invite(
     State(web): State<Web>,
     Member(who): Member,
+    Idempotent(key): Idempotent,
     Json(new): Json<Invite>,
 ) -> Answer<(StatusCode, Json<Invited>)> {
-    let invitation = web.app.invite(&who, &new.email, new.role.unwrap_or(Role::Member)).await?;
-    Ok((StatusCode::CREATED, Json(Invited { id: invitation.id.0 })))
+    let id = web.app.invite(&who, &new.email, new.role.unwrap_or(Role::Member), &key).await?;
+    Ok((StatusCode::CREATED, Json(Invited { id: id.0 })))
 }
 
 /// Withdraw an invitation (owners only)

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, auth::Invitation};
+use sheaf_app::{Error, IdempotencyKey, auth::Invitation};
 use sheaf_domain::{
     invalid::Invalid,
     workspace::{Member as Colleague, Role},
@@ -21,7 +21,9 @@ use crate::{
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get("/settings/team", async |State(web), frame| team(&web, frame, Invalid::default()).await)
+        .get("/settings/team", async |State(web), frame| {
+            team(&web, frame, Change::default(), Invalid::default()).await
+        })
         .post("/settings/team", change_team)
 }
 
@@ -31,8 +33,9 @@ struct Change {
     action: String,
     id: Uuid,
     email: String,
-
     as_owner: bool,
+    /// Names the page that it was sent from, so that sending it twice mails once.
+    once: Option<String>,
 }
 
 #[derive(Template)]
@@ -41,27 +44,35 @@ struct Team {
     frame: Frame,
     members: Vec<Colleague>,
     invitations: Vec<(Invitation, Option<String>)>,
+    typed: Change,
     invalid: Invalid,
+    once: Uuid,
 }
 
-async fn team(web: &Web, frame: Frame, invalid: Invalid) -> Answer<Response> {
+async fn team(web: &Web, frame: Frame, typed: Change, invalid: Invalid) -> Answer<Response> {
     let (members, invitations) =
         futures::try_join!(web.app.members(&frame.who), web.app.invitations(&frame.who))?;
-    Ok(page(form_status(&invalid), &Team { frame, members, invitations, invalid }))
+    Ok(page(
+        form_status(&invalid),
+        &Team { frame, members, invitations, typed, invalid, once: Uuid::new_v4() },
+    ))
 }
 
 async fn change_team(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
     let (app, who, role) = (&web.app, &frame.who, if given.as_owner { Role::Owner } else { Role::Member });
-    let changed = match given.action.as_str() {
-        "invite" => app.invite(who, &given.email, role).await.map(drop),
-        "withdraw" => app.withdraw_invitation(who, given.id.into()).await,
-        "role" => app.set_role(who, given.id.into(), Some(role)).await,
-        "sign_out" => app.end_all_sessions(who, given.id.into()).await,
-        "remove" => app.set_role(who, given.id.into(), None).await,
-        _ => Err(Error::NotFound),
+    let key = IdempotencyKey(given.once.as_ref().map(|once| format!("{once} {} {role:?}", given.email)));
+    let invited = if app.delivers_mail() { "invited" } else { "invited_by_link" };
+    let (changed, done) = match given.action.as_str() {
+        "invite" => (app.invite(who, &given.email, role, &key).await.map(drop), invited),
+        "withdraw" => (app.withdraw_invitation(who, given.id.into()).await, "uninvited"),
+        "role" => (app.set_role(who, given.id.into(), Some(role)).await, "role"),
+        "sign_out" => (app.end_all_sessions(who, given.id.into()).await, "signed_out"),
+        "remove" => (app.set_role(who, given.id.into(), None).await, "member_removed"),
+        _ => return Err(Error::NotFound.into()),
     };
     match changed {
-        Err(Error::Invalid(invalid)) => team(&web, frame, invalid).await,
-        changed => Ok(changed.map(|()| web.redirect("/settings/team?done=saved"))?),
+        Ok(()) => Ok(web.redirect(format_args!("/settings/team?done={done}"))),
+        Err(Error::Invalid(invalid)) => team(&web, frame, given, invalid).await,
+        Err(error) => Err(error.into()),
     }
 }

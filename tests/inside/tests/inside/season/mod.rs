@@ -5,5 +5,6 @@ mod client_side;
 mod clients;
 mod erasure;
 mod import;
+mod invitations;
 mod team;
 mod webhooks;
