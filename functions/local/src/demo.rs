@@ -49,7 +49,7 @@ async fn fill(app: &App) -> anyhow::Result<()> {
         (Argon2Passwords::default(), uuid::Uuid::new_v4().simple().to_string().split_off(20));
     let zone = Some(TimeZone::system()).filter(|zone| zone.iana_name().is_some()).unwrap_or(TimeZone::UTC);
     app.add_user(&passwords, "Example & Co", EMAIL, &password, zone).await?;
-    let who = app.signed_in(&app.sign_in(&passwords, EMAIL, &password).await?).await?;
+    let who = app.signed_in(&app.sign_in(&passwords, EMAIL, &password, &[]).await?).await?;
     let demo = Demo { app, who };
 
     demo.send("Harbour Cafe", "Year-end accounts", &["Bank statement", "Supplier invoices"]).await?;

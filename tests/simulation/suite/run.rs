@@ -80,7 +80,7 @@ impl Firm {
         );
         let app = app.with_clock(outside.fate.clone()).with_random(outside.fate.clone());
         app.add_user(outside.as_ref(), "Firm", OWNER, password, TimeZone::UTC).await?;
-        let member = app.signed_in(&app.sign_in(outside.as_ref(), OWNER, password).await?).await?;
+        let member = app.signed_in(&app.sign_in(outside.as_ref(), OWNER, password, &[]).await?).await?;
         let mut keys = Vec::new();
         for name in ["Trusted", "Guided"].map(str::to_owned) {
             let new = NewKey {

@@ -17,7 +17,7 @@ use sheaf_domain::key::KeyKind;
 
 use crate::{
     Web,
-    cookies::{self, PASS_COOKIE, SESSION_COOKIE},
+    cookies::{self, MARK_COOKIE, PASS_COOKIE, SESSION_COOKIE},
     extract::Path,
     problem::{Answer, Problem},
 };
@@ -128,7 +128,10 @@ fn presented_key(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// Someone signing in. Another site's page may not do it for them; a program, which names no origin, may.
-pub struct Visitor;
+pub struct Visitor {
+    /// From this browser's earlier sign-ins.
+    pub marks: Vec<String>,
+}
 
 impl FromRequestParts<Web> for Visitor {
     type Rejection = Problem;
@@ -137,7 +140,7 @@ impl FromRequestParts<Web> for Visitor {
         if is_from_us(web.app.url(), &parts.headers) == Some(false) {
             Err(cross_site(web.app.url()))
         } else {
-            Ok(Self)
+            Ok(Self { marks: cookies::read_list(web.app.url(), &parts.headers, MARK_COOKIE) })
         }
     }
 }
@@ -169,8 +172,7 @@ impl FromRequestParts<Web> for AtLink {
             }
             other => other.into(),
         })?;
-        let passes = cookies::read(web.app.url(), &parts.headers, PASS_COOKIE).unwrap_or_default();
-        let passes = passes.split_terminator('.').map(str::to_owned).collect();
+        let passes = cookies::read_list(web.app.url(), &parts.headers, PASS_COOKIE);
         Ok(Self { link, passes, url: web.app.url().to(format_args!("/u/{token}")) })
     }
 }

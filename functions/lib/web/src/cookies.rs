@@ -4,7 +4,7 @@ use axum::{
     extract::{Request, State},
     http::{HeaderMap, header},
     middleware::Next,
-    response::Response,
+    response::{IntoResponse, Response},
 };
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use jiff::SignedDuration;
@@ -18,6 +18,11 @@ use crate::Web;
 pub const SESSION_COOKIE: &str = "sheaf_session";
 /// Holds a few passes, joined by dots, since one browser may open several requests.
 pub const PASS_COOKIE: &str = "sheaf_passes";
+/// Holds a few marks in the same way, since several members may use one browser.
+pub const MARK_COOKIE: &str = "sheaf_known";
+const MARKS_KEPT: usize = 5;
+/// The longest that browsers allow.
+const MARK_LIFE: SignedDuration = SignedDuration::from_hours(400 * 24);
 
 pub fn of_session(url: &PublicUrl, token: SessionToken) -> CookieJar {
     CookieJar::new().add(new(url, SESSION_COOKIE, token.0, SESSION_LIFE))
@@ -37,20 +42,40 @@ pub fn read(url: &PublicUrl, headers: &HeaderMap, name: &str) -> Option<String> 
     CookieJar::from_headers(headers).get(&full_name(url, name)).map(|cookie| cookie.value().to_owned())
 }
 
+pub fn read_list(url: &PublicUrl, headers: &HeaderMap, name: &str) -> Vec<String> {
+    read(url, headers, name).unwrap_or_default().split_terminator('.').map(str::to_owned).collect()
+}
+
 /// The prefix stops a sibling subdomain from planting the cookie. Browsers allow it only over HTTPS.
 pub fn full_name(url: &PublicUrl, name: &str) -> String {
     format!("{}{name}", if url.is_https() { "__Host-" } else { "" })
 }
 
-/// However someone signs in, the session that their browser had until then is over.
-pub async fn end_replaced_session(State(web): State<Web>, request: Request, next: Next) -> Response {
-    let earlier = read(web.app.url(), request.headers(), SESSION_COOKIE);
+/// However someone signs in, the session that their browser had until then is over, and the browser is known.
+pub async fn follow_sign_in(State(web): State<Web>, request: Request, next: Next) -> Response {
+    let url = web.app.url();
+    let earlier = read(url, request.headers(), SESSION_COOKIE);
+    let mut marks = read_list(url, request.headers(), MARK_COOKIE);
     let response = next.run(request).await;
-    let is_session = |set: &str| set.starts_with(&format!("{}=", full_name(web.app.url(), SESSION_COOKIE)));
-    let is_replaced =
-        response.headers().get_all(header::SET_COOKIE).iter().any(|set| set.to_str().is_ok_and(is_session));
-    if let Some(token) = earlier.filter(|_| is_replaced) {
+    let Some(session) = session_set_by(url, &response) else { return response };
+    if let Some(token) = earlier {
         web.app.end_session(&SessionToken(token)).await;
     }
-    response
+    if session.0.is_empty() || web.passwords().is_err() {
+        return response;
+    }
+    // They are signed in with or without it.
+    let Ok(newest) = web.app.browser_mark(&session).await else { return response };
+    marks.retain(|mark| *mark != newest);
+    marks.insert(0, newest);
+    marks.truncate(MARKS_KEPT);
+    (CookieJar::new().add(new(url, MARK_COOKIE, marks.join("."), MARK_LIFE)), response).into_response()
+}
+
+/// An empty one, if it signs out.
+fn session_set_by(url: &PublicUrl, response: &Response) -> Option<SessionToken> {
+    let headers = response.headers().get_all(header::SET_COOKIE);
+    let mut cookies = headers.iter().filter_map(|set| Cookie::parse(set.to_str().ok()?).ok());
+    let session = cookies.find(|cookie| cookie.name() == full_name(url, SESSION_COOKIE))?;
+    Some(SessionToken(session.value().to_owned()))
 }

@@ -110,7 +110,7 @@ impl Site {
             .method_not_allowed_fallback(async || Problem::method_not_allowed())
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(from_fn_with_state(web.clone(), callers::confine_agent_keys))
-            .layer(from_fn_with_state(web.clone(), cookies::end_replaced_session))
+            .layer(from_fn_with_state(web.clone(), cookies::follow_sign_in))
             .layer(from_fn_with_state(web.clone(), html::problems_as_pages))
             .layer(CompressionLayer::new().compress_when(compressible))
             .with_state(web.clone())

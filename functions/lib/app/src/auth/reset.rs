@@ -19,6 +19,7 @@ use crate::{
 
 const PURPOSE: &str = "reset";
 const LIFE: SignedDuration = SignedDuration::from_hours(1);
+/// The window is a link's life, so whoever is refused another has one that works.
 const MAILS: Limit = Limit { name: "reset mails", attempts: 3, window: LIFE };
 
 type Claims = (WorkspaceId, MemberId, String, Timestamp);

@@ -47,10 +47,10 @@ impl From<SignedIn> for Session {
 #[utoipa::path(post, path = "/v1/session", tag = "session", request_body = Credentials, responses((status = 200, body = Session)))]
 async fn sign_in(
     State(web): State<Web>,
-    _: Visitor,
+    visitor: Visitor,
     Json(given): Json<Credentials>,
 ) -> Answer<(CookieJar, Json<Session>)> {
-    let token = web.app.sign_in(web.passwords()?, &given.email, &given.password).await?;
+    let token = web.app.sign_in(web.passwords()?, &given.email, &given.password, &visitor.marks).await?;
     let who = web.app.signed_in(&token).await?;
     Ok((cookies::of_session(web.app.url(), token), Json(who.into())))
 }

@@ -103,6 +103,11 @@ async fn request_reset(State(web): State<Web>, _: Visitor, Form(typed): Form<Typ
         Err(Error::Invalid(invalid)) => {
             return Ok(form(&web, Step::Forgotten { email: typed.email }, invalid));
         }
+        Err(Error::Throttled { .. }) => {
+            let text = "Several links have been asked for within the hour. If that address is a member's, use the one in the latest mail.";
+            let message = Message { urls: web.urls(), title: "Check your mail", text, onward: None };
+            return Ok(page(StatusCode::TOO_MANY_REQUESTS, &message));
+        }
         requested => requested?,
     }
     let text = if web.app.delivers_mail() {

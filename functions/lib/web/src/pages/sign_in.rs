@@ -24,6 +24,8 @@ use crate::{
 };
 
 const TRIP_COOKIE: &str = "sheaf_sign_in";
+const TOO_MANY_GUESSES: &str = "Too many wrong passwords have been tried for this address. Use a browser that you \
+    have signed in with before, get a link by mail under “Forgotten your password?”, or wait 15 minutes.";
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -61,11 +63,19 @@ async fn show(State(web): State<Web>, Query(typed): Query<Credentials>) -> Answe
     Ok((CookieJar::new().add(cookie), Redirect::to(&departure.url)).into_response())
 }
 
-async fn sign_in(State(web): State<Web>, _: Visitor, Form(typed): Form<Credentials>) -> Answer<Response> {
-    match web.app.sign_in(web.passwords()?, &typed.email, &typed.password).await {
+async fn sign_in(
+    State(web): State<Web>,
+    visitor: Visitor,
+    Form(typed): Form<Credentials>,
+) -> Answer<Response> {
+    match web.app.sign_in(web.passwords()?, &typed.email, &typed.password, &visitor.marks).await {
         Ok(token) => {
             Ok((cookies::of_session(web.app.url(), token), web.redirect(own_path(&typed.next)))
                 .into_response())
+        }
+        Err(Error::Throttled { .. }) => {
+            let problem = Some(TOO_MANY_GUESSES.to_owned());
+            Ok(page(StatusCode::TOO_MANY_REQUESTS, &SignInPage { urls: web.urls(), typed, problem }))
         }
         Err(error) => {
             let problem = Problem::from(error);

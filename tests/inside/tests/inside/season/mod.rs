@@ -6,5 +6,6 @@ mod clients;
 mod erasure;
 mod import;
 mod invitations;
+mod lockouts;
 mod team;
 mod webhooks;

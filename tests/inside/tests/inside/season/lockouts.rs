@@ -1,0 +1,60 @@
+//! Guessing at a password is bounded, and shuts out nobody but the guesser.
+
+use serde_json::json;
+
+use crate::world::{Caller, OWNER, PASSWORD, Reply, World};
+
+async fn sign_in(browser: &Caller, email: &str, password: &str) -> Reply {
+    browser.post("/v1/session", json!({ "email": email, "password": password })).await
+}
+
+/// A browser that has kept the answer's cookies, but not its session.
+fn signed_out_after(world: &World, reply: &Reply) -> Caller {
+    let set = reply.headers.get_all("set-cookie").iter().map(|set| set.to_str().unwrap());
+    let kept: Vec<_> =
+        set.filter_map(|set| set.split(';').next()).filter(|set| !set.contains("session")).collect();
+    world.nobody().with("cookie", kept.join("; "))
+}
+
+async fn use_up_guesses(browser: &Caller) {
+    for _ in 0..10 {
+        sign_in(browser, OWNER, "a wrong guess").await.is(401);
+    }
+    sign_in(browser, OWNER, PASSWORD).await.fails_with(429, "rate-limited");
+}
+
+#[tokio::test]
+async fn a_strangers_guesses_stop_neither_a_known_browser_nor_a_change_of_password() {
+    let world = World::new().await;
+    world.add_user("Test Firm", "member@firm.test").await;
+    let known = signed_out_after(&world, &sign_in(&world.nobody(), OWNER, PASSWORD).await);
+    let colleagues = signed_out_after(&world, &sign_in(&world.nobody(), "member@firm.test", PASSWORD).await);
+    let signed_in = world.owner().await;
+
+    use_up_guesses(&world.nobody()).await;
+    sign_in(&known, OWNER, PASSWORD).await.is(200);
+    sign_in(&colleagues, OWNER, PASSWORD).await.is(429);
+    use_up_guesses(&known).await;
+    let change = [("current_password", PASSWORD), ("new_password", "a new password")];
+    signed_in.submit("/settings/password", &change).await.is(303);
+}
+
+#[tokio::test]
+async fn on_a_new_browser_the_reset_link_gets_past_a_strangers_guesses_and_resets() {
+    let world = World::new().await;
+    let anyone = world.nobody();
+    use_up_guesses(&anyone).await;
+    for _ in 0..3 {
+        anyone.submit("/reset", &[("email", OWNER)]).await.is(200);
+    }
+    world.settle().await;
+
+    let turned_back = anyone.submit("/sign-in", &[("email", OWNER), ("password", PASSWORD)]).await.is(429);
+    assert!(turned_back.text().contains("a browser that you have signed in with before"));
+    assert!(anyone.submit("/reset", &[("email", OWNER)]).await.is(429).text().contains("the latest"));
+    let mail = world.outbox.last_to(OWNER).text;
+    let link = mail.lines().find(|line| line.starts_with("https:")).unwrap();
+    let known = signed_out_after(&world, &anyone.submit(link, &[("password", PASSWORD)]).await.is(303));
+    use_up_guesses(&anyone).await;
+    sign_in(&known, OWNER, PASSWORD).await.is(200);
+}
