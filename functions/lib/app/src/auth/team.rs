@@ -151,7 +151,7 @@ impl App {
         change.commit().await.map(|()| session)
     }
 
-    /// `None` removes them. Their sessions, keys and invitations stop at once, and their requests pass to whoever did this.
+    /// `None` removes them. Their sessions, keys and invitations stop at once, and their work passes to whoever did this.
     pub async fn set_role(&self, who: &SignedIn, id: MemberId, role: Option<Role>) -> Result<()> {
         self.require_owner(who, "change a member").await?;
         if id == who.member.id {
@@ -192,27 +192,33 @@ impl App {
 
     /// Does a page of a removed member's requests, and says whether any are left.
     pub(crate) async fn hand_over(&self, scope: Scope, from: MemberId, to: MemberId) -> Result<bool> {
-        let (workspace, members, keys): (Workspace, Vec<Member>, Vec<ApiKey>) = futures::try_join!(
+        let (workspace, keys, heir): (Workspace, Vec<ApiKey>, _) = futures::try_join!(
             self.fetch(scope.workspace()),
-            self.all(scope.members()),
-            self.all(scope.keys())
+            self.all(scope.keys()),
+            self.member_or_an_owner(scope, to)
         )?;
         for key in keys.iter().filter(|key| key.member == from && key.revoked_at.is_none()) {
             self.end_key(&workspace, Actor::System, key.id).await?;
         }
-        let heir = members
-            .iter()
-            .max_by_key(|member| (member.id == to, member.role == Role::Owner))
-            .ok_or(Error::NotFound)?;
+        self.hand_over_recurrences(scope, from, heir.id).await?;
         let page = self.page::<RequestId>(scope.assigned(from).page(None, 100)?).await?;
         for &id in &page.items {
             let assign = |request: &mut Request, _| {
-                request.assign(heir);
+                request.assign(&heir);
                 Ok(())
             };
             self.edit(scope, id, Actor::Member(to), assign).await?;
         }
         Ok(page.next_cursor.is_some())
+    }
+
+    /// For work that must go on even if its member has left.
+    pub(crate) async fn member_or_an_owner(&self, scope: Scope, id: MemberId) -> Result<Member> {
+        let members: Vec<Member> = self.all(scope.members()).await?;
+        members
+            .into_iter()
+            .max_by_key(|member| (member.id == id, member.role == Role::Owner))
+            .ok_or(Error::NotFound)
     }
 
     pub(crate) fn invitation_path(&self, scope: Scope, id: InvitationId) -> String {

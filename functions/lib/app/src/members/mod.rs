@@ -30,7 +30,7 @@ pub use self::{
     keys::{Issued, NewKey, StandingForm},
     list::ListQuery,
     oversight::KeyMonth,
-    recurring::{Every, Recurrence},
+    recurring::{Every, Recurrence, Repeating},
     review::{Acceptance, Refusal},
     send::Preview,
     templates::is_starter,

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use futures::future::try_join_all;
 use jiff::{ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     batch::Batch,
+    client::Client,
     event::{Actor, Event},
     ids::{ClientId, MemberId, RecurrenceId, TemplateId},
+    template::Template,
     workspace::{Member, Workspace},
 };
 
@@ -41,6 +44,30 @@ pub struct Recurrence {
     days_to_deadline: i32,
     /// Why the last round did not go.
     pub problem: Option<String>,
+}
+
+/// A recurrence, with what it would send now.
+pub struct Repeating {
+    pub recurrence: Recurrence,
+    /// Release 0.1.0 let it be deleted.
+    pub template: Option<Template>,
+    /// Those that have not been erased.
+    pub clients: usize,
+}
+
+impl Repeating {
+    pub fn name(&self) -> &str {
+        self.template.as_ref().map_or("A deleted template", |template| &template.name)
+    }
+
+    /// Why no round will go again.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        match (&self.template, self.clients) {
+            (None, _) => Some("Its template has been deleted."),
+            (_, 0) => Some("All of its clients have been erased."),
+            _ => None,
+        }
+    }
 }
 
 impl Recurrence {
@@ -93,8 +120,16 @@ impl Change<'_> {
 }
 
 impl App {
-    pub async fn recurrences(&self, who: &SignedIn) -> Result<Vec<Recurrence>> {
-        self.all(who.scope().recurrences()).await
+    pub async fn recurrences(&self, who: &SignedIn) -> Result<Vec<Repeating>> {
+        let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
+        if recurrences.is_empty() {
+            return Ok(Vec::new());
+        }
+        let clients = self.all_clients(who).await?;
+        try_join_all(
+            recurrences.into_iter().map(|recurrence| self.as_it_stands(who.scope(), recurrence, &clients)),
+        )
+        .await
     }
 
     pub async fn end_recurrence(&self, who: &SignedIn, id: RecurrenceId) -> Result<()> {
@@ -106,39 +141,74 @@ impl App {
     }
 
     pub(crate) async fn recur(&self, scope: Scope, id: RecurrenceId, round: Date) -> Result<()> {
-        let (workspace, slot): (Workspace, Slot<Recurrence>) =
-            futures::try_join!(self.fetch(scope.workspace()), self.get(scope.recurrence(id)))?;
-        let (recurrence, today) = (slot.found()?.clone(), workspace.settings.hours.date_at(self.now()));
-        if recurrence.next != round {
+        let slot: Slot<Recurrence> = self.get(scope.recurrence(id)).await?;
+        let Some(mut recurrence) = slot.value.clone().filter(|recurrence| recurrence.next == round) else {
             return Ok(());
-        }
-        let (batch, mut change) = (self.round_of(&workspace, &recurrence, today).await, self.change());
-        let problem = match batch {
-            Ok(batch) => {
-                change.begin_bulk(
-                    scope,
-                    Actor::Member(recurrence.member),
-                    self.new_id(),
-                    &Rows::requests(batch),
-                    None,
-                );
-                None
-            }
-            Err(Error::NotFound) => Some("The member who set it up has left.".to_owned()),
-            Err(error @ (Error::Invalid(_) | Error::Objection(_))) => Some(error.to_string()),
-            Err(error) => return Err(error),
         };
-        change.save_recurrence(
-            &workspace,
-            Actor::System,
-            &slot,
-            &Recurrence { problem, ..recurrence }.past(today),
-        );
+        let (workspace, clients, member): (Workspace, Vec<Client>, _) = futures::try_join!(
+            self.fetch(scope.workspace()),
+            self.all(scope.clients_by_name()),
+            self.member_or_an_owner(scope, recurrence.member),
+        )?;
+        recurrence.member = member.id;
+        let today = workspace.settings.hours.date_at(self.now());
+        let batch = match self.as_it_stands(scope, recurrence.clone(), &clients).await?.obstacle() {
+            Some(obstacle) => Err(obstacle.to_owned()),
+            None => match self.round_of(&workspace, &member, &recurrence, today).await {
+                Ok(batch) => Ok(batch),
+                Err(error @ (Error::Invalid(_) | Error::Objection(_))) => Err(error.to_string()),
+                Err(error) => return Err(error),
+            },
+        };
+        let mut change = self.change();
+        recurrence.problem = batch.as_ref().err().cloned();
+        if let Ok(batch) = batch {
+            change.begin_bulk(scope, Actor::Member(member.id), self.new_id(), &Rows::requests(batch), None);
+        }
+        change.save_recurrence(&workspace, Actor::System, &slot, &recurrence.past(today));
         change.commit().await
     }
 
-    async fn round_of(&self, workspace: &Workspace, recurrence: &Recurrence, today: Date) -> Result<Batch> {
-        let member: Member = self.fetch(Scope(workspace.id).member(recurrence.member)).await?;
+    pub(crate) async fn hand_over_recurrences(
+        &self,
+        scope: Scope,
+        from: MemberId,
+        to: MemberId,
+    ) -> Result<()> {
+        for row in self.all_items(scope.recurrences()).await? {
+            let slot = Slot::<Recurrence>::of(&row)?;
+            let recurrence = slot.found()?;
+            if recurrence.member == from {
+                let mut change = self.change();
+                change.write(&slot, &Recurrence { member: to, ..recurrence.clone() });
+                change.commit().await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn as_it_stands(
+        &self,
+        scope: Scope,
+        recurrence: Recurrence,
+        clients: &[Client],
+    ) -> Result<Repeating> {
+        let template = match self.find_template(scope, recurrence.template).await {
+            Ok(template) => Some(template),
+            Err(Error::NotFound) => None,
+            Err(error) => return Err(error),
+        };
+        let clients = clients.iter().filter(|client| recurrence.clients.contains(&client.id)).count();
+        Ok(Repeating { recurrence, template, clients })
+    }
+
+    async fn round_of(
+        &self,
+        workspace: &Workspace,
+        member: &Member,
+        recurrence: &Recurrence,
+        today: Date,
+    ) -> Result<Batch> {
         let deadline = today.saturating_add(recurrence.days_to_deadline.days()).to_string();
         let form = BulkForm {
             template: recurrence.template,
@@ -147,7 +217,7 @@ impl App {
             repeat: None,
         };
         // The period is the round's own, even when a weekend has pushed it into the next month.
-        let batch = self.batch(workspace, &member, &form, recurrence.next).await?;
+        let batch = self.batch(workspace, member, &form, recurrence.next).await?;
         self.ensure_room_for_requests(Scope(workspace.id), batch.rows.len()).await.map(|()| batch)
     }
 }

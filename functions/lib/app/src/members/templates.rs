@@ -6,6 +6,7 @@ use sheaf_domain::{
     ask::RequestForm, event::Event, ids::TemplateId, objection::Objection, template::Template,
 };
 
+use super::Recurrence;
 use crate::{
     App, IdempotencyKey, Result,
     auth::{Reader, SignedIn},
@@ -79,6 +80,10 @@ impl App {
     }
 
     pub async fn delete_template(&self, who: &SignedIn, id: TemplateId) -> Result<()> {
+        let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
+        if recurrences.iter().any(|recurrence| recurrence.template == id) {
+            return Err(Objection::TemplateInUse.into());
+        }
         self.replace_template(who, id, None).await
     }
 

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
     Bulk,
-    members::{BulkForm, Every, Recurrence},
+    members::{BulkForm, Every, Repeating},
     rendering::{self, Links},
 };
 use sheaf_domain::ids::{BulkId, ClientId, RecurrenceId};
@@ -141,13 +141,21 @@ struct RecurrenceView {
     template_id: Uuid,
     clients: usize,
     next: Date,
-    /// Why the last round did not go.
+    /// Why no round will go again, or else why the last one did not.
     problem: Option<String>,
 }
 
-impl From<Recurrence> for RecurrenceView {
-    fn from(Recurrence { id, template, clients, next, problem, .. }: Recurrence) -> Self {
-        Self { id: id.0, template_id: template.0, clients: clients.len(), next, problem }
+impl From<Repeating> for RecurrenceView {
+    fn from(repeating: Repeating) -> Self {
+        let obstacle = repeating.obstacle().map(str::to_owned);
+        let Repeating { recurrence, clients, .. } = repeating;
+        Self {
+            id: recurrence.id.0,
+            template_id: recurrence.template.0,
+            clients,
+            next: recurrence.next,
+            problem: obstacle.or(recurrence.problem),
+        }
     }
 }
 

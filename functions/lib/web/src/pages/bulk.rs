@@ -7,7 +7,7 @@ use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
 use sheaf_app::{
     Bulk, Error,
-    members::{BulkForm, BulkPreview, Every, Recurrence},
+    members::{BulkForm, BulkPreview, Every, Repeating},
     rendering::{self, Links},
 };
 use sheaf_domain::{
@@ -132,24 +132,17 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) 
 struct Progress {
     frame: Frame,
     bulks: Vec<Bulk>,
-    recurrences: Vec<(Recurrence, String)>,
+    recurrences: Vec<Repeating>,
 }
 
 async fn progress(State(web): State<Web>, frame: Frame) -> Answer<Response> {
-    let (app, who) = (&web.app, &frame.who);
-    let (bulks, recurrences, templates) =
-        futures::try_join!(app.bulks(who), app.recurrences(who), app.templates(who))?;
-    let named = |recurrence: Recurrence| {
-        let template = templates.iter().find(|template| template.id == recurrence.template);
-        let every =
-            REPEATS.into_iter().find(|(every, ..)| *every == Some(recurrence.every)).unwrap_or(REPEATS[0]).2;
-        let name = format!("{} · {every}", template.map_or("A deleted template", |template| &template.name));
-        (recurrence, name)
-    };
-    Ok(page(
-        StatusCode::OK,
-        &Progress { bulks: bulks.items, recurrences: recurrences.into_iter().map(named).collect(), frame },
-    ))
+    let (bulks, recurrences) =
+        futures::try_join!(web.app.bulks(&frame.who), web.app.recurrences(&frame.who))?;
+    Ok(page(StatusCode::OK, &Progress { frame, bulks: bulks.items, recurrences }))
+}
+
+fn how_often(every: Every) -> &'static str {
+    REPEATS.into_iter().find(|(repeat, ..)| *repeat == Some(every)).unwrap_or(REPEATS[0]).2
 }
 
 #[derive(Deserialize)]

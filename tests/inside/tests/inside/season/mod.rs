@@ -7,5 +7,6 @@ mod erasure;
 mod import;
 mod invitations;
 mod lockouts;
+mod repeating;
 mod team;
 mod webhooks;
