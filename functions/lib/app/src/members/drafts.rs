@@ -8,6 +8,7 @@ use sheaf_domain::{
     ids::{ApprovalId, RequestId},
 };
 
+use super::versions::Edited;
 use crate::{
     App, IdempotencyKey, Page, Result,
     auth::SignedIn,
@@ -59,9 +60,20 @@ impl App {
         .await
     }
 
-    pub async fn update_draft(&self, who: &SignedIn, id: RequestId, form: &RequestForm) -> Result<Draft> {
+    pub async fn update_draft(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        form: &RequestForm,
+        seen: Option<&str>,
+    ) -> Result<Draft> {
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(who.scope().draft(id)).await?;
+            let current = slot.value.as_ref().map(|draft| &draft.form);
+            // The same save, sent twice, overwrites nothing.
+            if current != Some(form) {
+                self.ensure_seen(who, Edited::Draft(id), current, seen).await?;
+            }
             let mut change = self.change();
             let draft = Draft { form: form.clone(), saved_at: change.now, ..slot.found()?.clone() };
             change.write(&slot, &draft);
@@ -71,10 +83,11 @@ impl App {
         .await
     }
 
-    pub async fn discard_draft(&self, who: &SignedIn, id: RequestId) -> Result<()> {
+    pub async fn discard_draft(&self, who: &SignedIn, id: RequestId, seen: Option<&str>) -> Result<()> {
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(who.scope().draft(id)).await?;
-            slot.found()?;
+            self.ensure_seen(who, Edited::Draft(id), slot.value.as_ref().map(|draft| &draft.form), seen)
+                .await?;
             let mut change = self.change();
             change.remove(&slot);
             change.audit(who.scope(), who.actor(), Some(id), vec![Event::DraftDiscarded]);

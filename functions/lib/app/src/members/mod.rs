@@ -19,6 +19,7 @@ mod review;
 mod send;
 mod settings;
 mod templates;
+mod versions;
 
 use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{ids::RequestId, objection::Objection, request::Request};
@@ -34,6 +35,7 @@ pub use self::{
     review::{Acceptance, Refusal},
     send::Preview,
     templates::is_starter,
+    versions::version,
 };
 use crate::{
     App, Result,

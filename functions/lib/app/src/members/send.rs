@@ -9,7 +9,7 @@ use sheaf_domain::{
     request::{Request, Undeliverable},
 };
 
-use super::Draft;
+use super::{Draft, versions::Edited};
 use crate::{
     App, Error, IdempotencyKey, Result,
     auth::SignedIn,
@@ -77,11 +77,11 @@ impl App {
         let (scope, actor) = (who.scope(), who.actor());
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(scope.draft(id)).await?;
-            let Some(draft) = &slot.value else { return self.read_request(scope, id).await };
+            let Some(draft) = &slot.value else { return self.already_sent(who, id).await };
             let Resolved { ask, address, .. } =
                 self.resolve(who.workspace(), who.member(), &draft.form).await?;
             if self.secret.digest(&ask) != previewed {
-                return Err(Error::Stale);
+                return Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::Stale));
             }
             // The agent may have revised it since, and then it is the latest that this takes the place of.
             let corrected = match draft.corrects {
@@ -100,5 +100,17 @@ impl App {
             change.commit().await.map(|()| request)
         })
         .await
+    }
+
+    /// What a colleague has sent is not what this member previewed.
+    async fn already_sent(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
+        match self.read_request(who.scope(), id).await {
+            Ok(request) if request.sender.member == who.member().id => Ok(request),
+            Ok(_) => Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::Stale)),
+            Err(Error::NotFound) => {
+                Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::NotFound))
+            }
+            Err(error) => Err(error),
+        }
     }
 }

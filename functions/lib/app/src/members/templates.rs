@@ -6,7 +6,7 @@ use sheaf_domain::{
     ask::RequestForm, event::Event, ids::TemplateId, objection::Objection, template::Template,
 };
 
-use super::Recurrence;
+use super::{Recurrence, versions::Edited};
 use crate::{
     App, IdempotencyKey, Result,
     auth::{Reader, SignedIn},
@@ -73,18 +73,19 @@ impl App {
         id: TemplateId,
         name: &str,
         form: &RequestForm,
+        seen: Option<&str>,
     ) -> Result<Template> {
         let template = Template::parse(id, name, form)?;
         self.attachments(who.scope(), &form.attachments).await?;
-        self.replace_template(who, id, Some(&template)).await.map(|()| template)
+        self.replace_template(who, id, Some(&template), seen).await.map(|()| template)
     }
 
-    pub async fn delete_template(&self, who: &SignedIn, id: TemplateId) -> Result<()> {
+    pub async fn delete_template(&self, who: &SignedIn, id: TemplateId, seen: Option<&str>) -> Result<()> {
         let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
         if recurrences.iter().any(|recurrence| recurrence.template == id) {
             return Err(Objection::TemplateInUse.into());
         }
-        self.replace_template(who, id, None).await
+        self.replace_template(who, id, None, seen).await
     }
 
     pub(crate) async fn find_template(&self, scope: Scope, id: TemplateId) -> Result<Template> {
@@ -99,10 +100,14 @@ impl App {
         who: &SignedIn,
         template_id: TemplateId,
         new: Option<&Template>,
+        seen: Option<&str>,
     ) -> Result<()> {
         self.retrying(|| async {
             let slot: Slot<Template> = self.get(who.scope().template(template_id)).await?;
-            slot.found()?;
+            // The same save, sent twice, overwrites nothing.
+            if new.is_none() || new != slot.value.as_ref() {
+                self.ensure_seen(who, Edited::Template(template_id), slot.value.as_ref(), seen).await?;
+            }
             let mut change = self.change();
             match new {
                 Some(template) => change.write(&slot, template),

@@ -2,11 +2,11 @@ use axum::{extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
-    members::Draft,
+    members::{Draft, version},
     rendering::{self, Links},
 };
 use sheaf_domain::ids::RequestId;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
@@ -35,13 +35,26 @@ pub fn routes() -> Router {
 pub struct DraftView {
     id: Uuid,
     saved_at: Timestamp,
+    version: String,
     request: NewRequest,
 }
 
 impl From<Draft> for DraftView {
     fn from(draft: Draft) -> Self {
-        Self { id: draft.id.0, saved_at: draft.saved_at, request: draft.form.into() }
+        Self {
+            id: draft.id.0,
+            saved_at: draft.saved_at,
+            version: version(&draft.form),
+            request: draft.form.into(),
+        }
     }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Seen {
+    /// The `version` that you read. If the record has changed since, the answer is 409.
+    pub version: Option<String>,
 }
 
 /// Save a draft, which may be incomplete
@@ -66,24 +79,26 @@ async fn list_drafts(
 }
 
 /// Replace a draft
-#[utoipa::path(put, path = "/v1/drafts/{id}", tag = "drafts", request_body = NewRequest, responses((status = 200, body = DraftView)))]
+#[utoipa::path(put, path = "/v1/drafts/{id}", tag = "drafts", params(Seen), request_body = NewRequest, responses((status = 200, body = DraftView)))]
 async fn update_draft(
     State(web): State<Web>,
     Member(who): Member,
     Path(id): Path<RequestId>,
+    Query(seen): Query<Seen>,
     Json(new): Json<NewRequest>,
 ) -> Answer<Json<DraftView>> {
-    Ok(Json(web.app.update_draft(&who, id, &new.into()).await?.into()))
+    Ok(Json(web.app.update_draft(&who, id, &new.into(), seen.version.as_deref()).await?.into()))
 }
 
 /// Discard a draft
-#[utoipa::path(delete, path = "/v1/drafts/{id}", tag = "drafts", responses((status = 204)))]
+#[utoipa::path(delete, path = "/v1/drafts/{id}", tag = "drafts", params(Seen), responses((status = 204)))]
 async fn discard_draft(
     State(web): State<Web>,
     Member(who): Member,
     Path(id): Path<RequestId>,
+    Query(seen): Query<Seen>,
 ) -> Answer<StatusCode> {
-    web.app.discard_draft(&who, id).await?;
+    web.app.discard_draft(&who, id, seen.version.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

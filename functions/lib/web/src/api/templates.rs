@@ -1,6 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::is_starter;
+use sheaf_app::members::{is_starter, version};
 use sheaf_domain::{ask::RequestForm, ids::TemplateId, template::Template};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -8,12 +8,13 @@ use uuid::Uuid;
 
 use super::{
     List, Router,
+    drafts::Seen,
     input::{NewCadence, NewDocument, NewRequest},
 };
 use crate::{
     Web,
     callers::{Member, Reading},
-    extract::{Idempotent, Json, Path},
+    extract::{Idempotent, Json, Path, Query},
     problem::Answer,
 };
 
@@ -54,16 +55,18 @@ pub struct TemplateView {
     id: Uuid,
     /// It comes with Sheaf, and can be copied but not changed.
     is_starter: bool,
+    version: String,
     #[serde(flatten)]
     template: NewTemplate,
 }
 
 impl From<Template> for TemplateView {
     fn from(template: Template) -> Self {
+        let version = version(&template);
         let NewRequest { title, message, documents, cadence, attachment_ids, .. } =
             template.fill(RequestForm::default()).into();
         let content = NewTemplate { name: template.name, title, message, documents, cadence, attachment_ids };
-        Self { id: template.id.0, is_starter: is_starter(template.id), template: content }
+        Self { id: template.id.0, is_starter: is_starter(template.id), version, template: content }
     }
 }
 
@@ -99,24 +102,26 @@ async fn get_template(
 }
 
 /// Replace a template. Requests already sent or proposed stay as they are
-#[utoipa::path(put, path = "/v1/templates/{id}", tag = "templates", request_body = NewTemplate, responses((status = 200, body = TemplateView)))]
+#[utoipa::path(put, path = "/v1/templates/{id}", tag = "templates", params(Seen), request_body = NewTemplate, responses((status = 200, body = TemplateView)))]
 async fn update_template(
     State(web): State<Web>,
     Member(who): Member,
     Path(id): Path<TemplateId>,
+    Query(seen): Query<Seen>,
     Json(new): Json<NewTemplate>,
 ) -> Answer<Json<TemplateView>> {
     let (name, form) = new.parts();
-    Ok(Json(web.app.update_template(&who, id, &name, &form).await?.into()))
+    Ok(Json(web.app.update_template(&who, id, &name, &form, seen.version.as_deref()).await?.into()))
 }
 
-/// Delete a template
-#[utoipa::path(delete, path = "/v1/templates/{id}", tag = "templates", responses((status = 204)))]
+/// Delete a template, unless a repeating send uses it
+#[utoipa::path(delete, path = "/v1/templates/{id}", tag = "templates", params(Seen), responses((status = 204)))]
 async fn delete_template(
     State(web): State<Web>,
     Member(who): Member,
     Path(id): Path<TemplateId>,
+    Query(seen): Query<Seen>,
 ) -> Answer<StatusCode> {
-    web.app.delete_template(&who, id).await?;
+    web.app.delete_template(&who, id, seen.version.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

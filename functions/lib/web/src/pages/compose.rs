@@ -9,7 +9,7 @@ use axum::{
 use serde::Deserialize;
 use sheaf_app::{
     Error, IdempotencyKey, Page,
-    members::{Draft, Preview},
+    members::{Draft, Preview, version},
     rendering::{self, Links},
 };
 use sheaf_domain::{
@@ -22,15 +22,16 @@ use sheaf_domain::{
 };
 
 use super::{
+    clash::{self, Clash},
     frame::Frame,
-    wording::{Typed, Wording, starting_form},
+    wording::{Typed, Wording, fields_of, starting_form},
 };
 use crate::{
     Web,
     api::Paging,
     callers::Member,
     extract::{Form, Path, Query},
-    html::{form_status, page},
+    html::{Message, page},
     problem::Answer,
     routes::Routes,
 };
@@ -51,21 +52,47 @@ pub fn routes() -> Routes {
 #[template(path = "dashboard/compose.html")]
 struct Compose {
     frame: Frame,
-    id: Option<RequestId>,
+    /// The draft's id and version, once it is saved.
+    saved: Option<(RequestId, String)>,
     wording: Wording,
+    clash: Option<Clash>,
     templates: Vec<RequestTemplate>,
 }
 
 async fn compose(
     web: &Web,
     frame: Frame,
-    id: Option<RequestId>,
+    draft: Option<&Draft>,
     form: RequestForm,
     invalid: Invalid,
+    clash: Option<Clash>,
 ) -> Answer<Response> {
+    let status = clash::status(clash.as_ref(), &invalid);
+    let saved = draft.map(|draft| (draft.id, version(&draft.form)));
     let (wording, templates) =
         futures::try_join!(Wording::new(web, &frame.who, form, invalid), web.app.templates(&frame.who))?;
-    Ok(page(form_status(&wording.invalid), &Compose { frame, id, wording, templates }))
+    Ok(page(status, &Compose { frame, saved, wording, clash, templates }))
+}
+
+async fn reopen(web: &Web, frame: Frame, id: RequestId, invalid: Invalid) -> Answer<Response> {
+    let draft = web.app.draft(&frame.who, id).await?;
+    compose(web, frame, Some(&draft), draft.form.clone(), invalid, None).await
+}
+
+/// Shows what was typed again, beside the draft as it is now.
+async fn turn_back(
+    web: &Web,
+    frame: Frame,
+    id: RequestId,
+    typed: RequestForm,
+    why: Error,
+) -> Answer<Response> {
+    let draft = match web.app.draft(&frame.who, id).await {
+        Err(Error::NotFound) => None,
+        found => Some(found?),
+    };
+    let clash = Clash::new(&why, &fields_of(&typed), draft.as_ref().map(|draft| fields_of(&draft.form)));
+    compose(web, frame, draft.as_ref(), typed, Invalid::default(), Some(clash)).await
 }
 
 /// What a new request starts from.
@@ -86,20 +113,25 @@ async fn blank(State(web): State<Web>, frame: Frame, Query(start): Query<Start>)
         let Recipient { email, name } = web.app.client(&frame.who, id).await?.recipient;
         (form.email, form.name) = (email.to_string(), name.unwrap_or_default());
     }
-    compose(&web, frame, None, form, Invalid::default()).await
+    compose(&web, frame, None, form, Invalid::default(), None).await
 }
 
 async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
-    let draft = web.app.draft(&frame.who, id).await?;
-    compose(&web, frame, Some(id), draft.form, Invalid::default()).await
+    reopen(&web, frame, id, Invalid::default()).await
 }
 
 /// Whatever was typed is saved first, so that a mistake in one field loses none of the others.
-async fn save(State(web): State<Web>, Member(who): Member, Form(typed): Form<Typed>) -> Answer<Response> {
-    let (id, next) = (typed.id, if typed.then == "preview" { "/preview" } else { "?done=draft" });
-    let Draft { id, .. } = match id {
-        Some(id) => web.app.update_draft(&who, id.into(), &typed.form(&who)).await?,
-        None => web.app.create_draft(&who, &typed.form(&who), &IdempotencyKey::default()).await?,
+async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
+    let next = if typed.then == "preview" { "/preview" } else { "?done=draft" };
+    let form = typed.form(&frame.who);
+    let id = match typed.id.map(RequestId) {
+        None => web.app.create_draft(&frame.who, &form, &IdempotencyKey::default()).await?.id,
+        Some(id) => match web.app.update_draft(&frame.who, id, &form, typed.version.as_deref()).await {
+            Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+                return turn_back(&web, frame, id, form, why).await;
+            }
+            saved => saved?.id,
+        },
     };
     Ok(web.redirect(format_args!("/drafts/{id}{next}")))
 }
@@ -115,10 +147,7 @@ struct PreviewPage {
 async fn preview(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
     match web.app.preview_draft(&frame.who, id).await {
         Ok(preview) => Ok(page(StatusCode::OK, &PreviewPage { frame, id, preview })),
-        Err(Error::Invalid(invalid)) => {
-            let draft = web.app.draft(&frame.who, id).await?;
-            compose(&web, frame, Some(id), draft.form, invalid).await
-        }
+        Err(Error::Invalid(invalid)) => reopen(&web, frame, id, invalid).await,
         Err(error) => Err(error.into()),
     }
 }
@@ -151,18 +180,43 @@ async fn send(
     Path(id): Path<RequestId>,
     Form(seen): Form<Seen>,
 ) -> Answer<Response> {
+    let preview = format!("/drafts/{id}/preview");
     match web.app.send_draft(&who, id, &seen.digest).await {
         Ok(_) => Ok(web.redirect(format_args!("/requests/{id}?done=sent"))),
-        Err(Error::Stale | Error::Invalid(_)) => {
-            Ok(web.redirect(format_args!("/drafts/{id}/preview?done=stale")))
+        Err(why @ Error::Overtaken(_)) => {
+            let is_still_a_draft = web.app.draft(&who, id).await.is_ok();
+            let onward = if is_still_a_draft {
+                ("Look at it again", &*preview)
+            } else {
+                ("Go to the requests", "/requests")
+            };
+            let message = Message {
+                urls: web.urls(),
+                title: "Nothing was sent just now",
+                text: &why.to_string(),
+                onward: Some(onward),
+            };
+            Ok(page(StatusCode::CONFLICT, &message))
         }
+        Err(Error::Stale | Error::Invalid(_)) => Ok(web.redirect(format_args!("{preview}?done=stale"))),
         Err(error) => Err(error.into()),
     }
 }
 
-async fn discard(State(web): State<Web>, Member(who): Member, Path(id): Path<RequestId>) -> Answer<Response> {
-    web.app.discard_draft(&who, id).await?;
-    Ok(web.redirect("/drafts?done=discarded"))
+async fn discard(
+    State(web): State<Web>,
+    frame: Frame,
+    Path(id): Path<RequestId>,
+    Form(typed): Form<Typed>,
+) -> Answer<Response> {
+    match web.app.discard_draft(&frame.who, id, typed.version.as_deref()).await {
+        Ok(()) => Ok(web.redirect("/drafts?done=discarded")),
+        Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+            let form = typed.form(&frame.who);
+            turn_back(&web, frame, id, form, why).await
+        }
+        Err(error) => Err(error.into()),
+    }
 }
 
 #[derive(Template)]

@@ -4,6 +4,7 @@ mod actions;
 mod activity;
 mod approvals;
 mod bulk;
+mod clash;
 mod clients;
 mod compose;
 mod frame;

@@ -3,21 +3,26 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, IdempotencyKey, members::is_starter};
+use sheaf_app::{
+    Error, IdempotencyKey,
+    members::{is_starter, version},
+};
 use sheaf_domain::{
+    ask::RequestForm,
     ids::{RequestId, TemplateId},
     invalid::Invalid,
     template::Template as RequestTemplate,
 };
 
 use super::{
+    clash::{self, Clash},
     frame::Frame,
-    wording::{Typed, Wording, starting_form},
+    wording::{Typed, Wording, fields_of, starting_form},
 };
 use crate::{
     Web,
     extract::{Form, Query},
-    html::{form_status, page},
+    html::page,
     problem::Answer,
     routes::Routes,
 };
@@ -42,10 +47,11 @@ async fn list(State(web): State<Web>, frame: Frame) -> Answer<Response> {
 #[template(path = "dashboard/template.html")]
 struct Editor {
     frame: Frame,
-    /// `None` for one that is not saved yet.
-    id: Option<TemplateId>,
+    /// The template's id and version, once it is saved.
+    saved: Option<(TemplateId, String)>,
     name: String,
     wording: Wording,
+    clash: Option<Clash>,
 }
 
 #[derive(Deserialize)]
@@ -56,33 +62,53 @@ struct Start {
 
 /// Editing a starter makes a copy of it.
 async fn edit(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) -> Answer<Response> {
-    let form = starting_form(&web, &frame.who, start.template, start.copy).await?;
-    let name = match start.template {
-        Some(id) => web.app.template(&frame.who, id).await?.name,
-        None => form.title.clone(),
+    let (saved, name, form) = match start.template {
+        Some(id) => {
+            let template = web.app.template(&frame.who, id).await?;
+            let saved = (!is_starter(id)).then(|| (id, version(&template)));
+            (saved, template.name.clone(), template.fill(RequestForm::default()))
+        }
+        None => {
+            let form = starting_form(&web, &frame.who, None, start.copy).await?;
+            (None, form.title.clone(), form)
+        }
     };
     let wording = Wording::new(&web, &frame.who, form, Invalid::default()).await?;
-    Ok(page(
-        StatusCode::OK,
-        &Editor { frame, id: start.template.filter(|&id| !is_starter(id)), name, wording },
-    ))
+    Ok(page(StatusCode::OK, &Editor { frame, saved, name, wording, clash: None }))
 }
 
 async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
     let (app, who) = (&web.app, &frame.who);
-    let (id, name, deletes) = (typed.id.map(TemplateId), typed.name.clone(), typed.then == "delete");
     let form = typed.form(who);
-    let saved = match id {
-        Some(id) if deletes => app.delete_template(who, id).await,
-        Some(id) => app.update_template(who, id, &name, &form).await.map(drop),
-        None => app.create_template(who, &name, &form, &IdempotencyKey::default()).await.map(drop),
-    };
-    match saved {
-        Ok(()) => Ok(web.redirect("/templates?done=saved")),
-        Err(Error::Invalid(invalid)) => {
-            let (status, wording) = (form_status(&invalid), Wording::new(&web, who, form, invalid).await?);
-            Ok(page(status, &Editor { frame, id, name, wording }))
+    let id = typed.id.map(TemplateId);
+    let seen = typed.version.as_deref();
+    let outcome = match id {
+        Some(id) if typed.then == "delete" => {
+            app.delete_template(who, id, seen).await.map(|()| "template_deleted")
         }
-        Err(error) => Err(error.into()),
-    }
+        Some(id) => app.update_template(who, id, &typed.name, &form, seen).await.map(|_| "saved"),
+        None => {
+            app.create_template(who, &typed.name, &form, &IdempotencyKey::default()).await.map(|_| "saved")
+        }
+    };
+    let (saved, invalid, clash) = match outcome {
+        Ok(done) => return Ok(web.redirect(format_args!("/templates?done={done}"))),
+        Err(Error::Invalid(invalid)) => {
+            (id.map(|id| (id, seen.unwrap_or_default().to_owned())), invalid, None)
+        }
+        Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+            let current = app.templates(who).await?.into_iter().find(|template| Some(template.id) == id);
+            let as_typed = |template: &RequestTemplate| {
+                fields_of(
+                    &template.fill(RequestForm { name: template.name.clone(), ..RequestForm::default() }),
+                )
+            };
+            let clash = Clash::new(&why, &fields_of(&form), current.as_ref().map(as_typed));
+            (current.map(|template| (template.id, version(&template))), Invalid::default(), Some(clash))
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let status = clash::status(clash.as_ref(), &invalid);
+    let wording = Wording::new(&web, who, form, invalid).await?;
+    Ok(page(status, &Editor { frame, saved, name: typed.name, wording, clash }))
 }

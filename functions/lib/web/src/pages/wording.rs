@@ -9,9 +9,11 @@ use sheaf_domain::{
     date,
     ids::{AttachmentId, RequestId, TemplateId},
     invalid::Invalid,
+    text,
 };
 use uuid::Uuid;
 
+use super::clash::Fields;
 use crate::Web;
 
 const ROWS_TO_START: usize = 2;
@@ -63,12 +65,37 @@ pub async fn starting_form(
     })
 }
 
+pub fn fields_of(form: &RequestForm) -> Fields {
+    let document = |row: &DocumentForm| {
+        let need = if row.required { "" } else { " (optional)" };
+        let joint = if row.description.is_empty() { "" } else { ": " };
+        format!("{}{need}{joint}{}", row.title, row.description)
+    };
+    let reminders = |typed: &CadenceForm| {
+        typed.parse().map_or_else(|_| typed.after_sending.clone(), |days| days.in_words())
+    };
+    vec![
+        ("Name", form.name.clone()),
+        ("Email address", form.email.clone()),
+        ("Cc", form.cc.replace('\n', ", ")),
+        ("Bcc", form.bcc.replace('\n', ", ")),
+        ("Documents", form.documents.iter().map(document).collect::<Vec<_>>().join(" · ")),
+        ("Title", form.title.clone()),
+        ("Deadline", form.deadline.clone()),
+        ("Message", form.message.replace("\r\n", "\n")),
+        ("Reminders", form.cadence.as_ref().map_or_else(|| "As the firm's".to_owned(), reminders)),
+        ("Attachments", text::count(form.attachments.len(), "file")),
+    ]
+}
+
 /// As it is posted.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Typed {
     /// Of the draft or template, once it has one.
     pub id: Option<Uuid>,
+    /// Of that record, when the form was filled from it.
+    pub version: Option<String>,
     pub then: String,
     pub name: String,
     email: String,
@@ -86,27 +113,28 @@ pub struct Typed {
 }
 
 impl Typed {
-    pub fn form(self, who: &SignedIn) -> RequestForm {
-        let rows = self.document_title.into_iter().zip(self.document_description).zip(self.document_need);
+    pub fn form(&self, who: &SignedIn) -> RequestForm {
+        let typed = self.clone();
+        let rows = typed.document_title.into_iter().zip(typed.document_description).zip(typed.document_need);
         let rows = rows.map(|((title, description), need)| DocumentForm {
             title,
             description,
             required: need != "optional",
         });
         let cadence =
-            CadenceForm { after_sending: self.after_sending, before_deadline: self.before_deadline };
+            CadenceForm { after_sending: typed.after_sending, before_deadline: typed.before_deadline };
         RequestForm {
-            email: self.email,
-            name: self.name,
-            cc: self.cc,
-            bcc: self.bcc,
-            title: self.title,
-            message: self.message,
-            deadline: self.deadline,
+            email: typed.email,
+            name: typed.name,
+            cc: typed.cc,
+            bcc: typed.bcc,
+            title: typed.title,
+            message: typed.message,
+            deadline: typed.deadline,
             documents: rows.filter(|row| !row.is_blank()).collect(),
             cadence: Some(cadence)
-                .filter(|typed| typed.parse().as_ref() != Ok(&who.workspace().settings.cadence)),
-            attachments: self.attachment,
+                .filter(|days| days.parse().as_ref() != Ok(&who.workspace().settings.cadence)),
+            attachments: typed.attachment,
             template: None,
         }
     }

@@ -9,4 +9,5 @@ mod invitations;
 mod lockouts;
 mod repeating;
 mod team;
+mod two_editors;
 mod webhooks;

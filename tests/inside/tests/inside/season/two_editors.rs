@@ -1,0 +1,119 @@
+//! Two people at one draft, template or client. The second is told, keeps what they typed and overwrites nothing.
+
+use serde_json::json;
+
+use crate::world::{CLIENT, Caller, OWNER, Reply, World, ask, but, text};
+
+const COLLEAGUE: &str = "colleague@firm.test";
+
+async fn two_people(world: &World) -> (Caller, Caller) {
+    world.add_user("Test Firm", COLLEAGUE).await;
+    (world.owner().await, world.sign_in(COLLEAGUE).await)
+}
+
+/// The value of a page's hidden field.
+fn hidden(page: &Reply, name: &str) -> String {
+    let page = page.text();
+    let rest = page.split(&format!("name=\"{name}\" value=\"")).nth(1).unwrap_or_default();
+    rest.split('"').next().unwrap().to_owned()
+}
+
+/// Sends a page's form for a draft or a template, with this title.
+async fn save(who: &Caller, to: &str, page: &Reply, title: &str) -> Reply {
+    let fields = [
+        ("id", &*hidden(page, "id")),
+        ("version", &hidden(page, "version")),
+        ("name", "A name"),
+        ("title", title),
+        ("document_title", "Passport"),
+        ("document_description", ""),
+        ("document_need", "required"),
+    ];
+    who.submit(to, &fields).await
+}
+
+#[track_caller]
+fn assert_says(page: &Reply, all: &[&str]) {
+    for words in all {
+        assert!(page.text().contains(words), "{words} is not in {}", page.text());
+    }
+}
+
+async fn new_draft(who: &Caller) -> String {
+    text(&who.post("/v1/drafts", ask(&["Passport"])).await.is(201).json()["id"])
+}
+
+async fn new_template(who: &Caller) -> String {
+    let template = json!({ "name": "Books", "documents": [{ "title": "Passport" }] });
+    text(&who.post("/v1/templates", template).await.is(201).json()["id"])
+}
+
+#[tokio::test]
+async fn the_second_save_of_a_draft_or_template_is_turned_back_and_can_then_be_made() {
+    let world = World::new().await;
+    let (first, second) = two_people(&world).await;
+    let editors = [
+        ("/drafts", format!("/drafts/{}", new_draft(&second).await)),
+        ("/templates", format!("/templates/edit?template={}", new_template(&second).await)),
+    ];
+    for (to, editor) in editors {
+        let opened = second.get(&editor).await.is(200);
+        save(&first, to, &opened, "The first title").await.is(303);
+        save(&first, to, &opened, "The first title").await.is(303);
+
+        let turned_back = save(&second, to, &opened, "The second title").await.is(409);
+        assert_says(&turned_back, &[OWNER, "The first title", "value=\"The second title\""]);
+        assert_says(&first.get(&editor).await, &["value=\"The first title\""]);
+        save(&second, to, &turned_back, "The second title").await.is(303);
+        assert_says(&first.get(&editor).await, &["value=\"The second title\""]);
+    }
+}
+
+#[tokio::test]
+async fn a_preview_sends_nothing_once_a_colleague_has_changed_sent_or_discarded_the_draft() {
+    let world = World::new().await;
+    let (first, second) = two_people(&world).await;
+    let preview = async |who: &Caller, id: &str| who.get(&format!("/drafts/{id}/preview")).await.is(200);
+    let send = async |who: &Caller, id: &str, page: &Reply| {
+        who.submit(&format!("/drafts/{id}/send"), &[("digest", &hidden(page, "digest"))]).await
+    };
+    let id = new_draft(&second).await;
+    let seen = preview(&second, &id).await;
+    first.put(&format!("/v1/drafts/{id}"), ask(&["Payslip"])).await.is(200);
+    assert_says(
+        &send(&second, &id, &seen).await.is(409),
+        &["Nothing was sent", &format!("{OWNER} last saved it")],
+    );
+
+    let own = preview(&first, &id).await;
+    send(&first, &id, &own).await.is(303);
+    send(&first, &id, &own).await.is(303);
+    assert_says(&send(&second, &id, &seen).await.is(409), &[&format!("{OWNER} sent it")]);
+
+    let id = new_draft(&second).await;
+    let seen = preview(&second, &id).await;
+    first.delete(&format!("/v1/drafts/{id}")).await.is(204);
+    assert_says(&send(&second, &id, &seen).await.is(409), &[&format!("{OWNER} discarded it")]);
+    world.settle().await;
+    assert_eq!(world.outbox.to(CLIENT).len(), 1);
+}
+
+#[tokio::test]
+async fn a_call_that_names_a_version_is_held_to_it_and_one_that_names_none_is_not() {
+    let world = World::new().await;
+    let (first, second) = two_people(&world).await;
+    let template = json!({ "name": "Books", "documents": [{ "title": "Passport" }] });
+    for (list, body) in [("/v1/drafts", ask(&["Passport"])), ("/v1/templates", template)] {
+        let made = second.post(list, body.clone()).await.is(201).json();
+        let record = format!("{list}/{}", text(&made["id"]));
+        let as_seen = format!("{record}?version={}", text(&made["version"]));
+        let titled = |title| but(body.clone(), json!({ "title": title }));
+
+        let (one, other) =
+            tokio::join!(first.put(&as_seen, titled("One")), second.put(&as_seen, titled("Other")));
+        assert_eq!([one.status.min(other.status), one.status.max(other.status)], [200, 409]);
+        second.delete(&as_seen).await.fails_with(409, "stale");
+        let saved = second.put(&record, titled("Whatever is there")).await.is(200).json();
+        second.delete(&format!("{record}?version={}", text(&saved["version"]))).await.is(204);
+    }
+}
