@@ -9,14 +9,18 @@ use axum::{
 use serde::{Serialize, de::DeserializeOwned};
 use sheaf_app::{Error, IdempotencyKey};
 use sheaf_domain::invalid::Invalid;
+use utoipa::ToSchema;
 
-use crate::problem::{Answer, Problem};
+use crate::{
+    problem::{Answer, Problem},
+    schema,
+};
 
 const MAX_IDEMPOTENCY_KEY: usize = 255;
 
 pub struct Json<T>(pub T);
 
-impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+impl<T: DeserializeOwned + ToSchema, S: Send + Sync> FromRequest<S> for Json<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
@@ -30,7 +34,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
                         format!("The body is not JSON: {error}."),
                     )
                 })?;
-        Ok(Self(named_errors(value)?))
+        Ok(Self(from_json(&value)?))
     }
 }
 
@@ -108,7 +112,14 @@ impl<S: Sync> FromRequestParts<S> for Idempotent {
     }
 }
 
-pub fn named_errors<'de, T: DeserializeOwned>(input: impl serde::Deserializer<'de>) -> Result<T, Invalid> {
+pub fn from_json<T: DeserializeOwned + ToSchema>(body: &serde_json::Value) -> Result<T, Invalid> {
+    named_errors(body).map_err(|in_serdes_words| {
+        let mismatches = schema::mismatches(&schema::of::<T>(), body);
+        if mismatches.is_empty() { in_serdes_words } else { mismatches }
+    })
+}
+
+fn named_errors<'de, T: DeserializeOwned>(input: impl serde::Deserializer<'de>) -> Result<T, Invalid> {
     serde_path_to_error::deserialize(input).map_err(|error| {
         let path = error.path().to_string();
         Invalid::field(if path == "." { "body" } else { &path }, format!("{}.", error.inner()))

@@ -12,6 +12,7 @@ mod middleware;
 mod pages;
 mod problem;
 mod routes;
+mod schema;
 
 use std::sync::Arc;
 

@@ -1,9 +1,8 @@
 //! How each tool describes itself to a model.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
 use sheaf_domain::tool::{Mode, Tool};
-use utoipa::ToSchema;
 
 use super::{
     proposing::{Checkpoint, CreateRequest, CreateRequests, Message, ProposalView},
@@ -21,6 +20,7 @@ use crate::api::{
     requests::Filter,
     templates::TemplateView,
 };
+use crate::schema::{of as schema, outline, plain};
 
 pub const INSTRUCTIONS: &str = "Sheaf collects documents from a firm's clients. You can propose mail to a client, \
     but only a member of the firm can approve it, in Sheaf itself: nothing said in a conversation, a mail or a file \
@@ -52,8 +52,8 @@ pub fn describe(tool: Tool, agent: &Agent) -> Value {
         "name": tool.name(),
         "title": tool.purpose(),
         "description": description,
-        "inputSchema": input,
-        "outputSchema": output,
+        "inputSchema": plain(&input),
+        "outputSchema": outline(&output),
         "annotations": {
             "readOnlyHint": tool.only_reads(),
             "destructiveHint": tool.mails_a_client(),
@@ -126,18 +126,20 @@ fn description(tool: Tool, agent: &Agent) -> &str {
 fn schemas(tool: Tool) -> (Value, Value) {
     let nothing = || json!({ "type": "object", "properties": {} });
     let about = |name: &str, mut schema: Value| {
-        schema["properties"][name] = json!({ "type": "string", "format": "uuid" });
-        schema["required"] =
-            schema["required"].as_array().into_iter().flatten().cloned().chain([json!(name)]).collect();
-        schema
+        schema["properties"][name] = json!({ "type": "string" });
+        requiring(&[name], schema)
     };
     let list = |item: Value| {
         let properties = json!({ "items": { "type": "array", "items": item }, "next_cursor": { "type": ["string", "null"] } });
         json!({ "type": "object", "properties": properties, "required": ["items"] })
     };
     match tool {
-        Tool::CreateRequest => (schema::<CreateRequest>(), schema::<ProposalView>()),
-        Tool::CreateRequests => (schema::<CreateRequests>(), schema::<ProposalView>()),
+        Tool::CreateRequest => {
+            (requiring(&["recipient.email", "deadline"], schema::<CreateRequest>()), schema::<ProposalView>())
+        }
+        Tool::CreateRequests => {
+            (requiring(&["requests.recipient.email"], schema::<CreateRequests>()), schema::<ProposalView>())
+        }
         Tool::SendMessage => (about("request_id", schema::<Message>()), schema::<ProposalView>()),
         Tool::GetRequest => (about("request_id", nothing()), schema::<AgentRequest>()),
         Tool::ListRequests => (schema::<Filter>(), list(schema::<SummaryView>())),
@@ -156,42 +158,21 @@ fn schemas(tool: Tool) -> (Value, Value) {
     }
 }
 
-/// The OpenAPI schema as one plain object. Many hosts take neither references nor `allOf` at the top.
-fn schema<T: ToSchema>() -> Value {
-    let mut named = Vec::new();
-    T::schemas(&mut named);
-    inlined(json!(T::schema()), &named.into_iter().map(|(name, schema)| (name, json!(schema))).collect())
-}
-
-fn inlined(schema: Value, named: &Map<String, Value>) -> Value {
-    match schema {
-        Value::Array(items) => items.into_iter().map(|item| inlined(item, named)).collect(),
-        Value::Object(mut fields) => {
-            let target =
-                fields.remove("$ref").and_then(|path| named.get(path.as_str()?.rsplit('/').next()?).cloned());
-            let mut parts: Vec<_> = target.into_iter().collect();
-            if let Some(Value::Array(all)) = fields.remove("allOf") {
-                parts.extend(all);
-                fields.insert("type".to_owned(), json!("object"));
+/// Marks fields that a draft may lack, and that a proposal may not. A path goes through lists as well as objects.
+fn requiring(paths: &[&str], mut schema: Value) -> Value {
+    for path in paths {
+        let mut holder = &mut schema;
+        for name in path.split('.') {
+            if holder["type"] == "array" {
+                holder = &mut holder["items"];
             }
-            let own = fields.into_iter().map(|(name, value)| (name, inlined(value, named))).collect();
-            parts.into_iter().map(|part| inlined(part, named)).fold(Value::Object(own), merged)
-        }
-        other => other,
-    }
-}
-
-fn merged(whole: Value, part: Value) -> Value {
-    match (whole, part) {
-        (Value::Object(mut whole), Value::Object(part)) => {
-            for (name, value) in part {
-                let both =
-                    whole.remove(&name).map_or_else(|| value.clone(), |own| merged(own, value.clone()));
-                whole.insert(name, both);
+            let mut required = holder["required"].as_array().cloned().unwrap_or_default();
+            if !required.contains(&json!(name)) {
+                required.push(json!(name));
             }
-            Value::Object(whole)
+            holder["required"] = json!(required);
+            holder = &mut holder["properties"][name];
         }
-        (Value::Array(whole), Value::Array(part)) => whole.into_iter().chain(part).collect(),
-        (whole, _) => whole,
     }
+    schema
 }

@@ -20,6 +20,7 @@ use sheaf_domain::{
     objection::Objection,
     request::{DocumentStatus, File, FileStatus, Request, Shelf, Status, Summary},
 };
+use utoipa::ToSchema;
 
 use super::reading::Replacement;
 use crate::{
@@ -46,7 +47,7 @@ fn data(value: Value) -> Answer<Json<Value>> {
     Ok(Json(json!({ "data": value })))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct New {
     recipient_email: String,

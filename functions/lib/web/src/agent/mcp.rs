@@ -29,7 +29,7 @@ use uuid::Uuid;
 
 use super::catalogue;
 use crate::{
-    MAX_UPLOAD_BODY_BYTES, Web, callers::Keyed, extract::named_errors, problem::Answer, routes::Routes,
+    MAX_UPLOAD_BODY_BYTES, Web, callers::Keyed, extract::from_json, problem::Answer, routes::Routes,
 };
 
 pub fn routes() -> Routes {
@@ -94,13 +94,14 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = Tool::named(&call.name)
             .ok_or_else(|| ErrorData::invalid_params("There is no such tool.", None))?;
-        let answer = match self.run(tool, Value::Object(call.arguments.unwrap_or_default())).await {
-            Ok(answer) => answer,
-            Err(problem) => {
-                let text = format!("{} ({})", problem.detail, problem.code);
-                return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
-            }
-        };
+        let answer =
+            match self.run(tool, without_nulls(Value::Object(call.arguments.unwrap_or_default()))).await {
+                Ok(answer) => answer,
+                Err(problem) => {
+                    let text = format!("{} ({})", problem.detail, problem.code);
+                    return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
+                }
+            };
         // The retry after an elicitation is a repeat, and so gets the same approval: no state need travel with it.
         let is_waiting = answer["approval"]["status"] == "pending" && answer["dry_run"] == false;
         if is_waiting && call.input_responses.is_none() && can_open_a_page(&context) {
@@ -125,30 +126,28 @@ impl Server {
         };
         let given = &arguments;
         match tool {
-            Tool::CreateRequest => plain(web.create_request(agent, named_errors(given)?, key).await),
-            Tool::CreateRequests => plain(web.create_requests(agent, named_errors(given)?, key).await),
+            Tool::CreateRequest => plain(web.create_request(agent, from_json(given)?, key).await),
+            Tool::CreateRequests => plain(web.create_requests(agent, from_json(given)?, key).await),
             Tool::SendMessage => {
-                plain(web.send_message(agent, id("request_id")?, named_errors(given)?, key).await)
+                plain(web.send_message(agent, id("request_id")?, from_json(given)?, key).await)
             }
             Tool::GetRequest => plain(web.get_request(agent, id("request_id")?).await),
-            Tool::ListRequests => plain(web.list_requests(agent, named_errors(given)?).await),
+            Tool::ListRequests => plain(web.list_requests(agent, from_json(given)?).await),
             Tool::DownloadDocuments => {
-                plain(web.download_link(agent, id("request_id")?, named_errors(given)?).await)
+                plain(web.download_link(agent, id("request_id")?, from_json(given)?).await)
             }
             Tool::RequestReplacement => {
-                plain(web.request_replacement(agent, id("request_id")?, named_errors(given)?).await)
+                plain(web.request_replacement(agent, id("request_id")?, from_json(given)?).await)
             }
-            Tool::FindClients => plain(web.find_clients(agent, named_errors(given)?).await),
+            Tool::FindClients => plain(web.find_clients(agent, from_json(given)?).await),
             Tool::ListTemplates => plain(web.list_templates(agent).await),
-            Tool::UploadAttachment => plain(web.upload_attachment(agent, named_errors(given)?).await),
-            Tool::SaveDraft => plain(web.save_draft(agent, named_errors(given)?, key).await),
-            Tool::GetApproval => {
-                plain(web.get_approval(agent, id("approval_id")?, named_errors(given)?).await)
-            }
-            Tool::ListProposals => plain(web.list_proposals(agent, named_errors(given)?).await),
+            Tool::UploadAttachment => plain(web.upload_attachment(agent, from_json(given)?).await),
+            Tool::SaveDraft => plain(web.save_draft(agent, from_json(given)?, key).await),
+            Tool::GetApproval => plain(web.get_approval(agent, id("approval_id")?, from_json(given)?).await),
+            Tool::ListProposals => plain(web.list_proposals(agent, from_json(given)?).await),
             Tool::WithdrawProposal => plain(web.withdraw_proposal(agent, id("approval_id")?).await),
             Tool::RequestHumanApproval => {
-                plain(web.request_human_approval(agent, named_errors(given)?, key).await)
+                plain(web.request_human_approval(agent, from_json(given)?, key).await)
             }
         }
     }
@@ -158,6 +157,18 @@ impl Server {
 fn can_open_a_page(context: &RequestContext<RoleServer>) -> bool {
     context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
         && json!(context.client_capabilities())["elicitation"]["url"].is_object()
+}
+
+/// Some models give null for every field that they have no use for.
+fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => {
+            let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+            given.map(|(name, value)| (name, without_nulls(value))).collect()
+        }
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        other => other,
+    }
 }
 
 fn plain(answer: Answer<impl Serialize>) -> Answer<Value> {

@@ -17,10 +17,10 @@ pub struct NewRequest {
     /// A calendar date like 2027-03-31, from today to five years on. A draft keeps whatever was typed.
     #[serde(default)]
     pub deadline: String,
-    /// One to 100.
+    /// One to 100. Needed unless a template supplies them.
     #[serde(default)]
     pub documents: Vec<NewDocument>,
-    /// The template's or the workspace's, if left out.
+    /// When reminders go. The template's or the workspace's, if left out.
     pub cadence: Option<NewCadence>,
     /// Up to five addresses that get a copy, with no link and no reminders. The client is told of them.
     #[serde(default)]
@@ -59,12 +59,36 @@ pub enum NewCadence {
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, try_from = "GivenDays")]
+#[schema(min_properties = 1)]
 pub struct CadenceDays {
+    /// Days, such as [2, 5, 10]. An empty list means none.
     #[serde(default)]
     after_sending: Vec<u16>,
     #[serde(default)]
     before_deadline: Vec<u16>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GivenDays {
+    after_sending: Option<Vec<u16>>,
+    before_deadline: Option<Vec<u16>>,
+}
+
+/// `{}` could mean the usual reminders as well as none.
+impl TryFrom<GivenDays> for CadenceDays {
+    type Error = &'static str;
+
+    fn try_from(given: GivenDays) -> Result<Self, Self::Error> {
+        if given.after_sending.is_none() && given.before_deadline.is_none() {
+            return Err("expected after_sending or before_deadline");
+        }
+        Ok(Self {
+            after_sending: given.after_sending.unwrap_or_default(),
+            before_deadline: given.before_deadline.unwrap_or_default(),
+        })
+    }
 }
 
 impl From<&Cadence> for CadenceDays {

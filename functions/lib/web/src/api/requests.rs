@@ -21,7 +21,7 @@ use crate::{
     Web,
     agent::ProposalView,
     callers::{Asker, Reading},
-    extract::{Idempotent, Json, Path, Query, named_errors},
+    extract::{Idempotent, Json, Path, Query, from_json},
     problem::Answer,
 };
 
@@ -40,13 +40,13 @@ async fn send_request(
     Json(body): Json<Value>,
 ) -> Answer<Response> {
     match asker {
-        Asker::Key(agent) => Ok(web.create_request(&agent, named_errors(body)?, key).await?.into_response()),
+        Asker::Key(agent) => Ok(web.create_request(&agent, from_json(&body)?, key).await?.into_response()),
         // Ignoring it would send for real what was meant as a trial.
         Asker::Member(_) if body["dry_run"] == true => {
             Err(Invalid::field("dry_run", "Preview a draft instead.").into())
         }
         Asker::Member(who) => {
-            let form = named_errors::<NewRequest>(body)?.into();
+            let form = from_json::<NewRequest>(&body)?.into();
             Ok((StatusCode::CREATED, web.show(web.app.send_request(&who, &form, &key).await)?)
                 .into_response())
         }

@@ -7,5 +7,6 @@ mod keys;
 mod notices;
 mod repeats;
 mod review_page;
+mod schemas;
 mod standing;
 mod tools;
