@@ -49,7 +49,10 @@ impl Query {
     ///
     /// "Ann Annan" is there twice for "ann", and is listed under the first word only.
     pub fn lists(&self, word: &str, terms: &Terms) -> bool {
-        terms.indexed().find(|term| term.starts_with(self.lead())) == Some(word)
-            && self.0.iter().all(|wanted| terms.0.iter().any(|term| term.starts_with(wanted)))
+        terms.indexed().find(|term| term.starts_with(self.lead())) == Some(word) && self.matches(terms)
+    }
+
+    pub fn matches(&self, terms: &Terms) -> bool {
+        self.0.iter().all(|wanted| terms.0.iter().any(|term| term.starts_with(wanted)))
     }
 }

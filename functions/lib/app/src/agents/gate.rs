@@ -1,5 +1,6 @@
 //! The one way to a tool that reaches nobody: it runs, asks first, or is refused.
 
+use jiff::SignedDuration;
 use serde::Serialize;
 use sheaf_domain::{
     approval::{Action, Claim, State},
@@ -12,10 +13,12 @@ use sheaf_domain::{
 use super::submit::Submission;
 use crate::{
     App, Error, Result,
-    auth::{Agent, Denial, Reader},
+    auth::{Agent, Denial, Reader, throttle::Limit},
     ports::{Fault, Key},
     storage::{Slot, tally::Counted},
 };
+
+const LONGER_THAN_A_YES: SignedDuration = SignedDuration::from_hours(24);
 
 pub(super) struct Spent {
     pub repeat: Key,
@@ -42,12 +45,24 @@ impl App {
         request: Option<RequestId>,
         arguments: impl Serialize,
     ) -> Result<Option<Spent>> {
+        self.pass_gate_for(1, agent, tool, request, arguments).await
+    }
+
+    /// The same, where a yes covers so many calls.
+    pub(super) async fn pass_gate_for(
+        &self,
+        calls: u32,
+        agent: &Agent,
+        tool: Tool,
+        request: Option<RequestId>,
+        arguments: impl Serialize,
+    ) -> Result<Option<Spent>> {
         let spent = match tier::tier(&Effect::StaysInside, agent.key.controls.mode(tool), None) {
             Tier::Free => None,
             Tier::Never => return Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await),
             Tier::Ask(_) | Tier::Held => {
                 let arguments = serde_json::to_string(&arguments).map_err(Fault::other)?;
-                self.spend_approval(agent, tool, Action::Call { tool, arguments, request }).await?
+                self.spend_approval(calls, agent, tool, Action::Call { tool, arguments, request }).await?
             }
         };
         // Waiting for a decision would otherwise fill the trail.
@@ -58,7 +73,13 @@ impl App {
     }
 
     /// Asks for this call, or uses up the yes that it has been given.
-    async fn spend_approval(&self, agent: &Agent, tool: Tool, action: Action) -> Result<Option<Spent>> {
+    async fn spend_approval(
+        &self,
+        calls: u32,
+        agent: &Agent,
+        tool: Tool,
+        action: Action,
+    ) -> Result<Option<Spent>> {
         // A test key's yes is simulated, and must not open real data.
         if agent.key.is_test && tool.only_reads() {
             return Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await);
@@ -73,8 +94,16 @@ impl App {
                 self.get(self.repeat_key(agent.scope(), agent.key.id, &submission.action)).await?;
             match asked.approval.state {
                 State::Approved(_) if repeat.value == Some(asked.approval.id) => {
+                    let covered =
+                        Limit { name: "calls on a yes", attempts: calls, window: LONGER_THAN_A_YES };
+                    let made = self.window(covered, asked.approval.id).await?;
                     let mut change = self.change();
-                    change.remove(&repeat);
+                    if covered.left_in(&made) > 1 {
+                        change.spend(covered, &made)?;
+                        change.rely_on(&repeat);
+                    } else {
+                        change.remove(&repeat);
+                    }
                     change
                         .commit()
                         .await

@@ -22,6 +22,12 @@ pub(crate) struct Window {
     ends_at: Timestamp,
 }
 
+impl Limit {
+    pub fn left_in(self, window: &Slot<Window>) -> u32 {
+        self.attempts.saturating_sub(window.value.map_or(0, |window| window.attempts))
+    }
+}
+
 impl App {
     /// Takes one attempt before it is made, so that attempts made at once cannot all get through.
     pub(crate) async fn spend(&self, limit: Limit, subject: &str) -> Result<()> {

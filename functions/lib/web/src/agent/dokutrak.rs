@@ -11,14 +11,13 @@ use serde_json::{Value, json};
 use sheaf_app::{
     Archive, Error,
     agents::{RequestState, Terms},
-    members::ListQuery,
 };
 use sheaf_domain::{
     approval::{Approval, Status as Decision},
-    ask::{self, RequestForm, Wanted},
+    ask::{self, DocumentForm, RequestForm, Wanted},
     ids::RequestId,
     objection::Objection,
-    request::{DocumentStatus, File, FileStatus, Request, Shelf, Status, Summary},
+    request::{DocumentStatus, File, FileStatus, NoReminders, Request, Status},
 };
 use utoipa::ToSchema;
 
@@ -55,7 +54,14 @@ struct New {
     title: Option<String>,
     message: Option<String>,
     deadline: String,
-    documents: Vec<NewDocument>,
+    documents: Vec<Requirement>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Requirement {
+    #[serde(flatten)]
+    document: NewDocument,
+    coverage_days: Option<u32>,
 }
 
 /// This is what proposes. The connector has no way to give a reason, and the review page says so.
@@ -64,15 +70,24 @@ async fn create(
     Keyed(agent): Keyed,
     Json(new): Json<New>,
 ) -> Answer<impl IntoResponse> {
-    let form = RequestForm {
+    let mut form = RequestForm {
         email: new.recipient_email,
         name: new.recipient_name.unwrap_or_default(),
         title: new.title.unwrap_or_default(),
         message: new.message.unwrap_or_default(),
         deadline: new.deadline,
-        documents: new.documents.into_iter().map(Into::into).collect(),
+        documents: new.documents.iter().map(|wanted| DocumentForm::from(wanted.document.clone())).collect(),
         ..RequestForm::default()
     };
+    if new.documents.iter().any(|wanted| wanted.coverage_days.is_some()) {
+        let language = web.app.language_for(&agent, &form).await?;
+        for (row, wanted) in form.documents.iter_mut().zip(&new.documents) {
+            if let Some(days) = wanted.coverage_days {
+                let span = language.with("mail.days_to_cover", &days.to_string());
+                row.description = format!("{}\n{span}", row.description).trim().to_owned();
+            }
+        }
+    }
     let proposed = web.app.propose_request(&agent, &form, Terms::default()).await?;
     Ok((StatusCode::CREATED, data(proposal(&proposed.approval))?))
 }
@@ -84,8 +99,13 @@ async fn send(State(web): State<Web>, Keyed(agent): Keyed, Path(id): Path<Reques
         return data(json!({}));
     }
     let next_step = ApprovalBrief::new(web.app.url(), agent.workspace(), &approval).next_step;
-    let detail =
-        if agent.key().is_test { "This is a test key, so nothing was sent.".to_owned() } else { next_step };
+    let detail = if agent.key().is_test {
+        "This is a test key, so nothing was sent.".to_owned()
+    } else if approval.status().is_open() {
+        format!("Do not create it again: it exists, and waits in Sheaf. {next_step}")
+    } else {
+        next_step
+    };
     Err(Problem::new(StatusCode::CONFLICT, "approval-required", detail))
 }
 
@@ -101,19 +121,13 @@ async fn list(
     Keyed(agent): Keyed,
     Query(wanted): Query<Search>,
 ) -> Answer<Json<Value>> {
-    // Sheaf keeps no count, so the total is of one full page: enough to say that there are more.
-    let query = ListQuery { search: &wanted.search, ..ListQuery::of(Shelf::All, usize::MAX) };
-    let found = web.app.agent_requests(&agent, query).await?.items;
-    let rows: Vec<_> =
-        found.iter().take(wanted.limit.unwrap_or(10)).map(|summary| row(summary, false)).collect();
-    Ok(Json(json!({ "data": rows, "pagination": { "total": found.len() } })))
+    let found = web.app.connector_search(&agent, &wanted.search, wanted.limit.unwrap_or(10)).await?;
+    let rows: Vec<_> = found.first.iter().map(|state| shown(state, web.app.now())).collect();
+    Ok(Json(json!({ "data": rows, "pagination": { "total": found.total } })))
 }
 
 async fn read(State(web): State<Web>, Keyed(agent): Keyed, Path(id): Path<RequestId>) -> Answer<Json<Value>> {
-    match web.app.agent_request(&agent, id).await? {
-        RequestState::Sent(request) => data(sent(&request, web.app.now())),
-        RequestState::Proposed(approval) => data(proposal(&approval)),
-    }
+    data(shown(&web.app.connector_request(&agent, id).await?, web.app.now()))
 }
 
 async fn files(
@@ -121,7 +135,7 @@ async fn files(
     Keyed(agent): Keyed,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<Value>> {
-    let RequestState::Sent(request) = web.app.agent_request(&agent, id).await? else {
+    let RequestState::Sent(request) = web.app.connector_request(&agent, id).await? else {
         return data(json!([]));
     };
     let shown = |file: &File| {
@@ -139,19 +153,26 @@ async fn files(
     data(request.files.iter().filter_map(shown).collect())
 }
 
+/// On any success the connector says that reminders will reach the client.
 async fn resubmit(
     State(web): State<Web>,
     Keyed(agent): Keyed,
     Path(id): Path<RequestId>,
     Json(given): Json<Replacement>,
 ) -> Answer<Json<Value>> {
-    match web.request_replacement(&agent, id.0, given).await {
-        Ok(done) => data(json!(done)),
-        Err(problem) if problem.code == Objection::NothingRefused.code() => {
-            Err(Problem::new(StatusCode::BAD_REQUEST, &problem.code, problem.detail))
+    let done = match web.app.request_replacement(&agent, id, &given.message.unwrap_or_default()).await {
+        Err(Error::Objection(why @ Objection::NothingRefused)) => {
+            return Err(Problem::new(StatusCode::BAD_REQUEST, why.code(), why.to_string()));
         }
-        Err(problem) => Err(problem),
+        done => done?,
+    };
+    if let Err(why) = done.request.coming_reminders(web.app.now()) {
+        let detail = format!("No reminder will reach the client. {} Tell the member.", in_words(why));
+        return Err(Problem::new(StatusCode::CONFLICT, "no-reminders", detail));
     }
+    data(
+        json!({ "restarted": done.restarted, "next_reminder_at": done.request.next_reminder(web.app.now()) }),
+    )
 }
 
 async fn download(
@@ -170,7 +191,17 @@ async fn download(
     }
 }
 
-fn row(summary: &Summary, has_refusal: bool) -> Value {
+fn shown(state: &RequestState, now: Timestamp) -> Value {
+    match state {
+        RequestState::Sent(request) => sent(request, now),
+        RequestState::Proposed(approval) => proposal(approval),
+    }
+}
+
+fn sent(request: &Request, now: Timestamp) -> Value {
+    let summary = request.summary();
+    let has_refusal =
+        request.documents.iter().any(|document| request.status_of(document) == DocumentStatus::Refused);
     let status = match summary.status {
         Status::Complete => "completed",
         Status::Cancelled => "cancelled",
@@ -178,26 +209,31 @@ fn row(summary: &Summary, has_refusal: bool) -> Value {
         Status::Open if summary.files > 0 => "in_progress",
         Status::Open => "pending",
     };
+    let no_reminders = request.coming_reminders(now).err();
     json!({
-        "id": summary.id, "title": summary.heading, "status": status, "recipientEmail": summary.recipient.email,
-        "recipientName": summary.recipient.name, "deadline": noon(summary.deadline), "createdAt": summary.sent_at,
-        "uploadedDocumentCount": summary.files,
+        "id": request.id, "title": summary.heading, "status": status, "message": request.message,
+        "recipientEmail": request.recipient.email, "recipientName": request.recipient.name,
+        "deadline": noon(request.deadline), "createdAt": request.sent_at, "updatedAt": request.updated_at,
+        "completedAt": request.completed_at, "uploadedDocumentCount": summary.files,
+        "hasMagicLink": request.admit(request.link.nonce, now).is_ok(), "linkOpenedAt": request.link.opened_at,
+        "reminderEnabled": no_reminders.is_none(), "reminderPauseReason": no_reminders.map(in_words),
+        // No stop in Sheaf ends by itself.
+        "reminderPausedUntil": null,
+        "reminderCount": request.sent_reminders().count(), "lastReminderAt": request.sent_reminders().last(),
+        "nextReminderAt": request.next_reminder(now), "documentRequirements": requirements(&request.ask().documents),
     })
 }
 
-fn sent(request: &Request, now: Timestamp) -> Value {
-    let has_refusal =
-        request.documents.iter().any(|document| request.status_of(document) == DocumentStatus::Refused);
-    let details = json!({
-        "message": request.message, "updatedAt": request.updated_at, "completedAt": request.completed_at,
-        "linkOpenedAt": request.link.opened_at, "reminderEnabled": request.reminders.stopped.is_none(),
-        "reminderCount": request.sent_reminders().count(), "lastReminderAt": request.sent_reminders().last(),
-        "nextReminderAt": request.next_reminder(now), "documentRequirements": requirements(&request.ask().documents),
-    });
-    let fields = [row(&request.summary(), has_refusal), details]
-        .into_iter()
-        .filter_map(|part| part.as_object().cloned());
-    Value::Object(fields.flatten().collect())
+fn in_words(why: NoReminders) -> &'static str {
+    match why {
+        NoReminders::Cancelled => "The request was cancelled.",
+        NoReminders::Complete => "The request is complete.",
+        NoReminders::Undeliverable => "Mail to the client's address bounces.",
+        NoReminders::StoppedByMember => "A member stopped the reminders.",
+        NoReminders::StoppedByClient => "The client stopped the reminders.",
+        NoReminders::NothingOwed => "The client owes nothing at the moment.",
+        NoReminders::CadenceUsedUp => "No reminders are left.",
+    }
 }
 
 fn proposal(approval: &Approval) -> Value {
@@ -219,7 +255,7 @@ fn requirements(documents: &[Wanted]) -> Value {
     let requirement = |wanted: &Wanted| {
         json!({
             "title": wanted.title, "doc_type": "other", "description": wanted.description,
-            "required": wanted.required, "coverage_days": null,
+            "required": wanted.required,
         })
     };
     documents.iter().map(requirement).collect()
