@@ -7,6 +7,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
 const SEAL_BYTES: usize = 17;
+/// Mail programs take these for punctuation at the end of a link.
+pub(crate) const FRAGILE_ENDINGS: [char; 2] = ['-', '_'];
+/// Follows a fragile ending. Only a whole group of four can have one, so the length shows that this is no part of it.
+const END_GUARD: char = '0';
 
 #[derive(Clone)]
 pub struct Secret([u8; 32]);
@@ -18,13 +22,21 @@ impl Secret {
     }
 
     /// A URL-safe token that carries the payload in the open, and that only this secret can make.
+    /// It ends in a letter or digit.
     pub fn seal(&self, purpose: &str, payload: &[u8]) -> String {
         let seal = self.mac(purpose, payload).finalize().into_bytes();
-        URL_SAFE_NO_PAD.encode([&seal[..SEAL_BYTES], payload].concat())
+        let mut token = URL_SAFE_NO_PAD.encode([&seal[..SEAL_BYTES], payload].concat());
+        if token.ends_with(FRAGILE_ENDINGS) {
+            token.push(END_GUARD);
+        }
+        token
     }
 
     pub fn open(&self, purpose: &str, token: &str) -> Option<Vec<u8>> {
-        let bytes = URL_SAFE_NO_PAD.decode(token).ok()?;
+        let unguarded = token
+            .strip_suffix(END_GUARD)
+            .filter(|rest| rest.len() % 4 == 0 && rest.ends_with(FRAGILE_ENDINGS));
+        let bytes = URL_SAFE_NO_PAD.decode(unguarded.unwrap_or(token)).ok()?;
         let (seal, payload) = bytes.split_at_checked(SEAL_BYTES)?;
         self.mac(purpose, payload).verify_truncated_left(seal).ok()?;
         Some(payload.to_vec())

@@ -6,7 +6,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
-use crate::{App, Error, Result, storage::Scope};
+use crate::{App, Error, Result, secret::FRAGILE_ENDINGS, storage::Scope};
 
 const PURPOSE: &str = "link";
 
@@ -29,7 +29,10 @@ impl App {
                 nonce: LinkNonce::from_be_bytes(nonce.try_into().ok()?),
             })
         };
-        let link = self.secret.open(PURPOSE, token).and_then(read).ok_or(Error::NotFound)?;
+        let open = |token: &str| self.secret.open(PURPOSE, token).and_then(read);
+        // Release 0.1.0 mailed links with such endings, which may arrive without them.
+        let mended = || FRAGILE_ENDINGS.iter().find_map(|ending| open(&format!("{token}{ending}")));
+        let link = open(token).or_else(mended).ok_or(Error::NotFound)?;
         self.link_rates.take(link.request, self.now()).map(|()| link)
     }
 

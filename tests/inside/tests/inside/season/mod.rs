@@ -6,6 +6,7 @@ mod clients;
 mod erasure;
 mod import;
 mod invitations;
+mod link_endings;
 mod lockouts;
 mod repeating;
 mod team;
