@@ -8,3 +8,4 @@ mod emulator;
 mod events;
 mod ports;
 mod samples;
+mod smtp;
