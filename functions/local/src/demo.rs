@@ -126,6 +126,7 @@ impl Demo<'_> {
     ) -> anyhow::Result<FileId> {
         let (holder, bytes) = (self.link(request).await?, pdf(lines));
         let new = NewFile {
+            shown_until: None,
             document: request.documents[document].id,
             name: name.to_owned(),
             size: bytes.len() as u64,

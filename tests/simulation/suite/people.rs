@@ -97,7 +97,7 @@ impl Firm {
                 app.refuse_file(who, request, file, Refusal { reason: &reason, more_needed: false, tell })
                     .await
             }
-            _ => app.undo_verdict(who, request, file).await,
+            _ => app.undo_verdict(who, request, file).await.map(|undone| undone.request),
         }
         .map(drop)
     }
@@ -137,6 +137,7 @@ impl Firm {
             document: request.documents[0].id,
             name: "image.pdf".to_owned(),
             size: bytes.len() as u64,
+            shown_until: None,
         };
         let announced = self.app.announce_file(&holder, &new, &IdempotencyKey::default()).await?;
         let address =

@@ -29,6 +29,9 @@ pub struct NewFile {
     pub document: DocumentId,
     pub name: String,
     pub size: u64,
+    /// The latest correction that the sender's page showed. A retry is the same call whatever it shows by then.
+    #[serde(skip)]
+    pub shown_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +74,7 @@ impl App {
                     uploader,
                     announced_at: change.now,
                     to_be_checked: workspace.settings.check_files,
+                    knew_until: new.shown_until,
                 })?;
                 change.remember(&once, file.0);
                 change.save(scope, actor(uploader), Some(&loaded), &mut request);

@@ -108,7 +108,11 @@ pub enum Event {
     #[serde(rename = "file.refused")]
     FileRefused { file_id: FileId, sha256: String },
     #[serde(rename = "file.verdict_undone")]
-    VerdictUndone { file_id: FileId },
+    VerdictUndone {
+        file_id: FileId,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        client_was_told: bool,
+    },
     #[serde(rename = "file.downloaded")]
     FileDownloaded { file_id: FileId },
 

@@ -44,6 +44,7 @@ function add(section, file) {
   const progress = /** @type {HTMLProgressElement} */ (find(row, "progress"));
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const replaces = section.dataset.replacing;
+  const shown = section.querySelector("[data-shown]")?.getAttribute("data-shown") ?? undefined;
 
   const say = (/** @type {string | undefined} */ text, failed = false, canRetry = false) => {
     const line = find(row, "[data-words]");
@@ -62,6 +63,7 @@ function add(section, file) {
         name: file.name,
         bytes,
         key,
+        shown,
         onProgress(share) {
           say(words.sending);
           progress.value = share;

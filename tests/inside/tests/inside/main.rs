@@ -5,6 +5,7 @@ mod access;
 mod agents;
 mod archive;
 mod check;
+mod corrections;
 mod formats;
 mod hosted;
 mod limits;

@@ -5,7 +5,7 @@ use sheaf_domain::{
     approval::{Action, Approval, Decision, State},
     ids::RequestId,
     media::Media,
-    request::{Content, Request, Tell, Upload, Uploader},
+    request::{Content, Request, Tell, Upload, Uploader, VerdictTerms},
 };
 use uuid::{Builder, Uuid, Version};
 
@@ -72,9 +72,11 @@ impl App {
             uploader: Uploader::Client,
             announced_at: at,
             to_be_checked: false,
+            knew_until: None,
         })?;
         request.receive(file, content, at)?;
-        request.refuse(file, "Simulated: it is too blurry to read.".to_owned(), Tell::Later, member, at)?;
+        let terms = VerdictTerms { tell: Tell::Later, ..VerdictTerms::default() };
+        request.refuse(file, "Simulated: it is too blurry to read.".to_owned(), terms, member, at)?;
         Ok(request)
     }
 }

@@ -89,7 +89,7 @@ impl App {
 
     pub async fn move_own_file(&self, holder: &LinkHolder, file: FileId, to: DocumentId) -> Result<()> {
         self.as_client(holder, |request, now| match request.file(file)?.uploader {
-            Uploader::Client => request.move_file(file, to, now),
+            Uploader::Client => request.move_file(file, to, Uploader::Client, now),
             Uploader::Member(_) => Err(Objection::NotYourFile),
         })
         .await

@@ -32,7 +32,7 @@ pub use self::{
     list::ListQuery,
     oversight::KeyMonth,
     recurring::{Every, Recurrence, Repeating},
-    review::{Acceptance, Refusal},
+    review::{Acceptance, Refusal, Undone},
     send::Preview,
     templates::is_starter,
     versions::version,

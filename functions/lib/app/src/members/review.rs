@@ -1,10 +1,12 @@
 //! Verdicts on files, and a member's word on documents. Each takes a [`SignedIn`], which no key can get.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use sheaf_domain::{
     ask::DocumentForm,
     ids::{DocumentId, FileId, RequestId},
     invalid::InField,
-    request::{Closure, Request, Tell},
+    request::{Closure, Request, Tell, Uploader, VerdictTerms},
     text,
 };
 
@@ -25,6 +27,12 @@ pub struct Refusal<'a> {
     pub tell: Tell,
 }
 
+pub struct Undone {
+    pub request: Request,
+    /// A mail had already told the client what the verdict asked of them.
+    pub client_was_told: bool,
+}
+
 impl App {
     pub async fn accept_file(
         &self,
@@ -34,12 +42,9 @@ impl App {
         how: Acceptance<'_>,
     ) -> Result<Request> {
         let note = note(how.more_needed.unwrap_or_default())?;
-        self.as_member(who, id, |request, now| {
-            request.accept(file, who.member().id, now)?;
-            let document = how.more_needed.and(Some(request.file(file)?.document));
-            request.ask_again(document.as_slice(), note.as_deref(), how.tell, now)
-        })
-        .await
+        let terms = VerdictTerms { more_needed: how.more_needed.is_some(), note, tell: how.tell };
+        self.as_member(who, id, |request, now| request.accept(file, terms.clone(), who.member().id, now))
+            .await
     }
 
     pub async fn refuse_file(
@@ -51,16 +56,21 @@ impl App {
     ) -> Result<Request> {
         let reason = text::paragraphs(how.reason, text::MAX_REASON);
         let reason = text::required(reason, "Tell the client what is wrong with it.").in_field("reason")?;
+        let terms = VerdictTerms { more_needed: how.more_needed, note: None, tell: how.tell };
         self.as_member(who, id, |request, now| {
-            request.refuse(file, reason.clone(), how.tell, who.member().id, now)?;
-            let document = how.more_needed.then_some(request.file(file)?.document);
-            request.ask_again(document.as_slice(), None, how.tell, now)
+            request.refuse(file, reason.clone(), terms.clone(), who.member().id, now)
         })
         .await
     }
 
-    pub async fn undo_verdict(&self, who: &SignedIn, id: RequestId, file: FileId) -> Result<Request> {
-        self.as_member(who, id, |request, _| request.undo_verdict(file)).await
+    pub async fn undo_verdict(&self, who: &SignedIn, id: RequestId, file: FileId) -> Result<Undone> {
+        let was_told = AtomicBool::new(false);
+        let undo = |request: &mut Request, _| {
+            was_told.store(request.undo_verdict(file)?, Ordering::Relaxed);
+            Ok(())
+        };
+        let request = self.as_member(who, id, undo).await?;
+        Ok(Undone { request, client_was_told: was_told.into_inner() })
     }
 
     pub async fn move_file(
@@ -70,7 +80,10 @@ impl App {
         file: FileId,
         to: DocumentId,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.move_file(file, to, now)).await
+        self.as_member(who, id, |request, now| {
+            request.move_file(file, to, Uploader::Member(who.member().id), now)
+        })
+        .await
     }
 
     pub async fn add_document(&self, who: &SignedIn, id: RequestId, form: &DocumentForm) -> Result<Request> {
@@ -85,7 +98,7 @@ impl App {
         document: DocumentId,
         how: Closure,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, _| request.close_document(document, how)).await
+        self.as_member(who, id, |request, now| request.close_document(document, how, now)).await
     }
 
     pub async fn ask_again(
@@ -96,10 +109,7 @@ impl App {
         typed: &str,
     ) -> Result<Request> {
         let note = note(typed)?;
-        self.as_member(who, id, |request, now| {
-            request.ask_again(&[document], note.as_deref(), Tell::InAMoment, now)
-        })
-        .await
+        self.as_member(who, id, |request, now| request.ask_again(&[document], note.as_deref(), now)).await
     }
 
     pub async fn reset_document(
@@ -108,7 +118,7 @@ impl App {
         id: RequestId,
         document: DocumentId,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, _| request.reset_document(document)).await
+        self.as_member(who, id, |request, now| request.reset_document(document, now)).await
     }
 
     pub async fn reopen(

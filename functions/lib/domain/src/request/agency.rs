@@ -41,7 +41,7 @@ impl Request {
         if self.completed_at.is_some() {
             return Err(Objection::Complete);
         }
-        let owed = self.documents.iter().filter(|document| self.status_of(document).is_owed());
+        let owed = self.documents.iter().filter(|document| self.is_owed(document));
         let owed = owed.map(|document| document.id).collect();
         Ok(FollowUp {
             text,
@@ -86,7 +86,7 @@ impl Request {
         });
         let latest = refused_at.max().ok_or(Objection::NothingRefused)?;
         let is_unused = self.reminders.restarted_at.is_none_or(|restarted| restarted < latest);
-        let restarts = is_unused && self.chasing().is_ok();
+        let restarts = is_unused && !self.is_notice_coming() && self.chasing().is_ok();
         self.note(Event::ReplacementRequested { restarted: restarts, remark });
         if restarts {
             self.restart_reminders(now);

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FileStatus, Request, Tell};
+use super::{FileStatus, Request};
 use crate::{
     ask::{MAX_DOCUMENTS, Wanted},
     event::Event,
@@ -15,9 +15,15 @@ use crate::{
 pub struct Document {
     pub id: DocumentId,
     pub wanted: Wanted,
-    pub closure: Option<Closure>,
+    /// A later verdict may overrule it: see [`Request::closure_of`].
+    closure: Option<Closure>,
+    #[serde(default)]
+    closed_at: Option<Timestamp>,
     pub excuse: Option<Excuse>,
     pub asked_again: Option<AskedAgain>,
+    /// When a member said that what has come will do, which sets aside every correction until then.
+    #[serde(default)]
+    pub(super) satisfied_at: Option<Timestamp>,
 }
 
 /// A member settled the document without a file.
@@ -40,8 +46,9 @@ pub struct Excuse {
 pub struct AskedAgain {
     pub note: Option<String>,
     pub at: Timestamp,
-    /// Whether a mail has told the client.
-    pub told: bool,
+    /// Only format 1 has it. Each mail now says what it told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    told: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,11 +79,6 @@ impl DocumentStatus {
         }
     }
 
-    /// The next move is the client's.
-    pub fn is_owed(self) -> bool {
-        matches!(self, Self::Missing | Self::Refused | Self::MoreNeeded)
-    }
-
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Accepted | Self::Waived | Self::ReceivedElsewhere)
     }
@@ -84,7 +86,15 @@ impl DocumentStatus {
 
 impl Document {
     pub(super) fn new(id: DocumentId, wanted: Wanted) -> Self {
-        Self { id, wanted, closure: None, excuse: None, asked_again: None }
+        Self {
+            id,
+            wanted,
+            closure: None,
+            closed_at: None,
+            excuse: None,
+            asked_again: None,
+            satisfied_at: None,
+        }
     }
 }
 
@@ -95,45 +105,58 @@ impl Request {
 
     pub fn status_of(&self, document: &Document) -> DocumentStatus {
         let has = |status| self.files_of(document.id).any(|file| file.status() == status);
-        // Files that were there before the member asked again are no answer to it.
-        let asked_at = document.asked_again.as_ref().map(|asked| asked.at);
-        let has_answer = self
-            .files_of(document.id)
-            .any(|file| file.status() == FileStatus::Pending && asked_at.is_none_or(|at| file.filed_at > at));
-        match document.closure {
+        let awaits_correction = self.awaits_correction(document);
+        match self.closure_of(document) {
             Some(Closure::Waived) => DocumentStatus::Waived,
             Some(Closure::ReceivedElsewhere) => DocumentStatus::ReceivedElsewhere,
-            None if has_answer => DocumentStatus::Pending,
-            None if document.excuse.is_some() => DocumentStatus::Unavailable,
-            None if asked_at.is_some() && (has(FileStatus::Accepted) || has(FileStatus::Pending)) => {
-                DocumentStatus::MoreNeeded
-            }
+            None if has(FileStatus::Pending) => DocumentStatus::Pending,
+            None if document.excuse.is_some() && !awaits_correction => DocumentStatus::Unavailable,
+            None if has(FileStatus::Accepted) && awaits_correction => DocumentStatus::MoreNeeded,
             None if has(FileStatus::Accepted) => DocumentStatus::Accepted,
             None if has(FileStatus::Refused) => DocumentStatus::Refused,
             None => DocumentStatus::Missing,
         }
     }
 
-    /// The documents that completion waits for: those required or asked for again, or all where none is required.
-    pub fn needed(&self) -> impl Iterator<Item = &Document> {
-        let any_required = self.documents.iter().any(|document| document.wanted.required);
-        self.documents.iter().filter(move |document| {
-            document.wanted.required || document.asked_again.is_some() || !any_required
-        })
+    /// Whether the client has something to send for it, even while another of its files waits for a verdict.
+    pub fn is_owed(&self, document: &Document) -> bool {
+        match self.status_of(document) {
+            DocumentStatus::Missing | DocumentStatus::Refused | DocumentStatus::MoreNeeded => true,
+            DocumentStatus::Pending => self.awaits_correction(document),
+            _ => false,
+        }
     }
 
-    /// The needed documents whose next move is the client's.
+    pub fn closure_of(&self, document: &Document) -> Option<Closure> {
+        let closure = document.closure?;
+        (!self.verdict_wants_more(document, document.closed_at)).then_some(closure)
+    }
+
+    /// Whether completion waits for it: it is required or was asked for again, or none is required.
+    pub fn is_needed(&self, document: &Document) -> bool {
+        document.wanted.required
+            || document.asked_again.is_some()
+            || self.verdict_wants_more(document, document.satisfied_at)
+            || self.documents.iter().all(|other| !other.wanted.required)
+    }
+
+    pub fn needed(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter().filter(|document| self.is_needed(document))
+    }
+
+    /// The needed documents that the client has something to send for.
     pub fn owed(&self) -> impl Iterator<Item = &Document> {
-        self.needed().filter(|document| self.status_of(document).is_owed())
+        self.needed().filter(|document| self.is_owed(document))
     }
 
     /// The client says that they do not have it, which pauses its reminders.
     pub fn excuse(&mut self, id: DocumentId, reason: String, now: Timestamp) -> Result<(), Objection> {
-        let status = self.status_of(self.document(id)?);
-        if !status.is_owed() && status != DocumentStatus::Unavailable {
+        let document = self.document(id)?;
+        if !self.is_owed(document) && self.status_of(document) != DocumentStatus::Unavailable {
             return Err(Objection::NotOwed);
         }
-        self.document_mut(id)?.excuse = Some(Excuse { reason, at: now });
+        let at = self.next_moment(now);
+        self.document_mut(id)?.excuse = Some(Excuse { reason, at });
         self.note(Event::DocumentUnavailable { document_id: id });
         self.client_acted(now);
         Ok(())
@@ -145,23 +168,31 @@ impl Request {
         if self.documents.len() >= MAX_DOCUMENTS {
             return Err(Objection::TooManyDocuments);
         }
-        let asked_again = wanted.required.then_some(AskedAgain { note: None, at: now, told: false });
-        if asked_again.is_some() {
-            self.plan_notice(Tell::InAMoment, now);
-        }
+        let asked_again =
+            wanted.required.then(|| AskedAgain { note: None, at: self.next_moment(now), told: None });
         self.documents.push(Document { asked_again, ..Document::new(id, wanted) });
         self.note(Event::DocumentAdded { document_id: id });
         Ok(())
     }
 
-    pub fn close_document(&mut self, id: DocumentId, closure: Closure) -> Result<(), Objection> {
-        let document = self.document_mut(id)?;
-        if document.closure.replace(closure) != Some(closure) {
-            self.note(match closure {
-                Closure::Waived => Event::DocumentWaived { document_id: id },
-                Closure::ReceivedElsewhere => Event::DocumentReceivedElsewhere { document_id: id },
-            });
+    pub fn close_document(
+        &mut self,
+        id: DocumentId,
+        closure: Closure,
+        now: Timestamp,
+    ) -> Result<(), Objection> {
+        self.ensure_not_cancelled()?;
+        if self.closure_of(self.document(id)?) == Some(closure) {
+            return Ok(());
         }
+        let at = self.next_moment(now);
+        let document = self.document_mut(id)?;
+        document.closure = Some(closure);
+        document.closed_at = Some(at);
+        self.note(match closure {
+            Closure::Waived => Event::DocumentWaived { document_id: id },
+            Closure::ReceivedElsewhere => Event::DocumentReceivedElsewhere { document_id: id },
+        });
         Ok(())
     }
 
@@ -170,33 +201,57 @@ impl Request {
         &mut self,
         ids: &[DocumentId],
         note: Option<&str>,
-        tell: Tell,
         now: Timestamp,
     ) -> Result<(), Objection> {
         for &id in ids {
+            let standing = self.corrections(self.document(id)?).into_iter().find(|it| it.file.is_none());
+            let note = both_notes(standing.and_then(|it| it.words), note);
+            let at = self.next_moment(now);
             let document = self.document_mut(id)?;
             document.closure = None;
             document.excuse = None;
-            document.asked_again = Some(AskedAgain { note: note.map(str::to_owned), at: now, told: false });
+            document.asked_again = Some(AskedAgain { note, at, told: None });
         }
         if !ids.is_empty() {
             self.note(Event::DocumentsAskedAgain { document_ids: ids.to_vec() });
-            self.plan_notice(tell, now);
         }
         Ok(())
     }
 
     /// Takes back the member's last word on a document: its closure, or else that more is needed.
-    pub fn reset_document(&mut self, id: DocumentId) -> Result<(), Objection> {
-        let document = self.document_mut(id)?;
-        if document.closure.take().is_some() || document.asked_again.take().is_some() {
-            self.note(Event::DocumentReset { document_id: id });
+    pub fn reset_document(&mut self, id: DocumentId, now: Timestamp) -> Result<(), Objection> {
+        self.ensure_not_cancelled()?;
+        let document = self.document(id)?;
+        if self.closure_of(document).is_some() {
+            self.document_mut(id)?.closure = None;
+        } else if self.awaits_correction(document) && self.files_of(id).any(|file| file.is_in_play()) {
+            let at = self.next_moment(now);
+            let document = self.document_mut(id)?;
+            document.satisfied_at = Some(at);
+            document.asked_again = None;
+        } else if self.document_mut(id)?.asked_again.take().is_none() {
+            return Ok(());
         }
+        self.note(Event::DocumentReset { document_id: id });
         Ok(())
+    }
+
+    fn verdict_wants_more(&self, document: &Document, since: Option<Timestamp>) -> bool {
+        self.files_of(document.id).any(|file| file.terms.more_needed && file.judged_at() > since)
     }
 
     pub(super) fn document_mut(&mut self, id: DocumentId) -> Result<&mut Document, Objection> {
         self.ensure_not_cancelled()?;
         self.documents.iter_mut().find(|document| document.id == id).ok_or(Objection::NoSuchPart)
+    }
+}
+
+/// A new note is added to one that the client has not answered.
+pub(super) fn both_notes(standing: Option<&str>, new: Option<&str>) -> Option<String> {
+    match (standing, new) {
+        (Some(standing), Some(new)) if !format!("\n{standing}").ends_with(&format!("\n{new}")) => {
+            Some(format!("{standing}\n{new}"))
+        }
+        _ => standing.or(new).map(str::to_owned),
     }
 }

@@ -32,7 +32,7 @@ impl Request {
             self.queue(Purpose::RanOut, now);
         }
         if let Some(news) = self.news.take_if(|news| news.due <= now) {
-            self.queue(Purpose::News { since: news.since, until: now }, now);
+            self.queue(Purpose::News { since: news.since, until: self.after_last_moment(now) }, now);
         }
     }
 

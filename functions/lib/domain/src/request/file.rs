@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Request;
+use super::{Request, VerdictTerms};
 use crate::{
     event::Event,
     findings::{self, Findings, FlagCode},
@@ -22,7 +22,15 @@ pub struct File {
     /// When it came under its present document: on receipt, or when it was moved there.
     pub filed_at: Timestamp,
     pub content: Content,
+    /// The latest correction that its sender knew of. Format 1 did not record it.
+    #[serde(default)]
+    pub(super) knew_until: Option<Timestamp>,
     pub review: Review,
+    #[serde(default)]
+    pub terms: VerdictTerms,
+    /// Even one that was undone.
+    #[serde(default)]
+    pub(super) has_had_verdict: bool,
     pub check: Check,
     /// Another document of the request that the check thinks this file is.
     pub fits: Option<DocumentId>,
@@ -103,6 +111,18 @@ impl File {
         }
     }
 
+    /// It counts towards its document, or may yet.
+    pub fn is_in_play(&self) -> bool {
+        matches!(self.review, Review::Pending | Review::Accepted { .. })
+    }
+
+    pub fn judged_at(&self) -> Option<Timestamp> {
+        match self.review {
+            Review::Accepted { at, .. } | Review::Refused { at, .. } => Some(at),
+            Review::Pending | Review::Withdrawn { .. } => None,
+        }
+    }
+
     pub fn refusal_reason(&self) -> Option<&str> {
         match &self.review {
             Review::Refused { reason, .. } => Some(reason),
@@ -131,10 +151,9 @@ impl Request {
     ///
     /// Those still in play are judged together, since page 2 alone looks wrong until page 1 is beside it.
     pub fn advised_files_of(&self, document: DocumentId) -> Vec<(&File, Option<Findings>)> {
-        let in_play = |file: &File| matches!(file.status(), FileStatus::Pending | FileStatus::Accepted);
         let mut joint: Vec<_> = self
             .files_of(document)
-            .filter(|file| in_play(file))
+            .filter(|file| file.is_in_play())
             .filter_map(File::findings)
             .cloned()
             .collect();
@@ -145,7 +164,7 @@ impl Request {
                 (
                     file,
                     file.findings()
-                        .and_then(|alone| if in_play(file) { joint.next() } else { Some(alone.clone()) }),
+                        .and_then(|alone| if file.is_in_play() { joint.next() } else { Some(alone.clone()) }),
                 )
             })
             .collect()
@@ -196,18 +215,28 @@ impl Request {
         Ok(())
     }
 
-    pub fn move_file(&mut self, id: FileId, to: DocumentId, now: Timestamp) -> Result<(), Objection> {
+    pub fn move_file(
+        &mut self,
+        id: FileId,
+        to: DocumentId,
+        by: Uploader,
+        now: Timestamp,
+    ) -> Result<(), Objection> {
         self.ensure_not_cancelled()?;
         self.document(to)?;
-        let file = self.file_mut(id)?;
+        let file = self.file(id)?;
         match file.review {
             _ if file.document == to => return Ok(()),
             Review::Pending => {}
             Review::Withdrawn { .. } => return Err(Objection::FileWithdrawn),
             Review::Accepted { .. } | Review::Refused { .. } => return Err(Objection::AlreadyReviewed),
         }
+        let knew_until = self.known_to(by, to, None);
+        let filed_at = self.next_moment(now);
+        let file = self.file_mut(id)?;
         file.document = to;
-        file.filed_at = now;
+        file.filed_at = filed_at;
+        file.knew_until = Some(knew_until);
         file.forget_match();
         self.document_mut(to)?.excuse = None;
         self.note(Event::FileMoved { file_id: id, document_id: to });

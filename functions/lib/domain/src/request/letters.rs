@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 
 use super::{
-    Document, DocumentStatus, FileStatus, FollowUp, Purpose, Request, StoppedBy, Undeliverable, Uploader,
+    Correction, Document, DocumentStatus, FileStatus, FollowUp, Need, Purpose, Request, StoppedBy,
+    Undeliverable, Uploader,
 };
 use crate::{
-    ids::{DocumentId, FileId},
     letter::{Block, Entry, Letter},
     text,
 };
@@ -22,7 +22,7 @@ impl Request {
             Purpose::Reminder { scheduled: true } => self.chasing().ok().and_then(|()| self.reminder(now)),
             Purpose::Reminder { scheduled: false } => self.reminder(now),
             Purpose::Note { text } => Some(self.note_to_client(text, now)),
-            Purpose::ActionNeeded { files, documents } => self.action_needed(files, documents, now),
+            Purpose::ActionNeeded { .. } => self.action_needed(now),
             Purpose::NewLink => Some(self.new_link(now)),
             Purpose::FollowUp { message, .. } => {
                 self.still_suits(message).then(|| self.as_proposed(message, now))
@@ -64,33 +64,51 @@ impl Request {
         self.to_client(self.language.with("mail.new_link", &self.sender.firm), body)
     }
 
-    fn action_needed(&self, files: &[FileId], documents: &[DocumentId], now: Timestamp) -> Option<Letter> {
-        let concerns = |document: &&Document| {
-            self.files_of(document.id).any(|file| files.contains(&file.id) && self.refusal_stands(file))
-                || (documents.contains(&document.id) && self.status_of(document).is_owed())
-        };
-        let entries: Vec<_> =
-            self.documents.iter().filter(concerns).map(|document| self.owed_entry(document)).collect();
-        if entries.is_empty() {
-            return None;
-        }
-        let subject = self.language.counting("mail.action", &self.sender.firm, entries.len());
-        let paragraph = |key| Block::Paragraph(self.language.say(key).to_owned());
-        // The document may be optional, or have another file that was accepted.
-        let body = if self.owed().any(|document| concerns(&document)) {
-            let due = self.language.due(self.deadline, self.hours.date_at(now));
-            vec![paragraph("mail.action_intro"), Block::List(entries), Block::Paragraph(due)]
+    fn action_needed(&self, now: Timestamp) -> Option<Letter> {
+        let concerned = self.documents_of(&self.due_for_notice());
+        let (owed, others): (Vec<_>, Vec<_>) =
+            concerned.into_iter().partition(|document| self.is_needed(document) && self.is_owed(document));
+        let mut body = Vec::new();
+        let subject = if !owed.is_empty() {
+            body.extend(self.listed("mail.action_intro", &owed));
+            body.push(Block::Paragraph(self.language.due(self.deadline, self.hours.date_at(now))));
+            self.language.counting("mail.action", &self.sender.firm, owed.len())
+        } else if !others.is_empty() {
+            self.language.with("mail.refused", &self.sender.firm)
         } else {
-            vec![paragraph("mail.action_optional"), Block::List(entries)]
+            return None;
         };
+        body.extend(self.listed("mail.action_optional", &others));
         Some(self.to_client(subject, body))
     }
 
+    /// What is owed, and then any refusal that leaves nothing owed and that the client has not heard of.
     fn still_owed(&self, now: Timestamp) -> Vec<Block> {
-        if self.owed().next().is_none() {
+        let mut blocks = Vec::new();
+        let mut others = self.documents_of(&self.untold());
+        if self.owed().next().is_some() {
+            blocks = self.list_of(|document| self.is_owed(document), now);
+            others.retain(|document| !self.is_owed(document));
+        }
+        blocks.extend(self.listed("mail.action_optional", &others));
+        blocks
+    }
+
+    fn documents_of(&self, corrections: &[Correction]) -> Vec<&Document> {
+        self.documents
+            .iter()
+            .filter(|document| corrections.iter().any(|it| it.document == document.id))
+            .collect()
+    }
+
+    fn listed(&self, intro: &str, documents: &[&Document]) -> Vec<Block> {
+        if documents.is_empty() {
             return Vec::new();
         }
-        self.list_of(|document| self.status_of(document).is_owed(), now)
+        vec![
+            Block::Paragraph(self.language.say(intro).to_owned()),
+            Block::List(documents.iter().map(|document| self.owed_entry(document)).collect()),
+        ]
     }
 
     fn list_of(&self, is_owed: impl Fn(&Document) -> bool, now: Timestamp) -> Vec<Block> {
@@ -105,11 +123,12 @@ impl Request {
     /// A document with what to put right, or else with its description.
     fn owed_entry(&self, document: &Document) -> Entry {
         // File names stay out: whoever holds the link chooses them, and this mail is in the firm's name.
-        let refusals = self.files_of(document.id).filter(|file| self.refusal_stands(file));
-        let mut remarks: Vec<_> = refusals.filter_map(|file| file.refusal_reason()).collect();
-        remarks.extend(document.asked_again.as_ref().and_then(|asked| asked.note.as_deref()));
+        let corrections = self.corrections(document);
+        let mut remarks: Vec<_> = corrections.iter().filter_map(|correction| correction.words).collect();
         remarks.dedup();
-        if remarks.is_empty() && self.status_of(document) == DocumentStatus::MoreNeeded {
+        let is_for_more = |it: &Correction| it.need == Need::More && it.words.is_none();
+        let has_some = self.files_of(document.id).any(|file| file.is_in_play());
+        if has_some && corrections.iter().any(is_for_more) {
             remarks.push(self.language.say("mail.more_needed"));
         }
         let entry = Entry::of(&document.wanted, self.language);

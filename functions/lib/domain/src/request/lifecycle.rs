@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, civil::Date};
 
-use super::{LinkNonce, Purpose, Request, Status, Tell};
+use super::{LinkNonce, Purpose, Request, Status};
 use crate::{
     email::Address,
     event::Event,
@@ -41,7 +41,7 @@ impl Request {
             }
             Status::Complete => {}
         }
-        self.ask_again(&documents, note, Tell::InAMoment, now)
+        self.ask_again(&documents, note, now)
     }
 
     pub fn move_deadline(&mut self, deadline: Date, now: Timestamp) -> Result<(), Objection> {

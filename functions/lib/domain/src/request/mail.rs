@@ -27,6 +27,9 @@ pub struct Mail {
     attempts: u32,
     /// A member has dealt with its failure or unknown outcome.
     pub dismissed: bool,
+    /// The corrections that it was the first to tell, once an attempt has begun.
+    #[serde(default)]
+    pub(super) carried: Option<Vec<Timestamp>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -180,6 +183,18 @@ impl Purpose {
         }
     }
 
+    /// Whether it is written, as it goes, with all that the client has to do.
+    pub(super) fn lists_what_to_do(&self) -> bool {
+        matches!(
+            self,
+            Self::Invitation
+                | Self::Reminder { .. }
+                | Self::Note { .. }
+                | Self::ActionNeeded { .. }
+                | Self::NewLink
+        )
+    }
+
     pub fn is_for_client(&self) -> bool {
         !matches!(self, Self::Copy { .. } | Self::News { .. } | Self::RanOut | Self::Undeliverable)
     }
@@ -199,6 +214,10 @@ impl Mail {
             MailState::Sent { at, .. } | MailState::Kept { at } => Some(at),
             _ => None,
         }
+    }
+
+    pub fn may_have_arrived(&self) -> bool {
+        self.sent_at().is_some() || matches!(self.state, MailState::Sending | MailState::Unknown)
     }
 
     pub fn needs_decision(&self) -> bool {
@@ -249,6 +268,7 @@ impl Request {
                 if mail.purpose.is_for_client() {
                     self.link.mailed_at = now;
                 }
+                self.record_what_it_carries(no);
                 self.enter(no, MailState::Sending);
                 return Ok(letter);
             }
@@ -313,13 +333,8 @@ impl Request {
             _ => return Ok(()),
         };
         self.enter(no, state);
-        // The cadence counts from the day that the client was really written to.
-        if mail.state == MailState::Sending && self.mail(no)?.sent_at().is_some() {
-            match mail.purpose {
-                Purpose::Invitation | Purpose::ActionNeeded { .. } => drop(self.start_cadence(now)),
-                Purpose::Reminder { .. } => self.forget_missed_reminders(now),
-                _ => {}
-            }
+        if mail.state == MailState::Sending && self.mail(no)?.may_have_arrived() {
+            self.count_reminders_from(&mail, now);
         }
         Ok(())
     }
@@ -382,7 +397,15 @@ impl Request {
     pub(super) fn queue(&mut self, purpose: Purpose, now: Timestamp) {
         let no = self.mails.last().map_or(1, |last| last.no + 1);
         let state = MailState::Queued { due: now, hold: None };
-        self.mails.push(Mail { no, purpose, state, queued_at: now, attempts: 0, dismissed: false });
+        self.mails.push(Mail {
+            no,
+            purpose,
+            state,
+            queued_at: now,
+            attempts: 0,
+            dismissed: false,
+            carried: None,
+        });
         self.note(Event::MailQueued { mail: no });
     }
 
@@ -419,7 +442,7 @@ impl Request {
         }
     }
 
-    fn enter(&mut self, no: MailNo, state: MailState) {
+    pub(super) fn enter(&mut self, no: MailNo, state: MailState) {
         let approval_id = self.mail(no).ok().and_then(|mail| self.approval_for(&mail.purpose));
         self.note(match &state {
             MailState::Queued { due, .. } => Event::MailHeld { mail: no, until: *due },

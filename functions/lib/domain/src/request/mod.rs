@@ -4,6 +4,7 @@
 //! consequences, so no operation has to remember completion or the next reminder.
 
 mod agency;
+mod correction;
 mod document;
 mod duties;
 mod file;
@@ -11,6 +12,7 @@ mod letters;
 mod lifecycle;
 mod link;
 mod mail;
+mod notice;
 mod reminders;
 mod summary;
 mod upload;
@@ -18,19 +20,21 @@ mod verdict;
 
 use std::collections::BTreeSet;
 
-use jiff::{Timestamp, civil::Date};
+use jiff::{SignedDuration, Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     agency::{FollowUp, Warrant},
+    correction::{Correction, Need},
     document::{AskedAgain, Closure, Document, DocumentStatus, Excuse},
     file::{Check, Content, File, FileStatus, Review, Uploader},
     link::{Link, LinkNonce},
     mail::{Attempt, Delivery, Hold, MAX_MAILS, Mail, MailState, Purpose, Undeliverable},
+    notice::Tell,
     reminders::{NoReminders, Reminders, StoppedBy},
     summary::{Attention, Shelf, Summary},
     upload::{MAX_FILES, Upload},
-    verdict::Tell,
+    verdict::VerdictTerms,
 };
 use crate::{
     ask::{self, Ask, Sender},
@@ -73,6 +77,8 @@ pub struct Request {
     /// When the client is told of refusals. The wait gathers several into one mail.
     pub notice_due: Option<Timestamp>,
     news: Option<duties::News>,
+    #[serde(default)]
+    last_moment: Option<Timestamp>,
     /// When [`Request::tend`] next has something to do.
     pub wake_at: Option<Timestamp>,
 
@@ -130,6 +136,7 @@ impl Request {
             cancelled_at: None,
             notice_due: None,
             news: None,
+            last_moment: Some(now),
             wake_at: None,
             files: Vec::new(),
             uploads: Vec::new(),
@@ -179,12 +186,23 @@ impl Request {
         if before.is_some_and(|before| before.chasing().is_err()) && self.chasing().is_ok() {
             self.forget_missed_reminders(now);
         }
-        self.hasten_notice(now);
+        self.settle_notice(before, now);
+        self.undo_needless_restart(now);
         self.wake_at = self.next_duty(now);
         if !self.events.is_empty() {
             self.updated_at = now;
         }
         std::mem::take(&mut self.events)
+    }
+
+    /// The time of a file, a verdict or a word on a document. Their order decides what answers what, so each is
+    /// later than the last even if the clock has stepped back.
+    fn next_moment(&mut self, now: Timestamp) -> Timestamp {
+        *self.last_moment.insert(self.after_last_moment(now))
+    }
+
+    fn after_last_moment(&self, now: Timestamp) -> Timestamp {
+        now.max(self.last_moment.unwrap_or(self.updated_at) + SignedDuration::from_nanos(1))
     }
 
     fn note(&mut self, event: Event) {

@@ -3,8 +3,8 @@
 use jiff::{Timestamp, ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{MailState, Purpose, Request, Status};
-use crate::{cadence::Cadence, event::Event, objection::Objection};
+use super::{Mail, MailState, Purpose, Request, Status};
+use crate::{cadence::Cadence, event::Event, ids::MailNo, objection::Objection};
 
 /// How long the last reminder gets to work before the professional is told that it has not.
 const DAYS_OF_GRACE: i8 = 2;
@@ -21,6 +21,16 @@ pub struct Reminders {
     pub ran_out: bool,
     /// When a refusal last restarted the cadence. Each refusal does so at most once.
     pub(super) restarted_at: Option<Timestamp>,
+    #[serde(default)]
+    before_restart: Option<BeforeRestart>,
+}
+
+/// How things stood until a mail restarted the cadence, in case all that it told is undone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct BeforeRestart {
+    mail: MailNo,
+    start: Date,
+    ran_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +55,15 @@ pub enum NoReminders {
 
 impl Reminders {
     pub(super) fn new(cadence: Cadence, today: Date) -> Self {
-        Self { cadence, start: today, covered: today, stopped: None, ran_out: false, restarted_at: None }
+        Self {
+            cadence,
+            start: today,
+            covered: today,
+            stopped: None,
+            ran_out: false,
+            restarted_at: None,
+            before_restart: None,
+        }
     }
 }
 
@@ -54,8 +72,14 @@ impl Request {
     pub fn coming_reminders(&self, now: Timestamp) -> Result<Vec<Timestamp>, NoReminders> {
         self.chasing()?;
         let soonest = self.hours.next_open(now);
+        // A notice restarts the cadence only when it goes, so that until then there is nothing to undo.
+        let dates = if self.is_notice_coming() {
+            self.reminders.cadence.dates(self.hours.date_at(now), self.deadline, &self.hours)
+        } else {
+            self.remaining_dates().collect()
+        };
         let mut times: Vec<_> =
-            self.remaining_dates().map(|date| self.hours.opening_on(date).max(soonest)).collect();
+            dates.into_iter().map(|date| self.hours.opening_on(date).max(soonest)).collect();
         times.dedup();
         if times.is_empty() { Err(NoReminders::CadenceUsedUp) } else { Ok(times) }
     }
@@ -144,19 +168,52 @@ impl Request {
         }
     }
 
+    /// The cadence counts from the day that the client was really written to.
+    pub(super) fn count_reminders_from(&mut self, mail: &Mail, now: Timestamp) {
+        let tells_of_more = mail.carried.as_ref().is_some_and(|carried| !carried.is_empty());
+        match mail.purpose {
+            Purpose::Invitation => drop(self.start_cadence(now)),
+            Purpose::Reminder { scheduled } if scheduled || !tells_of_more => {
+                self.forget_missed_reminders(now)
+            }
+            _ if tells_of_more => {
+                let Reminders { start, ran_out, .. } = self.reminders;
+                self.restart_reminders(now);
+                self.reminders.before_restart = Some(BeforeRestart { mail: mail.no, start, ran_out });
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn undo_needless_restart(&mut self, now: Timestamp) {
+        let Some(before) = self.reminders.before_restart else { return };
+        let carried =
+            self.mail(before.mail).ok().and_then(|mail| mail.carried.as_deref()).unwrap_or_default();
+        let made = self.documents.iter().flat_map(|document| self.corrections_made(document.id));
+        if made.filter(|correction| carried.contains(&correction.at)).count() == 0 {
+            self.reminders.before_restart = None;
+            self.reminders.start = before.start;
+            self.reminders.ran_out = before.ran_out;
+            self.forget_missed_reminders(now);
+        }
+    }
+
     pub(super) fn restart_reminders(&mut self, now: Timestamp) {
-        self.reminders.restarted_at = Some(now);
+        self.reminders.restarted_at = Some(self.after_last_moment(now));
         if self.start_cadence(now) {
             self.note(Event::RemindersRestarted);
         }
     }
 
     /// Counts the cadence from today, and says whether that changed it.
-    pub(super) fn start_cadence(&mut self, now: Timestamp) -> bool {
-        let fresh = Reminders::new(self.reminders.cadence.clone(), self.hours.date_at(now));
-        let fresh =
-            Reminders { stopped: self.reminders.stopped, restarted_at: self.reminders.restarted_at, ..fresh };
-        std::mem::replace(&mut self.reminders, fresh) != self.reminders
+    fn start_cadence(&mut self, now: Timestamp) -> bool {
+        let today = self.hours.date_at(now);
+        let is_change = self.reminders.start != today;
+        self.reminders.start = today;
+        self.reminders.covered = today;
+        self.reminders.ran_out = false;
+        self.reminders.before_restart = None;
+        is_change
     }
 
     /// Days that passed while nobody was chased must not bring a reminder the moment that chasing resumes.

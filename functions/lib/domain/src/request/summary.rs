@@ -163,7 +163,7 @@ impl Request {
                 self.needed().any(|d| self.status_of(d) == DocumentStatus::Unavailable),
             ),
             (Attention::StoppedByClient, is_owing && self.reminders.stopped == Some(StoppedBy::Client)),
-            (Attention::RemindersRanOut, is_owing && self.reminders.ran_out),
+            (Attention::RemindersRanOut, is_owing && self.reminders.ran_out && !self.is_notice_coming()),
         ];
         let first = concerns.into_iter().find_map(|(attention, applies)| applies.then_some(attention));
         first.filter(|_| self.status() == Status::Open)

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Content, File, Request, Review, Uploader};
+use super::{Check, Content, File, Request, Review, Uploader, VerdictTerms};
 use crate::{
     event::Event,
     ids::{DocumentId, FileId},
@@ -24,6 +24,9 @@ pub struct Upload {
     pub uploader: Uploader,
     pub announced_at: Timestamp,
     pub to_be_checked: bool,
+    /// The latest correction that its sender knew of. Give what their page showed: announcing adds what mail has told.
+    #[serde(default)]
+    pub knew_until: Option<Timestamp>,
 }
 
 impl Request {
@@ -31,7 +34,7 @@ impl Request {
         self.uploads.iter().find(|upload| upload.id == id)
     }
 
-    pub fn announce(&mut self, upload: Upload) -> Result<(), Objection> {
+    pub fn announce(&mut self, mut upload: Upload) -> Result<(), Objection> {
         self.ensure_not_cancelled()?;
         self.document(upload.document)?;
         media::admit(&upload.name, upload.size)?;
@@ -47,6 +50,7 @@ impl Request {
             self.note_visit(upload.announced_at);
             self.client_acted(upload.announced_at);
         }
+        upload.knew_until = Some(self.known_to(upload.uploader, upload.document, upload.knew_until));
         self.note(Event::UploadStarted { file_id: upload.id, document_id: upload.document });
         self.uploads.push(upload);
         Ok(())
@@ -68,15 +72,19 @@ impl Request {
             document_id: upload.document,
             sha256: content.sha256.clone(),
         });
+        let at = self.next_moment(now);
         self.files.push(File {
             id,
             document: upload.document,
             name: upload.name,
             uploader: upload.uploader,
-            received_at: now,
-            filed_at: now,
+            received_at: at,
+            filed_at: at,
             content,
+            knew_until: upload.knew_until,
             review: Review::Pending,
+            terms: VerdictTerms::default(),
+            has_had_verdict: false,
             check: if upload.to_be_checked { Check::Waiting } else { Check::Off },
             fits: None,
             previews: 0,

@@ -11,7 +11,7 @@ use sheaf_domain::{
     objection::Objection,
     request::{
         Attempt, Closure, Content, Delivery, MailState, Purpose, Request, Status, StoppedBy, Tell, Upload,
-        Uploader,
+        Uploader, VerdictTerms,
     },
     workspace::{Member, Role, Settings},
 };
@@ -87,22 +87,26 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Objec
                 uploader,
                 announced_at: now,
                 to_be_checked: true,
+                knew_until: None,
             })?;
             request.receive(id, content, now)?;
         }
-        Step::Accept(at) => request.accept(file(at)?, by, now)?,
+        Step::Accept(at) => request.accept(file(at)?, VerdictTerms::default(), by, now)?,
         Step::Refuse(at, later) => request.refuse(
             file(at)?,
             "No".to_owned(),
-            if later { Tell::Later } else { Tell::InAMoment },
+            VerdictTerms {
+                tell: if later { Tell::Later } else { Tell::InAMoment },
+                ..VerdictTerms::default()
+            },
             by,
             now,
         )?,
-        Step::Undo(at) => request.undo_verdict(file(at)?)?,
+        Step::Undo(at) => drop(request.undo_verdict(file(at)?)?),
         Step::Withdraw(at) => request.withdraw(file(at)?, Uploader::Client, now)?,
         Step::Excuse(at) => request.excuse(documents[at], "Lost".to_owned(), now)?,
-        Step::Waive(at) => request.close_document(documents[at], Closure::Waived)?,
-        Step::AskAgain(at) => request.ask_again(&[documents[at]], None, Tell::InAMoment, now)?,
+        Step::Waive(at) => request.close_document(documents[at], Closure::Waived, now)?,
+        Step::AskAgain(at) => request.ask_again(&[documents[at]], None, now)?,
         Step::Stop => request.stop_reminders(StoppedBy::Client, now),
         Step::Resume => request.resume_reminders()?,
         Step::Cancel => request.cancel(now),

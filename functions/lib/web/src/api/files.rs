@@ -7,6 +7,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use futures::TryStreamExt;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{Announced, Archive, Error, NewFile};
 use sheaf_domain::ids::{FileId, RequestId};
@@ -40,11 +41,18 @@ pub(super) struct Announcement {
     name: String,
     /// In bytes, at most 100 MB. The PUT must have exactly this many.
     size: u64,
+    /// Set by the client's page, so that a file can answer a refusal that it showed before any mail did.
+    shown_until: Option<Timestamp>,
 }
 
 impl From<Announcement> for NewFile {
     fn from(given: Announcement) -> Self {
-        Self { document: given.document_id.into(), name: given.name, size: given.size }
+        Self {
+            document: given.document_id.into(),
+            name: given.name,
+            size: given.size,
+            shown_until: given.shown_until,
+        }
     }
 }
 

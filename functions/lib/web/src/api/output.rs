@@ -64,6 +64,8 @@ pub struct DocumentView {
     required: bool,
     /// `missing`, `pending`, `refused`, `more_needed`, `unavailable`, `accepted`, `waived` or `received_elsewhere`.
     status: &'static str,
+    /// The client has something to send for it. That can be so while it is `pending`.
+    owed: bool,
     /// The client's own words on why they do not have it.
     unavailable_reason: Option<String>,
     files: Vec<FileView>,
@@ -211,6 +213,7 @@ impl DocumentView {
             description: document.wanted.description.clone(),
             required: document.wanted.required,
             status: request.status_of(document).name(),
+            owed: request.is_owed(document),
             unavailable_reason: document.excuse.as_ref().map(|excuse| excuse.reason.clone()),
             files: files.map(|(file, advice)| FileView::new(file, advice)).collect(),
         }

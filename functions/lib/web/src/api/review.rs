@@ -1,5 +1,5 @@
 use axum::extract::State;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sheaf_app::members::{Acceptance, Refusal};
 use sheaf_domain::{
     ids::{DocumentId, FileId, RequestId},
@@ -18,6 +18,7 @@ use crate::{
     Web,
     callers::Member,
     extract::{Json, Path},
+    problem::Answer,
 };
 
 type AtFile = Path<(RequestId, FileId)>;
@@ -87,10 +88,24 @@ async fn refuse_file(
     )
 }
 
-/// Put a file back to pending
-#[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/undo", tag = "review", responses((status = 200, body = RequestView)))]
-async fn undo_verdict(State(web): State<Web>, Member(who): Member, Path((id, file)): AtFile) -> Shown {
-    web.show(web.app.undo_verdict(&who, id, file).await)
+#[derive(Serialize, ToSchema)]
+struct UndoneVerdict {
+    #[serde(flatten)]
+    request: RequestView,
+    /// A mail had already told the client what the verdict asked of them.
+    client_was_told: bool,
+}
+
+/// Put a file back to pending, and take back all that its verdict asked for
+#[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/undo", tag = "review", responses((status = 200, body = UndoneVerdict)))]
+async fn undo_verdict(
+    State(web): State<Web>,
+    Member(who): Member,
+    Path((id, file)): AtFile,
+) -> Answer<Json<UndoneVerdict>> {
+    let undone = web.app.undo_verdict(&who, id, file).await?;
+    let request = RequestView::new(&undone.request, web.app.now());
+    Ok(Json(UndoneVerdict { request, client_was_told: undone.client_was_told }))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -34,8 +34,10 @@ struct DocumentCard<'a> {
     document: &'a Document,
     status: DocumentStatus,
     tag: Tag,
-    /// The member's note, while it still applies.
-    note: Option<&'a str>,
+    is_owed: bool,
+    notes: Vec<&'a str>,
+    /// The latest correction on the card. A file picked beside it can answer it.
+    shown_until: Option<Timestamp>,
     files: Vec<FileRow<'a>>,
 }
 
@@ -61,7 +63,7 @@ impl<'a> UploadPage<'a> {
         let (sender, language) = (&request.sender, request.language);
         let (needed, owed) = (request.needed().count(), request.owed().count());
         let (headline, standing) = match request.status() {
-            _ if owed == 0 && request.files.iter().any(|file| request.refusal_stands(file)) => {
+            _ if owed == 0 && !request.all_corrections().is_empty() => {
                 (language.say("page.refused").to_owned(), language.with("page.refused_detail", &sender.firm))
             }
             Status::Complete => {
@@ -96,7 +98,12 @@ impl<'a> UploadPage<'a> {
 
 impl<'a> DocumentCard<'a> {
     fn new(request: &'a Request, document: &'a Document) -> Self {
-        let status = request.status_of(document);
+        let is_owed = request.is_owed(document);
+        // For the client, what they still owe matters more than what the firm has to review.
+        let status = match request.status_of(document) {
+            DocumentStatus::Pending if is_owed => DocumentStatus::MoreNeeded,
+            status => status,
+        };
         let (name, tone) = match status {
             DocumentStatus::Missing if !document.wanted.required => ("optional", "plain"),
             DocumentStatus::Missing => (status.name(), "warn"),
@@ -106,18 +113,15 @@ impl<'a> DocumentCard<'a> {
             DocumentStatus::Accepted | DocumentStatus::ReceivedElsewhere => (status.name(), "good"),
         };
         let tag = Tag::new(request.language.say(&format!("status.{name}")), tone);
-        let note = document
-            .asked_again
-            .as_ref()
-            .filter(|_| status.is_owed())
-            .and_then(|asked| asked.note.as_deref());
         let files = request.advised_files_of(document.id).into_iter();
         let files = files.filter(|(file, _)| file.status() != FileStatus::Withdrawn);
         Self {
             document,
             status,
             tag,
-            note,
+            is_owed,
+            notes: request.notes_on(document),
+            shown_until: request.corrections(document).last().map(|correction| correction.at),
             files: files.map(|(file, advice)| FileRow::new(request, file, advice)).collect(),
         }
     }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 use sheaf_app::{
     App, Error,
     auth::SignedIn,
-    members::{Acceptance, Refusal},
+    members::{Acceptance, Refusal, Undone},
 };
 use sheaf_domain::{
     ask::DocumentForm,
     cadence::CadenceForm,
     ids::RequestId,
-    request::{Closure, Request, Tell},
+    request::{Closure, MailState, Request, Tell},
 };
 
 use super::{frame::Frame, request};
@@ -69,7 +69,12 @@ async fn act(
         return Ok(web.redirect("/requests?done=erased"));
     }
     match action.apply(&web.app, &frame.who, id).await {
-        Ok(request) => Ok(web.redirect(format_args!("/requests/{id}{}", action.landing(&request)))),
+        Ok(Applied { notice: Some(notice), .. }) => {
+            Ok(web.redirect(format_args!("/requests/{id}?done={notice}")))
+        }
+        Ok(Applied { request, .. }) => {
+            Ok(web.redirect(format_args!("/requests/{id}{}", action.anchor(&request))))
+        }
         Err(error @ (Error::Invalid(_) | Error::Objection(_))) => {
             let problem = Problem::from(error);
             request::render(
@@ -84,11 +89,18 @@ async fn act(
     }
 }
 
+pub(super) struct Applied {
+    request: Request,
+    /// The name of what to say about it, where the page would not show that by itself.
+    pub notice: Option<&'static str>,
+}
+
 impl Action {
-    pub async fn apply(&self, app: &App, who: &SignedIn, id: RequestId) -> Result<Request, Error> {
+    pub async fn apply(&self, app: &App, who: &SignedIn, id: RequestId) -> Result<Applied, Error> {
+        let began = app.now();
         let text = self.text.as_str();
         let tell = if self.later { Tell::Later } else { Tell::AfterReview };
-        match self.action.as_str() {
+        let request = match self.action.as_str() {
             "accept" => {
                 app.accept_file(who, id, self.target()?, Acceptance { more_needed: None, tell }).await
             }
@@ -99,7 +111,10 @@ impl Action {
                 let refusal = Refusal { reason: text, more_needed: self.more_needed, tell };
                 app.refuse_file(who, id, self.target()?, refusal).await
             }
-            "undo" => app.undo_verdict(who, id, self.target()?).await,
+            "undo" => {
+                let Undone { request, client_was_told } = app.undo_verdict(who, id, self.target()?).await?;
+                return Ok(Applied { request, notice: client_was_told.then_some("undone_late") });
+            }
             "move" => {
                 app.move_file(who, id, self.target()?, text.parse().map_err(|_| Error::NotFound)?).await
             }
@@ -137,19 +152,25 @@ impl Action {
             "resend" => app.decide_mail(who, id, self.target()?, true).await,
             "dismiss" => app.decide_mail(who, id, self.target()?, false).await,
             _ => Err(Error::NotFound),
-        }
+        }?;
+        let is_mailing = request
+            .mails
+            .last()
+            .is_some_and(|mail| mail.queued_at >= began && mail.state != MailState::Dropped);
+        let notice = match (self.action.as_str(), is_mailing) {
+            ("tell" | "remind" | "write" | "resend", true) => Some("mailed"),
+            ("tell" | "remind" | "write", false) => Some("mailed_before"),
+            ("new_link" | "address", true) => Some("new_link"),
+            ("cadence" | "deadline", _) => Some("saved"),
+            _ => None,
+        };
+        Ok(Applied { request, notice })
     }
 
-    /// Back to the document that was acted on, or to the top with a word on what happened.
-    fn landing(&self, request: &Request) -> String {
+    /// Back to the document that was acted on.
+    fn anchor(&self, request: &Request) -> String {
         let of_file = self.target().ok().and_then(|file| request.file(file).ok()).map(|file| file.document);
-        match (of_file.or(self.target().ok()), self.action.as_str()) {
-            (Some(document), _) => format!("#document-{document}"),
-            (_, "tell" | "remind" | "write" | "resend") => "?done=mailed".to_owned(),
-            (_, "new_link" | "address") => "?done=new_link".to_owned(),
-            (_, "cadence" | "deadline") => "?done=saved".to_owned(),
-            _ => String::new(),
-        }
+        of_file.or(self.target().ok()).map(|document| format!("#document-{document}")).unwrap_or_default()
     }
 
     pub fn target<T: FromStr>(&self) -> Result<T, Error> {

@@ -87,7 +87,10 @@ impl Narrator<'_> {
             }
             Event::FileAccepted { file_id, .. } => format!("{who} accepted {}", self.file(*file_id)),
             Event::FileRefused { file_id, .. } => format!("{who} refused {}", self.file(*file_id)),
-            Event::VerdictUndone { file_id } => {
+            Event::VerdictUndone { file_id, client_was_told: true } => {
+                format!("{who} took back the verdict on {}, after the client was told", self.file(*file_id))
+            }
+            Event::VerdictUndone { file_id, .. } => {
                 format!("{who} took back the verdict on {}", self.file(*file_id))
             }
             Event::FileDownloaded { file_id } => format!("{who} downloaded {}", self.file(*file_id)),

@@ -54,6 +54,10 @@ struct RequestPage<'a> {
 struct DocumentCard<'a> {
     document: &'a Document,
     status: DocumentStatus,
+    /// Some of it has come, and the client owes more.
+    is_short: bool,
+    /// What members have asked for beyond a refusal's reason, and not had.
+    notes: Vec<&'a str>,
     files: Vec<FileCard<'a>>,
     removed: Vec<&'a File>,
 }
@@ -66,6 +70,8 @@ impl<'a> DocumentCard<'a> {
         Self {
             document,
             status: request.status_of(document),
+            is_short: request.is_owed(document) && request.files_of(document.id).any(File::is_in_play),
+            notes: request.notes_on(document),
             files: files.into_iter().map(|(file, advice)| FileCard::new(request, file, advice)).collect(),
             removed: removed.into_iter().map(|(file, _)| file).collect(),
         }

@@ -81,10 +81,10 @@ async fn judge(
         .into_iter()
         .find(|known| *known == action.action)
         .ok_or(Error::NotFound)?;
-    action.apply(&web.app, &frame.who, id).await?;
+    let done = action.apply(&web.app, &frame.who, id).await?.notice.unwrap_or_default();
     // A file that has moved still needs its verdict.
     Ok(web.redirect(format_args!(
-        "/review?request={id}&file={file}&did={}",
+        "/review?request={id}&file={file}&did={}&done={done}",
         if did == "move" { "undo" } else { did }
     )))
 }

@@ -22,6 +22,10 @@ pub fn notice(done: &str) -> Option<&'static str> {
         "discarded" => "Draft discarded.",
         "stale" => "Nothing was sent, because this has changed since you saw it. Look at it again.",
         "sent" => "Request sent.",
+        "undone_late" => {
+            "Verdict undone. The client had already been told of it by mail, so write to them if they should ignore that."
+        }
+        "mailed_before" => "That mail has just gone, or is about to, so no second one was sent.",
         "mailed" => "The mail is on its way.",
         "new_link" => "The old link has stopped working, and a new one is on its way.",
         "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",

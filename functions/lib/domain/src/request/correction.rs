@@ -1,0 +1,151 @@
+//! What a member has asked the client to put right, and whether the client has answered.
+//!
+//! None of it is stored. It is read from verdicts and documents, so undoing one takes back all that it asked.
+
+use jiff::Timestamp;
+
+use super::{Document, File, FileStatus, Request, Review, Tell};
+use crate::ids::{DocumentId, FileId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Correction<'a> {
+    /// No two corrections of a request share this, so it also names one.
+    pub at: Timestamp,
+    pub document: DocumentId,
+    /// The file whose verdict it is part of.
+    pub file: Option<FileId>,
+    pub need: Need,
+    /// The reason or the note.
+    pub words: Option<&'a str>,
+    pub tell: Tell,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// A file of its own, in place of a refused one.
+    Replacement,
+    /// The refused file was beside others, and the document can do without it.
+    Nothing,
+    /// Any further file.
+    More,
+}
+
+impl Request {
+    /// The document's corrections that the client has not answered, oldest first.
+    ///
+    /// Nobody can tell which of two refusals one new file is for, so both stand until each has a file.
+    pub fn corrections(&self, document: &Document) -> Vec<Correction<'_>> {
+        let set_aside = document.satisfied_at.max(document.excuse.as_ref().map(|excuse| excuse.at));
+        let mut standing = self.corrections_made(document.id);
+        standing.retain(|correction| Some(correction.at) > set_aside);
+        if standing.is_empty() || self.closure_of(document).is_some() {
+            return Vec::new();
+        }
+
+        let mut files: Vec<_> =
+            self.files_of(document.id).filter(|file| file.status() != FileStatus::Withdrawn).collect();
+        files.sort_by_key(|file| file.filed_at);
+        let mut replacements = 0;
+        for file in files {
+            let answers = |correction: &Correction, need| correction.need == need && file.answers(correction);
+            standing.retain(|correction| !answers(correction, Need::Nothing));
+            if file.is_in_play() {
+                standing.retain(|correction| !answers(correction, Need::More));
+            }
+            // A refused file counts only if its own refusal carries the need on.
+            let counts = file.is_in_play() || self.need_after_refusing(file) == Need::Replacement;
+            let wanted = standing.iter().filter(|correction| answers(correction, Need::Replacement)).count();
+            if counts && wanted > 0 {
+                replacements += 1;
+                // Format 1 let one file answer every refusal, and what it completed stays complete.
+                if replacements >= wanted || file.knew_until.is_none() {
+                    standing.retain(|correction| !answers(correction, Need::Replacement));
+                    replacements = 0;
+                }
+            }
+        }
+        standing
+    }
+
+    /// Whether a correction keeps the document open.
+    pub fn awaits_correction(&self, document: &Document) -> bool {
+        self.corrections(document).iter().any(|correction| correction.need != Need::Nothing)
+    }
+
+    /// What else members have asked for, and not had.
+    pub fn notes_on(&self, document: &Document) -> Vec<&str> {
+        self.corrections(document)
+            .iter()
+            .filter(|it| it.need == Need::More)
+            .filter_map(|it| it.words)
+            .collect()
+    }
+
+    pub fn refusal_stands(&self, file: &File) -> bool {
+        let is_standing = |document| self.corrections(document).iter().any(|it| it.file == Some(file.id));
+        file.status() == FileStatus::Refused && self.document(file.document).is_ok_and(is_standing)
+    }
+
+    /// Those of every document. A cancelled request asks for nothing.
+    pub fn all_corrections(&self) -> Vec<Correction<'_>> {
+        if self.cancelled_at.is_some() {
+            return Vec::new();
+        }
+        self.documents.iter().flat_map(|document| self.corrections(document)).collect()
+    }
+
+    /// Answered or not, oldest first.
+    pub(super) fn corrections_made(&self, id: DocumentId) -> Vec<Correction<'_>> {
+        let asked = self.document(id).ok().and_then(|document| document.asked_again.as_ref());
+        let asked = asked.map(|asked| Correction {
+            at: asked.at,
+            document: id,
+            file: None,
+            need: Need::More,
+            words: asked.note.as_deref(),
+            tell: Tell::InAMoment,
+        });
+        let mut made: Vec<_> =
+            self.files_of(id).filter_map(|file| self.correction_of(file)).chain(asked).collect();
+        made.sort_by_key(|correction| correction.at);
+        made
+    }
+
+    pub(super) fn correction_of<'a>(&self, file: &'a File) -> Option<Correction<'a>> {
+        let (at, need, words) = match &file.review {
+            Review::Refused { at, reason, .. } => {
+                (*at, self.need_after_refusing(file), Some(reason.as_str()))
+            }
+            Review::Accepted { at, .. } if file.terms.more_needed => {
+                (*at, Need::More, file.terms.note.as_deref())
+            }
+            _ => return None,
+        };
+        Some(Correction {
+            at,
+            document: file.document,
+            file: Some(file.id),
+            need,
+            words,
+            tell: file.terms.tell,
+        })
+    }
+
+    fn need_after_refusing(&self, file: &File) -> Need {
+        let was_beside = |other: &File| other.is_in_play() && Some(other.filed_at) < file.judged_at();
+        if !file.terms.more_needed && self.files_of(file.document).any(was_beside) {
+            Need::Nothing
+        } else {
+            Need::Replacement
+        }
+    }
+}
+
+impl File {
+    /// Only a file whose sender had read the words can be an answer to them.
+    fn answers(&self, correction: &Correction) -> bool {
+        let had_read =
+            correction.words.is_none() || self.knew_until.is_none_or(|until| until >= correction.at);
+        self.filed_at > correction.at && had_read
+    }
+}
