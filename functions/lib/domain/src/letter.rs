@@ -58,9 +58,13 @@ impl Entry {
 }
 
 impl Letter {
-    /// The first mail of a request. Preview and delivery both come from here.
+    /// The first mail of a request, as it is previewed.
     pub fn invitation(ask: &Ask) -> Self {
-        let mut letter = Self::to_client(ask, subject(ask), body(ask));
+        Self::invitation_with(ask, list(ask))
+    }
+
+    pub(crate) fn invitation_with(ask: &Ask, list: Vec<Block>) -> Self {
+        let mut letter = Self::to_client(ask, subject(ask), body(ask, list));
         if !ask.cc.is_empty() {
             letter.blocks.push(Block::SmallPrint(ask.language.with("mail.copied_to", &ask::listed(&ask.cc))));
         }
@@ -70,8 +74,9 @@ impl Letter {
     /// For someone in Cc or Bcc. It has no link, and names nobody else who has a copy.
     pub fn copy(ask: &Ask, to: &Address) -> Self {
         let names = [("firm", ask.sender.firm.as_str()), ("client", ask.recipient.display_name())];
-        let blocks =
-            [Block::Paragraph(ask.language.fill("mail.copy_intro", &names))].into_iter().chain(body(ask));
+        let blocks = [Block::Paragraph(ask.language.fill("mail.copy_intro", &names))]
+            .into_iter()
+            .chain(body(ask, list(ask)));
         let letter = Self::from_firm(ask, ask.language.with("mail.copy", &subject(ask)), blocks.collect());
         Self { to: Recipient { email: to.clone(), name: None }, ..letter }
     }
@@ -125,11 +130,17 @@ fn subject(ask: &Ask) -> String {
     ask.title.as_ref().map_or_else(|| need.clone(), |title| format!("{title}: {need}"))
 }
 
-fn body(ask: &Ask) -> Vec<Block> {
+fn list(ask: &Ask) -> Vec<Block> {
     let language = ask.language;
-    let mut blocks: Vec<_> = ask.message.clone().map(Block::Paragraph).into_iter().collect();
-    blocks.push(Block::Paragraph(language.with("mail.please_send", &language.date(ask.deadline))));
-    blocks.push(Block::List(ask.documents.iter().map(|wanted| Entry::of(wanted, language)).collect()));
+    vec![
+        Block::Paragraph(language.with("mail.please_send", &language.date(ask.deadline))),
+        Block::List(ask.documents.iter().map(|wanted| Entry::of(wanted, language)).collect()),
+    ]
+}
+
+fn body(ask: &Ask, list: Vec<Block>) -> Vec<Block> {
+    let language = ask.language;
+    let mut blocks: Vec<_> = ask.message.clone().map(Block::Paragraph).into_iter().chain(list).collect();
     if !ask.attachments.is_empty() {
         let names: Vec<_> = ask.attachments.iter().map(|attachment| attachment.name.as_str()).collect();
         blocks.push(Block::Paragraph(language.with("mail.attachments", &names.join(", "))));

@@ -8,6 +8,7 @@ mod check;
 mod corrections;
 mod formats;
 mod hosted;
+mod letters;
 mod limits;
 mod links;
 mod mail;

@@ -40,7 +40,7 @@ impl App {
             let mut change = self.change();
             let client = change.enrol(&mut record, &recipient);
             change.save_move(scope, (&from, &left), (&to, &record));
-            request.correct_address(client, recipient.email, self.random_number(), change.now)?;
+            request.correct_address(client, recipient.email, self.random_number(), change.now);
             change.save(scope, who.actor(), Some(&loaded), &mut request);
             change.commit().await.map(|()| request)
         })

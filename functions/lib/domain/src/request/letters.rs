@@ -1,14 +1,12 @@
-//! What each mail says. It is worded as it goes, so a delayed mail is never out of date.
+//! What each mail to a client says. It is worded as it goes, so a delayed mail is never out of date.
 
 use jiff::Timestamp;
 
-use super::{
-    Correction, Document, DocumentStatus, FileStatus, FollowUp, Need, Purpose, Request, StoppedBy,
-    Undeliverable, Uploader,
-};
+use super::{Correction, Document, FollowUp, Need, Purpose, Request};
 use crate::{
+    ask::Ask,
+    email::Address,
     letter::{Block, Entry, Letter},
-    text,
 };
 
 impl Request {
@@ -18,7 +16,7 @@ impl Request {
             return None;
         }
         match purpose {
-            Purpose::Invitation => Some(Letter::invitation(&self.ask())),
+            Purpose::Invitation => self.invitation(now),
             Purpose::Reminder { scheduled: true } => self.chasing().ok().and_then(|()| self.reminder(now)),
             Purpose::Reminder { scheduled: false } => self.reminder(now),
             Purpose::Note { text } => Some(self.note_to_client(text, now)),
@@ -28,14 +26,49 @@ impl Request {
                 self.still_suits(message).then(|| self.as_proposed(message, now))
             }
             Purpose::Code => self.link.code_issued_at(now).map(|_| Letter::code(&self.ask())),
-            Purpose::Copy { to } => Some(Letter::copy(&self.ask(), to)),
+            Purpose::Copy { to } => self.copy(to, now),
             Purpose::News { since, until } => self.news(|at| (*since..*until).contains(&at)),
             Purpose::RanOut => self.ran_out(),
             Purpose::Undeliverable => self.undeliverable.map(|cause| self.mail_stopped(cause)),
         }
     }
 
+    /// While nothing has happened to the request, this is the mail that was previewed.
+    fn invitation(&self, now: Timestamp) -> Option<Letter> {
+        let ask = self.ask_for_the_rest()?;
+        Some(Letter::invitation_with(&ask, self.what_to_do(self.opening(now))))
+    }
+
+    /// What members said about the client's files is not for those in Cc.
+    fn copy(&self, to: &Address, now: Timestamp) -> Option<Letter> {
+        let ask = self.ask_for_the_rest()?;
+        (self.deadline >= self.hours.date_at(now)).then(|| Letter::copy(&ask, to))
+    }
+
+    fn ask_for_the_rest(&self) -> Option<Ask> {
+        self.owed().next()?;
+        let owed = self.documents.iter().filter(|document| self.is_owed(document));
+        Some(Ask { documents: owed.map(|document| document.wanted.clone()).collect(), ..self.ask() })
+    }
+
+    /// The list for a client who has not been asked before.
+    fn opening(&self, now: Timestamp) -> Vec<Block> {
+        let owed: Vec<_> = self.documents.iter().filter(|document| self.is_owed(document)).collect();
+        let today = self.hours.date_at(now);
+        if self.deadline < today {
+            let due = Block::Paragraph(self.language.due(self.deadline, today));
+            return [self.listed("mail.please_send_late", &owed), vec![due]].concat();
+        }
+        vec![
+            Block::Paragraph(self.language.with("mail.please_send", &self.language.date(self.deadline))),
+            Block::List(owed.iter().map(|document| self.owed_entry(document)).collect()),
+        ]
+    }
+
     fn reminder(&self, now: Timestamp) -> Option<Letter> {
+        if !self.has_been_asked() {
+            return None;
+        }
         let owed = Some(self.owed().count()).filter(|&owed| owed > 0)?;
         let subject = self.language.counting("mail.reminder", &self.sender.firm, owed);
         Some(self.to_client(subject, self.still_owed(now)))
@@ -82,16 +115,23 @@ impl Request {
         Some(self.to_client(subject, body))
     }
 
-    /// What is owed, and then any refusal that leaves nothing owed and that the client has not heard of.
     fn still_owed(&self, now: Timestamp) -> Vec<Block> {
-        let mut blocks = Vec::new();
+        let list = if self.has_been_asked() {
+            self.list_of(|document| self.is_owed(document), now)
+        } else {
+            self.opening(now)
+        };
+        self.what_to_do(list)
+    }
+
+    /// The list if anything is owed, and then any refusal outside it that the client has not heard of.
+    fn what_to_do(&self, list: Vec<Block>) -> Vec<Block> {
         let mut others = self.documents_of(&self.untold());
-        if self.owed().next().is_some() {
-            blocks = self.list_of(|document| self.is_owed(document), now);
-            others.retain(|document| !self.is_owed(document));
+        if self.owed().next().is_none() {
+            return self.listed("mail.action_optional", &others);
         }
-        blocks.extend(self.listed("mail.action_optional", &others));
-        blocks
+        others.retain(|document| !self.is_owed(document));
+        [list, self.listed("mail.action_optional", &others)].concat()
     }
 
     fn documents_of(&self, corrections: &[Correction]) -> Vec<&Document> {
@@ -133,74 +173,6 @@ impl Request {
         }
         let entry = Entry::of(&document.wanted, self.language);
         if remarks.is_empty() { entry } else { Entry { detail: Some(remarks.join("\n")), ..entry } }
-    }
-
-    fn news(&self, is_new: impl Fn(Timestamp) -> bool) -> Option<Letter> {
-        let (mut entries, mut total) = (Vec::new(), 0);
-        for document in &self.documents {
-            let mut files = self.advised_files_of(document.id);
-            files.retain(|(file, _)| {
-                file.uploader == Uploader::Client
-                    && file.status() == FileStatus::Pending
-                    && is_new(file.received_at)
-            });
-            let flags = files.iter().flat_map(|(_, advice)| advice).flat_map(|advice| &advice.flags);
-            let mut lines: Vec<_> = flags.map(|flag| flag.message.clone()).collect();
-            if !files.is_empty() {
-                lines.insert(0, text::count(files.len(), "new file"));
-            }
-            if self.status_of(document) == DocumentStatus::Unavailable {
-                let excuse = document.excuse.iter().filter(|excuse| is_new(excuse.at));
-                lines.extend(
-                    excuse.map(|excuse| format!("They do not have this. They wrote: \"{}\"", excuse.reason)),
-                );
-            }
-            if !lines.is_empty() {
-                entries.push(Entry { title: document.wanted.title.clone(), detail: Some(lines.join("\n")) });
-            }
-            total += files.len();
-        }
-
-        let client = self.recipient.display_name();
-        let has_stopped = self.reminders.stopped == Some(StoppedBy::Client);
-        let subject = match (total, entries.is_empty(), has_stopped) {
-            (0, true, false) => return None,
-            (0, true, true) => format!("{client} has stopped the reminders"),
-            (0, false, _) => format!("{client} cannot send everything"),
-            _ => format!("{client} sent {}", text::count(total, "file")),
-        };
-        let mut body =
-            vec![Block::Paragraph(format!("There is news from {client} on \"{}\".", self.heading()))];
-        body.extend((!entries.is_empty()).then_some(Block::List(entries)));
-        body.extend(has_stopped.then(|| Block::Paragraph("They have stopped the reminders.".to_owned())));
-        body.push(Block::Paragraph(format!("Still owed: {}.", text::count(self.owed().count(), "document"))));
-        Some(Letter::to_member(&self.sender, subject, body))
-    }
-
-    fn ran_out(&self) -> Option<Letter> {
-        self.chasing().ok()?;
-        let client = self.recipient.display_name();
-        let owed = self.owed().map(|document| Entry { title: document.wanted.title.clone(), detail: None });
-        let body = vec![
-            Block::Paragraph(format!(
-                "The last reminder for \"{}\" has gone, and {client} still owes:",
-                self.heading()
-            )),
-            Block::List(owed.collect()),
-            Block::Paragraph("No more will go by themselves. It may be time for a call.".to_owned()),
-        ];
-        Some(Letter::to_member(&self.sender, format!("Reminders to {client} have run out"), body))
-    }
-
-    fn mail_stopped(&self, cause: Undeliverable) -> Letter {
-        let (client, email) = (self.recipient.display_name(), &self.recipient.email);
-        let what = match cause {
-            Undeliverable::Bounce => format!("Mail to {email} bounced"),
-            Undeliverable::Complaint => format!("{email} marked a mail from you as spam"),
-        };
-        let body =
-            format!("{what}, so nothing more goes there. You can correct the address on the request's page.");
-        Letter::to_member(&self.sender, format!("Mail to {client} has stopped"), vec![Block::Paragraph(body)])
     }
 
     fn to_client(&self, subject: String, body: Vec<Block>) -> Letter {

@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, civil::Date};
 
-use super::{LinkNonce, Purpose, Request, Status};
+use super::{Link, LinkNonce, Purpose, Request, Status};
 use crate::{
     email::Address,
     event::Event,
@@ -68,23 +68,20 @@ impl Request {
         Ok(())
     }
 
-    /// Sends the request afresh. The link that went to the wrong address stops working.
-    pub fn correct_address(
-        &mut self,
-        client: ClientId,
-        email: Address,
-        nonce: LinkNonce,
-        now: Timestamp,
-    ) -> Result<(), Objection> {
-        self.ensure_not_cancelled()?;
+    /// Asks at that address for what is still owed. The link that went to another address stops working.
+    ///
+    /// Naming the address that the request has does nothing, unless mail to it had stopped.
+    pub fn correct_address(&mut self, client: ClientId, email: Address, nonce: LinkNonce, now: Timestamp) {
+        if email != self.recipient.email {
+            self.recipient.email = email;
+            self.link = Link::new(nonce, now);
+        } else if self.undeliverable.is_none() {
+            return;
+        }
         self.client = client;
-        self.recipient.email = email;
         self.undeliverable = None;
-        self.link.opened_at = None;
         self.note(Event::AddressCorrected);
-        self.retire_invitations();
-        self.reissue(nonce, Purpose::Invitation, now);
-        Ok(())
+        self.invite_again(now);
     }
 
     pub(super) fn settle_completion(&mut self, now: Timestamp) {

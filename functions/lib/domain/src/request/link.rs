@@ -79,7 +79,7 @@ impl Request {
     pub fn replace_link(&mut self, nonce: LinkNonce, now: Timestamp) -> Result<(), Objection> {
         self.ensure_not_cancelled()?;
         self.note(Event::LinkReplaced);
-        self.reissue(nonce, Purpose::NewLink, now);
+        self.reissue(nonce, now);
         Ok(())
     }
 
@@ -96,12 +96,16 @@ impl Request {
             Ok(()) => return Err(Objection::LinkStillWorks),
         }
         self.note(Event::LinkRenewed);
-        self.reissue(nonce, Purpose::NewLink, now);
+        self.reissue(nonce, now);
         Ok(())
     }
 
-    pub(super) fn reissue(&mut self, nonce: LinkNonce, purpose: Purpose, now: Timestamp) {
+    fn reissue(&mut self, nonce: LinkNonce, now: Timestamp) {
         self.link = Link { opened_at: self.link.opened_at, ..Link::new(nonce, now) };
-        self.queue(purpose, now);
+        if self.has_been_asked() || self.owed().next().is_none() {
+            self.queue(Purpose::NewLink, now);
+        } else {
+            self.invite_again(now);
+        }
     }
 }

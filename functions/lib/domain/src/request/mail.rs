@@ -216,6 +216,10 @@ impl Mail {
         }
     }
 
+    pub(super) fn is_on_its_way(&self) -> bool {
+        matches!(self.state, MailState::Queued { .. } | MailState::Sending)
+    }
+
     pub fn may_have_arrived(&self) -> bool {
         self.sent_at().is_some() || matches!(self.state, MailState::Sending | MailState::Unknown)
     }
@@ -407,23 +411,6 @@ impl Request {
             carried: None,
         });
         self.note(Event::MailQueued { mail: no });
-    }
-
-    /// A new invitation takes the place of any that is still waiting or has failed.
-    pub(super) fn retire_invitations(&mut self) {
-        let invitations = self.mails.iter().filter(|mail| mail.purpose == Purpose::Invitation);
-        let waiting: Vec<_> = invitations
-            .filter(|mail| matches!(mail.state, MailState::Queued { .. }))
-            .map(|mail| mail.no)
-            .collect();
-        for no in waiting {
-            self.enter(no, MailState::Dropped);
-        }
-        for mail in
-            self.mails.iter_mut().filter(|mail| mail.purpose == Purpose::Invitation && mail.needs_decision())
-        {
-            mail.dismissed = true;
-        }
     }
 
     pub(super) fn ensure_can_write(&self) -> Result<(), Objection> {

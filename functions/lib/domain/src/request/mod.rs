@@ -8,6 +8,8 @@ mod correction;
 mod document;
 mod duties;
 mod file;
+mod firm_letters;
+mod invitation;
 mod letters;
 mod lifecycle;
 mod link;

@@ -3,7 +3,7 @@
 use jiff::{Timestamp, ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{Mail, MailState, Purpose, Request, Status};
+use super::{Mail, Purpose, Request, Status};
 use crate::{cadence::Cadence, event::Event, ids::MailNo, objection::Objection};
 
 /// How long the last reminder gets to work before the professional is told that it has not.
@@ -155,16 +155,19 @@ impl Request {
     pub(super) fn queue_reminder(&mut self, scheduled: bool, now: Timestamp) {
         self.reminders.covered = self.hours.date_at(now);
         // A mail that is still waiting for the provider says all that this one would.
-        let is_said = self.mails.iter().any(|mail| {
-            matches!(mail.state, MailState::Queued { .. } | MailState::Sending)
-                && match mail.purpose {
-                    Purpose::Reminder { scheduled: waiting } => scheduled || !waiting,
-                    Purpose::Invitation => scheduled,
-                    _ => false,
-                }
-        });
-        if !is_said {
+        let says_it = |mail: &Mail| match mail.purpose {
+            Purpose::Reminder { scheduled: waiting } => scheduled || !waiting,
+            Purpose::Invitation => true,
+            _ => false,
+        };
+        if self.mails.iter().any(|mail| mail.is_on_its_way() && says_it(mail)) {
+            return;
+        }
+        if self.has_been_asked() {
+            self.drop_queued(|purpose| matches!(purpose, Purpose::Reminder { .. }));
             self.queue(Purpose::Reminder { scheduled }, now);
+        } else {
+            self.invite_again(now);
         }
     }
 
@@ -230,7 +233,10 @@ impl Request {
         let had_any =
             !self.reminders.cadence.dates(self.reminders.start, self.deadline, &self.hours).is_empty();
         let day = self.hours.working_day_from(self.reminders.covered.saturating_add(DAYS_OF_GRACE.days()));
-        (is_used_up && had_any && !self.reminders.ran_out).then(|| self.hours.opening_on(day))
+        let is_writing =
+            self.mails.iter().any(|mail| mail.purpose.lists_what_to_do() && mail.is_on_its_way());
+        (is_used_up && had_any && !is_writing && !self.is_notice_coming() && !self.reminders.ran_out)
+            .then(|| self.hours.opening_on(day))
     }
 
     fn remaining_dates(&self) -> impl Iterator<Item = Date> {

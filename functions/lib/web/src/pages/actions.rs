@@ -160,7 +160,9 @@ impl Action {
         let notice = match (self.action.as_str(), is_mailing) {
             ("tell" | "remind" | "write" | "resend", true) => Some("mailed"),
             ("tell" | "remind" | "write", false) => Some("mailed_before"),
-            ("new_link" | "address", true) => Some("new_link"),
+            ("new_link", true) => Some("new_link"),
+            ("address", true) => Some("address_mailed"),
+            ("address", false) => Some("address_saved"),
             ("cadence" | "deadline", _) => Some("saved"),
             _ => None,
         };
