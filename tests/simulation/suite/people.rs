@@ -17,7 +17,7 @@ use sheaf_domain::{
     ask::{DocumentForm, RequestForm},
     cadence::CadenceForm,
     ids::RequestId,
-    request::{Request, Tell},
+    request::{IfStopped, Request, Tell},
 };
 
 use crate::{events::Happening, fate::Role, ledger::Wish, run::Firm};
@@ -112,7 +112,7 @@ impl Firm {
             }
             (_, 0) => {
                 one_more();
-                app.remind_now(who, id).await
+                app.remind_now(who, id, IfStopped::Refuse).await
             }
             (_, 1) => app.cancel(who, id).await,
             (_, 2) => app.stop_reminders(who, id).await,

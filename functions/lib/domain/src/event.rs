@@ -137,6 +137,8 @@ pub enum Event {
     CadenceChanged,
     #[serde(rename = "reminders.ran_out")]
     RemindersRanOut,
+    #[serde(rename = "reminders.dealt_with")]
+    RemindersDealtWith,
 
     #[serde(rename = "mail.queued")]
     MailQueued { mail: MailNo },

@@ -26,6 +26,8 @@ pub enum Objection {
     NotOwed,
     #[error("The client owes nothing on this request.")]
     NothingOwed,
+    #[error("The client has stopped the reminders, and was told that no more would come. Nothing was sent.")]
+    RemindersStopped,
     #[error("Mail to this address has stopped. Correct the address first.")]
     Undeliverable,
     #[error("This mail needs no decision.")]
@@ -118,6 +120,7 @@ impl Objection {
             Self::NotYourFile => "file-not-yours",
             Self::NotOwed => "document-not-owed",
             Self::NothingOwed => "nothing-owed",
+            Self::RemindersStopped => "reminders-stopped",
             Self::Undeliverable => "address-undeliverable",
             Self::MailSettled => "mail-settled",
             Self::TooManyMails => "too-many-mails",

@@ -18,6 +18,7 @@ mod requests;
 mod restore;
 mod season;
 mod sessions;
+mod stops;
 mod store_faults;
 mod trail;
 mod uploads;

@@ -114,6 +114,14 @@ impl App {
         .await
     }
 
+    pub async fn resume_own_reminders(&self, holder: &LinkHolder) -> Result<()> {
+        self.as_client(holder, |request, _| {
+            request.lift_clients_stop();
+            Ok(())
+        })
+        .await
+    }
+
     pub async fn renew_link(&self, holder: &Link) -> Result<()> {
         let nonce = self.random_number();
         let renew = |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);

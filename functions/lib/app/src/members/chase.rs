@@ -1,11 +1,12 @@
 //! Steering a request after it is sent: reminders, mail, deadline and link.
 
+use futures::{StreamExt, TryStreamExt, stream};
 use sheaf_domain::{
     cadence::CadenceForm,
     date,
     ids::{MailNo, MemberId, RequestId},
     invalid::InField,
-    request::{Request, StoppedBy},
+    request::{IfStopped, Request, Shelf, StoppedBy, Summary},
     text,
 };
 
@@ -14,6 +15,9 @@ use crate::{
     auth::SignedIn,
     ports::{KeptCopy, MailTag},
 };
+
+/// So many fit into one call on AWS. Another press takes the rest.
+const DEALT_WITH_AT_ONCE: usize = 500;
 
 impl App {
     pub async fn stop_reminders(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
@@ -28,8 +32,28 @@ impl App {
         self.as_member(who, id, |request, _| request.resume_reminders()).await
     }
 
-    pub async fn remind_now(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
-        self.as_member(who, id, Request::remind_now).await
+    pub async fn remind_now(&self, who: &SignedIn, id: RequestId, if_stopped: IfStopped) -> Result<Request> {
+        self.as_member(who, id, |request, now| request.remind_now(if_stopped, now)).await
+    }
+
+    pub async fn mark_dealt_with(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
+        self.as_member(who, id, |request, _| {
+            request.mark_dealt_with();
+            Ok(())
+        })
+        .await
+    }
+
+    /// The requests that need a member only because reminders were stopped or ran out.
+    pub async fn stalled_requests(&self, who: &SignedIn) -> Result<Vec<RequestId>> {
+        let rows = self.stream::<Summary>(who.scope().shelf(Shelf::Attention, self.today(who)));
+        let is_stalled = |row: &Summary| std::future::ready(row.is_stalled());
+        rows.try_filter(is_stalled).map_ok(|row| row.id).take(DEALT_WITH_AT_ONCE).try_collect().await
+    }
+
+    pub async fn mark_all_dealt_with(&self, who: &SignedIn) -> Result<()> {
+        let marks = stream::iter(self.stalled_requests(who).await?).map(|id| self.mark_dealt_with(who, id));
+        marks.buffer_unordered(8).map_ok(drop).try_collect().await
     }
 
     pub async fn change_cadence(&self, who: &SignedIn, id: RequestId, form: &CadenceForm) -> Result<Request> {

@@ -28,6 +28,7 @@ impl Request {
         }
         if is_due(self.runs_out_at(now)) {
             self.reminders.ran_out = true;
+            self.reminders.is_dealt_with = false;
             self.note(Event::RemindersRanOut);
             self.queue(Purpose::RanOut, now);
         }

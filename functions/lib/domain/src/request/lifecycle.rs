@@ -64,7 +64,11 @@ impl Request {
 
     pub fn write_to_client(&mut self, text: String, now: Timestamp) -> Result<(), Objection> {
         self.ensure_can_write()?;
-        self.queue(Purpose::Note { text }, now);
+        let note = Purpose::Note { text };
+        let is_waiting = self.mails.iter().any(|mail| mail.purpose == note && mail.is_on_its_way());
+        if !is_waiting && !self.has_just_sent(|purpose| *purpose == note, now) {
+            self.queue(note, now);
+        }
         Ok(())
     }
 

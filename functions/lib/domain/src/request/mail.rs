@@ -13,6 +13,8 @@ use crate::{
 };
 
 pub const MAX_MAILS: usize = 300;
+/// The same mail again within this time is taken for a second press of the button.
+const JUST_NOW: SignedDuration = SignedDuration::from_mins(30);
 const FIRST_RETRY: SignedDuration = SignedDuration::from_secs(15);
 const LONGEST_RETRY: SignedDuration = SignedDuration::from_hours(1);
 /// With the waits above, about three days of trying.
@@ -391,6 +393,9 @@ impl Request {
         }
         if send_again {
             self.ensure_can_write()?;
+            if matches!(mail.purpose, Purpose::Reminder { .. }) {
+                self.ensure_client_allows_reminders()?;
+            }
             self.queue(mail.purpose, now);
         }
         self.mails.iter_mut().filter(|mail| mail.no == no).for_each(|mail| mail.dismissed = true);
@@ -411,6 +416,12 @@ impl Request {
             carried: None,
         });
         self.note(Event::MailQueued { mail: no });
+    }
+
+    pub(super) fn has_just_sent(&self, is_same: impl Fn(&Purpose) -> bool, now: Timestamp) -> bool {
+        let is_recent =
+            |mail: &Mail| now.duration_since(mail.sent_at().unwrap_or(mail.queued_at)).abs() < JUST_NOW;
+        self.mails.iter().any(|mail| is_same(&mail.purpose) && mail.may_have_arrived() && is_recent(mail))
     }
 
     pub(super) fn ensure_can_write(&self) -> Result<(), Objection> {

@@ -16,6 +16,7 @@ mod link;
 mod mail;
 mod notice;
 mod reminders;
+mod stop;
 mod summary;
 mod upload;
 mod verdict;
@@ -33,7 +34,8 @@ pub use self::{
     link::{Link, LinkNonce},
     mail::{Attempt, Delivery, Hold, MAX_MAILS, Mail, MailState, Purpose, Undeliverable},
     notice::Tell,
-    reminders::{NoReminders, Reminders, StoppedBy},
+    reminders::{NoReminders, Reminders},
+    stop::{IfStopped, StoppedBy},
     summary::{Attention, Shelf, Summary},
     upload::{MAX_FILES, Upload},
     verdict::VerdictTerms,

@@ -3,7 +3,7 @@
 use jiff::{Timestamp, ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{Mail, Purpose, Request, Status};
+use super::{IfStopped, Mail, Purpose, Request, Status, StoppedBy};
 use crate::{cadence::Cadence, event::Event, ids::MailNo, objection::Objection};
 
 /// How long the last reminder gets to work before the professional is told that it has not.
@@ -17,8 +17,14 @@ pub struct Reminders {
     /// Reminders up to this day have gone or been passed over. It is why an outage ends in one reminder.
     covered: Date,
     pub stopped: Option<StoppedBy>,
+    /// A member's stop lies beneath the client's, and stays if they lift theirs.
+    #[serde(default)]
+    pub(super) is_stopped_by_both: bool,
     /// The professional has been told that the cadence is used up.
     pub ran_out: bool,
+    /// A member has seen to the client's stop, or to the end of the cadence.
+    #[serde(default)]
+    pub is_dealt_with: bool,
     /// When a refusal last restarted the cadence. Each refusal does so at most once.
     pub(super) restarted_at: Option<Timestamp>,
     #[serde(default)]
@@ -31,13 +37,6 @@ struct BeforeRestart {
     mail: MailNo,
     start: Date,
     ran_out: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum StoppedBy {
-    Member,
-    Client,
 }
 
 /// Why no reminder is coming.
@@ -60,7 +59,9 @@ impl Reminders {
             start: today,
             covered: today,
             stopped: None,
+            is_stopped_by_both: false,
             ran_out: false,
+            is_dealt_with: false,
             restarted_at: None,
             before_restart: None,
         }
@@ -95,26 +96,6 @@ impl Request {
             .filter_map(|mail| mail.sent_at())
     }
 
-    pub fn stop_reminders(&mut self, by: StoppedBy, now: Timestamp) {
-        // The client's stop is recorded over a member's, so that it is seen before anyone resumes.
-        if self.reminders.stopped == Some(by) || self.reminders.stopped == Some(StoppedBy::Client) {
-            return;
-        }
-        self.reminders.stopped = Some(by);
-        self.note(Event::RemindersStopped);
-        if by == StoppedBy::Client {
-            self.client_acted(now);
-        }
-    }
-
-    pub fn resume_reminders(&mut self) -> Result<(), Objection> {
-        self.ensure_not_cancelled()?;
-        if self.reminders.stopped.take().is_some() {
-            self.note(Event::RemindersResumed);
-        }
-        Ok(())
-    }
-
     pub fn change_cadence(&mut self, cadence: Cadence, now: Timestamp) -> Result<(), Objection> {
         self.ensure_not_cancelled()?;
         if self.reminders.cadence != cadence {
@@ -126,12 +107,17 @@ impl Request {
     }
 
     /// A member's own reminder. It takes the place of today's, and a second press adds no second mail.
-    pub fn remind_now(&mut self, now: Timestamp) -> Result<(), Objection> {
+    pub fn remind_now(&mut self, if_stopped: IfStopped, now: Timestamp) -> Result<(), Objection> {
         self.ensure_can_write()?;
         if self.owed().next().is_none() {
             return Err(Objection::NothingOwed);
         }
-        self.queue_reminder(false, now);
+        if if_stopped == IfStopped::Refuse {
+            self.ensure_client_allows_reminders()?;
+        }
+        if !self.has_just_sent(|purpose| matches!(purpose, Purpose::Reminder { .. }), now) {
+            self.queue_reminder(false, now);
+        }
         Ok(())
     }
 

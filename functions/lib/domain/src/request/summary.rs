@@ -3,7 +3,7 @@
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{DocumentStatus, FileStatus, Hold, MailState, Request, Status, StoppedBy};
+use super::{DocumentStatus, FileStatus, Hold, MailState, Request, Status};
 use crate::{
     client::Recipient,
     ids::{ClientId, MemberId, RequestId},
@@ -34,7 +34,7 @@ pub struct Summary {
 }
 
 /// Something other than a file that waits for a member, most pressing first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Attention {
     Undeliverable,
@@ -109,6 +109,11 @@ impl Summary {
         }
     }
 
+    /// It needs a member only because reminders were stopped or ran out, which nothing in Sheaf settles.
+    pub fn is_stalled(&self) -> bool {
+        matches!(self.attention, Some(Attention::StoppedByClient | Attention::RemindersRanOut))
+    }
+
     pub fn terms(&self) -> Terms {
         Terms::of(&[
             self.recipient.name.as_deref().unwrap_or_default(),
@@ -152,7 +157,7 @@ impl Request {
         let is_held = |state: &MailState| {
             matches!(state, MailState::Queued { hold: Some(Hold::Provider | Hold::DailyLimit), .. })
         };
-        let is_owing = self.owed().next().is_some();
+        let is_stalled = self.owed().next().is_some() && !self.reminders.is_dealt_with;
         let concerns = [
             (Attention::Undeliverable, self.undeliverable.is_some()),
             (Attention::MailInDoubt, self.mails.iter().any(|mail| mail.needs_decision())),
@@ -162,8 +167,8 @@ impl Request {
                 Attention::DocumentUnavailable,
                 self.needed().any(|d| self.status_of(d) == DocumentStatus::Unavailable),
             ),
-            (Attention::StoppedByClient, is_owing && self.reminders.stopped == Some(StoppedBy::Client)),
-            (Attention::RemindersRanOut, is_owing && self.reminders.ran_out && !self.is_notice_coming()),
+            (Attention::StoppedByClient, is_stalled && self.is_stopped_by_client()),
+            (Attention::RemindersRanOut, is_stalled && self.reminders.ran_out && !self.is_notice_coming()),
         ];
         let first = concerns.into_iter().find_map(|(attention, applies)| applies.then_some(attention));
         first.filter(|_| self.status() == Status::Open)

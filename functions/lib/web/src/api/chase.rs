@@ -1,6 +1,9 @@
 use axum::extract::State;
 use serde::Deserialize;
-use sheaf_domain::ids::{MailNo, RequestId};
+use sheaf_domain::{
+    ids::{MailNo, RequestId},
+    request::IfStopped,
+};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
@@ -23,6 +26,7 @@ pub fn routes() -> Router {
         .routes(routes!(stop_reminders))
         .routes(routes!(resume_reminders))
         .routes(routes!(remind_now))
+        .routes(routes!(mark_dealt_with))
         .routes(routes!(change_cadence))
         .routes(routes!(write_to_client))
         .routes(routes!(move_deadline))
@@ -45,10 +49,30 @@ async fn resume_reminders(State(web): State<Web>, Member(who): Member, Path(id):
     web.show(web.app.resume_reminders(&who, id).await)
 }
 
-/// Send a reminder now
-#[utoipa::path(post, path = "/v1/requests/{id}/remind", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn remind_now(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
-    web.show(web.app.remind_now(&who, id).await)
+#[derive(Deserialize, ToSchema)]
+struct Reminder {
+    /// Sends it although the client has stopped the reminders. Without this, that is a 409 `reminders-stopped`.
+    #[serde(default)]
+    despite_stop: bool,
+}
+
+/// Send a reminder now, unless one went in the last half hour
+#[utoipa::path(post, path = "/v1/requests/{id}/remind", tag = "chasing", request_body = Option<Reminder>, responses((status = 200, body = RequestView)))]
+async fn remind_now(
+    State(web): State<Web>,
+    Member(who): Member,
+    Path(id): At,
+    Json(how): Json<Option<Reminder>>,
+) -> Shown {
+    let if_stopped =
+        if how.is_some_and(|how| how.despite_stop) { IfStopped::SendAnyway } else { IfStopped::Refuse };
+    web.show(web.app.remind_now(&who, id, if_stopped).await)
+}
+
+/// Take a request whose reminders were stopped or ran out off the list of those that need a member
+#[utoipa::path(post, path = "/v1/requests/{id}/reminders/dealt-with", tag = "chasing", responses((status = 200, body = RequestView)))]
+async fn mark_dealt_with(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
+    web.show(web.app.mark_dealt_with(&who, id).await)
 }
 
 #[derive(Deserialize, ToSchema)]

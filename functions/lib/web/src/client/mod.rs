@@ -105,6 +105,7 @@ enum Action {
     Move { file: FileId, document: DocumentId },
     Unavailable { document: DocumentId, reason: String },
     StopReminders,
+    ResumeReminders,
     Renew,
     MailCode,
     EnterCode { code: String },
@@ -129,6 +130,7 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
             app.say_unavailable(&holder.await?, document, &reason).await?
         }
         Action::StopReminders => app.stop_own_reminders(&holder.await?).await?,
+        Action::ResumeReminders => app.resume_own_reminders(&holder.await?).await?,
         Action::Renew => app.renew_link(&at.link).await?,
         Action::MailCode => app.mail_code(&at.link).await?,
         Action::EnterCode { code } => {

@@ -26,7 +26,6 @@ pub struct UploadPage<'a> {
     standing: String,
     sent: usize,
     needed: usize,
-    is_reminded: bool,
     documents: Vec<DocumentCard<'a>>,
 }
 
@@ -79,7 +78,6 @@ impl<'a> UploadPage<'a> {
         };
         let documents =
             request.documents.iter().map(|document| DocumentCard::new(request, document)).collect();
-        let is_reminded = request.reminders.stopped.is_none() && request.status() == Status::Open;
         Self {
             urls,
             link,
@@ -90,7 +88,6 @@ impl<'a> UploadPage<'a> {
             standing,
             sent: needed - owed,
             needed,
-            is_reminded,
             documents,
         }
     }

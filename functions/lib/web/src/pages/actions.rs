@@ -13,7 +13,7 @@ use sheaf_domain::{
     ask::DocumentForm,
     cadence::CadenceForm,
     ids::RequestId,
-    request::{Closure, MailState, Request, Tell},
+    request::{Closure, IfStopped, MailState, Request, Tell},
 };
 
 use super::{frame::Frame, request};
@@ -135,7 +135,9 @@ impl Action {
             "reopen" => app.reopen(who, id, self.target().ok().as_slice(), text).await,
             "stop" => app.stop_reminders(who, id).await,
             "resume" => app.resume_reminders(who, id).await,
-            "remind" => app.remind_now(who, id).await,
+            "remind" => app.remind_now(who, id, IfStopped::Refuse).await,
+            "remind_anyway" => app.remind_now(who, id, IfStopped::SendAnyway).await,
+            "dealt_with" => app.mark_dealt_with(who, id).await,
             "cadence" => {
                 let typed = CadenceForm {
                     after_sending: self.text.clone(),
@@ -158,11 +160,12 @@ impl Action {
             .last()
             .is_some_and(|mail| mail.queued_at >= began && mail.state != MailState::Dropped);
         let notice = match (self.action.as_str(), is_mailing) {
-            ("tell" | "remind" | "write" | "resend", true) => Some("mailed"),
-            ("tell" | "remind" | "write", false) => Some("mailed_before"),
+            ("tell" | "remind" | "remind_anyway" | "write" | "resend", true) => Some("mailed"),
+            ("tell" | "remind" | "remind_anyway" | "write", false) => Some("mailed_before"),
             ("new_link", true) => Some("new_link"),
             ("address", true) => Some("address_mailed"),
             ("address", false) => Some("address_saved"),
+            ("dealt_with", _) => Some("dealt_with"),
             ("cadence" | "deadline", _) => Some("saved"),
             _ => None,
         };

@@ -114,6 +114,7 @@ impl Narrator<'_> {
             Event::RemindersResumed => format!("{who} resumed the reminders"),
             Event::RemindersRestarted => "The reminders start again from today".to_owned(),
             Event::CadenceChanged => format!("{who} changed the reminder days"),
+            Event::RemindersDealtWith => format!("{who} marked the end of the reminders as dealt with"),
             Event::RemindersRanOut => "The reminders ran out".to_owned(),
 
             Event::MailQueued { mail } => format!("{} was queued", self.mail(*mail)),

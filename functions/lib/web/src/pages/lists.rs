@@ -27,7 +27,11 @@ const SHOWN: usize = 6;
 const PAGE: usize = 50;
 
 pub fn routes() -> Routes {
-    Routes::default().get("/", overview).get("/requests", list).post("/retry", retry)
+    Routes::default()
+        .get("/", overview)
+        .get("/requests", list)
+        .post("/requests/dealt-with", mark_all_dealt_with)
+        .post("/retry", retry)
 }
 
 struct Section {
@@ -57,7 +61,11 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
             Shelf::Waiting => !row.is_on(Shelf::Late, frame.today()),
             _ => true,
         };
-        let rows: Vec<_> = found.items.into_iter().filter(is_shown).take(SHOWN).collect();
+        let mut rows: Vec<_> = found.items.into_iter().filter(is_shown).collect();
+        if shelf == Shelf::Attention {
+            rows.sort_by_key(|row| row.attention);
+        }
+        rows.truncate(SHOWN);
         Ok(Section { shelf, count, has_more: total > rows.len(), rows })
     };
     let shelves = [
@@ -80,6 +88,11 @@ async fn retry(State(web): State<Web>, Member(who): Member) -> Answer<Response> 
     Ok(web.redirect("/?done=retried"))
 }
 
+async fn mark_all_dealt_with(State(web): State<Web>, Member(who): Member) -> Answer<Response> {
+    web.app.mark_all_dealt_with(&who).await?;
+    Ok(web.redirect("/requests?status=attention&done=dealt_with"))
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Filter {
@@ -98,6 +111,8 @@ struct List {
     member: Option<MemberId>,
     rows: Vec<Summary>,
     next_cursor: Option<String>,
+    /// How many can be marked as dealt with together.
+    stalled: usize,
 }
 
 impl List {
@@ -117,6 +132,8 @@ async fn list(State(web): State<Web>, frame: Frame, Query(filter): Query<Filter>
     let wanted =
         ListQuery { shelf, member, search: &filter.search, cursor: filter.cursor.as_deref(), limit: PAGE };
     let found = web.app.requests(&frame.who, wanted).await?;
+    let is_whole_shelf = shelf == Shelf::Attention && member.is_none() && filter.search.is_empty();
+    let stalled = if is_whole_shelf { web.app.stalled_requests(&frame.who).await?.len() } else { 0 };
     Ok(page(
         StatusCode::OK,
         &List {
@@ -126,6 +143,7 @@ async fn list(State(web): State<Web>, frame: Frame, Query(filter): Query<Filter>
             member,
             rows: found.items,
             next_cursor: found.next_cursor,
+            stalled,
         },
     ))
 }

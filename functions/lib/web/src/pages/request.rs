@@ -13,8 +13,8 @@ use sheaf_domain::{
     findings::Findings,
     ids::RequestId,
     request::{
-        Check, Document, DocumentStatus, File, FileStatus, MailState, NoReminders, Request, Status,
-        StoppedBy, Summary, Undeliverable, Uploader,
+        Check, Document, DocumentStatus, File, FileStatus, MailState, NoReminders, Request, Status, Summary,
+        Undeliverable, Uploader,
     },
 };
 

@@ -28,6 +28,7 @@ pub fn notice(done: &str) -> Option<&'static str> {
         "mailed_before" => "That mail has just gone, or is about to, so no second one was sent.",
         "address_mailed" => "A mail that asks for what is still owed is on its way to that address.",
         "address_saved" => "That is the address now. No mail was needed for this request.",
+        "dealt_with" => "Marked as dealt with, and taken off Needs you. What is owed is still under Waiting.",
         "mailed" => "The mail is on its way.",
         "new_link" => "The old link has stopped working, and a new one is on its way.",
         "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",
