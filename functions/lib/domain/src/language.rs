@@ -5,7 +5,11 @@ use std::{cmp::Ordering, collections::HashMap, str::FromStr, sync::LazyLock};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::{invalid::Reason, search, text};
+use crate::{
+    findings::{Flag, FlagCode},
+    invalid::Reason,
+    search, text,
+};
 
 static MESSAGES: LazyLock<[HashMap<&str, &str>; 4]> = LazyLock::new(|| {
     let files = [
@@ -89,6 +93,26 @@ impl Language {
             Ordering::Greater => "due.future",
         };
         self.with(key, &self.date(deadline))
+    }
+
+    /// The check speaks English. In other languages its advice is given by kind.
+    pub fn advice(self, flags: &[Flag]) -> String {
+        let mut sentences = Vec::new();
+        for flag in flags {
+            let key = match flag.code {
+                FlagCode::WrongDocument => "flag.wrong_document",
+                FlagCode::Unreadable => "flag.unreadable",
+                FlagCode::Blank => "flag.blank",
+                FlagCode::PasswordProtected => "flag.password_protected",
+                FlagCode::Damaged => "flag.damaged",
+                FlagCode::WrongPeriod => "flag.wrong_period",
+                FlagCode::Expired => "flag.expired",
+                FlagCode::MissingPages => "flag.missing_pages",
+            };
+            sentences.push(if self == Self::English { flag.message.as_str() } else { self.say(key) });
+        }
+        sentences.dedup();
+        sentences.join(" ")
     }
 
     fn spellings(self) -> &'static [&'static str] {

@@ -88,3 +88,20 @@ async fn switched_off_it_is_asked_nothing_and_says_nothing() {
     assert!(check_of(&sent, 0).await.is_null());
     assert!(!sent.page().await.contains("Checking"));
 }
+
+#[tokio::test]
+async fn a_reason_that_starts_from_a_flag_is_in_the_clients_language() {
+    let world = World::new().await;
+    let owner = world.owner().await;
+    owner
+        .post("/v1/clients", json!({ "email": CLIENT, "name": "Test Client", "language": "de" }))
+        .await
+        .is(201);
+    let sent = world.send(&["Passport"]).await;
+    answer(&world, uploaded(&world, &sent).await, wrong_document()).await;
+
+    let reason = sheaf_domain::language::Language::German.say("flag.wrong_document");
+    for page in [format!("/requests/{}", sent.id), "/review".to_owned()] {
+        assert!(owner.get(&page).await.text().contains(&format!(">{reason}</textarea>")), "{page}");
+    }
+}

@@ -4,7 +4,7 @@ use askama::Template;
 use jiff::Timestamp;
 use sheaf_domain::{
     ask::Sender,
-    findings::{Findings, Flag, FlagCode},
+    findings::{Findings, FlagCode},
     language::Language,
     media::MAX_FILE_MEGABYTES,
     request::{Check, Document, DocumentStatus, File, FileStatus, Request, Status, Uploader},
@@ -135,12 +135,7 @@ impl<'a> FileRow<'a> {
         };
         let advice =
             findings.filter(|findings| is_removable && !findings.flags.is_empty()).map(|findings| Advice {
-                text: findings
-                    .flags
-                    .iter()
-                    .map(|flag| worded(flag, request.language))
-                    .collect::<Vec<_>>()
-                    .join(" "),
+                text: request.language.advice(&findings.flags),
                 is_retaken: file.content.media.media_type.starts_with("image/")
                     && findings.flags.iter().all(|flag| flag.code == FlagCode::Unreadable),
                 fits: findings.fits_other.and(file.fits).and_then(|other| request.document(other).ok()),
@@ -155,12 +150,4 @@ impl<'a> FileRow<'a> {
             advice,
         }
     }
-}
-
-/// The check speaks English. In other languages its advice is given by kind.
-fn worded(flag: &Flag, language: Language) -> &str {
-    if language == Language::English {
-        return &flag.message;
-    }
-    language.say(&format!("flag.{}", serde_json::json!(flag.code).as_str().unwrap_or_default()))
 }

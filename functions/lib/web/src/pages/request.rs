@@ -12,6 +12,7 @@ use sheaf_domain::{
     cadence::CadenceForm,
     findings::Findings,
     ids::RequestId,
+    language::Language,
     request::{
         Check, Document, DocumentStatus, File, FileStatus, MailState, NoReminders, Request, Status, Summary,
         Undeliverable, Uploader,
@@ -82,18 +83,30 @@ pub(super) struct FileCard<'a> {
     pub file: &'a File,
     pub advice: Option<Findings>,
     pub fits: Option<&'a Document>,
+    language: Language,
 }
 
 impl<'a> FileCard<'a> {
     pub fn new(request: &'a Request, file: &'a File, advice: Option<Findings>) -> Self {
         let fits = advice.as_ref().and_then(|advice| advice.fits_other).and(file.fits);
-        Self { file, advice, fits: fits.and_then(|other| request.document(other).ok()) }
+        Self {
+            file,
+            advice,
+            fits: fits.and_then(|other| request.document(other).ok()),
+            language: request.language,
+        }
     }
 
-    /// A refusal's reason starts from what the check said.
+    /// A refusal's reason starts from what the check said, in the client's language.
     pub fn suggested_reason(&self) -> String {
-        let flags = self.advice.iter().flat_map(|advice| &advice.flags);
-        flags.map(|flag| flag.message.as_str()).collect::<Vec<_>>().join(" ")
+        self.advice.as_ref().map(|advice| self.language.advice(&advice.flags)).unwrap_or_default()
+    }
+
+    pub fn reason_label(&self) -> String {
+        match self.language {
+            Language::English => "Why? The client reads this".to_owned(),
+            language => format!("Why? The client reads this, and is written to in {}", language.name()),
+        }
     }
 }
 
