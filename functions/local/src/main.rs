@@ -3,6 +3,7 @@
 mod audit;
 mod background;
 mod backup;
+mod checking;
 mod demo;
 mod mcp;
 mod parts;

@@ -29,7 +29,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    background,
+    background, checking,
     parts::{DataArg, Parts},
 };
 
@@ -121,7 +121,7 @@ impl ServeArgs {
         let (stop, (arrivals, arrived)) = (stop_on_signal()?, mpsc::unbounded_channel());
         let jobs = tokio::spawn(background::run_jobs(worker.clone(), store, stop.clone()));
         tokio::spawn(background::seal_trails(worker.clone()));
-        tokio::spawn(background::take_uploads(worker, inspector, files.clone(), arrived));
+        tokio::spawn(checking::take_uploads(worker, inspector, files.clone(), arrived));
 
         let site = Site::new(app.clone())
             .clients()
