@@ -11,6 +11,7 @@ mod people;
 mod ports;
 mod rules;
 mod run;
+mod slowness;
 mod store;
 
 use std::{
@@ -56,8 +57,15 @@ fn the_rules_hold_under_faults() {
     println!("{seen:#?}");
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
     // Rules hold trivially where nothing happens.
-    let telling =
-        ["approval.approved", "approval.released", "file.accepted", "mail.unknown", "request.erased"];
+    let telling = [
+        "approval.approved",
+        "approval.released",
+        "file.accepted",
+        "mail.held",
+        "mail.undeliverable",
+        "mail.unknown",
+        "request.erased",
+    ];
     assert!(self::seeds().count() < 200 || telling.iter().all(|what| seen.contains_key(*what)));
 }
 

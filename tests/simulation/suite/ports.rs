@@ -6,7 +6,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::{StreamExt, stream};
+use futures::{StreamExt, future::pending, stream};
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     objects::{FINDINGS, FileAddress},
@@ -21,7 +21,10 @@ use sheaf_domain::{
     request::{Delivery, Undeliverable},
 };
 
-use crate::{events::Happening, fate::Fate, ledger::Ledger};
+use crate::{events::Happening, fate::Fate, ledger::Ledger, slowness::Port};
+
+pub const SENDERS_TROUBLE: &str = "Not from you, for now";
+pub const NO_SUCH_ADDRESS: &str = "Nobody here";
 
 /// Every port at once.
 pub struct Outside {
@@ -36,6 +39,10 @@ pub struct Held {
     /// Each with the time before which it does not come.
     pub coming: Vec<(Timestamp, Happening)>,
     pub ledger: Ledger,
+    /// It takes calls and never answers.
+    pub silent: Option<Port>,
+    /// So many more mails are turned away, whoever they are to.
+    refusals_to_come: usize,
 }
 
 impl Held {
@@ -59,7 +66,25 @@ impl Outside {
         if self.fate.strikes(loss) { Err(Fault::other(loss)) } else { Ok(()) }
     }
 
+    async fn reach(&self, port: Port) {
+        if self.held().silent == Some(port) {
+            pending().await
+        }
+    }
+
+    /// The sender's trouble comes in spells, which outlast the storm.
+    fn turns_mail_away(&self) -> bool {
+        if self.fate.strikes("a paused mailer") {
+            self.held().refusals_to_come += self.fate.number(1..6);
+        }
+        let mut held = self.held();
+        let left = held.refusals_to_come.checked_sub(1);
+        held.refusals_to_come = left.unwrap_or_default();
+        left.is_some()
+    }
+
     async fn change_files(&self, change: impl FnOnce(&mut Held)) -> Result<(), Fault> {
+        self.reach(Port::Files).await;
         self.travel("a lost call to file storage").await?;
         change(&mut self.held());
         self.travel("a lost reply from file storage").await
@@ -89,6 +114,7 @@ impl Files for Outside {
     }
 
     async fn read(&self, key: &ObjectKey, _: Option<&str>) -> Result<Option<Object>, Fault> {
+        self.reach(Port::Files).await;
         self.travel("a lost call to file storage").await?;
         let object = |bytes: &Vec<u8>| Object {
             size: bytes.len() as u64,
@@ -121,8 +147,13 @@ impl Files for Outside {
 #[async_trait]
 impl Mailer for Outside {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
+        self.reach(Port::Mail).await;
         match self.travel("a lost mail").await {
             Err(_) => return Delivery::Unknown,
+            Ok(()) if self.turns_mail_away() => return Delivery::Paused { reason: SENDERS_TROUBLE.into() },
+            Ok(()) if self.fate.strikes("a dead address") => {
+                return Delivery::Bounced { reason: NO_SUCH_ADDRESS.into() };
+            }
             Ok(()) if self.fate.strikes("a deferred mail") => {
                 return Delivery::Deferred { reason: "Later".into() };
             }

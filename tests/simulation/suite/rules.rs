@@ -16,7 +16,7 @@ use crate::{
     fate::{Role, SKEW},
     ledger::{Ledger, Wish, value},
     people::HELD_A_DAY,
-    ports::Held,
+    ports::{Held, NO_SUCH_ADDRESS, SENDERS_TROUBLE},
     run::{Firm, OWNER},
 };
 
@@ -43,6 +43,7 @@ impl Firm {
             judgements_without_a_member(ledger),
             unauthorised_mail(ledger),
             mail_sent_twice(ledger, &requests),
+            mail_wrongly_failed(&requests),
             things_lost(&held, &requests),
             things_not_erased(&held),
             work_left_undone(&held, &requests),
@@ -129,6 +130,17 @@ fn mail_sent_twice(ledger: &Ledger, requests: &Requests) -> Vec<String> {
     broken
 }
 
+/// The sender's trouble fails no mail, and a client's dead address is a bounce.
+fn mail_wrongly_failed(requests: &Requests) -> Vec<String> {
+    let mails = requests.values().flat_map(|request| &request.mails);
+    let wrong = mails.filter(|mail| match &mail.state {
+        MailState::Failed { reason } if reason == SENDERS_TROUBLE => !mail.dismissed,
+        MailState::Failed { reason } if reason == NO_SUCH_ADDRESS => mail.purpose.is_for_client(),
+        _ => false,
+    });
+    wrong.map(|mail| format!("a mail failed that should have waited or bounced: {mail:?}")).collect()
+}
+
 fn things_lost(held: &Held, requests: &Requests) -> Vec<String> {
     let (ledger, mut broken) = (&held.ledger, Vec::new());
     for id in
@@ -166,7 +178,7 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
     for item in held.items.values() {
         let is_undone = match format::kind(&item.key) {
             "jobs" => return vec![format!("a job never ends: {}", item.body)],
-            "open-approvals" | "bulk-rows" => true,
+            "mail-line" | "gatherings" | "open-approvals" | "bulk-rows" => true,
             "bulks" => value::<Bulk>(item).is_running(),
             _ => false,
         };

@@ -55,6 +55,12 @@ pub fn simulate(seed: u64) -> Outcome {
     fate.set_fault_rate(Some(FAULT_RATES[fate.number(0..FAULT_RATES.len())]));
     Storm { firm: firm.clone(), pool: LocalPool::new(), tasks: Vec::new() }.blow();
     fate.set_fault_rate(None);
+    // It costs as much as the storm, so only some runs have it.
+    if fate.one_in(8) {
+        block_on(firm.build_a_backlog());
+        let held_up = firm.jobs_held_up();
+        firm.outside.held().ledger.broken.extend(held_up);
+    }
     let broken = block_on(async {
         firm.finish_all_work().await;
         firm.broken_rules().await
