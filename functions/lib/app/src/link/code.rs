@@ -1,15 +1,23 @@
 //! A workspace may ask for a mailed code before a link opens, so that a link that has strayed is not enough.
 
 use jiff::{SignedDuration, Timestamp};
-use sheaf_domain::{event::Actor, objection::Objection, request::Request, workspace::Workspace};
+use sheaf_domain::{
+    event::Actor,
+    objection::Objection,
+    request::{self, Request},
+    workspace::Workspace,
+};
 
 use super::Link;
 use crate::{App, Result, auth::throttle::Limit};
 
 pub const PASS_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const PURPOSE: &str = "pass";
-const MAILS: Limit = Limit { name: "code mails", attempts: 5, window: SignedDuration::from_hours(1) };
+/// The window is a code's life, so whoever is refused another has one that works.
+const MAILS: Limit = Limit { name: "code mails", attempts: 2, window: request::Link::CODE_LIFE };
+/// Of short codes. When they are used up, long ones are mailed, so a guesser shuts out nobody.
 const GUESSES: Limit = Limit { name: "code guesses", attempts: 10, window: SignedDuration::from_hours(6) };
+const SAME_GUESS: Limit = Limit { name: "code guess", attempts: 1, window: request::Link::CODE_LIFE };
 
 /// Holds a link, and has given the code if one is asked for.
 #[derive(Clone)]
@@ -43,24 +51,38 @@ impl App {
         if self.link_holder(link.clone(), &[]).await.is_ok() {
             return Err(Objection::LinkStillWorks.into());
         }
-        self.spend(MAILS, &link.name()).await?;
+        let guesses = self.window(GUESSES, link.name()).await?;
+        let length =
+            if GUESSES.left_in(&guesses) == 0 { request::Link::LONG_CODE } else { request::Link::SHORT_CODE };
+        self.spend(MAILS, &format!("{} {length}", link.name())).await?;
         let issue = |request: &mut Request, now| {
-            Ok(request.admit(link.nonce, now).and_then(|()| request.issue_code(now))?)
+            Ok(request.admit(link.nonce, now).and_then(|()| request.issue_code(length, now))?)
         };
         self.edit(link.scope, link.request, Actor::Client, issue).await.map(drop)
     }
 
     /// Gives a pass, for the browser to keep.
     pub async fn enter_code(&self, link: &Link, typed: &str) -> Result<String> {
-        self.spend(GUESSES, &link.name()).await?;
         let digits: String = typed.chars().filter(char::is_ascii_digit).collect();
-        let check = |request: &mut Request, now| {
+        let request = self.read_request(link.scope, link.request).await?;
+        request.admit(link.nonce, self.now())?;
+        let code = self.code_for(&request).ok_or(Objection::WrongCode)?;
+        if digits.len() != code.len() {
+            return Err(Objection::WrongCode.into());
+        }
+        if code.len() == request::Link::SHORT_CODE {
+            self.count_guess(link, &code, &digits).await?;
+        }
+        if digits != code {
+            return Err(Objection::WrongCode.into());
+        }
+        let spend = |request: &mut Request, now| {
             request.admit(link.nonce, now)?;
             self.code_for(request).filter(|code| *code == digits).ok_or(Objection::WrongCode)?;
             request.spend_code();
             Ok(())
         };
-        self.edit(link.scope, link.request, Actor::Client, check).await?;
+        self.edit(link.scope, link.request, Actor::Client, spend).await?;
         Ok(self.secret.seal_value(PURPOSE, &(link.name(), self.now() + PASS_LIFE)))
     }
 
@@ -70,7 +92,26 @@ impl App {
             request.link.nonce,
             request.link.code_issued_at(self.now())?,
         ));
-        Some(format!("{:06}", number.as_u128() % 1_000_000))
+        let length = request.link.code_digits;
+        Some(format!("{:0length$}", number.as_u128() % 10_u128.pow(length as u32)))
+    }
+
+    /// The same guess at the same code counts once, since reloading a page sends it again.
+    async fn count_guess(&self, link: &Link, code: &str, guess: &str) -> Result<()> {
+        self.retrying(|| async {
+            let (all, same) = futures::try_join!(
+                self.window(GUESSES, link.name()),
+                self.window(SAME_GUESS, format!("{} {code} {guess}", link.name()))
+            )?;
+            if SAME_GUESS.left_in(&same) == 0 {
+                return Ok(());
+            }
+            let mut change = self.change();
+            change.spend(GUESSES, &all)?;
+            change.spend(SAME_GUESS, &same)?;
+            change.commit().await
+        })
+        .await
     }
 }
 

@@ -9,7 +9,6 @@ use crate::{event::Event, objection::Objection};
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 const DAYS_AFTER_COMPLETION: i32 = 30;
 const IDLE_DAYS: i32 = 90;
-const CODE_LIFE: SignedDuration = SignedDuration::from_mins(15);
 
 /// Tells one link of a request from the next. It opens nothing without the server's signature.
 pub type LinkNonce = u64;
@@ -23,16 +22,34 @@ pub struct Link {
     /// When a mail last carried it.
     pub(super) mailed_at: Timestamp,
     code_issued_at: Option<Timestamp>,
+    #[serde(default = "short_code")]
+    pub code_digits: usize,
+}
+
+fn short_code() -> usize {
+    Link::SHORT_CODE
 }
 
 impl Link {
+    pub const CODE_LIFE: SignedDuration = SignedDuration::from_mins(15);
+    pub const SHORT_CODE: usize = 6;
+    /// Too long to guess, for when the guesses at short codes are used up.
+    pub const LONG_CODE: usize = 12;
+
     pub(super) fn new(nonce: LinkNonce, now: Timestamp) -> Self {
-        Self { nonce, opened_at: None, active_at: now, mailed_at: now, code_issued_at: None }
+        Self {
+            nonce,
+            opened_at: None,
+            active_at: now,
+            mailed_at: now,
+            code_issued_at: None,
+            code_digits: Self::SHORT_CODE,
+        }
     }
 
     /// When the code that is still good was issued. The code itself is derived from this.
     pub fn code_issued_at(&self, now: Timestamp) -> Option<Timestamp> {
-        self.code_issued_at.filter(|&issued| now < issued + CODE_LIFE)
+        self.code_issued_at.filter(|&issued| now < issued + Self::CODE_LIFE)
     }
 }
 
@@ -62,9 +79,10 @@ impl Request {
         }
     }
 
-    pub fn issue_code(&mut self, now: Timestamp) -> Result<(), Objection> {
+    pub fn issue_code(&mut self, digits: usize, now: Timestamp) -> Result<(), Objection> {
         self.ensure_can_write()?;
         self.link.code_issued_at = Some(now);
+        self.link.code_digits = digits;
         self.queue(Purpose::Code, now);
         Ok(())
     }

@@ -102,8 +102,8 @@ async fn with_a_code_required_the_link_alone_shows_and_does_nothing() {
     let cookie = enter(&format!(" {} {}", &code[..3], &code[3..])).await.is(303).cookie();
     enter(&code).await.is(403);
     let fresh = mailed_code().await;
-    for _ in 0..7 {
-        enter("").await.is(403);
+    for wrong in (0..).map(|guess| format!("{guess:06}")).filter(|guess| *guess != fresh).take(9) {
+        enter(&wrong).await.is(403);
     }
     assert!(enter(&fresh).await.is(403).text().contains("Too many attempts"));
 

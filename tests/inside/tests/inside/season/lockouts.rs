@@ -1,8 +1,8 @@
-//! Guessing at a password is bounded, and shuts out nobody but the guesser.
+//! Guessing at a password or a code is bounded, and shuts out nobody but the guesser.
 
 use serde_json::json;
 
-use crate::world::{Caller, OWNER, PASSWORD, Reply, World};
+use crate::world::{CLIENT, Caller, MINUTE, OWNER, PASSWORD, Reply, Sent, World};
 
 async fn sign_in(browser: &Caller, email: &str, password: &str) -> Reply {
     browser.post("/v1/session", json!({ "email": email, "password": password })).await
@@ -57,4 +57,70 @@ async fn on_a_new_browser_the_reset_link_gets_past_a_strangers_guesses_and_reset
     let known = signed_out_after(&world, &anyone.submit(link, &[("password", PASSWORD)]).await.is(303));
     use_up_guesses(&anyone).await;
     sign_in(&known, OWNER, PASSWORD).await.is(200);
+}
+
+async fn behind_a_code(world: &World) -> Sent<'_> {
+    world.owner().await.put("/v1/settings", json!({ "require_code": true })).await.is(200);
+    world.send(&["Passport"]).await
+}
+
+async fn ask_for_code(world: &World, sent: &Sent<'_>) -> Reply {
+    let reply = sent.client.submit(&sent.link, &[("action", "mail_code")]).await;
+    world.settle().await;
+    reply
+}
+
+fn latest_code(world: &World) -> String {
+    world.outbox.last_to(CLIENT).text.lines().last().unwrap().to_owned()
+}
+
+async fn enter(sent: &Sent<'_>, code: &str) -> Reply {
+    sent.client.submit(&sent.link, &[("action", "enter_code"), ("code", code)]).await
+}
+
+fn wrong_codes(right: &str) -> impl Iterator<Item = String> {
+    (0..).map(|guess| format!("{guess:06}")).filter(move |guess| guess != right)
+}
+
+#[tokio::test]
+async fn reloading_the_page_of_a_wrong_code_costs_nothing() {
+    let world = World::new().await;
+    let sent = behind_a_code(&world).await;
+    ask_for_code(&world, &sent).await.is(303);
+    let code = latest_code(&world);
+    let wrong = wrong_codes(&code).next().unwrap();
+    for _ in 0..15 {
+        assert!(enter(&sent, &wrong).await.is(403).text().contains("wrong or has expired"));
+    }
+    enter(&sent, &code).await.is(303);
+}
+
+#[tokio::test]
+async fn after_ten_wrong_codes_no_short_one_works_and_a_long_one_is_mailed() {
+    let world = World::new().await;
+    let sent = behind_a_code(&world).await;
+    while ask_for_code(&world, &sent).await.status == 303 {}
+    let short = latest_code(&world);
+    let guesses: Vec<_> = wrong_codes(&short).take(14).collect();
+    let answers = futures::future::join_all(guesses.iter().map(|guess| enter(&sent, guess))).await;
+    assert_eq!(answers.iter().filter(|answer| answer.text().contains("wrong or has expired")).count(), 10);
+    for _ in 0..2 {
+        assert!(enter(&sent, &short).await.is(403).text().contains("Too many attempts"));
+    }
+
+    ask_for_code(&world, &sent).await.is(303);
+    let long = latest_code(&world);
+    assert_eq!(long.len(), 12);
+    enter(&sent, &long).await.is(303);
+}
+
+#[tokio::test]
+async fn whenever_no_more_codes_are_mailed_the_latest_still_works() {
+    let world = World::new().await;
+    let sent = behind_a_code(&world).await;
+    while ask_for_code(&world, &sent).await.status == 303 {}
+    world.pass(MINUTE * 16).await;
+    while ask_for_code(&world, &sent).await.status == 303 {}
+    world.pass(MINUTE * 14).await;
+    enter(&sent, &latest_code(&world)).await.is(303);
 }
