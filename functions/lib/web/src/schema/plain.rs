@@ -1,6 +1,8 @@
 //! Schemas that every model's host can read. Each host knows its own part of JSON Schema, and fails on the rest.
 
-use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
 
 use super::choices;
 
@@ -30,23 +32,29 @@ pub fn plain(schema: &Value) -> Value {
     listed
 }
 
-/// The names of an answer's own fields. The answer shows the rest, and OpenAPI describes it.
+/// An answer's own fields that are always of one type. The answer shows the rest, and OpenAPI describes it.
 pub fn outline(schema: &Value) -> Value {
-    let mut properties = Map::new();
+    let mut outlines: BTreeMap<String, Option<Value>> = BTreeMap::new();
     for choice in choices(schema).iter().chain([schema]) {
         for (name, field) in fields(choice) {
-            let mut types: Vec<_> = choices(field).iter().map(|choice| choice["type"].clone()).collect();
-            types.dedup();
-            let outline = match &types[..] {
-                [kind] if kind.is_string() => json!({ "type": kind }),
-                _ => json!({}),
-            };
+            let own = only_type(field);
+            let agreed = outlines.entry(name.clone()).or_insert_with(|| own.clone());
             // Two kinds of answer may use one name differently.
-            let is_disputed = properties.get(name).is_some_and(|earlier| *earlier != outline);
-            properties.insert(name.clone(), if is_disputed { json!({}) } else { outline });
+            if *agreed != own {
+                *agreed = None;
+            }
         }
     }
+    let properties: Value =
+        outlines.into_iter().filter_map(|(name, outline)| Some((name, outline?))).collect();
     json!({ "type": "object", "properties": properties })
+}
+
+fn only_type(schema: &Value) -> Option<Value> {
+    match schema["type"].as_str()? {
+        "array" => Some(json!({ "type": "array", "items": only_type(&schema["items"])? })),
+        kind => Some(json!({ "type": kind })),
+    }
 }
 
 fn fields(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -1,6 +1,6 @@
 //! Every host can read the tools' schemas, and a model that gets one wrong is told where.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::world::{Key, World, ask, but, proposal, text};
 
@@ -25,7 +25,7 @@ fn assert_plain(schema: &Value) {
     }
     match text(&schema["type"]).as_str() {
         "array" => assert_plain(&schema["items"]),
-        "object" => schema["properties"].as_object().unwrap().values().for_each(assert_plain),
+        "object" => schema["properties"].as_object().into_iter().flat_map(Map::values).for_each(assert_plain),
         other => assert!(["string", "integer", "number", "boolean"].contains(&other), "{schema}"),
     }
     for name in schema["required"].as_array().into_iter().flatten() {
@@ -39,6 +39,7 @@ async fn each_field_has_one_type_and_the_list_is_short() {
     let listed = rpc(&world.agent().await, "tools/list", json!({})).await;
     for tool in listed["tools"].as_array().unwrap() {
         assert_plain(&tool["inputSchema"]);
+        assert_plain(&tool["outputSchema"]);
     }
     let size = listed.to_string().len();
     assert!(size < 26_000, "every conversation pays for these {size} bytes");
