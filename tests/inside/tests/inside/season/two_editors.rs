@@ -20,15 +20,18 @@ fn hidden(page: &Reply, name: &str) -> String {
 
 /// Sends a page's form for a draft or a template, with this title.
 async fn save(who: &Caller, to: &str, page: &Reply, title: &str) -> Reply {
-    let fields = [
-        ("id", &*hidden(page, "id")),
-        ("version", &hidden(page, "version")),
+    let id = hidden(page, "id");
+    let version = hidden(page, "version");
+    let mut fields = vec![
         ("name", "A name"),
         ("title", title),
         ("document_title", "Passport"),
         ("document_description", ""),
         ("document_need", "required"),
     ];
+    if !id.is_empty() {
+        fields.extend([("id", id.as_str()), ("version", version.as_str())]);
+    }
     who.submit(to, &fields).await
 }
 
@@ -66,6 +69,31 @@ async fn the_second_save_of_a_draft_or_template_is_turned_back_and_can_then_be_m
         assert_says(&first.get(&editor).await, &["value=\"The first title\""]);
         save(&second, to, &turned_back, "The second title").await.is(303);
         assert_says(&first.get(&editor).await, &["value=\"The second title\""]);
+    }
+}
+
+#[tokio::test]
+async fn what_was_typed_outlives_a_draft_or_template_that_a_colleague_has_removed() {
+    let world = World::new().await;
+    let (first, second) = two_people(&world).await;
+    let draft = new_draft(&second).await;
+    let template = new_template(&second).await;
+    let cases = [
+        ("/drafts", format!("/drafts/{draft}"), format!("/v1/drafts/{draft}"), "discarded"),
+        (
+            "/templates",
+            format!("/templates/edit?template={template}"),
+            format!("/v1/templates/{template}"),
+            "deleted",
+        ),
+    ];
+    for (to, editor, record, did) in cases {
+        let opened = second.get(&editor).await.is(200);
+        first.delete(&record).await.is(204);
+        let turned_back = save(&second, to, &opened, "Kept").await.is(409);
+        assert_says(&turned_back, &[&format!("{OWNER} {did} it"), "value=\"Kept\""]);
+        save(&second, to, &turned_back, "Kept").await.is(303);
+        assert_says(&second.get(&format!("/v1{to}")).await, &["Kept"]);
     }
 }
 
