@@ -5,6 +5,7 @@ mod access;
 mod agents;
 mod archive;
 mod check;
+mod colleagues;
 mod corrections;
 mod formats;
 mod hosted;

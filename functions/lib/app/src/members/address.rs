@@ -8,11 +8,19 @@ use sheaf_domain::{
     request::{Request, Undeliverable},
 };
 
+use super::Viewed;
 use crate::{App, Result, auth::SignedIn, storage::clients::AddressRecord};
 
 impl App {
     /// Naming an address that bounced is a member's word that it works now. A complaint is never lifted.
-    pub async fn correct_address(&self, who: &SignedIn, id: RequestId, email: &str) -> Result<Request> {
+    pub async fn correct_address(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        email: &str,
+    ) -> Result<Request> {
+        let viewed = id.into();
+        let id = viewed.id;
         let (scope, email): (_, Address) = (who.scope(), email.parse().in_field("email")?);
         self.retrying(|| async {
             let loaded = self.load(scope, id).await?;
@@ -40,7 +48,10 @@ impl App {
             let mut change = self.change();
             let client = change.enrol(&mut record, &recipient);
             change.save_move(scope, (&from, &left), (&to, &record));
-            request.correct_address(client, recipient.email, self.random_number(), change.now);
+            viewed.decide(&mut request, change.now, |request, now| {
+                request.correct_address(client, recipient.email, self.random_number(), now);
+                Ok(())
+            })?;
             change.save(scope, who.actor(), Some(&loaded), &mut request);
             change.commit().await.map(|()| request)
         })

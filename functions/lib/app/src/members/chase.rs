@@ -10,6 +10,7 @@ use sheaf_domain::{
     text,
 };
 
+use super::Viewed;
 use crate::{
     App, Error, Result,
     auth::SignedIn,
@@ -28,7 +29,7 @@ impl App {
         .await
     }
 
-    pub async fn resume_reminders(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
+    pub async fn resume_reminders(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
         self.as_member(who, id, |request, _| request.resume_reminders()).await
     }
 
@@ -56,7 +57,12 @@ impl App {
         marks.buffer_unordered(8).map_ok(drop).try_collect().await
     }
 
-    pub async fn change_cadence(&self, who: &SignedIn, id: RequestId, form: &CadenceForm) -> Result<Request> {
+    pub async fn change_cadence(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        form: &CadenceForm,
+    ) -> Result<Request> {
         let cadence = form.parse().in_field("cadence")?;
         self.as_member(who, id, |request, now| request.change_cadence(cadence.clone(), now)).await
     }
@@ -67,12 +73,17 @@ impl App {
         self.as_member(who, id, |request, now| request.write_to_client(message.clone(), now)).await
     }
 
-    pub async fn move_deadline(&self, who: &SignedIn, id: RequestId, deadline: &str) -> Result<Request> {
+    pub async fn move_deadline(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        deadline: &str,
+    ) -> Result<Request> {
         let deadline = date::deadline(deadline, self.today(who)).in_field("deadline")?;
         self.as_member(who, id, |request, now| request.move_deadline(deadline, now)).await
     }
 
-    pub async fn assign(&self, who: &SignedIn, id: RequestId, member: MemberId) -> Result<Request> {
+    pub async fn assign(&self, who: &SignedIn, id: impl Into<Viewed>, member: MemberId) -> Result<Request> {
         let member = self.fetch(who.scope().member(member)).await?;
         self.as_member(who, id, |request, _| {
             request.assign(&member);

@@ -20,6 +20,7 @@ mod send;
 mod settings;
 mod templates;
 mod versions;
+mod viewed;
 
 use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{ids::RequestId, objection::Objection, request::Request};
@@ -36,6 +37,7 @@ pub use self::{
     send::Preview,
     templates::is_starter,
     versions::version,
+    viewed::Viewed,
 };
 use crate::{
     App, Result,
@@ -55,9 +57,11 @@ impl App {
     async fn as_member(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        request: impl Into<Viewed>,
         decide: impl Fn(&mut Request, Timestamp) -> Result<(), Objection>,
     ) -> Result<Request> {
-        self.edit(who.scope(), id, who.actor(), |request, now| Ok(decide(request, now)?)).await
+        let viewed = request.into();
+        self.edit(who.scope(), viewed.id, who.actor(), |request, now| viewed.decide(request, now, &decide))
+            .await
     }
 }

@@ -10,6 +10,7 @@ use sheaf_domain::{
     text,
 };
 
+use super::Viewed;
 use crate::{App, Result, auth::SignedIn};
 
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +38,7 @@ impl App {
     pub async fn accept_file(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        id: impl Into<Viewed>,
         file: FileId,
         how: Acceptance<'_>,
     ) -> Result<Request> {
@@ -50,7 +51,7 @@ impl App {
     pub async fn refuse_file(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        id: impl Into<Viewed>,
         file: FileId,
         how: Refusal<'_>,
     ) -> Result<Request> {
@@ -63,7 +64,7 @@ impl App {
         .await
     }
 
-    pub async fn undo_verdict(&self, who: &SignedIn, id: RequestId, file: FileId) -> Result<Undone> {
+    pub async fn undo_verdict(&self, who: &SignedIn, id: impl Into<Viewed>, file: FileId) -> Result<Undone> {
         let was_told = AtomicBool::new(false);
         let undo = |request: &mut Request, _| {
             was_told.store(request.undo_verdict(file)?, Ordering::Relaxed);
@@ -76,7 +77,7 @@ impl App {
     pub async fn move_file(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        id: impl Into<Viewed>,
         file: FileId,
         to: DocumentId,
     ) -> Result<Request> {
@@ -94,7 +95,7 @@ impl App {
     pub async fn close_document(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        id: impl Into<Viewed>,
         document: DocumentId,
         how: Closure,
     ) -> Result<Request> {
@@ -104,7 +105,7 @@ impl App {
     pub async fn ask_again(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        id: impl Into<Viewed>,
         document: DocumentId,
         typed: &str,
     ) -> Result<Request> {
@@ -115,7 +116,7 @@ impl App {
     pub async fn reset_document(
         &self,
         who: &SignedIn,
-        id: RequestId,
+        id: impl Into<Viewed>,
         document: DocumentId,
     ) -> Result<Request> {
         self.as_member(who, id, |request, now| request.reset_document(document, now)).await

@@ -20,6 +20,7 @@ mod stop;
 mod summary;
 mod upload;
 mod verdict;
+mod version;
 
 use std::collections::BTreeSet;
 
@@ -39,6 +40,7 @@ pub use self::{
     summary::{Attention, Shelf, Summary},
     upload::{MAX_FILES, Upload},
     verdict::VerdictTerms,
+    version::Part,
 };
 use crate::{
     ask::{self, Ask, Sender},

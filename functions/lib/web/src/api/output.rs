@@ -82,6 +82,8 @@ pub struct FileView {
     sha256: String,
     /// `pending`, `accepted` or `refused`.
     status: &'static str,
+    /// It changes with each verdict or move. A verdict may name it as `seen`.
+    version: String,
     /// Why it was refused.
     reason: Option<String>,
     received_at: Timestamp,
@@ -235,6 +237,7 @@ impl FileView {
             media_type: file.content.media.media_type.clone(),
             sha256: file.content.sha256.clone(),
             status: file.status().name(),
+            version: file.version(),
             reason: file.refusal_reason().map(str::to_owned),
             received_at: file.received_at,
             previews: file.previews,

@@ -1,9 +1,9 @@
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::{Acceptance, Refusal};
+use sheaf_app::members::{Acceptance, Refusal, Viewed};
 use sheaf_domain::{
     ids::{DocumentId, FileId, RequestId},
-    request::{Closure, Tell},
+    request::{Closure, Part, Tell},
 };
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -39,8 +39,14 @@ pub fn routes() -> Router {
         .routes(routes!(reopen_request))
 }
 
+fn viewed(id: RequestId, file: FileId, seen: Option<String>) -> Viewed {
+    Viewed { id, seen: seen.map(|version| (Part::File(file), version)) }
+}
+
 #[derive(Deserialize, ToSchema)]
 struct Accept {
+    /// The file's `version` as you saw it. If it has changed since, the answer is 409 `stale`.
+    seen: Option<String>,
     /// Keeps the document open, and asks the client for more.
     #[serde(default)]
     more_needed: bool,
@@ -57,11 +63,22 @@ async fn accept_file(
     Json(how): Json<Accept>,
 ) -> Shown {
     let more_needed = how.more_needed.then(|| how.note.as_deref().unwrap_or_default());
-    web.show(web.app.accept_file(&who, id, file, Acceptance { more_needed, tell: Tell::InAMoment }).await)
+    web.show(
+        web.app
+            .accept_file(
+                &who,
+                viewed(id, file, how.seen),
+                file,
+                Acceptance { more_needed, tell: Tell::InAMoment },
+            )
+            .await,
+    )
 }
 
 #[derive(Deserialize, ToSchema)]
 struct Refuse {
+    /// The file's `version` as you saw it. If it has changed since, the answer is 409 `stale`.
+    seen: Option<String>,
     /// The client reads this.
     reason: String,
     /// Keeps the document open even if its other files are accepted.
@@ -83,9 +100,20 @@ async fn refuse_file(
     let tell = if how.later { Tell::Later } else { Tell::InAMoment };
     web.show(
         web.app
-            .refuse_file(&who, id, file, Refusal { reason: &how.reason, more_needed: how.more_needed, tell })
+            .refuse_file(
+                &who,
+                viewed(id, file, how.seen),
+                file,
+                Refusal { reason: &how.reason, more_needed: how.more_needed, tell },
+            )
             .await,
     )
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Undo {
+    /// The file's `version` as you saw it. If it has changed since, the answer is 409 `stale`.
+    seen: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -97,13 +125,14 @@ struct UndoneVerdict {
 }
 
 /// Put a file back to pending, and take back all that its verdict asked for
-#[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/undo", tag = "review", responses((status = 200, body = UndoneVerdict)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/undo", tag = "review", request_body = Option<Undo>, responses((status = 200, body = UndoneVerdict)))]
 async fn undo_verdict(
     State(web): State<Web>,
     Member(who): Member,
     Path((id, file)): AtFile,
+    Json(how): Json<Option<Undo>>,
 ) -> Answer<Json<UndoneVerdict>> {
-    let undone = web.app.undo_verdict(&who, id, file).await?;
+    let undone = web.app.undo_verdict(&who, viewed(id, file, how.and_then(|how| how.seen)), file).await?;
     let request = RequestView::new(&undone.request, web.app.now());
     Ok(Json(UndoneVerdict { request, client_was_told: undone.client_was_told }))
 }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 use sheaf_app::{
     App, Error,
     auth::SignedIn,
-    members::{Acceptance, Refusal, Undone},
+    members::{Acceptance, Refusal, Undone, Viewed},
 };
 use sheaf_domain::{
     ask::DocumentForm,
     cadence::CadenceForm,
     ids::RequestId,
-    request::{Closure, IfStopped, MailState, Request, Tell},
+    request::{Closure, IfStopped, MailState, Part, Request, Tell},
 };
 
 use super::{frame::Frame, request};
@@ -34,6 +34,8 @@ pub(super) struct Action {
     pub action: String,
     /// The file, document or mail that it is about.
     target: String,
+    /// The version of that part which the page showed.
+    seen: Option<String>,
     text: String,
     before_deadline: String,
     later: bool,
@@ -45,10 +47,44 @@ pub(super) struct Action {
 pub(super) struct Failure {
     pub status: StatusCode,
     pub message: Option<String>,
+    /// The part that was no longer as the page had shown it.
+    pub stale: Option<Part>,
     action: Action,
 }
 
+/// The part of a request that an action decides on.
+pub(super) fn part_of(action: &str, target: &str) -> Option<Part> {
+    match action {
+        "accept" | "accept_more" | "refuse" | "undo" | "move" => target.parse().ok().map(Part::File),
+        "waive" | "elsewhere" | "ask_again" | "reset" => target.parse().ok().map(Part::Document),
+        "deadline" => Some(Part::Deadline),
+        "cadence" => Some(Part::Cadence),
+        "resume" => Some(Part::Stop),
+        "address" => Some(Part::Address),
+        "assign" => Some(Part::Assignee),
+        _ => None,
+    }
+}
+
 impl Failure {
+    /// Only for an error that the member can do something about.
+    pub fn of(action: Action, error: Error) -> Result<Self, Error> {
+        let stale = match error {
+            Error::Stale => part_of(&action.action, &action.target),
+            Error::Invalid(_) | Error::Objection(_) => None,
+            _ => return Err(error),
+        };
+        let problem = Problem::from(error);
+        Ok(Self { status: problem.status(), message: Some(problem.in_words()), stale, action })
+    }
+
+    /// Words that would otherwise be lost, since their form may have gone with the state that it was for.
+    pub fn unsent_words(&self) -> Option<&str> {
+        let has_words = matches!(self.action.action.as_str(), "accept_more" | "refuse" | "ask_again");
+        (has_words && self.status == StatusCode::CONFLICT && !self.action.text.is_empty())
+            .then_some(&self.action.text)
+    }
+
     pub fn is(&self, action: &str, target: impl ToString) -> bool {
         self.action.action == action && self.action.target == target.to_string()
     }
@@ -75,22 +111,12 @@ async fn act(
         Ok(Applied { request, .. }) => {
             Ok(web.redirect(format_args!("/requests/{id}{}", action.anchor(&request))))
         }
-        Err(error @ (Error::Invalid(_) | Error::Objection(_))) => {
-            let problem = Problem::from(error);
-            request::render(
-                &web,
-                frame,
-                id,
-                Failure { status: problem.status(), message: Some(problem.in_words()), action },
-            )
-            .await
-        }
-        Err(error) => Err(error.into()),
+        Err(error) => request::render(&web, frame, id, Failure::of(action, error)?).await,
     }
 }
 
 pub(super) struct Applied {
-    request: Request,
+    pub request: Request,
     /// The name of what to say about it, where the page would not show that by itself.
     pub notice: Option<&'static str>,
 }
@@ -98,31 +124,34 @@ pub(super) struct Applied {
 impl Action {
     pub async fn apply(&self, app: &App, who: &SignedIn, id: RequestId) -> Result<Applied, Error> {
         let began = app.now();
+        let viewed = Viewed { id, seen: part_of(&self.action, &self.target).zip(self.seen.clone()) };
         let text = self.text.as_str();
         let tell = if self.later { Tell::Later } else { Tell::AfterReview };
         let request = match self.action.as_str() {
             "accept" => {
-                app.accept_file(who, id, self.target()?, Acceptance { more_needed: None, tell }).await
+                app.accept_file(who, viewed, self.target()?, Acceptance { more_needed: None, tell }).await
             }
             "accept_more" => {
-                app.accept_file(who, id, self.target()?, Acceptance { more_needed: Some(text), tell }).await
+                app.accept_file(who, viewed, self.target()?, Acceptance { more_needed: Some(text), tell })
+                    .await
             }
             "refuse" => {
                 let refusal = Refusal { reason: text, more_needed: self.more_needed, tell };
-                app.refuse_file(who, id, self.target()?, refusal).await
+                app.refuse_file(who, viewed, self.target()?, refusal).await
             }
             "undo" => {
-                let Undone { request, client_was_told } = app.undo_verdict(who, id, self.target()?).await?;
+                let Undone { request, client_was_told } =
+                    app.undo_verdict(who, viewed, self.target()?).await?;
                 return Ok(Applied { request, notice: client_was_told.then_some("undone_late") });
             }
             "move" => {
-                app.move_file(who, id, self.target()?, text.parse().map_err(|_| Error::NotFound)?).await
+                app.move_file(who, viewed, self.target()?, text.parse().map_err(|_| Error::NotFound)?).await
             }
             "withdraw" => app.withdraw_own_upload(who, id, self.target()?).await,
-            "waive" => app.close_document(who, id, self.target()?, Closure::Waived).await,
-            "elsewhere" => app.close_document(who, id, self.target()?, Closure::ReceivedElsewhere).await,
-            "ask_again" => app.ask_again(who, id, self.target()?, text).await,
-            "reset" => app.reset_document(who, id, self.target()?).await,
+            "waive" => app.close_document(who, viewed, self.target()?, Closure::Waived).await,
+            "elsewhere" => app.close_document(who, viewed, self.target()?, Closure::ReceivedElsewhere).await,
+            "ask_again" => app.ask_again(who, viewed, self.target()?, text).await,
+            "reset" => app.reset_document(who, viewed, self.target()?).await,
             "add_document" => {
                 app.add_document(
                     who,
@@ -134,7 +163,7 @@ impl Action {
             "tell" => app.tell_client(who, id).await,
             "reopen" => app.reopen(who, id, self.target().ok().as_slice(), text).await,
             "stop" => app.stop_reminders(who, id).await,
-            "resume" => app.resume_reminders(who, id).await,
+            "resume" => app.resume_reminders(who, viewed).await,
             "remind" => app.remind_now(who, id, IfStopped::Refuse).await,
             "remind_anyway" => app.remind_now(who, id, IfStopped::SendAnyway).await,
             "dealt_with" => app.mark_dealt_with(who, id).await,
@@ -143,13 +172,13 @@ impl Action {
                     after_sending: self.text.clone(),
                     before_deadline: self.before_deadline.clone(),
                 };
-                app.change_cadence(who, id, &typed).await
+                app.change_cadence(who, viewed, &typed).await
             }
             "write" => app.write_to_client(who, id, text).await,
-            "deadline" => app.move_deadline(who, id, text).await,
-            "address" => app.correct_address(who, id, text).await,
+            "deadline" => app.move_deadline(who, viewed, text).await,
+            "address" => app.correct_address(who, viewed, text).await,
             "new_link" => app.replace_link(who, id).await,
-            "assign" => app.assign(who, id, text.parse().map_err(|_| Error::NotFound)?).await,
+            "assign" => app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?).await,
             "cancel" => app.cancel(who, id).await,
             "resend" => app.decide_mail(who, id, self.target()?, true).await,
             "dismiss" => app.decide_mail(who, id, self.target()?, false).await,

@@ -19,7 +19,12 @@ use sheaf_domain::{
     },
 };
 
-use super::{actions::Failure, frame::Frame, history::Narrator, words};
+use super::{
+    actions::{Failure, part_of},
+    frame::Frame,
+    history::Narrator,
+    words,
+};
 use crate::{
     Web,
     api::{archive_response, files::Contents},
@@ -120,6 +125,11 @@ impl RequestPage<'_> {
             || self.request.notice_due.is_some()
     }
 
+    /// What a form says that the member saw.
+    fn seen(&self, action: &str, target: impl ToString) -> String {
+        part_of(action, &target.to_string()).map(|part| self.request.version(part)).unwrap_or_default()
+    }
+
     fn is_live(&self) -> bool {
         self.request.status() != Status::Cancelled
     }
@@ -129,7 +139,7 @@ async fn show(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -
     render(&web, frame, id, Failure::default()).await
 }
 
-pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, failure: Failure) -> Answer<Response> {
+pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, mut failure: Failure) -> Answer<Response> {
     let (app, who) = (&web.app, &frame.who);
     let (request, events, members, keys) = futures::try_join!(
         app.request(who, id),
@@ -139,6 +149,13 @@ pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, failure: Fail
     )?;
     let narrator = Narrator { members: &members, keys: &keys, request: Some(&request) };
     let notable = events.items.iter().filter(|audited| !Narrator::is_routine(&audited.event));
+    if let Some(part) = failure.stale
+        && let Some(change) = events.items.iter().find(|audited| request.changes(&audited.event, part))
+    {
+        let change = narrator.tell(change);
+        failure.message =
+            Some(format!("This has changed since you saw it: {change}. Nothing was done. Look at it again."));
+    }
     let view = RequestPage {
         request: &request,
         summary: request.summary(),

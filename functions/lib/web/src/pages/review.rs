@@ -6,10 +6,14 @@ use serde::Deserialize;
 use sheaf_app::Error;
 use sheaf_domain::{
     ids::{FileId, RequestId},
-    request::{Check, Document, File, FileStatus, Request},
+    request::{Check, Document, File, FileStatus, Part, Request},
 };
 
-use super::{actions::Action, frame::Frame, request::FileCard};
+use super::{
+    actions::{Action, Failure},
+    frame::Frame,
+    request::{self, FileCard},
+};
 use crate::{
     Web,
     extract::{Form, Path, Query},
@@ -30,6 +34,9 @@ struct Place {
     /// `accept` or `refuse` after a verdict, `undo` to see the file again.
     #[serde(default)]
     did: String,
+    /// The file's version after that verdict.
+    #[serde(default)]
+    version: String,
 }
 
 #[derive(Template)]
@@ -39,6 +46,7 @@ struct Queue<'a> {
     current: Option<(&'a Request, &'a Document, FileCard<'a>)>,
     /// The verdict that can still be taken back.
     last: Option<(RequestId, FileId, &'static str)>,
+    last_version: String,
     has_skipped: bool,
 }
 
@@ -67,7 +75,7 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
         _ => None,
     };
     let last = past.zip(verdict).map(|((request, file), words)| (request, file, words));
-    Ok(page(StatusCode::OK, &Queue { frame, current, last, has_skipped }))
+    Ok(page(StatusCode::OK, &Queue { frame, current, last, last_version: place.version, has_skipped }))
 }
 
 async fn judge(
@@ -81,10 +89,15 @@ async fn judge(
         .into_iter()
         .find(|known| *known == action.action)
         .ok_or(Error::NotFound)?;
-    let done = action.apply(&web.app, &frame.who, id).await?.notice.unwrap_or_default();
+    let applied = match action.apply(&web.app, &frame.who, id).await {
+        Ok(applied) => applied,
+        Err(error) => return request::render(&web, frame, id, Failure::of(action, error)?).await,
+    };
+    let version = applied.request.version(Part::File(file));
+    let done = applied.notice.unwrap_or_default();
     // A file that has moved still needs its verdict.
     Ok(web.redirect(format_args!(
-        "/review?request={id}&file={file}&did={}&done={done}",
+        "/review?request={id}&file={file}&did={}&version={version}&done={done}",
         if did == "move" { "undo" } else { did }
     )))
 }
