@@ -78,15 +78,21 @@ impl App {
             let body = device
                 .encrypt(message.clone().into_bytes())
                 .ok_or_else(|| Fault::other("a push key is unusable"))?;
+            // The rest of the endpoint is a secret, and stays out of the log.
+            let service = Url::parse(&device.endpoint).map_err(Fault::other)?.origin().ascii_serialization();
             let headers = vec![
-                ("authorization", self.vapid(&device.endpoint)?),
+                ("authorization", self.vapid(&service)),
                 ("content-encoding", "aes128gcm".to_owned()),
                 ("ttl", LIFE_SECONDS.to_string()),
                 ("urgency", "high".to_owned()),
             ];
-            if !matches!(outbound.post(&device.endpoint, headers, body).await, Ok(404 | 410)) {
-                kept.push(device.clone());
+            match outbound.post(&device.endpoint, headers, body).await {
+                Ok(200..300) => {}
+                Ok(404 | 410) => continue,
+                Ok(status) => tracing::warn!(service, status, "a push was refused"),
+                Err(reason) => tracing::warn!(service, reason, "a push got no answer"),
             }
+            kept.push(device.clone());
         }
         let mut change = self.change();
         if kept.len() < slot.found()?.len() {
@@ -109,18 +115,18 @@ impl App {
     }
 
     /// The header by which a push service knows Sheaf (RFC 8292).
-    fn vapid(&self, endpoint: &str) -> Result<String, Fault> {
-        let audience = Url::parse(endpoint).map_err(Fault::other)?.origin().ascii_serialization();
-        let claims = json!({ "aud": audience, "exp": self.now().as_second() + LIFE_SECONDS, "sub": self.url.origin() });
+    fn vapid(&self, service: &str) -> String {
+        let claims =
+            json!({ "aud": service, "exp": self.now().as_second() + LIFE_SECONDS, "sub": self.url.origin() });
         let signed = [json!({ "typ": "JWT", "alg": "ES256" }), claims]
             .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
             .join(".");
         let signature: Signature = self.push_key().sign(signed.as_bytes());
-        Ok(format!(
+        format!(
             "vapid t={signed}.{}, k={}",
             URL_SAFE_NO_PAD.encode(signature.to_bytes()),
             self.push_public_key()
-        ))
+        )
     }
 
     fn push_key(&self) -> SigningKey {
