@@ -12,6 +12,7 @@ use sheaf_domain::{
 
 use crate::{
     App, Result,
+    ports::Fault,
     sending::Dispatch,
     storage::{Change, Scope, Slot},
     worker::job::Job,
@@ -101,27 +102,55 @@ impl Change<'_> {
 impl App {
     /// Does the next few rows, and says whether any are left.
     pub(crate) async fn continue_bulk(&self, scope: Scope, id: BulkId) -> Result<bool> {
-        let rows: Slot<Rows> = self.get(scope.bulk_rows(id)).await?;
+        self.retrying(|| self.take_turn(scope, id)).await
+    }
+
+    /// Blanks a client's row wherever it is still to be done.
+    pub(crate) async fn forget_in_bulks(&self, scope: Scope, client: &Erased) -> Result<()> {
+        for row in self.all_items(scope.all_bulk_rows()).await? {
+            let id: BulkId = row.key.sort.parse().map_err(Fault::other)?;
+            self.retrying(|| async {
+                let (progress, slot) = self.load_bulk(scope, id).await?;
+                let Some(mut rows) = slot.value.clone() else { return Ok(()) };
+                rows.forget(client);
+                let mut change = self.change();
+                change.write(&slot, &rows);
+                change.write(&progress, progress.found()?);
+                change.commit().await
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// The small record's stamp guards the rows too: it is read first, and whoever changes them rewrites it.
+    /// A condition on the rows themselves would cost, on DynamoDB, as much as writing them all.
+    async fn load_bulk(&self, scope: Scope, id: BulkId) -> Result<(Slot<Bulk>, Slot<Rows>)> {
+        Ok((self.get(scope.bulk(id)).await?, self.get(scope.bulk_rows(id)).await?))
+    }
+
+    /// Each row commits together with the count, so none is skipped or done twice.
+    async fn take_turn(&self, scope: Scope, id: BulkId) -> Result<bool> {
+        let (mut progress, slot) = self.load_bulk(scope, id).await?;
+        let Some(rows) = &slot.value else { return Ok(false) };
         // An import sends nothing, so it need not be paced.
-        let turn = if matches!(rows.found()?, Rows::Clients(_)) { ROWS_A_TURN * 8 } else { ROWS_A_TURN };
+        let turn = if matches!(rows, Rows::Clients(_)) { ROWS_A_TURN * 8 } else { ROWS_A_TURN };
         for _ in 0..turn {
-            if !self.retrying(|| self.do_next_row(scope, id, &rows)).await? {
-                return Ok(false);
+            let bulk = progress.found()?.clone();
+            if !bulk.is_running() {
+                let mut change = self.change();
+                change.delete(slot.key.clone());
+                return change.commit().await.map(|()| false);
             }
+            let mut change = self.next_row(scope, &bulk, rows).await?;
+            progress = change.relocate(&progress, scope.bulk(id), Bulk { done: bulk.done + 1, ..bulk });
+            change.commit().await?;
         }
         Ok(true)
     }
 
-    /// The row and the count commit together, so no row is skipped or done twice.
-    async fn do_next_row(&self, scope: Scope, id: BulkId, rows: &Slot<Rows>) -> Result<bool> {
-        let slot: Slot<Bulk> = self.get(scope.bulk(id)).await?;
-        let bulk = slot.found()?;
-        let mut change = match rows.found()? {
-            _ if !bulk.is_running() => {
-                let mut change = self.change();
-                change.delete(rows.key.clone());
-                return change.commit().await.map(|()| false);
-            }
+    async fn next_row(&self, scope: Scope, bulk: &Bulk, rows: &Rows) -> Result<Change<'_>> {
+        Ok(match rows {
             Rows::Requests { batch, erased } if !erased.contains(&bulk.done) => {
                 let row = &batch.rows[bulk.done];
                 let address = self.address(scope, &row.recipient.email).await?;
@@ -145,9 +174,6 @@ impl App {
                 change
             }
             _ => self.change(),
-        };
-        change.rely_on(rows);
-        change.write(&slot, &Bulk { done: bulk.done + 1, ..bulk.clone() });
-        change.commit().await.map(|()| true)
+        })
     }
 }

@@ -14,7 +14,6 @@ use sheaf_domain::{
 
 use crate::{
     App, Bulk, Error, Result,
-    bulk::Rows,
     members::Draft,
     objects,
     ports::Range,
@@ -38,13 +37,7 @@ impl App {
             }
             change.commit().await?;
         }
-        for row in self.all_items(scope.all_bulk_rows()).await? {
-            let (slot, mut change) = (Slot::<Rows>::of(&row)?, self.change());
-            let mut rows = slot.found()?.clone();
-            rows.forget(erased);
-            change.write(&slot, &rows);
-            change.commit().await?;
-        }
+        self.forget_in_bulks(scope, erased).await?;
         // They are simulations that last an hour, so none is worth keeping.
         self.delete_all(&self.all_items(scope.rehearsals()).await?).await
     }

@@ -1,6 +1,7 @@
 //! What a firm with many clients and several people needs.
 
 mod bulk;
+mod bulk_cost;
 mod client_side;
 mod clients;
 mod erasure;
