@@ -36,11 +36,31 @@ def written(*keys: tuple[str, str]) -> Json:
     }
 
 
-def ses_report(kind: str, sent: Sent, **details: str) -> str:
+def ses_report(kind: str, sent: Sent, **details: object) -> str:
     """About the request's first mail."""
     tag = f"{workspace_of(sent)}_{sent.id}_{sent.read()['mails'][0]['number']:03}"
     mail = {"messageId": "id-1", "destination": [sent.email], "tags": {"sheaf": [tag]}}
     return json.dumps({"eventType": kind, "mail": mail, kind.lower(): details})
+
+
+def called(method: str, host: str, path: str, **query: str) -> Json:
+    """A call through API Gateway, at the stage `live`."""
+    context = {
+        "httpMethod": method,
+        "stage": "live",
+        "path": f"/live{path}",
+        "domainName": host,
+        "identity": {},
+    }
+    return {
+        "httpMethod": method,
+        "path": path,
+        "headers": {"Host": host},
+        "multiValueHeaders": {"Host": [host]},
+        "queryStringParameters": query,
+        "multiValueQueryStringParameters": {name: [value] for name, value in query.items()},
+        "requestContext": context,
+    }
 
 
 def published(message: str) -> Json:

@@ -9,6 +9,7 @@ from pathlib import Path
 import httpx
 
 import papers
+from aws import events
 from aws.stack import NAME, emulated, expanded_resources
 from backends import ROOT, eventually
 from backends.aws import Aws
@@ -59,6 +60,50 @@ def test_each_role_has_only_its_own_rights(aws_backend: Aws) -> None:
         ("s3:DeleteObjectVersion", f"{bucket}/archives/a"): {"worker"},
     }
     assert {right: functions_allowed(aws_backend, *right) for right in expected} == expected
+
+
+def test_the_worker_may_send_from_its_address_however_that_was_typed(aws_backend: Aws, firm: Firm) -> None:
+    firm.send("Passport")
+    worker = aws_backend.stack.client("lambda").get_function_configuration(FunctionName=f"{NAME}-worker")
+
+    def decision(sender: str) -> str:
+        context = {
+            "ContextKeyName": "ses:FromAddress",
+            "ContextKeyValues": [sender],
+            "ContextKeyType": "string",
+        }
+        simulated = aws_backend.stack.client("iam").simulate_principal_policy(
+            PolicySourceArn=worker["Role"], ActionNames=["ses:SendRawEmail"], ContextEntries=[context]
+        )
+        return str(simulated["EvaluationResults"][0]["EvalDecision"])
+
+    assert worker["Environment"]["Variables"]["SHEAF_MAIL_FROM"] == "Documents@Example.com"
+    assert decision("documents@example.com") == "allowed"
+    assert decision("other@example.com") == "implicitDeny"
+
+
+def test_ses_is_told_to_leave_links_as_they_are() -> None:
+    resources = expanded_resources()
+    assert resources["MailSet"]["Properties"]["VdmOptions"]["DashboardOptions"] == {
+        "EngagementMetrics": "DISABLED"
+    }
+    published = resources["MailEventDestination"]["Properties"]["EventDestination"]["MatchingEventTypes"]
+    assert not {"open", "click"} & set(published)
+
+
+def test_pages_at_the_gateway_s_own_address_lead_to_the_public_one(aws_backend: Aws, firm: Firm) -> None:
+    link = firm.send("Passport").link
+    former = "abc123.execute-api.us-east-1.amazonaws.com"
+    for function, address, query in [
+        ("upload", link, {}),
+        ("api", f"{aws_backend.url}/requests", {"search": "a"}),
+    ]:
+        path = address.removeprefix(aws_backend.url)
+        answer = aws_backend.stack.invoke(function, events.called("GET", former, path, **query))
+        assert answer["statusCode"] == 307
+        assert answer["multiValueHeaders"]["location"] == [str(httpx.URL(address, params=query or None))]
+    for function, path in [("agent", "/agent/v1/requests"), ("api", "/v1/requests")]:
+        assert aws_backend.stack.invoke(function, events.called("GET", former, path))["statusCode"] == 401
 
 
 def test_the_bucket_is_private_and_never_expires_an_upload() -> None:
