@@ -9,7 +9,8 @@ Parameters:
   MailFrom:
     Description: The address that mail comes from. Its domain must be verified in SES.
     Type: String
-    AllowedPattern: '[^@\s<>]+@[^@\s<>]+'
+    AllowedPattern: '[^@\s<>]+@[A-Za-z0-9.-]+'
+    ConstraintDescription: must be an address. Write an international domain in Punycode, as SES does.
   AlarmEmail:
     Description: The address that alarms go to.
     Type: String
@@ -668,7 +669,7 @@ Resources:
               - Effect: Allow
                 Action: ses:SendRawEmail
                 Resource: "*"
-                Condition: {StringEqualsIfExists: {ses:FromAddress: !Ref MailFrom}}
+                Condition: {StringEqualsIgnoreCaseIfExists: {ses:FromAddress: !Ref MailFrom}} # Sheaf sends in lower case.
               - Effect: Allow
                 Action: scheduler:CreateSchedule
                 Resource: !Sub
@@ -756,6 +757,8 @@ Resources:
     Type: AWS::SES::ConfigurationSet
     Properties:
       Name: !Ref AWS::StackName
+      # Where the account tracks engagement, SES would send each secret link through a redirect of its own.
+      VdmOptions: {DashboardOptions: {EngagementMetrics: DISABLED}}
 
   MailEvents:
     Type: AWS::SNS::Topic
@@ -773,7 +776,7 @@ Resources:
             Resource: !Ref MailEvents
             Condition: *from-this-account
 
-  # Without open and click events, SES adds no tracking and leaves the links as they are.
+  # Open and click events would turn tracking on as well.
   MailEventDestination:
     Type: AWS::SES::ConfigurationSetEventDestination
     DependsOn: SesMayPublishMailEvents

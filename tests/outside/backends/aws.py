@@ -72,7 +72,7 @@ def running(folder: Path) -> Iterator[Aws]:
     smtp.controller.start()
     try:
         with emulated(folder / "emulator.log", smtp.port) as stack:
-            stack.deploy()
+            stack.deploy(MailFrom="Documents@Example.com")
             yield Aws(stack, smtp)
             (folder / "functions.log").write_text("\n".join(stack.log()))
     finally:
