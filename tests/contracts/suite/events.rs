@@ -87,3 +87,15 @@ fn only_a_lasting_bounce_or_a_real_complaint_stops_the_address_written_to() {
     assert_eq!(from_ses(tag, "Complaint", json!({})), stop(Undeliverable::Complaint));
     assert_eq!(from_ses(tag, "Complaint", json!({"complaintFeedbackType": "not-spam"})), None);
 }
+
+fn transient_bounce(recipient: Value) -> Option<MailEvent> {
+    from_ses(mail().tag, "Bounce", json!({"bounceType": "Transient", "bouncedRecipients": [recipient]}))
+}
+
+#[test]
+fn a_mistyped_domain_is_a_bounce_although_ses_calls_it_transient() {
+    let address = "client@example.org".parse().unwrap();
+    let dead = MailEvent::Undeliverable { address, cause: Undeliverable::Bounce };
+    assert_eq!(transient_bounce(json!({"action": "failed", "status": "5.4.4"})), Some(dead));
+    assert_eq!(transient_bounce(json!({"action": "delayed", "status": "4.4.4"})), None);
+}

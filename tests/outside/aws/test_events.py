@@ -114,6 +114,14 @@ def test_a_bounce_stops_mail_until_the_address_is_corrected(aws_backend: Aws, fi
     assert len(aws_backend.mails(sent.email)) == 1
 
 
+def test_a_mistyped_domain_is_a_bounce(aws_backend: Aws, firm: Firm) -> None:
+    sent = firm.send("Passport")
+    failed = [{"emailAddress": sent.email, "action": "failed", "status": "5.4.4"}]
+    publish(aws_backend, events.ses_report("Bounce", sent, bounceType="Transient", bouncedRecipients=failed))
+    eventually(lambda: sent.read()["undeliverable"] == "bounce")
+    assert sent.read()["reminders"]["next_at"] is None
+
+
 def test_mail_past_the_daily_limit_waits_and_holds_up_no_other_firm(aws_backend: Aws, firm: Firm) -> None:
     counts = f"w#{events.workspace_of(firm.send('Passport'))}#mail-count"
     [count] = [row for row in aws_backend.rows() if row.partition == counts]

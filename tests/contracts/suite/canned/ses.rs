@@ -12,7 +12,11 @@ use crate::{emulator::account_at, samples::mail};
 const SEND: &str = "Action=SendRawEmail";
 
 fn error(status: u16, code: &str) -> Reply {
-    let error = format!("<Error><Code>{code}</Code><Message>quotes an address</Message></Error>");
+    error_saying(status, code, "")
+}
+
+fn error_saying(status: u16, code: &str, message: &str) -> Reply {
+    let error = format!("<Error><Code>{code}</Code><Message>{message} quotes an address</Message></Error>");
     Reply::With(status, format!("<ErrorResponse>{error}</ErrorResponse>"))
 }
 
@@ -53,11 +57,19 @@ async fn without_a_definite_answer_the_outcome_is_unknown() {
 }
 
 #[tokio::test]
-async fn throttling_and_what_an_operator_can_mend_are_tried_later() {
-    for reply in
-        [error(400, "Throttling"), error(400, "AccountSendingPausedException"), error(403, "AccessDenied")]
-    {
-        assert!(matches!(send(reply).await, Delivery::Deferred { .. }));
+async fn trouble_with_the_account_pauses_the_mailer_and_says_which() {
+    for (reply, cause) in [
+        (error_saying(400, "Throttling", "Maximum sending rate exceeded."), "in a second"),
+        (error_saying(400, "Throttling", "Daily message quota exceeded."), "quota"),
+        (error_saying(400, "MessageRejected", "Email address is not verified."), "not verified"),
+        (error_saying(400, "MessageRejected", "Sending paused for this account."), "paused"),
+        (error(400, "AccountSendingPausedException"), "paused"),
+        (error(400, "ConfigurationSetSendingPausedException"), "paused"),
+        (error(400, "MailFromDomainNotVerifiedException"), "not set up"),
+        (error(403, "AccessDenied"), "not set up"),
+    ] {
+        let delivery = send(reply).await;
+        assert!(matches!(&delivery, Delivery::Paused { reason } if reason.contains(cause)), "{delivery:?}");
     }
 }
 
@@ -69,10 +81,10 @@ async fn a_refused_mail_is_not_tried_again() {
 }
 
 #[tokio::test]
-async fn a_mail_that_never_left_is_tried_later() {
+async fn a_mail_that_never_left_pauses_the_mailer() {
     // Bound, so that the port is nobody else's, but not listening.
     let socket = TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let account = account_at(Some(&format!("http://{}", socket.local_addr().unwrap())));
-    assert!(matches!(send_through(&account, &mail()).await, Delivery::Deferred { .. }));
+    assert!(matches!(send_through(&account, &mail()).await, Delivery::Paused { .. }));
 }

@@ -37,6 +37,9 @@ const RATE_KEPT: Duration = Duration::from_secs(600);
 /// The name of the tag by which SES's events find their mail.
 const TAG: &str = "sheaf";
 
+const TOO_FAST: &str = "There is more mail than SES takes in a second.";
+const ACCOUNT_PAUSED: &str = "Sending is paused in SES.";
+
 pub struct Ses {
     client: Client,
     from: Address,
@@ -97,7 +100,7 @@ impl Mailer for Ses {
             Err(error) => return Delivery::Rejected { reason: error.to_string() },
         };
         if !self.pace.take_turn(self.mails_a_second().await, mail.tag.request.0.as_u64_pair().1).await {
-            return deferred("Too much mail is waiting to be sent.");
+            return paused(TOO_FAST);
         }
         match call.send().await {
             Ok(sent) => Delivery::Accepted { provider_id: Some(sent.message_id) },
@@ -109,23 +112,28 @@ impl Mailer for Ses {
 /// Members read these reasons, so they are Sheaf's words: SES's name the operator's account.
 fn undelivered(failure: &Failure<SendRawEmailError>) -> Delivery {
     let error = fault("SendRawEmail", failure);
+    let says = |words| failure.message().is_some_and(|message| message.to_lowercase().contains(words));
     if failure.code() == Some("Throttling") {
         tracing::warn!(%error, "SES is over its rate or its daily quota");
-        return deferred("The mail service is over its sending limit.");
+        return paused(if says("daily") { "SES has sent its quota for 24 hours." } else { TOO_FAST });
     }
     tracing::error!(%error, "SES did not confirm a mail");
     let rejected = |reason: &str| Delivery::Rejected { reason: reason.to_owned() };
     match failure.code() {
-        Some("MessageRejected") => {
-            rejected("The mail service refused it. While in its sandbox, it only mails verified addresses.")
+        // SES uses this one code for a bad mail and for trouble with the account.
+        Some("MessageRejected") if says("not verified") => {
+            paused("SES has not verified the sender or, while it is in its sandbox, a recipient.")
         }
+        Some("MessageRejected") if says("paused") || says("suspended") => paused(ACCOUNT_PAUSED),
+        Some("MessageRejected") => rejected("The mail service refused its content."),
         Some("InvalidParameterValue") => rejected("The mail service does not take this address."),
-        _ if was_refused(failure) => deferred("The mail service is paused, or is not set up to send."),
-        _ if never_left(failure) => deferred("The mail service cannot be reached."),
+        Some(code) if code.contains("SendingPaused") => paused(ACCOUNT_PAUSED),
+        _ if was_refused(failure) => paused("SES is not set up to send for Sheaf."),
+        _ if never_left(failure) => paused("SES cannot be reached."),
         _ => Delivery::Unknown,
     }
 }
 
-fn deferred(reason: &str) -> Delivery {
-    Delivery::Deferred { reason: reason.to_owned() }
+fn paused(reason: &str) -> Delivery {
+    Delivery::Paused { reason: reason.to_owned() }
 }
