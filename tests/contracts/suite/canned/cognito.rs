@@ -62,6 +62,18 @@ async fn redeem(exchange: Reply) -> Result<Option<Identity>, Fault> {
         keys_url: format!("{}/keys", canned.address),
         client_id: "ours".to_owned(),
     };
+    Cognito::new(&canned.account(), pool)
+}
+
+async fn redeem(exchange: Reply) -> Result<Option<Identity>, Fault> {
+    let public = rsa::PublicKeyComponents::<Vec<u8>>::from(POOL_KEY.public());
+    let [n, e] = [public.n, public.e].map(|number| URL_SAFE_NO_PAD.encode(number));
+    let keys = Reply::With(
+        200,
+        json!({"keys": [{"kid": "one", "kty": "RSA", "alg": "RS256", "use": "sig", "n": n, "e": e}]})
+            .to_string(),
+    );
+    let canned = Canned::new([("code=a%26b&code_verifier=verifier", exchange), ("GET /keys", keys)]).await;
     let [redirect_uri, state, nonce, verifier, challenge] =
         ["https://example.com/return", "state", "nonce", "verifier", "challenge"].map(str::to_owned);
     let attempt = SignInAttempt { redirect_uri, state, nonce, verifier, challenge };
@@ -93,6 +105,9 @@ async fn a_genuine_token_for_anything_else_is_refused() {
         claims_with("nonce", "another sign-in"),
         claims_with("nonce", Value::Null),
         claims_with("exp", 1_000_000_000),
+        claims_with("exp", "never"),
+        claims_with("aud", Value::Null),
+        claims_with("iss", Value::Null),
         claims_with("email_verified", false),
         claims_with("email_verified", "false"),
     ] {

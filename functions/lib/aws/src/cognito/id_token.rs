@@ -1,82 +1,48 @@
-//! Verifies an ID token. Cognito signs with RS256 alone, so no other algorithm exists here to be tricked into.
+//! Verifies an ID token.
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use jiff::Timestamp;
-use ring::signature::{RSA_PKCS1_2048_8192_SHA256, RsaPublicKeyComponents};
-use serde::{Deserialize, de::DeserializeOwned};
+use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind, jwk::JwkSet};
+use serde::Deserialize;
 use serde_json::Value;
 use sheaf_app::ports::Identity;
+
+use super::{UserPool, rs256};
 
 /// Why a token was refused. It is logged, so it quotes nothing.
 type Refusal = &'static str;
 
 #[derive(Deserialize)]
-pub struct KeySet {
-    keys: Vec<PublicKey>,
-}
-
-#[derive(Deserialize)]
-struct PublicKey {
-    kid: String,
-    n: String,
-    e: String,
-}
-
-pub struct Expected<'a> {
-    pub issuer: &'a str,
-    pub client_id: &'a str,
-    pub nonce: &'a str,
-    pub now: Timestamp,
-}
-
-#[derive(Deserialize)]
-struct Header {
-    alg: String,
-    kid: String,
-}
-
-#[derive(Deserialize)]
 struct Claims {
-    iss: String,
-    aud: String,
     token_use: String,
     nonce: String,
-    exp: i64,
     sub: String,
     email: String,
     /// Cognito writes this as a boolean for some users, and as a string for others.
     email_verified: Value,
 }
 
-pub fn verify(token: &str, keys: &KeySet, expected: &Expected) -> Result<Identity, Refusal> {
-    let claims: Claims = json(signed_payload(token, keys)?)?;
-    require(claims.iss == expected.issuer, "another issuer")?;
-    require(claims.aud == expected.client_id, "another client")?;
+pub fn verify(token: &str, keys: &JwkSet, pool: &UserPool, nonce: &str) -> Result<Identity, Refusal> {
+    let claims = signed_claims(token, keys, pool).map_err(|error| match error.kind() {
+        ErrorKind::InvalidIssuer => "another issuer",
+        ErrorKind::InvalidAudience => "another client",
+        ErrorKind::ExpiredSignature => "expired",
+        ErrorKind::InvalidAlgorithm | ErrorKind::InvalidSignature => "not signed by the user pool",
+        _ => "malformed",
+    })?;
     require(claims.token_use == "id", "not an ID token")?;
-    require(claims.nonce == expected.nonce, "another sign-in")?;
-    require(claims.exp > expected.now.as_second(), "expired")?;
+    require(claims.nonce == nonce, "another sign-in")?;
     require(claims.email_verified == true || claims.email_verified == "true", "address not verified")?;
     Ok(Identity { subject: claims.sub, email: claims.email.parse().map_err(|_| "unusable address")? })
 }
 
-fn signed_payload<'a>(token: &'a str, keys: &KeySet) -> Result<&'a str, Refusal> {
-    let (signed, signature) = token.rsplit_once('.').ok_or("malformed")?;
-    let (header, payload) = signed.split_once('.').ok_or("malformed")?;
-    let header: Header = json(header)?;
-    require(header.alg == "RS256", "another algorithm")?;
-    let key = keys.keys.iter().find(|key| key.kid == header.kid).ok_or("unknown key")?;
-    RsaPublicKeyComponents { n: bytes(&key.n)?, e: bytes(&key.e)? }
-        .verify(&RSA_PKCS1_2048_8192_SHA256, signed.as_bytes(), &bytes(signature)?)
-        .map_err(|_| "bad signature")?;
-    Ok(payload)
-}
-
-fn json<T: DeserializeOwned>(part: &str) -> Result<T, Refusal> {
-    serde_json::from_slice(&bytes(part)?).map_err(|_| "a field is missing")
-}
-
-fn bytes(part: &str) -> Result<Vec<u8>, Refusal> {
-    URL_SAFE_NO_PAD.decode(part).map_err(|_| "malformed")
+fn signed_claims(token: &str, keys: &JwkSet, pool: &UserPool) -> jsonwebtoken::errors::Result<Claims> {
+    rs256::install();
+    let key = jsonwebtoken::decode_header(token)?.kid.and_then(|id| keys.find(&id));
+    let key = DecodingKey::from_jwk(key.ok_or(ErrorKind::InvalidSignature)?)?;
+    let mut rules = Validation::new(Algorithm::RS256);
+    rules.set_issuer(&[&pool.issuer]);
+    rules.set_audience(&[&pool.client_id]);
+    rules.set_required_spec_claims(&["aud", "exp", "iss"]);
+    Ok(jsonwebtoken::decode(token, &key, &rules)?.claims)
 }
 
 fn require(holds: bool, otherwise: Refusal) -> Result<(), Refusal> {

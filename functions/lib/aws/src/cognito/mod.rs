@@ -1,15 +1,16 @@
 //! Sign-in through Cognito's managed login.
 
 mod id_token;
+mod rs256;
 
 use async_trait::async_trait;
 use axum::http::{Request, StatusCode, header::CONTENT_TYPE};
-use jiff::Timestamp;
+use jsonwebtoken::jwk::JwkSet;
 use serde::Deserialize;
+use serde_json::json;
 use sheaf_app::ports::{Fault, Identity, IdentityProvider, SignInAttempt};
 use url::form_urlencoded;
 
-use self::id_token::{Expected, KeySet};
 use crate::{Account, direct};
 
 pub struct UserPool {
@@ -61,7 +62,7 @@ impl Cognito {
     }
 
     /// Fetched for each sign-in, beside the exchange, so that a rotated key is never a problem.
-    async fn keys(&self) -> Result<KeySet, Fault> {
+    async fn keys(&self) -> Result<JwkSet, Fault> {
         let call = Request::get(&self.pool.keys_url).body(String::new()).map_err(Fault::other)?;
         direct::json("fetching the user pool's keys", &self.account.call(call).await?)
     }
@@ -85,9 +86,7 @@ impl IdentityProvider for Cognito {
     async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, Fault> {
         let (token, keys) = futures::try_join!(self.exchange(code, attempt), self.keys())?;
         let Some(token) = token else { return Ok(None) };
-        let UserPool { issuer, client_id, .. } = &self.pool;
-        let expected = Expected { issuer, client_id, nonce: &attempt.nonce, now: Timestamp::now() };
-        let identity = id_token::verify(&token, &keys, &expected);
+        let identity = id_token::verify(&token, &keys, &self.pool, &attempt.nonce);
         Ok(identity.inspect_err(|reason| tracing::warn!(reason, "an ID token was refused")).ok())
     }
 
