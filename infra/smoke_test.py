@@ -4,6 +4,7 @@ It works in the workspace of the member whose cookie it is given, and mails only
 """
 
 import os
+import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -142,13 +143,7 @@ def test_only_aws_rings_an_alarm_with_the_scheduler_s_role(member: httpx.Client,
     assert not any(point["Sum"] for point in failures["Datapoints"])
 
 
-@pytest.mark.parametrize(
-    ("header", "scheme"),
-    [
-        pytest.param("X-API-Key", "", id="api_key"),
-        pytest.param("Authorization", "Bearer ", id="only_aws_bearer"),
-    ],
-)
+@pytest.mark.parametrize(("header", "scheme"), [("X-API-Key", ""), ("Authorization", "Bearer ")])
 def test_a_key_works_until_it_is_revoked(member: httpx.Client, header: str, scheme: str) -> None:
     issued = ok(member.post("/v1/keys", json={"name": "Smoke test", "kind": "agent"}), 201)
 
@@ -161,6 +156,34 @@ def test_a_key_works_until_it_is_revoked(member: httpx.Client, header: str, sche
     finally:
         member.delete(f"/v1/keys/{issued['id']}").raise_for_status()
     assert ok(call(), 401)["code"] == "invalid-key"
+
+
+def test_only_aws_meters_a_key_by_its_digest(member: httpx.Client) -> None:
+    gateway = boto3.client("apigateway")
+    plan = boto3.client("cloudformation").describe_stack_resource(
+        StackName=STACK, LogicalResourceId="UsagePlan"
+    )
+    issued = ok(member.post("/v1/keys", json={"name": "Smoke test", "kind": "agent"}), 201)
+
+    def counted(gateway_id: str) -> int:
+        httpx.get(f"{member.base_url}agent/v1/requests", headers={"X-API-Key": issued["key"]}, timeout=60)
+        time.sleep(10)
+        today = time.strftime("%Y-%m-%d", time.gmtime())
+        usage = gateway.get_usage(
+            usagePlanId=plan["StackResourceDetail"]["PhysicalResourceId"],
+            keyId=gateway_id,
+            startDate=today,
+            endDate=today,
+        )
+        return sum(used for used, _ in usage["items"].get(gateway_id, []))
+
+    try:
+        name = f"sheaf-{issued['id']}"
+        [held] = eventually(lambda: gateway.get_api_keys(nameQuery=name, includeValues=True)["items"])
+        assert re.fullmatch("[0-9a-f]{64}", held["value"])
+        eventually(lambda: counted(held["id"]), seconds=900)
+    finally:
+        member.delete(f"/v1/keys/{issued['id']}").raise_for_status()
 
 
 def test_nothing_is_in_the_failure_queue(outputs: dict[str, str]) -> None:

@@ -258,7 +258,8 @@ Resources:
             delete: *upload
           /agent/{proxy+}:
             get: &agent
-              security: [{LiveKey: []}, {MeteredKey: []}]
+              # The emulator looks for the key itself among the gateway's, which has only digests.
+              security: [{LiveKey: []}, !If [OnAws, {MeteredKey: []}, !Ref AWS::NoValue]]
               responses: {}
               x-amazon-apigateway-integration:
                 type: aws_proxy

@@ -1,11 +1,11 @@
-//! Tells API Gateway which key to meter a call against. By itself the gateway cannot read a Bearer key.
+//! Tells API Gateway which key to meter a call against. The gateway holds only digests, and cannot read a Bearer key.
 
 use std::collections::HashMap;
 
 use lambda_runtime::{LambdaEvent, service_fn};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sheaf_app::App;
+use sheaf_app::{App, auth::Authorized};
 use sheaf_aws::lambda::{Error, Stack};
 
 /// API Gateway answers 401 to this very word, and 500 to any other error.
@@ -38,11 +38,11 @@ async fn main() -> Result<(), Error> {
 
 async fn authorize(app: &App, call: Call) -> Result<Value, Error> {
     let key = call.key().ok_or(UNAUTHORIZED)?;
-    let id = app.authorize_key(key).await?.ok_or(UNAUTHORIZED)?;
+    let Authorized { id, metered_as } = app.authorize_key(key).await?.ok_or(UNAUTHORIZED)?;
     let allow = json!({ "Effect": "Allow", "Action": "execute-api:Invoke", "Resource": call.method_arn });
     Ok(json!({
         "principalId": id,
         "policyDocument": { "Version": "2012-10-17", "Statement": [allow] },
-        "usageIdentifierKey": key,
+        "usageIdentifierKey": metered_as,
     }))
 }

@@ -1,4 +1,4 @@
-//! Metering by API Gateway: each of Sheaf's keys is also one of its keys, on one usage plan.
+//! Metering by API Gateway: the digest of each of Sheaf's keys is one of its keys, on one usage plan.
 
 use async_trait::async_trait;
 use axum::http::{
@@ -59,8 +59,9 @@ impl UsagePlan {
 
 #[async_trait]
 impl Metering for UsagePlan {
-    async fn register(&self, key: KeyId, value: &str) -> Result<String, Fault> {
-        let GatewayKey { id } = self.find_or_create(&format!("sheaf-{key}"), value).await?;
+    async fn register(&self, key: KeyId, digest: &str) -> Result<String, Fault> {
+        // 0.1.0 registered the key itself, under this name without its last word.
+        let GatewayKey { id } = self.find_or_create(&format!("sheaf-{key}-digest"), digest).await?;
         let member = json!({ "keyId": id, "keyType": "API_KEY" });
         let added = self.call(Method::POST, &format!("/usageplans/{}/keys", self.id), Some(member)).await?;
         if added.status() != StatusCode::CONFLICT {

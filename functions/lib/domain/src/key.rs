@@ -47,7 +47,39 @@ pub enum KeyKind {
 pub enum Gateway {
     None,
     Activating,
-    Registered { id: String },
+    /// The gateway knows it by its digest.
+    Metered {
+        id: String,
+    },
+    /// The gateway holds the key itself, as 0.1.0 left it.
+    Registered {
+        id: String,
+    },
+    /// The gateway holds both, and calls are metered by the digest from `at`.
+    Replacing {
+        id: String,
+        readable: String,
+        at: Timestamp,
+    },
+}
+
+impl Gateway {
+    pub fn meters_by_digest(&self, now: Timestamp) -> bool {
+        match self {
+            Self::Registered { .. } => false,
+            Self::Replacing { at, .. } => *at <= now,
+            Self::None | Self::Activating | Self::Metered { .. } => true,
+        }
+    }
+
+    /// The gateway's ids for all that it holds of the key.
+    pub fn ids(&self) -> Vec<&str> {
+        match self {
+            Self::None | Self::Activating => Vec::new(),
+            Self::Metered { id } | Self::Registered { id } => vec![id],
+            Self::Replacing { id, readable, .. } => vec![id, readable],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,7 +98,7 @@ impl ApiKey {
             _ if self.revoked_at.is_some() => KeyStatus::Revoked,
             _ if !self.is_live(now) => KeyStatus::Expired,
             Gateway::Activating => KeyStatus::Activating,
-            Gateway::None | Gateway::Registered { .. } => KeyStatus::Active,
+            _ => KeyStatus::Active,
         }
     }
 

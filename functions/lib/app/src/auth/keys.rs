@@ -29,6 +29,13 @@ pub struct Agent {
     pub(crate) member: Member,
 }
 
+/// A live key, for a gateway to let through.
+pub struct Authorized {
+    pub id: KeyId,
+    /// The value that the gateway knows it by.
+    pub metered_as: String,
+}
+
 /// Why a live key is turned away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Denial {
@@ -114,14 +121,16 @@ impl App {
         }
     }
 
-    /// For a gateway's authorizer: the key's id if it is live. A revoked or expired key's attempt is audited.
+    /// For a gateway's authorizer: `None` unless the key is live. A revoked or expired key's attempt is audited.
     ///
-    /// The caller passes the key itself on for metering, and the route still checks it again.
-    pub async fn authorize_key(&self, secret: &str) -> Result<Option<KeyId>> {
+    /// The route still checks the key again.
+    pub async fn authorize_key(&self, secret: &str) -> Result<Option<Authorized>> {
+        let by_digest = |id| Authorized { id, metered_as: self.key_hash(secret) };
         match self.agent(secret, "a call at the gateway").await {
-            Ok(agent) => Ok(Some(agent.key.id)),
+            Ok(Agent { key, .. }) if key.gateway.meters_by_digest(self.now()) => Ok(Some(by_digest(key.id))),
+            Ok(Agent { key, .. }) => Ok(Some(Authorized { id: key.id, metered_as: secret.to_owned() })),
             // The route answers this one, with the time to wait.
-            Err(Error::Throttled { .. }) => Ok(self.named_by(secret).map(|(_, id)| id)),
+            Err(Error::Throttled { .. }) => Ok(self.named_by(secret).map(|(_, id)| by_digest(id))),
             Err(Error::InvalidKey) => Ok(None),
             Err(error) => Err(error),
         }

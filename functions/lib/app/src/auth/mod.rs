@@ -18,7 +18,7 @@ pub(crate) use self::{accounts::Login, session::Session};
 pub use self::{
     accounts::NewOwner,
     hosted::{Arrival, Departure},
-    keys::{Agent, Denial},
+    keys::{Agent, Authorized, Denial},
     session::{SESSION_LIFE, SessionToken},
     team::Invitation,
 };

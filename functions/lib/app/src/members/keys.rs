@@ -80,7 +80,7 @@ impl App {
                 gateway: if self.meters_keys { Gateway::Activating } else { Gateway::None },
             };
             if self.meters_keys {
-                change.enqueue(scope, Job::RegisterKey { key: id, nonce }, change.now);
+                change.enqueue(scope, Job::RegisterKey { key: id, nonce: None }, change.now);
             }
             change.remember(&once, id.0);
             change.put(scope.key(id), &key);

@@ -11,8 +11,8 @@ use super::Fault;
 pub trait Metering: Send + Sync {
     /// Puts the key on the usage plan, and gives the gateway's id for it. Safe to repeat.
     ///
-    /// `value` is the key as its holder sends it: letters, digits, `-` and `_`.
-    async fn register(&self, key: KeyId, value: &str) -> Result<String, Fault>;
+    /// The gateway shows what it holds to anyone who may read its settings, so it gets only a digest, in hexadecimal.
+    async fn register(&self, key: KeyId, digest: &str) -> Result<String, Fault>;
 
     /// Safe to repeat.
     async fn remove(&self, gateway_id: &str) -> Result<(), Fault>;

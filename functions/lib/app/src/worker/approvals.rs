@@ -1,20 +1,18 @@
-//! What happens to proposals and keys as time passes.
+//! What happens to proposals as time passes.
 
 use sheaf_domain::{
     approval::{self, Action, Approval, State, Stub, Succession},
-    event::{Actor, Event},
+    event::Actor,
     ids::{ApprovalId, KeyId},
-    key::{ApiKey, Gateway},
+    key::ApiKey,
     request::Request,
     tier::{self, Concern, Effect, Reach, Tier},
     workspace::Workspace,
 };
-use uuid::Uuid;
 
 use super::Worker;
 use crate::{
     App, Error, Result,
-    ports::Fault,
     storage::{Scope, Slot},
 };
 
@@ -52,33 +50,6 @@ impl Worker {
     pub(super) async fn lapse(&self, scope: Scope, id: ApprovalId) -> Result<()> {
         let workspace = self.app.fetch(scope.workspace()).await?;
         self.app.edit_approval(&workspace, id, Actor::System, |_, _| Ok(())).await.map(drop)
-    }
-
-    pub(super) async fn register_key(&self, scope: Scope, id: KeyId, nonce: Uuid) -> Result<()> {
-        let (app, metering) =
-            (&self.app, self.metering.as_ref().ok_or_else(|| Fault::other("no gateway is set"))?);
-        let gateway_id = metering.register(id, &app.key_secret(scope, id, nonce)).await?;
-        let key = app.retrying(|| async {
-            let slot: Slot<ApiKey> = app.get(scope.key(id)).await?;
-            let mut change = app.change();
-            let key =
-                ApiKey { gateway: Gateway::Registered { id: gateway_id.clone() }, ..slot.found()?.clone() };
-            change.write(&slot, &key);
-            change.audit(scope, Actor::System, None, vec![Event::KeyActivated { key_id: id }]);
-            change.commit().await.map(|()| key)
-        });
-        // It may have been revoked before it had an id to be removed by.
-        if key.await?.revoked_at.is_some() { self.retire_key(scope, id).await } else { Ok(()) }
-    }
-
-    pub(super) async fn retire_key(&self, scope: Scope, id: KeyId) -> Result<()> {
-        let (workspace, key): (Workspace, ApiKey) =
-            futures::try_join!(self.app.fetch(scope.workspace()), self.app.fetch(scope.key(id)))?;
-        self.app.end_proposals_of(&workspace, Actor::System, id).await?;
-        if let (Gateway::Registered { id, .. }, Some(metering)) = (&key.gateway, &self.metering) {
-            metering.remove(id).await?;
-        }
-        Ok(())
     }
 
     /// The words were screened when they were frozen. What can have changed is the key and the client.

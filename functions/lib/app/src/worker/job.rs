@@ -107,10 +107,11 @@ pub enum Job {
         member: MemberId,
         approval: ApprovalId,
     },
-    /// The nonce, with the server's secret, gives the key's value. Only this row holds it, and only until it is done.
     RegisterKey {
         key: KeyId,
-        nonce: Uuid,
+        /// Unused. 0.1.0 derived the key itself from it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        nonce: Option<Uuid>,
     },
     RetireKey {
         key: KeyId,

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod arrivals;
+mod gateway;
 pub(crate) mod job;
 mod lanes;
 mod mail;

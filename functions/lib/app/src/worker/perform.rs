@@ -67,7 +67,7 @@ impl Worker {
 
             Job::Release { approval } => self.release(scope, approval).await?,
             Job::Lapse { approval } => self.lapse(scope, approval).await?,
-            Job::RegisterKey { key, nonce } => self.register_key(scope, key, nonce).await?,
+            Job::RegisterKey { key, .. } => return self.register_key(scope, key).await,
             Job::RetireKey { key } => self.retire_key(scope, key).await?,
 
             Job::Notify { member, notice } => self.notify(scope, record.id, member, notice).await?,

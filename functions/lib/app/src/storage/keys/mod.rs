@@ -44,6 +44,24 @@ pub fn identity(subject_hash: &str) -> Key {
     key(format!("identity#{subject_hash}"), "identity")
 }
 
+pub fn invitation_to(address_hash: &str, workspace: WorkspaceId) -> Key {
+    key(format!("invited#{address_hash}"), workspace)
+}
+
+pub fn invitations_to(address_hash: &str) -> Range {
+    whole(format!("invited#{address_hash}"))
+}
+
+/// Set once every key that 0.1.0 gave the gateway has a job to replace it.
+pub fn key_digests() -> Key {
+    key("upkeep", "key-digests")
+}
+
+/// When the restored store that was last taken up was made.
+pub fn last_restore() -> Key {
+    key("upkeep", "restore")
+}
+
 pub fn throttle(subject_hash: &str) -> Key {
     key(format!("throttle#{subject_hash}"), "throttle")
 }
