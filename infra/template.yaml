@@ -419,9 +419,10 @@ Resources:
       Role: !GetAtt ApiRole.Arn
       Environment:
         Variables:
-          SHEAF_TABLE: !Ref Table
+          SHEAF_TABLE: *table-name
           SHEAF_SECRET_ARN: !GetAtt Secret.Id
           SHEAF_PUBLIC_URL: *public-url
+          SHEAF_LOGIN_POOL: !Ref UserPool
           SHEAF_LOGIN_CLIENT: !Ref LoginClient
           SHEAF_LOGIN_ISSUER: !Sub https://cognito-idp.${AWS::Region}.amazonaws.com/${UserPool}
           SHEAF_LOGIN_KEYS_URL: !If
@@ -455,6 +456,7 @@ Resources:
                   - *previews
                   - &archives !Join [/, [*bucket, archives/*]]
               - &attach {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: *attachments}
+              - {Effect: Allow, Action: cognito-idp:AdminGetUser, Resource: !GetAtt UserPool.Arn}
 
   ApiMayInvokeApi:
     Type: AWS::Lambda::Permission

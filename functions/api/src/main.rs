@@ -12,6 +12,7 @@ use sheaf_web::{SignIn, Site};
 async fn main() -> Result<(), Error> {
     let stack = Stack::join()?;
     let pool = UserPool {
+        id: setting("SHEAF_LOGIN_POOL")?,
         login_url: setting("SHEAF_LOGIN_URL")?,
         issuer: setting("SHEAF_LOGIN_ISSUER")?,
         keys_url: setting("SHEAF_LOGIN_KEYS_URL")?,

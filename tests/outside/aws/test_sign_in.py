@@ -1,5 +1,10 @@
 """Cognito is the only way to a session."""
 
+import json
+import re
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
 import httpx
 import pytest
 
@@ -26,6 +31,31 @@ def test_the_first_sign_in_makes_a_workspace_and_the_next_finds_it(aws_backend: 
     assert Firm(aws_backend).owner.get(f"/v1/requests/{sent.id}").status_code == 404
 
 
+def test_an_invitee_who_comes_by_the_plain_address_still_joins(
+    aws_backend: Aws, firm: Firm, invited: str
+) -> None:
+    ok(firm.owner.post("/v1/invitations", json={"email": invited}), 201)
+    browser = aws_backend.visitor()
+    page = browser.get(browser.get(aws_backend.log_in(browser, invited)).headers["Location"])
+    assert f"Join {firm.name}" in page.text
+    [onward] = re.findall(r'href="([^"]*/sign-in\?[^"]*)"', page.text)
+    assert browser.get(aws_backend.log_in(browser, invited, start=str(page.url.join(onward)))).is_redirect
+    assert ok(browser.get("/v1/settings"))["name"] == firm.name
+
+
+def test_a_user_who_is_disabled_in_cognito_loses_their_session(aws_backend: Aws, firm: Firm) -> None:
+    other = Firm(aws_backend)
+    pool = aws_backend.stack.outputs["UserPoolId"]
+    aws_backend.stack.client("cognito-idp").admin_disable_user(UserPoolId=pool, Username=firm.email)
+    an_hour_ago = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+    for row in [row for row in aws_backend.rows() if row.sort == "session"]:
+        record = json.loads(row.body)
+        record["value"]["used_at"] = an_hour_ago
+        aws_backend.put_row(replace(row, body=json.dumps(record)))
+    assert firm.owner.get("/v1/requests").status_code == 401
+    assert other.owner.get("/v1/requests").status_code == 200
+
+
 def test_a_password_opens_nothing(aws_backend: Aws, firm: Firm) -> None:
     browser, typed = aws_backend.visitor(), {"email": firm.email, "password": PASSWORD}
     assert browser.post("/v1/session", json=typed).status_code == 404
@@ -46,7 +76,9 @@ def test_a_code_works_once_and_only_in_the_browser_that_left(aws_backend: Aws, i
 @pytest.mark.parametrize("field", ["nonce", "code_challenge"])
 def test_a_code_issued_for_another_attempt_is_refused(aws_backend: Aws, invited: str, field: str) -> None:
     browser = aws_backend.visitor()
-    assert browser.get(aws_backend.log_in(browser, invited, **{field: "a" * 43})).status_code == 401
+    assert (
+        browser.get(aws_backend.log_in(browser, invited, "/sign-in", **{field: "a" * 43})).status_code == 401
+    )
     assert browser.get("/v1/requests").status_code == 401
 
 

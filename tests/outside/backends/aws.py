@@ -38,9 +38,9 @@ class Aws:
     def visitor(self) -> httpx.Client:
         return httpx.Client(base_url=self.url, headers={"Origin": self.stack.endpoint}, timeout=60)
 
-    def log_in(self, client: httpx.Client, email: str, **altered: str) -> str:
+    def log_in(self, client: httpx.Client, email: str, start: str = "/sign-in", **altered: str) -> str:
         """Leaves for Cognito and fills in its form. Gives the address that it sends the browser back to."""
-        departure = httpx.URL(client.get("/sign-in").headers["Location"])
+        departure = httpx.URL(client.get(start).headers["Location"])
         form = {**departure.params, "username": email, "password": PASSWORD, **altered}
         return httpx.post(departure.join("/login"), data=form, timeout=60).headers["Location"]
 

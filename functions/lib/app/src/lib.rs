@@ -39,7 +39,7 @@ use sheaf_domain::ids::{KeyId, RequestId};
 use uuid::Uuid;
 
 use self::{
-    ports::{Clock, Files, KeptMail, Random, Store},
+    ports::{Clock, Files, IdentityProvider, KeptMail, Random, Store},
     rates::Rates,
 };
 
@@ -70,6 +70,7 @@ pub struct App {
     clock: Arc<dyn Clock>,
     random: Arc<dyn Random>,
     kept_mail: Option<Arc<dyn KeptMail>>,
+    identity_provider: Option<Arc<dyn IdentityProvider>>,
     secret: Secret,
     url: PublicUrl,
     archives: ArchiveDelivery,
@@ -89,6 +90,7 @@ impl App {
             clock,
             random,
             kept_mail: None,
+            identity_provider: None,
             secret,
             url,
             archives: ArchiveDelivery::Streamed,
@@ -111,6 +113,11 @@ impl App {
     /// For when mail is kept in a folder instead of delivered.
     pub fn with_kept_mail(self, kept_mail: Arc<dyn KeptMail>) -> Self {
         Self { kept_mail: Some(kept_mail), ..self }
+    }
+
+    /// So that a session ends when the provider disables its user.
+    pub fn with_identity_provider(self, provider: Arc<dyn IdentityProvider>) -> Self {
+        Self { identity_provider: Some(provider), ..self }
     }
 
     pub fn with_archives(self, archives: ArchiveDelivery) -> Self {

@@ -8,9 +8,10 @@ use aws_sigv4::{
 };
 use aws_smithy_runtime_api::client::{http::HttpConnector, orchestrator::HttpRequest};
 use aws_smithy_types::{body::SdkBody, byte_stream::ByteStream};
-use axum::http::{Request, Response, StatusCode};
+use axum::http::{Request, Response, StatusCode, header::CONTENT_TYPE};
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use sheaf_app::ports::Fault;
 
 use crate::Account;
@@ -51,6 +52,20 @@ impl Account {
         self.call(request).await
     }
 
+    /// For a service that takes every operation as JSON at one address.
+    pub(crate) async fn call_json(
+        &self,
+        service: &str,
+        target: &str,
+        input: &Value,
+    ) -> Result<Response<Bytes>, Fault> {
+        let call = Request::post(self.service_url(service))
+            .header(CONTENT_TYPE, "application/x-amz-json-1.1")
+            .header("x-amz-target", target)
+            .body(input.to_string());
+        self.call_signed(service, call.map_err(Fault::other)?).await
+    }
+
     fn sign(&self, service: &str, request: &mut Request<String>) -> Result<(), lambda_http::Error> {
         let identity = self.credentials.clone().into();
         let params = SigningParams::builder()
@@ -72,6 +87,12 @@ impl Account {
 
 fn may_pass(status: StatusCode) -> bool {
     status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
+}
+
+/// Whether the answer to [`Account::call_json`] is that error, whose name may come after a namespace.
+pub(crate) fn is_error(response: &Response<Bytes>, name: &str) -> bool {
+    let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+    body["__type"].as_str().is_some_and(|kind| kind.ends_with(name))
 }
 
 /// The body of a successful answer. A fault quotes none of it, since it may hold a secret.

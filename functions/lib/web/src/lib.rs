@@ -84,6 +84,9 @@ impl Site {
     /// The dashboard, and everything under `/v1/`.
     pub fn members(mut self, sign_in: SignIn) -> Self {
         self.routes = self.routes.merge(api::members()).merge(pages::routes());
+        if let SignIn::Hosted(provider) = &sign_in {
+            self.web.app = self.web.app.with_identity_provider(provider.clone());
+        }
         self.web.sign_in = Some(sign_in);
         self
     }

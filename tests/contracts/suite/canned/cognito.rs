@@ -51,12 +51,9 @@ fn by(key: &rsa::KeyPair) -> impl Fn(&[u8]) -> Vec<u8> {
     }
 }
 
-async fn redeem(exchange: Reply) -> Result<Option<Identity>, Fault> {
-    let public = rsa::PublicKeyComponents::<Vec<u8>>::from(POOL_KEY.public());
-    let [n, e] = [public.n, public.e].map(|number| URL_SAFE_NO_PAD.encode(number));
-    let keys = Reply::With(200, json!({"keys": [{"kid": "one", "n": n, "e": e}]}).to_string());
-    let canned = Canned::new([("code=a%26b&code_verifier=verifier", exchange), ("GET /keys", keys)]).await;
+fn cognito(canned: &Canned) -> Cognito {
     let pool = UserPool {
+        id: "pool".to_owned(),
         login_url: canned.address.clone(),
         issuer: ISSUER.to_owned(),
         keys_url: format!("{}/keys", canned.address),
@@ -77,7 +74,7 @@ async fn redeem(exchange: Reply) -> Result<Option<Identity>, Fault> {
     let [redirect_uri, state, nonce, verifier, challenge] =
         ["https://example.com/return", "state", "nonce", "verifier", "challenge"].map(str::to_owned);
     let attempt = SignInAttempt { redirect_uri, state, nonce, verifier, challenge };
-    Cognito::new(&canned.account(), pool).redeem("a&b", &attempt).await
+    cognito(&canned).redeem("a&b", &attempt).await
 }
 
 async fn identity_in(token: String) -> Option<Identity> {
@@ -141,5 +138,19 @@ async fn a_spent_code_or_an_answer_without_an_id_token_is_nobody() {
 async fn an_outage_is_a_fault_and_not_a_refusal() {
     for reply in [Reply::Dropped, Reply::With(429, String::new()), Reply::With(500, String::new())] {
         assert!(redeem(reply).await.is_err());
+    }
+}
+
+#[tokio::test]
+async fn a_disabled_or_deleted_user_is_told_from_a_pool_that_will_not_say() {
+    for (status, body, expected) in [
+        (200, json!({"Username": "subject", "Enabled": true}), Some(true)),
+        (200, json!({"Username": "subject", "Enabled": false}), Some(false)),
+        (400, json!({"__type": "UserNotFoundException"}), Some(false)),
+        (400, json!({"__type": "TooManyRequestsException"}), None),
+        (400, json!({"__type": "AccessDeniedException"}), None),
+    ] {
+        let canned = Canned::new([(r#""Username":"subject""#, Reply::With(status, body.to_string()))]).await;
+        assert_eq!(cognito(&canned).is_enabled("subject").await.ok(), expected, "{body}");
     }
 }

@@ -18,22 +18,25 @@ use crate::{
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
 const IDLE_LIFE: SignedDuration = SignedDuration::from_hours(24);
-/// Use is noted this seldom, so that reading does not write.
+/// Use is noted this seldom, so that reading does not write. An identity provider is asked again as often.
 const TOUCH_EVERY: SignedDuration = SignedDuration::from_hours(1);
 
 /// What the cookie holds. It has no `Debug`, so that it cannot slip into a log.
 pub struct SessionToken(pub String);
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Session {
     workspace: WorkspaceId,
     member: MemberId,
     began_at: Timestamp,
     used_at: Timestamp,
+    /// Whom an identity provider vouched for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
 }
 
 impl Session {
-    fn ends_at(self) -> Timestamp {
+    fn ends_at(&self) -> Timestamp {
         (self.began_at + SESSION_LIFE).min(self.used_at + IDLE_LIFE)
     }
 }
@@ -42,21 +45,21 @@ impl App {
     /// Reads the member afresh each time, so that a removal counts from the next call.
     pub async fn signed_in(&self, token: &SessionToken) -> Result<SignedIn> {
         let slot: Slot<Session> = self.get(self.session_key(token)).await?;
-        let session = slot.value.ok_or(Error::NotSignedIn)?;
+        let session = slot.value.as_ref().ok_or(Error::NotSignedIn)?;
         let scope = Scope(session.workspace);
-        let (workspace, member, ()) = futures::join!(
-            self.get::<Workspace>(scope.workspace()),
-            self.get::<Member>(scope.member(session.member)),
-            self.touch(&slot, session),
-        );
-        match (workspace?.value, member?.value) {
-            (Some(workspace), Some(member)) if session.began_at >= member.sessions_from => Ok(SignedIn {
-                reader: Reader { workspace, actor: Actor::Member(member.id) },
-                member,
-                session: slot.key,
-            }),
-            _ => Err(Error::NotSignedIn),
+        let (workspace, member): (Slot<Workspace>, Slot<Member>) =
+            futures::try_join!(self.get(scope.workspace()), self.get(scope.member(session.member)))?;
+        let workspace = workspace.value.ok_or(Error::NotSignedIn)?;
+        let member = member.value.filter(|member| session.began_at >= member.sessions_from);
+        let member = member.ok_or(Error::NotSignedIn)?;
+        if self.now() >= session.used_at + TOUCH_EVERY {
+            self.renew(&slot, &member).await?;
         }
+        Ok(SignedIn {
+            reader: Reader { workspace, actor: Actor::Member(member.id) },
+            member,
+            session: slot.key,
+        })
     }
 
     pub async fn sign_out(&self, who: &SignedIn) -> Result<()> {
@@ -92,13 +95,24 @@ impl App {
         URL_SAFE_NO_PAD.encode(self.random_bytes::<32>())
     }
 
-    async fn touch(&self, slot: &Slot<Session>, session: Session) {
-        let mut change = self.change();
-        if change.now >= session.used_at + TOUCH_EVERY {
-            let session = Session { used_at: change.now, ..session };
-            change.write_until(slot, &session, session.ends_at());
+    async fn renew(&self, slot: &Slot<Session>, member: &Member) -> Result<()> {
+        let session = Session { used_at: self.now(), ..slot.found()?.clone() };
+        // The sessions of 0.1.0 have no subject.
+        let user = session.subject.as_deref().unwrap_or(member.email.as_str());
+        if let Some(provider) = &self.identity_provider
+            && !provider.is_enabled(user).await?
+        {
+            let mut change = self.change();
+            change.remove(slot);
+            change.commit_if_possible().await;
+            self.deny(Scope(session.workspace), Actor::Member(member.id), "user-disabled", "use a session")
+                .await?;
+            return Err(Error::NotSignedIn);
         }
+        let mut change = self.change();
+        change.write_until(slot, &session, session.ends_at());
         change.commit_if_possible().await;
+        Ok(())
     }
 
     fn session_key(&self, token: &SessionToken) -> Key {
@@ -108,8 +122,17 @@ impl App {
 
 impl Change<'_> {
     pub(super) fn begin_session(&mut self, scope: Scope, member: MemberId) -> SessionToken {
+        self.begin_session_as(scope, member, None)
+    }
+
+    pub(super) fn begin_session_as(
+        &mut self,
+        scope: Scope,
+        member: MemberId,
+        subject: Option<String>,
+    ) -> SessionToken {
         let token = SessionToken(self.app.random_token());
-        let session = Session { workspace: scope.0, member, began_at: self.now, used_at: self.now };
+        let session = Session { workspace: scope.0, member, began_at: self.now, used_at: self.now, subject };
         self.write_until(&Slot::vacant(self.app.session_key(&token)), &session, session.ends_at());
         self.audit(scope, Actor::Member(member), None, vec![Event::SignedIn]);
         token

@@ -98,6 +98,7 @@ impl App {
             change.rely_on(&login);
             change.remember(&once, id.0);
             change.write_until(&slot, &invitation, invitation.expires_at);
+            change.list_invitation(scope, &invitation);
             change.enqueue(scope, Job::MailInvitation { invitation: id }, change.now);
             change.audit(scope, who.actor, None, vec![Event::MemberInvited { invitation_id: id }]);
             change.commit().await.map(|()| id)

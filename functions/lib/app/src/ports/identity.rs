@@ -12,6 +12,9 @@ pub trait IdentityProvider: Send + Sync {
     /// with a verified address.
     async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, Fault>;
 
+    /// Whether someone who signed in earlier still could. `user` is their subject, or else their address.
+    async fn is_enabled(&self, user: &str) -> Result<bool, Fault>;
+
     /// Ends the provider's own session, and then goes on to `then`.
     fn sign_out_url(&self, then: &str) -> String;
 }

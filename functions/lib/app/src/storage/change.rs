@@ -64,6 +64,10 @@ impl Change<'_> {
         self.push(key, value, Expect::Anything, None);
     }
 
+    pub fn put_until(&mut self, key: Key, value: &impl Serialize, expires_at: Timestamp) {
+        self.push(key, value, Expect::Anything, Some(expires_at));
+    }
+
     pub fn delete(&mut self, key: Key) {
         self.writes.push(Write::Delete(key, Expect::Anything));
     }

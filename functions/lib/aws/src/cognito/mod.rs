@@ -14,6 +14,7 @@ use url::form_urlencoded;
 use crate::{Account, direct};
 
 pub struct UserPool {
+    pub id: String,
     /// The origin of its managed login.
     pub login_url: String,
     pub issuer: String,
@@ -30,6 +31,12 @@ pub struct Cognito {
 #[derive(Deserialize)]
 struct Tokens {
     id_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct User {
+    enabled: bool,
 }
 
 impl Cognito {
@@ -88,6 +95,16 @@ impl IdentityProvider for Cognito {
         let Some(token) = token else { return Ok(None) };
         let identity = id_token::verify(&token, &keys, &self.pool, &attempt.nonce);
         Ok(identity.inspect_err(|reason| tracing::warn!(reason, "an ID token was refused")).ok())
+    }
+
+    async fn is_enabled(&self, user: &str) -> Result<bool, Fault> {
+        let target = "AWSCognitoIdentityProviderService.AdminGetUser";
+        let input = json!({ "UserPoolId": self.pool.id, "Username": user });
+        let answer = self.account.call_json("cognito-idp", target, &input).await?;
+        if direct::is_error(&answer, "UserNotFoundException") {
+            return Ok(false);
+        }
+        Ok(direct::json::<User>("AdminGetUser", &answer)?.enabled)
     }
 
     fn sign_out_url(&self, then: &str) -> String {

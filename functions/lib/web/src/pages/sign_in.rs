@@ -99,8 +99,7 @@ async fn arrive(State(web): State<Web>, headers: HeaderMap, Query(back): Query<R
     match web.app.arrive_from_provider(provider.as_ref(), &ticket, &back.state, &back.code).await {
         Ok(arrival) => {
             let cookies = cookies::of_session(url, arrival.session).add(cookies::ended(url, TRIP_COOKIE));
-            let next = if arrival.is_new_workspace { "/settings?done=welcome" } else { &arrival.next };
-            Ok((cookies, web.redirect(next)).into_response())
+            Ok((cookies, web.redirect(&arrival.next)).into_response())
         }
         // Sending them straight back to the provider could loop.
         Err(Error::NotSignedIn) => {
