@@ -49,6 +49,11 @@ Parameters:
     Description: An ACM certificate in this Region for DomainName.
     Type: String
     Default: ""
+  RestoredTableStream:
+    Description: Leave empty. After restoring the table from a backup, the ARN of the new table's stream.
+    Type: String
+    AllowedPattern: '(arn:[^/]+:table/[^/]+/stream/[^/]+)?'
+    Default: ""
   LogDays:
     Description: How long logs are kept.
     Type: Number
@@ -69,6 +74,7 @@ Rules:
 
 Conditions:
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
+  IsRestored: !Not [!Equals [!Ref RestoredTableStream, ""]]
   OnAws: !Equals [!Ref Emulator, ""]
   SignUpIsClosed: !Equals [!Ref SignUp, closed]
   TotpIsRequired: !Equals [!Ref Totp, required]
@@ -337,7 +343,10 @@ Resources:
       Role: !GetAtt UploadRole.Arn
       Environment: &app-environment
         Variables:
-          SHEAF_TABLE: !Ref Table
+          SHEAF_TABLE: &table-name !If
+            - IsRestored
+            - !Select [1, !Split [/, !Sub "${RestoredTableStream}/"]]
+            - !Ref Table
           SHEAF_SECRET_ARN: !GetAtt Secret.Id
           SHEAF_PUBLIC_URL: &public-url !If
             - HasDomain
@@ -375,7 +384,10 @@ Resources:
                   - dynamodb:GetItem
                   - dynamodb:PutItem
                   - dynamodb:Query
-                Resource: !GetAtt Table.Arn
+                Resource: &table !If
+                  - IsRestored
+                  - !Select [0, !Split [/stream/, !Ref RestoredTableStream]]
+                  - !GetAtt Table.Arn
               - &list-files
                 Effect: Allow
                 Action: [s3:ListBucket, s3:ListBucketVersions]
@@ -631,7 +643,7 @@ Resources:
       Timeout: 900
       Environment:
         Variables:
-          SHEAF_TABLE: !Ref Table
+          SHEAF_TABLE: *table-name
           SHEAF_SECRET_ARN: !GetAtt Secret.Id
           SHEAF_PUBLIC_URL: *public-url
           SHEAF_MAIL_FROM: !Ref MailFrom
@@ -666,7 +678,9 @@ Resources:
               - {Effect: Allow, Action: [s3:PutObject, s3:AbortMultipartUpload], Resource: *archives}
               - Effect: Allow
                 Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
-                Resource: !GetAtt Table.StreamArn
+                Resource: &stream !If [IsRestored, !Ref RestoredTableStream, !GetAtt Table.StreamArn]
+              - {Effect: Allow, Action: dynamodb:DescribeTable, Resource: *table}
+              - &invoke-worker {Effect: Allow, Action: lambda:InvokeFunction, Resource: *worker}
               - {Effect: Allow, Action: [dynamodb:ListStreams, ses:GetSendQuota], Resource: "*"}
               # Any identity, because in the sandbox SES checks the recipient's as well as the sender's.
               - Effect: Allow
@@ -711,10 +725,10 @@ Resources:
     Type: AWS::Lambda::EventSourceMapping
     Properties:
       FunctionName: !Ref WorkerFunction
-      EventSourceArn: !GetAtt Table.StreamArn
+      EventSourceArn: *stream
       StartingPosition: TRIM_HORIZON
-      BatchSize: 10
-      ParallelizationFactor: 10
+      BatchSize: 50
+      ParallelizationFactor: 1 # For each shard. A new account may have ten invocations in all.
       MaximumRetryAttempts: 3
       MaximumRecordAgeInSeconds: 3600
       FunctionResponseTypes: [ReportBatchItemFailures]
@@ -754,7 +768,7 @@ Resources:
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
-              - {Effect: Allow, Action: lambda:InvokeFunction, Resource: *worker}
+              - *invoke-worker
 
   MailSet:
     Type: AWS::SES::ConfigurationSet
@@ -931,7 +945,7 @@ Outputs:
   UserPoolId:
     Value: !Ref UserPool
   TableName:
-    Value: !Ref Table
+    Value: *table-name
   BucketName:
     Value: !Ref Bucket
   SecretArn:

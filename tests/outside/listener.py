@@ -4,24 +4,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 
 @dataclass
 class Listener:
     url: str = ""
     posts: list[tuple[dict[str, str], bytes]] = field(default_factory=list)
+    may_answer: Event = field(default_factory=Event)
+    """Cleared, it leaves each call hanging."""
 
 
 @contextmanager
 def listening(failures: int = 0) -> Iterator[Listener]:
     """Answers 500 so many times, and then 201."""
     listener = Listener()
+    listener.may_answer.set()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             body = self.rfile.read(int(self.headers["Content-Length"]))
             listener.posts.append(({name.lower(): value for name, value in self.headers.items()}, body))
+            listener.may_answer.wait()
             self.send_response(201 if len(listener.posts) > failures else 500)
             self.end_headers()
 
@@ -31,4 +35,5 @@ def listening(failures: int = 0) -> Iterator[Listener]:
         try:
             yield listener
         finally:
+            listener.may_answer.set()
             server.shutdown()

@@ -1,22 +1,32 @@
 //! Takes each thing that an event tells to the worker's entry point for it.
+//!
+//! The stream waits for each answer, so only quick jobs run here. The others are left to the invocation on shift.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::{StreamExt, stream};
+use jiff::Timestamp;
 use serde_json::{Value, json};
-use sheaf_app::worker::Worker;
+use sheaf_app::{
+    Result,
+    ports::Key,
+    worker::{Runner, Worker},
+};
 use sheaf_aws::{
     Scheduler,
-    lambda::{Error, Event, Occurrence, Summons},
+    lambda::{Error, Event, Occurrence, Rota, Shift, Summons},
 };
 
-const AT_ONCE: usize = 4;
-/// After this a sweep starts no further batch, and leaves the rest to the next sweep.
-const SWEEP_FOR: Duration = Duration::from_secs(240);
+use crate::restoration::Restoration;
+
+const AT_ONCE: usize = 25;
+const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 pub struct Dispatcher {
     pub worker: Worker,
     pub alarms: Scheduler,
+    pub rota: Rota,
+    pub restoration: Restoration,
 }
 
 impl Dispatcher {
@@ -30,24 +40,56 @@ impl Dispatcher {
     }
 
     /// Gives the sequence number of a stream record that must come again.
-    async fn act_on(&self, occurrence: Occurrence) -> sheaf_app::Result<Option<String>> {
+    async fn act_on(&self, occurrence: Occurrence) -> Result<Option<String>> {
         match occurrence {
             Occurrence::JobWritten { row, sequence } => {
-                if let Err(error) = self.worker.wake(row, &self.alarms).await {
+                if let Err(error) = self.wake(row).await {
                     tracing::warn!(%error, sequence, "a stream record will come again");
                     return Ok(Some(sequence));
                 }
             }
-            Occurrence::Summoned(Summons::Wake { row }) => self.worker.wake(row, &self.alarms).await?,
+            Occurrence::Summoned(Summons::Wake { row }) => self.wake(row).await?,
+            Occurrence::Summoned(Summons::Shift) => self.work_a_shift().await?,
             Occurrence::Summoned(Summons::Sweep) => {
-                let started = Instant::now();
-                while self.worker.sweep().await? > 0 && started.elapsed() < SWEEP_FOR {}
-                self.worker.seal_trails().await?;
+                let (worked, sealed, planned) = futures::join!(
+                    self.work_a_shift(),
+                    self.worker.seal_trails(),
+                    self.worker.replace_readable_keys()
+                );
+                worked.and(sealed).and(planned)?;
             }
             Occurrence::Uploaded(address) => drop(self.worker.on_upload(address).await?),
             Occurrence::Checked(address) => self.worker.on_findings(address).await?,
             Occurrence::Mail(tag, event) => self.worker.on_mail_event(tag, event).await?,
         }
         Ok(None)
+    }
+
+    async fn wake(&self, row: Key) -> Result<()> {
+        let Some(job) = self.worker.when_due(row, &self.alarms).await? else { return Ok(()) };
+        if job.lane.is_slow() || self.restoration.pending(&self.worker).await?.is_some() {
+            return self.rota.summon().await;
+        }
+        self.worker.run_due(&job).await.map(drop)
+    }
+
+    async fn work_a_shift(&self) -> Result<()> {
+        let Some(shift) = self.rota.begin_shift().await? else { return Ok(()) };
+        if let Some(made_at) = self.restoration.pending(&self.worker).await? {
+            self.worker.take_up_restored_store(made_at).await?;
+        }
+        let mut runner = Runner::new(self.worker.clone());
+        runner.take_due_jobs().await;
+        while !runner.is_idle() && Timestamp::now() < shift.ends_at {
+            tokio::time::sleep(LOOK_EVERY).await;
+            runner.take_due_jobs().await;
+        }
+        // Lambda freezes whatever is under way once this returns, so an error must wait for the jobs too.
+        futures::join!(runner.finish(), self.hand_over(shift)).1
+    }
+
+    async fn hand_over(&self, shift: Shift) -> Result<()> {
+        self.rota.end_shift(shift).await?;
+        if self.worker.due_jobs().await?.is_empty() { Ok(()) } else { self.rota.summon().await }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs jobs, and takes in what S3 and SES report. This is the only function that may send mail.
 
 mod dispatch;
+mod restoration;
 
 use std::sync::Arc;
 
@@ -8,16 +9,17 @@ use lambda_runtime::{LambdaEvent, service_fn};
 use sheaf_app::{ports::SystemClock, worker::Worker};
 use sheaf_aws::{
     AlarmTarget, Pace, Scheduler, Ses, UsagePlan,
-    lambda::{Error, Event, Stack, setting},
+    lambda::{Error, Event, Rota, Stack, setting},
 };
 use sheaf_outbound::Http;
 
-use self::dispatch::Dispatcher;
+use self::{dispatch::Dispatcher, restoration::Restoration};
 
 #[tokio::main]
 async fn main() -> Result<(), Error> {
     let stack = Stack::join()?;
-    let pace = Pace::new(Arc::new(stack.table()?), Arc::new(SystemClock));
+    let table = Arc::new(stack.table()?);
+    let pace = Pace::new(table.clone(), Arc::new(SystemClock));
     let mailer = Ses::new(&stack.account, setting("SHEAF_MAIL_FROM")?, setting("SHEAF_MAIL_SET")?, pace);
     let outbound =
         if setting("SHEAF_ALLOW_PRIVATE_TARGETS")? { Http::anywhere() } else { Http::public_only() };
@@ -29,6 +31,11 @@ async fn main() -> Result<(), Error> {
         function: setting("SHEAF_ALARM_FUNCTION")?,
         role: setting("SHEAF_ALARM_ROLE")?,
     };
-    let dispatcher = Dispatcher { worker, alarms: Scheduler::new(&stack.account, target) };
+    let dispatcher = Dispatcher {
+        worker,
+        alarms: Scheduler::new(&stack.account, target),
+        rota: Rota::new(&stack.account, table, Arc::new(SystemClock), setting("AWS_LAMBDA_FUNCTION_NAME")?),
+        restoration: Restoration::new(stack.table()?),
+    };
     lambda_runtime::run(service_fn(|event: LambdaEvent<Event>| dispatcher.handle(event.payload))).await
 }

@@ -38,6 +38,8 @@ def test_each_role_has_only_its_own_rights(aws_backend: Aws) -> None:
     table = aws_backend.stack.client("dynamodb").describe_table(TableName=outputs["TableName"])["Table"][
         "TableArn"
     ]
+    worker = f"arn:aws:lambda:us-east-1:000000000000:function:{NAME}-worker"
+    pool = f"arn:aws:cognito-idp:us-east-1:000000000000:userpool/{outputs['UserPoolId']}"
     all_but_check = FUNCTIONS - {"check"}
     expected = {
         ("ses:SendRawEmail", "*"): {"worker"},
@@ -45,6 +47,8 @@ def test_each_role_has_only_its_own_rights(aws_backend: Aws) -> None:
         ("dynamodb:GetItem", table): all_but_check,
         ("dynamodb:PutItem", table): all_but_check,
         ("dynamodb:Query", table): all_but_check,
+        ("lambda:InvokeFunction", worker): {"worker"},
+        ("cognito-idp:AdminGetUser", pool): {"api"},
         ("dynamodb:Scan", table): set(),
         ("secretsmanager:GetSecretValue", outputs["SecretArn"]): all_but_check,
         ("s3:ListBucket", bucket): {"agent", "api", "upload", "worker"},

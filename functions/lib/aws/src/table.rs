@@ -43,6 +43,15 @@ impl Table {
         Self { client: Client::new(&account.config(PATIENCE)), name }
     }
 
+    /// A table that was restored from a backup is a new one, and so younger than what it holds.
+    pub async fn created_at(&self) -> Result<Timestamp, Fault> {
+        let call = self.client.describe_table().table_name(&self.name);
+        let described = call.send().await.map_err(|failure| fault("DescribeTable", &failure))?;
+        let time = described.table.and_then(|table| table.creation_date_time);
+        Timestamp::from_second(time.ok_or_else(|| Fault::other("DescribeTable: no time of creation"))?.secs())
+            .map_err(Fault::other)
+    }
+
     fn action(&self, write: &Write) -> Result<TransactWriteItem, BuildError> {
         let (condition, values) = match write.expect() {
             Expect::Anything => (None, None),

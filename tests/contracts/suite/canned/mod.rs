@@ -3,6 +3,7 @@
 mod api_gateway;
 mod cognito;
 mod dynamodb;
+mod lambda;
 mod s3;
 mod secrets;
 mod ses;

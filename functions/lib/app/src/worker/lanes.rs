@@ -11,12 +11,12 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::ids::{JobId, MemberId, WebhookId};
 
 use super::{
-    Worker,
+    WORTH_WAITING, Worker,
     job::{Job, JobRecord},
 };
 use crate::{
     Result,
-    ports::{Item, Key},
+    ports::{Alarms, Item, Key},
     storage::{Slot, keys},
 };
 
@@ -121,9 +121,17 @@ impl Worker {
         self.run(&job.slot).await
     }
 
-    /// `None` if the row has gone.
-    pub async fn lane_of(&self, row: Key) -> Result<Option<Lane>> {
-        Ok(self.app.get::<JobRecord>(row).await?.value.map(|record| record.job.lane()))
+    /// `None` if the row has gone, or if the job is so far off that an alarm has been set for it.
+    pub async fn when_due(&self, row: Key, alarms: &dyn Alarms) -> Result<Option<DueJob>> {
+        let slot: Slot<JobRecord> = self.app.get(row).await?;
+        let Some(record) = &slot.value else { return Ok(None) };
+        let wait = record.due.duration_since(self.app.now());
+        if wait > WORTH_WAITING {
+            alarms.set(record.id, &slot.key, record.due).await?;
+            return Ok(None);
+        }
+        self.app.clock.sleep(wait.max(SignedDuration::ZERO)).await;
+        Ok(Some(DueJob { id: record.id, lane: record.job.lane(), slot }))
     }
 
     /// Runs what is due, and says how many jobs it claimed. Call it until that is none.

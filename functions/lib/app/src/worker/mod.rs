@@ -10,6 +10,7 @@ mod notices;
 mod pause;
 mod perform;
 mod restore;
+mod runner;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use self::{
     lanes::{DueJob, Lane},
     mail::MailEvent,
     pause::MailPause,
+    runner::Runner,
 };
 use crate::{
     App, Error, Result,
@@ -66,14 +68,8 @@ impl Worker {
 
     /// Looks at one job row: runs it if it is due, and otherwise sets an alarm for when it will be.
     pub async fn wake(&self, row: Key, alarms: &dyn Alarms) -> Result<()> {
-        let slot: Slot<JobRecord> = self.app.get(row).await?;
-        let Some(record) = &slot.value else { return Ok(()) };
-        let wait = record.due.duration_since(self.app.now());
-        if wait > WORTH_WAITING {
-            return Ok(alarms.set(record.id, &slot.key, record.due).await?);
-        }
-        self.app.clock.sleep(wait.max(SignedDuration::ZERO)).await;
-        self.run(&slot).await.map(drop)
+        let Some(job) = self.when_due(row, alarms).await? else { return Ok(()) };
+        self.run_due(&job).await.map(drop)
     }
 
     /// For the only worker there is, as it starts: whatever is claimed was interrupted, and need not wait.

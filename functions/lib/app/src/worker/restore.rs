@@ -1,9 +1,11 @@
 //! Taking up from a backup. Whatever has fallen due since it was made may have been done already.
 
 use futures::future::try_join_all;
+use jiff::Timestamp;
 use sheaf_domain::{
     event::{Actor, Event},
     ids::WorkspaceId,
+    workspace::Workspace,
 };
 
 use super::{Worker, perform::PAUSE};
@@ -14,6 +16,25 @@ use crate::{
 };
 
 impl Worker {
+    /// For a store that knows when it was made. One that is younger than its first workspace is a copy.
+    pub async fn is_newly_restored(&self, made_at: Timestamp) -> Result<bool> {
+        let app = &self.app;
+        let (taken_up, oldest) = futures::try_join!(
+            app.get::<Timestamp>(keys::last_restore()),
+            app.page::<WorkspaceId>(Range { limit: 1, ..keys::directory() })
+        )?;
+        let Some(&oldest) = oldest.items.first() else { return Ok(false) };
+        let oldest: Workspace = app.fetch(Scope(oldest).workspace()).await?;
+        Ok(oldest.created_at < made_at && taken_up.value != Some(made_at))
+    }
+
+    pub async fn take_up_restored_store(&self, made_at: Timestamp) -> Result<()> {
+        self.take_up_after_restore().await?;
+        let mut change = self.app.change();
+        change.put(keys::last_restore(), &made_at);
+        change.commit().await
+    }
+
     /// Runs all that is due, and sends nothing: each mail is left as "unknown", for a member to decide on.
     pub async fn take_up_after_restore(&self) -> Result<()> {
         let (app, muted) = (&self.app, Self { is_restoring: true, ..self.clone() });

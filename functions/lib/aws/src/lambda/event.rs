@@ -27,11 +27,15 @@ pub enum Occurrence {
     Mail(MailTag, MailEvent),
 }
 
-/// The input of a schedule. It holds ids alone.
+/// What a schedule, or another worker, asks of a worker. It holds ids alone.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "task", rename_all = "snake_case")]
 pub enum Summons {
-    Wake { row: Key },
+    Wake {
+        row: Key,
+    },
+    /// A slow job is due, and no worker is on shift.
+    Shift,
     Sweep,
 }
 

@@ -1,7 +1,8 @@
-//! What the Lambda functions share: starting up, and reading what invokes them.
+//! What the Lambda functions share: starting up, reading what invokes them, and taking turns.
 
 mod event;
 mod http;
+mod rota;
 mod stack;
 
 pub use lambda_http::Error;
@@ -9,5 +10,6 @@ pub use lambda_http::Error;
 pub use self::{
     event::{Event, Occurrence, Summons},
     http::serve,
+    rota::{Rota, Shift},
     stack::{Stack, setting},
 };
