@@ -56,6 +56,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "bulk-rows" => as_a::<Rows>,
         "bulks" => as_a::<Bulk>,
         "client-names" | "client-words" | "clients" => as_a::<Client>,
+        "clock" => as_a::<jiff::Timestamp>,
         "devices" => as_a::<Vec<Subscription>>,
         "drafts" => as_a::<Draft>,
         "failed-jobs" | "jobs" | "mail-line" => as_a::<JobRecord>,

@@ -13,6 +13,8 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{Error, Result};
 
 const TIDY_ABOVE: usize = 10_000;
+/// Calls that overlap may bring their times out of order, but by less than this.
+const SLACK: SignedDuration = SignedDuration::from_secs(5);
 
 pub struct Rates<K> {
     interval: SignedDuration,
@@ -33,6 +35,10 @@ impl<K: Eq + Hash> Rates<K> {
             callers.retain(|_, rested_at| *rested_at > now);
         }
         let rested_at = callers.entry(caller).or_insert(now);
+        // Only a clock that has stepped back puts it further off than one burst.
+        if *rested_at > now + self.burst + SLACK {
+            *rested_at = now;
+        }
         let after = now.max(*rested_at) + self.interval;
         let excess = after.duration_since(now) - self.burst;
         if excess.is_positive() {

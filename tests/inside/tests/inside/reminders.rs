@@ -160,3 +160,32 @@ async fn cancelling_stops_them_and_mail_that_has_not_gone() {
     world.pass(DAY * 30 + MINUTE).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
 }
+
+#[tokio::test]
+async fn a_clock_that_leaps_ahead_for_a_moment_does_not_end_them() {
+    // A month could be an outage, so its one reminder goes. A year is first given time to come back.
+    for (leap, early) in [(DAY * 365, 0), (DAY * 30, 1)] {
+        let world = World::new().await;
+        world.send(&["Passport"]).await;
+        let true_time = world.now();
+        world.outage(leap).await;
+        assert_eq!(reminders(&world).len(), early);
+
+        world.set_clock(true_time);
+        world.outage(MINUTE).await;
+        world.pass(DAY * 20).await;
+        assert_eq!(
+            reminders(&world)[early..],
+            ["Wed 6 Jan 09:00", "Mon 11 Jan 09:00", "Thu 14 Jan 09:00", "Mon 18 Jan 09:00"]
+        );
+    }
+}
+
+#[tokio::test]
+async fn after_an_outage_of_a_year_one_goes_within_a_minute() {
+    let world = World::new().await;
+    world.send(&["Passport"]).await;
+    world.outage(DAY * 365).await;
+    world.outage(MINUTE).await;
+    assert_eq!(reminders(&world), ["Tue 4 Jan 10:01"]);
+}

@@ -113,7 +113,9 @@ impl Worker {
         rows.sort_by(|a, b| a.key.sort.cmp(&b.key.sort));
         // One bad row must not keep the others from their turn.
         let read = |row| DueJob::of(row).inspect_err(|error| tracing::error!(%error, "a job is unreadable"));
-        Ok(rows.iter().flat_map(read).collect())
+        let jobs: Vec<_> = rows.iter().flat_map(read).collect();
+        let oldest = jobs.first().and_then(|job| job.slot.value.as_ref()).map(|record| record.due);
+        Ok(if self.trusts_clock(oldest).await? { jobs } else { Vec::new() })
     }
 
     /// Says whether this worker was the one to claim the job.

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod arrivals;
+mod clock_leaps;
 mod gateway;
 pub(crate) mod job;
 mod lanes;

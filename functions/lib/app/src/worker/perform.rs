@@ -86,7 +86,12 @@ impl Worker {
         Ok(None)
     }
 
-    async fn tend(&self, scope: Scope, id: RequestId, how: fn(&mut Request, Timestamp)) -> Result<()> {
+    pub(super) async fn tend(
+        &self,
+        scope: Scope,
+        id: RequestId,
+        how: fn(&mut Request, Timestamp),
+    ) -> Result<()> {
         let tend = |request: &mut Request, now| {
             how(request, now);
             Ok(())

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Purpose, Request};
+use super::{MailState, Purpose, Request};
 use crate::event::Event;
 
 /// How long the client must be quiet before the professional hears what they did.
@@ -34,6 +34,22 @@ impl Request {
         }
         if let Some(news) = self.news.take_if(|news| news.due <= now) {
             self.queue(Purpose::News { since: news.since, until: self.after_last_moment(now) }, now);
+        }
+    }
+
+    /// After a clock that was ahead has come back: takes up again what it had passed over or put off.
+    pub fn forget_the_future(&mut self, now: Timestamp) {
+        self.reminders.start = self.reminders.start.min(self.hours.date_at(now));
+        self.forget_missed_reminders(now);
+        self.link.mailed_at = self.link.mailed_at.min(now);
+        self.notice_due = self.notice_due.map(|due| due.min(now));
+        self.news = self.news.map(|news| News { due: news.due.min(now + QUIET), ..news });
+        for mail in self.mails.clone().into_iter().filter(|mail| mail.due() > Some(now)) {
+            let is_early = matches!(mail.purpose, Purpose::Reminder { scheduled: true } | Purpose::RanOut);
+            self.enter(
+                mail.no,
+                if is_early { MailState::Dropped } else { MailState::Queued { due: now, hold: None } },
+            );
         }
     }
 

@@ -87,6 +87,15 @@ pub fn jobs_due_by(time: Timestamp) -> impl Iterator<Item = Range> {
     (0..JOB_SHARDS).map(move |shard| Range { last: last.clone(), ..whole(format!("{JOBS}{shard}")) })
 }
 
+pub fn jobs_due_from(time: Timestamp) -> impl Iterator<Item = Range> {
+    (0..JOB_SHARDS).map(move |shard| Range { first: instant(time), ..whole(format!("{JOBS}{shard}")) })
+}
+
+/// The time that the clock showed when it was last found far ahead of the jobs.
+pub fn clock_leap() -> Key {
+    key("clock", "leap")
+}
+
 pub fn unsealed() -> impl Iterator<Item = Range> {
     (0..UNSEALED_SHARDS).map(|shard| whole(format!("unsealed#{shard}")))
 }
