@@ -30,10 +30,13 @@ class MailServer:
     def __init__(self) -> None:
         self.received: list[Mail] = []
         self.before_reply: Callable[[], None] = lambda: None
+        self.refusal: str | None = None
         self.port = free_port()
         self.controller = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
 
     async def handle_DATA(self, _server: object, _session: object, envelope: Envelope) -> str:
+        if self.refusal:
+            return self.refusal
         message = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
         assert isinstance(message, EmailMessage)
         self.received.append(Mail.of(message))

@@ -30,6 +30,9 @@ pub struct Bulk {
     pub approval: Option<ApprovalId>,
     pub total: usize,
     pub done: usize,
+    /// How many requests it has made, which an erased client's row does not. `None` where its mail is not followed.
+    #[serde(default)]
+    pub requests: Option<usize>,
     pub is_stopped: bool,
     pub began_at: Timestamp,
 }
@@ -45,6 +48,15 @@ pub(crate) enum Rows {
 impl Bulk {
     pub fn is_running(&self) -> bool {
         !self.is_stopped && self.done < self.total
+    }
+
+    fn past_next_of(self, rows: &Rows) -> Self {
+        let is_request = matches!(rows, Rows::Requests { erased, .. } if !erased.contains(&self.done));
+        Self {
+            done: self.done + 1,
+            requests: self.requests.map(|made| made + usize::from(is_request)),
+            ..self
+        }
     }
 }
 
@@ -90,7 +102,18 @@ impl Change<'_> {
                 (None, rows.len(), Event::ImportBegun { bulk_id: id, clients: rows.len() })
             }
         };
-        let bulk = Bulk { id, heading, by, approval, total, done: 0, is_stopped: false, began_at: self.now };
+        let requests = heading.is_some().then_some(0);
+        let bulk = Bulk {
+            id,
+            heading,
+            by,
+            approval,
+            total,
+            done: 0,
+            requests,
+            is_stopped: false,
+            began_at: self.now,
+        };
         self.write(&Slot::vacant(scope.bulk(id)), &bulk);
         self.put(scope.bulk_rows(id), rows);
         self.enqueue(scope, Job::ContinueBulk { bulk: id }, self.now);
@@ -143,7 +166,7 @@ impl App {
                 return change.commit().await.map(|()| false);
             }
             let mut change = self.next_row(scope, &bulk, rows).await?;
-            progress = change.relocate(&progress, scope.bulk(id), Bulk { done: bulk.done + 1, ..bulk });
+            progress = change.relocate(&progress, scope.bulk(id), bulk.past_next_of(rows));
             change.commit().await?;
         }
         Ok(true)
@@ -155,8 +178,9 @@ impl App {
                 let row = &batch.rows[bulk.done];
                 let address = self.address(scope, &row.recipient.email).await?;
                 let mut change = self.change();
-                change.send(
+                change.send_in(
                     scope,
+                    Some(bulk.id),
                     Dispatch {
                         id: row.request,
                         ask: batch.ask(row),

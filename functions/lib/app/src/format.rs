@@ -17,12 +17,13 @@ use crate::{
     Bulk, Subscription, Webhook, WebhookDelivery,
     auth::{Invitation, Login, Session, throttle::Window},
     bulk::Rows,
+    bulk_mail::Unsent,
     members::{Draft, Recurrence},
     ports::{Fault, Item, Key},
     storage::{Remembered, clients::AddressRecord, decode, encode, keys, requests::Head, tally::Tally},
     trail::Block,
     usage::Counts,
-    worker::{MailPause, job::JobRecord},
+    worker::{MailPause, gathering::Gathering, job::JobRecord},
 };
 
 pub const FORMAT: u32 = 2;
@@ -54,6 +55,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "attachments" => as_a::<Attachment>,
         "audit" | "key" | "unsealed" => as_a::<Vec<AuditEvent>>,
         "bulk-rows" => as_a::<Rows>,
+        "bulk-unsent" => as_a::<Unsent>,
         "bulks" => as_a::<Bulk>,
         "client-names" | "client-words" | "clients" => as_a::<Client>,
         "clock" => as_a::<jiff::Timestamp>,
@@ -61,6 +63,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "drafts" => as_a::<Draft>,
         "failed-jobs" | "jobs" | "mail-line" => as_a::<JobRecord>,
         "firm" => as_a::<Workspace>,
+        "gatherings" => as_a::<Gathering>,
         "held" | "mail-count" => as_a::<u32>,
         "identity" | "login" => as_a::<Login>,
         "invitations" => as_a::<Invitation>,

@@ -8,6 +8,7 @@ mod archive;
 mod attachments;
 pub mod auth;
 mod bulk;
+mod bulk_mail;
 mod deciding;
 mod erasure;
 mod error;
@@ -46,6 +47,7 @@ use self::{
 pub use self::{
     archive::{Archive, ArchiveDelivery},
     bulk::Bulk,
+    bulk_mail::BulkMail,
     error::{Error, Result},
     public_url::PublicUrl,
     push::Subscription,

@@ -7,7 +7,7 @@ use sheaf_domain::{
     ask::{Ask, RequestForm},
     attachment::{Attachment, MAX_ATTACHMENTS},
     event::Actor,
-    ids::{ApprovalId, AttachmentId, RequestId, TemplateId},
+    ids::{ApprovalId, AttachmentId, BulkId, RequestId, TemplateId},
     invalid::Invalid,
     request::{Request, Warrant},
     workspace::{Member, Workspace},
@@ -84,9 +84,14 @@ pub struct Dispatch<'a> {
 }
 
 impl Change<'_> {
-    pub(crate) fn send(
+    pub(crate) fn send(&mut self, scope: Scope, dispatch: Dispatch) -> Request {
+        self.send_in(scope, None, dispatch)
+    }
+
+    pub(crate) fn send_in(
         &mut self,
         scope: Scope,
+        bulk: Option<BulkId>,
         Dispatch { id, ask, address, actor, approval }: Dispatch,
     ) -> Request {
         let mut record = AddressRecord { written_to: true, ..address.record() };
@@ -97,6 +102,7 @@ impl Change<'_> {
         let mut request =
             Request::send(id, client, ask, self.app.random_number(), || self.app.new_id(), self.now);
         request.warrant = warrant;
+        request.bulk = bulk;
         self.save(scope, actor, None, &mut request);
         request
     }

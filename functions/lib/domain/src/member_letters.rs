@@ -11,9 +11,12 @@ use crate::{
     hours::WorkingHours,
     language::Language,
     letter::{Block, Entry, Letter, Target},
+    request::{Request, Undeliverable},
     text,
     workspace::Member,
 };
+
+const LISTED: usize = 20;
 
 impl Letter {
     /// Tells a member what waits for them. It links to a page, and no link approves anything.
@@ -24,7 +27,6 @@ impl Letter {
         hours: &WorkingHours,
         now: Timestamp,
     ) -> Self {
-        const LISTED: usize = 20;
         let entry = |approval: &Approval| {
             let warning =
                 if approval.is_expiring(hours, now) { " It expires soon, which counts as a no." } else { "" };
@@ -49,6 +51,47 @@ impl Letter {
             subject,
             blocks,
         )
+    }
+
+    /// For several requests of one bulk send and one member. `None` if there are none.
+    pub fn many_ran_out(requests: &[Request]) -> Option<Self> {
+        let subject = format!("Reminders to {} have run out", text::count(requests.len(), "client"));
+        let intro = "No more reminders will go to these clients by themselves. It may be time for a call.";
+        let owed =
+            |request: &Request| format!("Still owed: {}.", text::count(request.owed().count(), "document"));
+        Self::about_many(requests, subject, intro, owed)
+    }
+
+    pub fn many_undeliverable(requests: &[Request]) -> Option<Self> {
+        let subject = format!("Mail to {} has stopped", text::count(requests.len(), "client"));
+        let intro = "Nothing more goes to these addresses. You can correct each on its request's page.";
+        Self::about_many(requests, subject, intro, |request| match request.undeliverable {
+            Some(Undeliverable::Complaint) => format!("{} marked a mail as spam.", request.recipient.email),
+            _ => format!("Mail to {} bounced.", request.recipient.email),
+        })
+    }
+
+    fn about_many(
+        requests: &[Request],
+        subject: String,
+        intro: &str,
+        detail: impl Fn(&Request) -> String,
+    ) -> Option<Self> {
+        let sender = &requests.first()?.sender;
+        let entry = |request: &Request| Entry {
+            title: format!("{}: {}", request.recipient.display_name(), request.heading()),
+            detail: Some(detail(request)),
+        };
+        let mut blocks = vec![
+            Block::Paragraph(intro.to_owned()),
+            Block::List(requests.iter().take(LISTED).map(entry).collect()),
+        ];
+        if requests.len() > LISTED {
+            blocks.push(Block::Paragraph(format!("And {} more.", requests.len() - LISTED)));
+        }
+        blocks.push(Block::Button { label: "See them in Sheaf", target: Target::OwnPage });
+        let to = Recipient { email: sender.reply_to.clone(), name: sender.name.clone() };
+        Some(Self::from_sheaf(to, subject, blocks))
     }
 
     pub fn invitation_to_join(to: Address, firm: &str, inviter: &str) -> Self {

@@ -51,7 +51,7 @@ for (const text of document.querySelectorAll("[data-copy]")) {
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase();
 
 for (const list of document.querySelectorAll("[data-ticks]")) {
-  const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (list.querySelectorAll("[name=client]"))];
+  const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (list.querySelectorAll("[type=checkbox][name]"))];
   list.addEventListener("input", ({ target }) => {
     if (!(target instanceof HTMLInputElement) || target.name) return;
     for (const tick of ticks) {

@@ -17,7 +17,7 @@ use sheaf_domain::{
 
 use super::recurring::{Every, Recurrence};
 use crate::{
-    App, Bulk, Error, Page, Result,
+    App, Bulk, BulkMail, Error, Page, Result,
     auth::SignedIn,
     bulk::Rows,
     sending,
@@ -94,6 +94,11 @@ impl App {
 
     pub async fn bulk(&self, who: &SignedIn, id: BulkId) -> Result<Bulk> {
         self.fetch(who.scope().bulk(id)).await
+    }
+
+    /// What became of its mail. `None` for an import, and for a send that 0.1.0 began.
+    pub async fn bulk_mail(&self, who: &SignedIn, bulk: &Bulk) -> Result<Option<BulkMail>> {
+        self.mail_of_bulk(who.scope(), bulk).await
     }
 
     /// The latest few, newest first.

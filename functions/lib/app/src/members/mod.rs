@@ -19,6 +19,7 @@ mod review;
 mod send;
 mod settings;
 mod templates;
+mod undecided;
 mod versions;
 mod viewed;
 
@@ -36,6 +37,7 @@ pub use self::{
     review::{Acceptance, Refusal, Undone},
     send::Preview,
     templates::is_starter,
+    undecided::Undecided,
     versions::version,
     viewed::Viewed,
 };

@@ -16,6 +16,7 @@ use sheaf_domain::{
 use super::{Change, Scope, Slot, decode, keys};
 use crate::{
     App, Error, Result,
+    bulk_mail::Unsent,
     ports::{Expect, Key, Stamp},
     worker::job,
 };
@@ -91,6 +92,10 @@ impl Change<'_> {
         let request = &loaded.request;
         self.remove(&Slot::<Head> { key: scope.request(request.id), value: None, seen: loaded.head });
         self.reconcile(&list_rows(scope, request, &request.summary()), &BTreeMap::new());
+        // Its row stays, or the bulk send would count it as sent.
+        if let Some((key, Unsent::Waiting | Unsent::Failed)) = unsent_row(scope, request).pop_first() {
+            self.put(key, &Unsent::Dropped);
+        }
         self.count(scope, false, -bytes(request));
     }
 
@@ -133,6 +138,9 @@ impl Change<'_> {
             &list_rows(scope, request, &new),
         );
 
+        let unsent = before.map(|before| unsent_row(scope, before)).unwrap_or_default();
+        self.reconcile(&unsent, &unsent_row(scope, request));
+
         for (job, due) in job::caused_by(before, request, self.now) {
             self.enqueue(scope, job, due);
         }
@@ -171,6 +179,11 @@ fn list_rows<'a>(scope: Scope, request: &Request, summary: &'a Summary) -> BTree
         scope.assignment(summary.member, summary.id),
     ]);
     shelves.chain(pointers.map(|key| (key, Row::Pointer(summary.id)))).collect()
+}
+
+/// One row at most.
+fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<Key, Unsent> {
+    request.bulk.map(|bulk| scope.unsent(bulk, request.id)).zip(Unsent::of(request)).into_iter().collect()
 }
 
 fn bytes(request: &Request) -> i64 {

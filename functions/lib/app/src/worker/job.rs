@@ -1,5 +1,7 @@
 //! Work for later. A job is a row, committed with the change that causes it.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
@@ -8,11 +10,12 @@ use sheaf_domain::{
         ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, JobId, KeyId, MailNo,
         MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
     },
-    request::{Purpose, Request},
+    request::{Mail, Purpose, Request},
 };
 
 use uuid::Uuid;
 
+use super::gathering::Topic;
 use crate::{
     erasure::Remains,
     ports::ObjectKey,
@@ -40,6 +43,19 @@ pub enum Job {
     },
     /// Lets go the mail that waited for a pause to end.
     ResumeMail {},
+    /// Takes a notice about one request of a bulk send into the mail about them all.
+    Gather {
+        request: RequestId,
+        mail: MailNo,
+    },
+    EndGathering {
+        bulk: BulkId,
+        topic: Topic,
+    },
+    MailGathered {
+        topic: Topic,
+        requests: BTreeSet<RequestId>,
+    },
     ReceiveUpload {
         request: RequestId,
         file: FileId,
@@ -145,6 +161,7 @@ impl Job {
         match *self {
             Self::Tend { request }
             | Self::SendMail { request, .. }
+            | Self::Gather { request, .. }
             | Self::ReceiveUpload { request, .. }
             | Self::AwaitFindings { request, .. }
             | Self::BuildArchive { request, .. } => Some(request),
@@ -189,14 +206,7 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
         if let Some(due) = mail.due()
             && before.and_then(|before| before.mail(mail.no).ok()?.due()) != Some(due)
         {
-            let in_bulk = match mail.purpose {
-                Purpose::Invitation => after.bulk.is_some() && mail.no == 1,
-                Purpose::Copy { .. } => after.bulk.is_some(),
-                Purpose::Reminder { scheduled } => scheduled,
-                Purpose::RanOut => true,
-                _ => false,
-            };
-            jobs.push((Job::SendMail { request, mail: mail.no, in_bulk }, due));
+            jobs.push((job_for(after, mail), due));
         }
     }
     for upload in
@@ -208,4 +218,19 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
         jobs.push((Job::AwaitFindings { request, file: file.id }, now + CHECK_PATIENCE));
     }
     jobs
+}
+
+fn job_for(request: &Request, mail: &Mail) -> Job {
+    let is_of_bulk = request.bulk.is_some();
+    if is_of_bulk && Topic::of(&mail.purpose).is_some() {
+        return Job::Gather { request: request.id, mail: mail.no };
+    }
+    let in_bulk = match mail.purpose {
+        // A later invitation is a member's answer to a problem.
+        Purpose::Invitation => is_of_bulk && mail.no == 1,
+        Purpose::Copy { .. } => is_of_bulk,
+        Purpose::Reminder { scheduled } => scheduled,
+        _ => false,
+    };
+    Job::SendMail { request: request.id, mail: mail.no, in_bulk }
 }

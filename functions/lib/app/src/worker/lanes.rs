@@ -67,7 +67,8 @@ impl Job {
             Self::SendMail { .. }
             | Self::Notify { .. }
             | Self::MailInvitation { .. }
-            | Self::MailReset { .. } => Lane::Mail,
+            | Self::MailReset { .. }
+            | Self::MailGathered { .. } => Lane::Mail,
             Self::Deliver { webhook, .. } => Lane::Webhook(webhook),
             Self::Push { member, .. } => Lane::Push(member),
             Self::RegisterKey { .. } | Self::RetireKey { .. } => Lane::Gateway,

@@ -4,6 +4,7 @@ mod approvals;
 mod arrivals;
 mod clock_leaps;
 mod gateway;
+pub(crate) mod gathering;
 pub(crate) mod job;
 mod lanes;
 mod mail;

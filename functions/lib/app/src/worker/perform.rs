@@ -35,6 +35,11 @@ impl Worker {
             }
             Job::Tend { request } => self.tend(scope, request, Request::tend).await?,
             Job::SendMail { request, mail, .. } => self.send_mail(scope, request, mail).await?,
+            Job::Gather { request, mail } => app.retrying(|| self.gather(scope, request, mail)).await?,
+            Job::EndGathering { bulk, topic } => return self.end_gathering(scope, bulk, topic).await,
+            Job::MailGathered { topic, ref requests } => {
+                self.mail_gathered(scope, record.id, topic, requests.clone()).await?
+            }
             Job::ResumeMail {} => return self.resume_mail(scope).await,
             Job::ReceiveUpload { request, file } => return self.receive_late(address(request, file)).await,
             Job::AwaitFindings { request, file } => {

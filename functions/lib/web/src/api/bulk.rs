@@ -4,7 +4,7 @@ use axum::{extract::State, http::StatusCode};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
-    Bulk,
+    Bulk, BulkMail,
     members::{BulkForm, Every, Repeating},
     rendering::{self, Links},
 };
@@ -36,11 +36,35 @@ pub(super) struct Progress {
     total: usize,
     done: usize,
     is_running: bool,
+    /// What became of the mail. Only reading a bulk send gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mail: Option<MailCounts>,
+}
+
+/// How many clients' first mails are in each state.
+#[derive(Serialize, ToSchema)]
+struct MailCounts {
+    /// The mail server took it, and has reported nothing against it.
+    sent: usize,
+    waiting: usize,
+    /// Only saved, because no mail server is set.
+    kept: usize,
+    failed: usize,
+    unknown: usize,
+    undeliverable: usize,
+    /// The request was cancelled or erased first.
+    dropped: usize,
+}
+
+impl From<BulkMail> for MailCounts {
+    fn from(BulkMail { sent, waiting, kept, failed, unknown, undeliverable, dropped }: BulkMail) -> Self {
+        Self { sent, waiting, kept, failed, unknown, undeliverable, dropped }
+    }
 }
 
 impl From<Bulk> for Progress {
     fn from(bulk: Bulk) -> Self {
-        Self { id: bulk.id.0, total: bulk.total, done: bulk.done, is_running: bulk.is_running() }
+        Self { id: bulk.id.0, total: bulk.total, done: bulk.done, is_running: bulk.is_running(), mail: None }
     }
 }
 
@@ -121,7 +145,9 @@ async fn get_bulk(
     Member(who): Member,
     Path(id): Path<BulkId>,
 ) -> Answer<Json<Progress>> {
-    Ok(Json(web.app.bulk(&who, id).await?.into()))
+    let bulk = web.app.bulk(&who, id).await?;
+    let mail = web.app.bulk_mail(&who, &bulk).await?.map(MailCounts::from);
+    Ok(Json(Progress { mail, ..bulk.into() }))
 }
 
 /// Stop a bulk send or an import. What is done stays done

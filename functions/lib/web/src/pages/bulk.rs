@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
+use futures::future::try_join_all;
 use serde::Deserialize;
 use sheaf_app::{
     Bulk, Error,
     members::{BulkForm, BulkPreview, Every, Repeating},
     rendering::{self, Links},
+    worker::MailPause,
 };
 use sheaf_domain::{
     client::Client,
@@ -17,7 +19,7 @@ use sheaf_domain::{
     template::Template as RequestTemplate,
 };
 
-use super::frame::Frame;
+use super::{bulk_report::Report, frame::Frame};
 use crate::{
     Web,
     callers::Member,
@@ -131,14 +133,18 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) 
 #[template(path = "dashboard/bulk.html")]
 struct Progress {
     frame: Frame,
-    bulks: Vec<Bulk>,
+    reports: Vec<Report>,
+    pause: Option<MailPause>,
     recurrences: Vec<Repeating>,
 }
 
 async fn progress(State(web): State<Web>, frame: Frame) -> Answer<Response> {
-    let (bulks, recurrences) =
-        futures::try_join!(web.app.bulks(&frame.who), web.app.recurrences(&frame.who))?;
-    Ok(page(StatusCode::OK, &Progress { frame, bulks: bulks.items, recurrences }))
+    let (app, who) = (&web.app, &frame.who);
+    let (bulks, recurrences, pause) =
+        futures::try_join!(app.bulks(who), app.recurrences(who), app.mail_pause(who))?;
+    let report = |bulk| async move { app.bulk_mail(who, &bulk).await.map(|mail| Report { bulk, mail }) };
+    let reports = try_join_all(bulks.items.into_iter().map(report)).await?;
+    Ok(page(StatusCode::OK, &Progress { frame, reports, pause, recurrences }))
 }
 
 fn how_often(every: Every) -> &'static str {

@@ -4,10 +4,10 @@ use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use futures::future::try_join_all;
 use serde::Deserialize;
-use sheaf_app::members::ListQuery;
+use sheaf_app::{members::ListQuery, worker::MailPause};
 use sheaf_domain::{
     ids::MemberId,
-    request::{Shelf, Summary},
+    request::{Attention, Shelf, Summary},
 };
 
 use super::{frame::Frame, words};
@@ -39,6 +39,7 @@ struct Section {
     count: String,
     rows: Vec<Summary>,
     has_more: bool,
+    may_have_mail_to_resend: bool,
 }
 
 #[derive(Template)]
@@ -48,6 +49,7 @@ struct Overview {
     sections: Vec<Section>,
     is_new: bool,
     failed_jobs: usize,
+    pause: Option<MailPause>,
 }
 
 async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
@@ -55,6 +57,9 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
         let found = web.app.requests(&frame.who, ListQuery::of(shelf, COUNTED)).await?;
         let total = found.items.len();
         let count = format!("{total}{}", if found.next_cursor.is_some() { "+" } else { "" });
+        let is_in_doubt = |row: &Summary| row.attention == Some(Attention::MailInDoubt);
+        let may_have_mail_to_resend =
+            shelf == Shelf::Attention && (found.next_cursor.is_some() || found.items.iter().any(is_in_doubt));
         // These shelves lie within others, and a request is shown once.
         let is_shown = |row: &Summary| match shelf {
             Shelf::Bounced | Shelf::Unopened => false,
@@ -66,7 +71,7 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
             rows.sort_by_key(|row| row.attention);
         }
         rows.truncate(SHOWN);
-        Ok(Section { shelf, count, has_more: total > rows.len(), rows })
+        Ok(Section { shelf, count, has_more: total > rows.len(), may_have_mail_to_resend, rows })
     };
     let shelves = [
         Shelf::Review,
@@ -77,10 +82,13 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
         Shelf::Waiting,
         Shelf::Complete,
     ];
-    let (sections, failed_jobs) =
-        futures::try_join!(try_join_all(shelves.map(section)), web.app.failed_jobs(&frame.who))?;
+    let (sections, failed_jobs, pause) = futures::try_join!(
+        try_join_all(shelves.map(section)),
+        web.app.failed_jobs(&frame.who),
+        web.app.mail_pause(&frame.who)
+    )?;
     let is_new = sections.iter().all(|section| section.rows.is_empty());
-    Ok(page(StatusCode::OK, &Overview { frame, sections, is_new, failed_jobs }))
+    Ok(page(StatusCode::OK, &Overview { frame, sections, is_new, failed_jobs, pause }))
 }
 
 async fn retry(State(web): State<Web>, Member(who): Member) -> Answer<Response> {

@@ -4,6 +4,7 @@ mod actions;
 mod activity;
 mod approvals;
 mod bulk;
+mod bulk_report;
 mod clash;
 mod clients;
 mod compose;
@@ -20,6 +21,7 @@ mod settings;
 mod sign_in;
 mod team;
 mod templates;
+mod undecided;
 mod webhooks;
 mod wording;
 mod words;
@@ -34,6 +36,7 @@ pub fn routes() -> Routes {
         request::routes,
         actions::routes,
         kept_mail::routes,
+        undecided::routes,
         activity::routes,
         settings::routes,
         approvals::routes,

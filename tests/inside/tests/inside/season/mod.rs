@@ -2,6 +2,7 @@
 
 mod bulk;
 mod bulk_cost;
+mod bulk_mail;
 mod client_side;
 mod clients;
 mod erasure;

@@ -1,7 +1,10 @@
-//! The keys of the mailer's pause, and of the mail that waits for it.
+//! The keys of the mailer's pause, and of mail that waits or has not gone.
 
 use jiff::Timestamp;
-use sheaf_domain::ids::JobId;
+use sheaf_domain::{
+    ids::{BulkId, JobId, RequestId},
+    request::Purpose,
+};
 
 use super::{Scope, instant, key, whole};
 use crate::ports::{Key, Range};
@@ -17,5 +20,17 @@ impl Scope {
 
     pub fn mail_line(self) -> Range {
         whole(self.at("mail-line"))
+    }
+
+    pub fn unsent(self, bulk: BulkId, request: RequestId) -> Key {
+        key(self.at(format_args!("bulk-unsent#{bulk}")), request)
+    }
+
+    pub fn unsent_of(self, bulk: BulkId) -> Range {
+        whole(self.at(format_args!("bulk-unsent#{bulk}")))
+    }
+
+    pub fn gathering(self, bulk: BulkId, purpose: &Purpose) -> Key {
+        key(self.at("gatherings"), format!("{bulk}#{}", purpose.name()))
     }
 }
