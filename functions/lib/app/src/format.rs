@@ -80,6 +80,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "request" if sort.starts_with(keys::UPLOAD) => as_a::<Upload>,
         "request" if sort.starts_with(keys::EVENT) => as_a::<Vec<AuditEvent>>,
         "request" | "setup" => as_a::<String>,
+        "reviewers" => as_a::<Uuid>,
         "sealed" => as_a::<Block>,
         "session" => as_a::<Session>,
         "shelf" => as_a::<Summary>,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::world::{Caller, World, text};
+use crate::world::{Caller, MINUTE, World, text};
 
 const COLLEAGUE: &str = "colleague@firm.test";
 
@@ -82,4 +82,26 @@ async fn other_decisions_from_a_stale_page_overwrite_nothing() {
         colleague.submit(&address, &fields).await.is(409);
     }
     assert_eq!(sent.read().await, before);
+}
+
+#[tokio::test]
+async fn two_members_in_the_review_queue_get_different_files() {
+    let world = World::new().await;
+    let sent = world.send(&["Passport"]).await;
+    let files = [sent.upload_pdf(0).await, sent.upload_pdf(0).await];
+    let (owner, colleague) = (world.owner().await, colleague(&world).await);
+    let shown = async |who: &Caller, address: &str| {
+        value_after(&who.get(address).await.is(200).text(), "class=\"desk\"", "data-reviewing")
+    };
+    for _ in 0..2 {
+        assert_eq!(shown(&owner, "/review").await.as_ref(), Some(&files[0]));
+        assert_eq!(shown(&colleague, "/review").await.as_ref(), Some(&files[1]));
+    }
+    sent.accept(&files[1]).await;
+    assert!(colleague.get("/review").await.text().contains("A colleague is looking at"));
+
+    world.pass(MINUTE * 6).await;
+    assert_eq!(shown(&colleague, "/review").await.as_ref(), Some(&files[0]));
+    assert_eq!(shown(&colleague, &format!("/review?request={}&file={}", sent.id, files[0])).await, None);
+    assert_eq!(shown(&owner, "/review").await.as_ref(), Some(&files[0]));
 }

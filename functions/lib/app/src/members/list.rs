@@ -2,8 +2,8 @@
 
 use futures::future::try_join_all;
 use sheaf_domain::{
-    ids::{FileId, MemberId, RequestId},
-    request::{FileStatus, Request, Shelf, Summary},
+    ids::{MemberId, RequestId},
+    request::{Shelf, Summary},
     search::Query,
 };
 
@@ -45,25 +45,6 @@ impl App {
                 self.page(scope.shelf(list.shelf, self.today(reader)).page(list.cursor, list.limit)?).await
             }
         }
-    }
-
-    /// The next file that waits for a verdict, past a given one. Oldest requests come first.
-    pub async fn next_to_review(
-        &self,
-        reader: &Reader,
-        past: Option<(RequestId, FileId)>,
-    ) -> Result<Option<(Request, FileId)>> {
-        let shelf = reader.scope().shelf(Shelf::Review, self.today(reader));
-        let first = past.map_or_else(|| shelf.first.clone(), |(request, _)| request.to_string());
-        for row in self.page::<Summary>(Range { first, limit: 3, ..shelf }).await?.items {
-            let request = self.request(reader, row.id).await?;
-            let mut pending =
-                request.files.iter().filter(|file| file.status() == FileStatus::Pending).map(|file| file.id);
-            if let Some(file) = pending.find(|&file| Some((row.id, file)) > past) {
-                return Ok(Some((request, file)));
-            }
-        }
-        Ok(None)
     }
 
     /// Follows rows that point at requests, and keeps those that the list asks for.

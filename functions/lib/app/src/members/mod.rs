@@ -16,6 +16,7 @@ mod logo;
 mod oversight;
 mod recurring;
 mod review;
+mod review_queue;
 mod send;
 mod settings;
 mod templates;
@@ -35,6 +36,7 @@ pub use self::{
     oversight::KeyMonth,
     recurring::{Every, Recurrence, Repeating},
     review::{Acceptance, Refusal, Undone},
+    review_queue::NextFile,
     send::Preview,
     templates::is_starter,
     undecided::Undecided,

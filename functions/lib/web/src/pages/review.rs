@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::Error;
+use sheaf_app::{Error, members::NextFile};
 use sheaf_domain::{
     ids::{FileId, RequestId},
     request::{Check, Document, File, FileStatus, Part, Request},
@@ -47,7 +47,7 @@ struct Queue<'a> {
     /// The verdict that can still be taken back.
     last: Option<(RequestId, FileId, &'static str)>,
     last_version: String,
-    has_skipped: bool,
+    next: &'a NextFile,
 }
 
 impl Queue<'_> {
@@ -58,12 +58,15 @@ impl Queue<'_> {
 
 async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) -> Answer<Response> {
     let (app, who, past) = (&web.app, &frame.who, place.request.zip(place.file));
-    let next = match past.filter(|_| place.did == "undo") {
-        Some((id, file)) => Some((app.request(who, id).await?, file)),
-        None => app.next_to_review(who, past).await?,
+    let next = match past {
+        Some((id, file)) if place.did == "undo" => {
+            NextFile::Waiting(Box::new(app.request(who, id).await?), file)
+        }
+        _ => app.next_to_review(who, past).await?,
     };
-    let has_skipped = next.is_none() && app.next_to_review(who, None).await?.is_some();
-    let current = next.as_ref().and_then(|(request, id)| {
+    let waiting =
+        if let NextFile::Waiting(request, id) = &next { Some((request.as_ref(), id)) } else { None };
+    let current = waiting.and_then(|(request, id)| {
         let document = request.document(request.file(*id).ok()?.document).ok()?;
         let (file, advice) =
             request.advised_files_of(document.id).into_iter().find(|(file, _)| file.id == *id)?;
@@ -75,7 +78,7 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
         _ => None,
     };
     let last = past.zip(verdict).map(|((request, file), words)| (request, file, words));
-    Ok(page(StatusCode::OK, &Queue { frame, current, last, last_version: place.version, has_skipped }))
+    Ok(page(StatusCode::OK, &Queue { frame, current, last, last_version: place.version, next: &next }))
 }
 
 async fn judge(

@@ -69,6 +69,11 @@ impl Scope {
         }
     }
 
+    /// The member who has a file in front of them in the review queue.
+    pub fn reviewer(self, file: FileId) -> Key {
+        key(self.at("reviewers"), file)
+    }
+
     pub fn search_entry(self, word: &str, request: RequestId) -> Key {
         key(self.of_word("request", word), format!("{word}#{request}"))
     }
