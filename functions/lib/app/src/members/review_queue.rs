@@ -39,7 +39,7 @@ impl App {
             let ahead: Vec<_> =
                 pending.map(|file| file.id).filter(|&file| Some((row.id, file)) > past).collect();
             for file in ahead {
-                if self.take_turn(who, file).await? {
+                if self.take_file(who, file).await? {
                     return Ok(NextFile::Waiting(Box::new(request), file));
                 }
             }
@@ -52,7 +52,7 @@ impl App {
     }
 
     /// It only spares double work. What keeps a verdict right is the version that it names.
-    async fn take_turn(&self, who: &SignedIn, file: FileId) -> Result<bool> {
+    async fn take_file(&self, who: &SignedIn, file: FileId) -> Result<bool> {
         let reviewer: Slot<MemberId> = self.get(who.scope().reviewer(file)).await?;
         if reviewer.value.is_some_and(|member| member != who.member().id) {
             return Ok(false);
