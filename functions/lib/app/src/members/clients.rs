@@ -10,6 +10,7 @@ use sheaf_domain::{
     search::Query,
 };
 
+use super::versions::Edited;
 use crate::{
     App, Error, Page, Result,
     auth::{Reader, SignedIn},
@@ -74,7 +75,13 @@ impl App {
     }
 
     /// For requests from now on. With no address given, it stays.
-    pub async fn edit_client(&self, who: &SignedIn, id: ClientId, form: &ClientForm) -> Result<Client> {
+    pub async fn edit_client(
+        &self,
+        who: &SignedIn,
+        id: ClientId,
+        form: &ClientForm,
+        seen: Option<&str>,
+    ) -> Result<Client> {
         let (scope, email) = (who.scope(), self.client(who, id).await?.recipient.email);
         let typed = if form.email.trim().is_empty() { email.to_string() } else { form.email.clone() };
         let ClientDetails { recipient, language, zone } =
@@ -93,6 +100,10 @@ impl App {
                 return Err(Invalid::field("name", "Another client at this address has that name.").into());
             }
             let client = Client { recipient: recipient.clone(), language, zone: zone.clone(), ..old };
+            // The same save, sent twice, overwrites nothing.
+            if client != old {
+                self.ensure_seen(who, Edited::Client(id), Some(&old), seen).await?;
+            }
             record.clients.push(client.clone());
             let mut change = self.change();
             change.save_move(scope, (&from, &left), (&to, &record));

@@ -1,5 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
+use sheaf_app::members::version;
 use sheaf_domain::{
     client::{Client, ClientDetails, ClientForm},
     ids::ClientId,
@@ -8,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
-use super::{List, Paging, Router, output::SummaryView};
+use super::{List, Paging, Router, drafts::Seen, output::SummaryView};
 use crate::{
     Web,
     callers::{Member, Reading},
@@ -54,6 +55,7 @@ impl From<NewClient> for ClientForm {
 #[schema(as = Client)]
 pub struct ClientView {
     id: Uuid,
+    version: String,
     #[serde(flatten)]
     details: NewClient,
 }
@@ -70,8 +72,10 @@ impl From<ClientDetails> for NewClient {
 }
 
 impl From<Client> for ClientView {
-    fn from(Client { id, recipient, language, zone, .. }: Client) -> Self {
-        Self { id: id.0, details: ClientDetails { recipient, language, zone }.into() }
+    fn from(client: Client) -> Self {
+        let version = version(&client);
+        let Client { id, recipient, language, zone, .. } = client;
+        Self { id: id.0, version, details: ClientDetails { recipient, language, zone }.into() }
     }
 }
 
@@ -107,14 +111,15 @@ async fn get_client(
 }
 
 /// Replace a client's name, language and time zone, and their address if one is given. Requests already sent stay as they are
-#[utoipa::path(put, path = "/v1/clients/{id}", tag = "clients", request_body = NewClient, responses((status = 200, body = ClientView)))]
+#[utoipa::path(put, path = "/v1/clients/{id}", tag = "clients", params(Seen), request_body = NewClient, responses((status = 200, body = ClientView)))]
 async fn edit_client(
     State(web): State<Web>,
     Member(who): Member,
     Path(id): Path<ClientId>,
+    Query(seen): Query<Seen>,
     Json(new): Json<NewClient>,
 ) -> Answer<Json<ClientView>> {
-    Ok(Json(web.app.edit_client(&who, id, &new.into()).await?.into()))
+    Ok(Json(web.app.edit_client(&who, id, &new.into(), seen.version.as_deref()).await?.into()))
 }
 
 /// A client's requests, newest first

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, Page};
+use sheaf_app::{Error, Page, members::version};
 use sheaf_domain::{
     client::{Client, ClientForm},
     ids::ClientId,
@@ -12,12 +12,17 @@ use sheaf_domain::{
     request::Summary,
 };
 
-use super::{frame::Frame, settings::zone_names, words};
+use super::{
+    clash::{self, Clash, Fields},
+    frame::Frame,
+    settings::zone_names,
+    words,
+};
 use crate::{
     Web,
     api::{Paging, clients::ClientSearch},
     extract::{Form, Path, Query},
-    html::{form_status, page, query},
+    html::{page, query},
     problem::Answer,
     routes::Routes,
 };
@@ -68,7 +73,36 @@ struct ClientPage {
     rows: Vec<Summary>,
     next_cursor: Option<String>,
     zones: Vec<String>,
+    editing: Editing,
+}
+
+/// The state of the page's form.
+struct Editing {
+    form: ClientForm,
+    version: String,
     invalid: Invalid,
+    clash: Option<Clash>,
+}
+
+impl Editing {
+    fn of(client: &Client) -> Self {
+        let form = ClientForm {
+            email: client.recipient.email.to_string(),
+            name: client.recipient.name.clone().unwrap_or_default(),
+            language: client.language.map(Language::code).unwrap_or_default().to_owned(),
+            time_zone: client.zone_name().unwrap_or_default().to_owned(),
+        };
+        Self { form, version: version(client), invalid: Invalid::default(), clash: None }
+    }
+}
+
+fn fields_of(form: &ClientForm) -> Fields {
+    vec![
+        ("Name", form.name.clone()),
+        ("Email address", form.email.clone()),
+        ("Language", form.language.parse().map(Language::name).unwrap_or_default().to_owned()),
+        ("Time zone", form.time_zone.clone()),
+    ]
 }
 
 async fn show(
@@ -77,7 +111,7 @@ async fn show(
     Path(id): Path<ClientId>,
     Query(at): Query<Paging>,
 ) -> Answer<Response> {
-    render(&web, frame, id, at.cursor.as_deref(), Invalid::default()).await
+    render(&web, frame, id, at.cursor.as_deref(), None).await
 }
 
 async fn render(
@@ -85,14 +119,15 @@ async fn render(
     frame: Frame,
     id: ClientId,
     cursor: Option<&str>,
-    invalid: Invalid,
+    typed: Option<Editing>,
 ) -> Answer<Response> {
     let (client, history) =
         futures::try_join!(web.app.client(&frame.who, id), web.app.client_history(&frame.who, id, cursor))?;
     let (rows, next_cursor) = (history.items, history.next_cursor);
+    let editing = typed.unwrap_or_else(|| Editing::of(&client));
     Ok(page(
-        form_status(&invalid),
-        &ClientPage { frame, client, rows, next_cursor, zones: zone_names(), invalid },
+        clash::status(editing.clash.as_ref(), &editing.invalid),
+        &ClientPage { frame, client, rows, next_cursor, zones: zone_names(), editing },
     ))
 }
 
@@ -100,6 +135,7 @@ async fn render(
 #[serde(default)]
 struct Change {
     erase: bool,
+    version: Option<String>,
     email: String,
     name: String,
     language: String,
@@ -122,9 +158,17 @@ async fn change(
         language: given.language,
         time_zone: given.time_zone,
     };
-    match web.app.edit_client(&frame.who, id, &form).await {
-        Ok(_) => Ok(web.redirect(format_args!("/clients/{id}?done=saved"))),
-        Err(Error::Invalid(invalid)) => render(&web, frame, id, None, invalid).await,
-        Err(error) => Err(error.into()),
-    }
+    let editing = match web.app.edit_client(&frame.who, id, &form, given.version.as_deref()).await {
+        Ok(_) => return Ok(web.redirect(format_args!("/clients/{id}?done=saved"))),
+        Err(Error::Invalid(invalid)) => {
+            Editing { form, version: given.version.unwrap_or_default(), invalid, clash: None }
+        }
+        Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+            let saved = Editing::of(&web.app.client(&frame.who, id).await?);
+            let clash = Clash::new(&why, &fields_of(&form), Some(fields_of(&saved.form)));
+            Editing { form, clash: Some(clash), ..saved }
+        }
+        Err(error) => return Err(error.into()),
+    };
+    render(&web, frame, id, None, Some(editing)).await
 }

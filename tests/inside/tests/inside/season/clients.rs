@@ -14,7 +14,9 @@ async fn correcting_an_address_moves_the_client_and_makes_the_wrong_one_a_strang
     let client = owner.post("/v1/clients", details).await.is(201).json();
     world.send(&["Passport"]).await.act("address", json!({ "email": RIGHT })).await.is(200);
 
-    assert_eq!(owner.all("/v1/clients").await, [but(client, json!({ "email": RIGHT }))]);
+    let clients = owner.all("/v1/clients").await;
+    assert_ne!(clients[0]["version"], client["version"]);
+    assert_eq!(clients, [but(client, json!({ "email": RIGHT, "version": clients[0]["version"] }))]);
     assert_eq!(agent.submit("requests", ask(&["P60"])).await["approval"]["status"], "pending");
 }
 

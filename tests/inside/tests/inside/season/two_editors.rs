@@ -145,3 +145,30 @@ async fn a_call_that_names_a_version_is_held_to_it_and_one_that_names_none_is_no
         second.delete(&format!("{record}?version={}", text(&saved["version"]))).await.is(204);
     }
 }
+
+#[tokio::test]
+async fn a_stale_form_does_not_put_back_a_clients_old_address() {
+    let world = World::new().await;
+    let (first, second) = two_people(&world).await;
+    let client = first.post("/v1/clients", json!({ "email": "wrong@example.test" })).await.is(201).json();
+    let path = format!("/clients/{}", text(&client["id"]));
+    let opened = second.get(&path).await.is(200);
+    let as_seen = format!("/v1{path}?version={}", text(&client["version"]));
+    first.put(&as_seen, json!({ "email": CLIENT })).await.is(200);
+    second.put(&as_seen, json!({ "name": "Other" })).await.fails_with(409, "stale");
+
+    let name = async |page: &Reply, email: &str| {
+        second
+            .submit(&path, &[("version", &hidden(page, "version")), ("name", "Typed Name"), ("email", email)])
+            .await
+    };
+    let turned_back = name(&opened, "wrong@example.test").await.is(409);
+    assert_says(
+        &turned_back,
+        &[&format!("{OWNER} last saved it"), &format!("<dd>{CLIENT}</dd>"), "value=\"Typed Name\""],
+    );
+    assert_eq!(first.get(&format!("/v1{path}")).await.json()["email"], CLIENT);
+    let mistyped = name(&turned_back, "no address").await.is(422);
+    assert_says(&mistyped, &["value=\"Typed Name\""]);
+    name(&mistyped, CLIENT).await.is(303);
+}
