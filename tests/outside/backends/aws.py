@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+from botocore.exceptions import ClientError
 
 from aws.stack import Stack, emulated
 from backends import Mail, Row
@@ -61,9 +62,14 @@ class Aws:
         s3, bucket = self.stack.client("s3"), self.stack.outputs["BucketName"]
         for page in s3.get_paginator("list_object_versions").paginate(Bucket=bucket):
             for found in page.get("Versions", []):
-                yield s3.get_object(Bucket=bucket, Key=found["Key"], VersionId=found["VersionId"])[
-                    "Body"
-                ].read()
+                try:
+                    held = s3.get_object(Bucket=bucket, Key=found["Key"], VersionId=found["VersionId"])
+                except ClientError as error:
+                    # An erasure may have deleted it since it was listed.
+                    if error.response["Error"]["Code"] not in ("NoSuchKey", "NoSuchVersion"):
+                        raise
+                else:
+                    yield held["Body"].read()
 
 
 @contextmanager

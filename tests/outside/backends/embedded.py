@@ -6,7 +6,7 @@ import os
 import sqlite3
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -96,7 +96,11 @@ class Embedded:
             )
 
     def objects(self) -> Iterator[bytes]:
-        return (path.read_bytes() for path in (self.data / "files").rglob("*") if path.is_file())
+        # An erasure may delete a file after it is listed, or a folder, which os.walk passes over.
+        for folder, _, names in os.walk(self.data / "files"):
+            for name in names:
+                with suppress(FileNotFoundError):
+                    yield Path(folder, name).read_bytes()
 
     def _is_up(self) -> bool:
         assert self.process.poll() is None, self.log.read_text()
