@@ -215,3 +215,17 @@ async fn a_clock_that_steps_back_changes_nothing_about_who_answered_what() {
     world.set_clock(world.now() - MINUTE * 10);
     assert_eq!(sent.accept(&sent.upload_pdf(0).await).await["status"], "complete");
 }
+
+#[tokio::test]
+async fn a_file_does_not_answer_a_refusal_whose_mail_may_have_been_lost() {
+    let world = World::new().await;
+    let sent = world.send(&["Payslips"]).await;
+    let may = sent.upload_pdf(0).await;
+    world.pass(HOUR).await;
+    world.outbox.answer([Delivery::Unknown]);
+    sent.refuse(&may, "May is blurry").await;
+    world.pass(HOUR).await;
+
+    let june = sent.upload_pdf(0).await;
+    assert_eq!(sent.accept(&june).await["status"], "open");
+}

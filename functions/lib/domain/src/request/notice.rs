@@ -87,6 +87,8 @@ impl Request {
     }
 
     /// The latest of a document's corrections that the sender of a new file knows of, by mail or from their page.
+    ///
+    /// A mail in doubt does not count. If it did arrive, its link leads to the page.
     pub(super) fn known_to(
         &self,
         sender: Uploader,
@@ -94,7 +96,9 @@ impl Request {
         shown: Option<Timestamp>,
     ) -> Timestamp {
         let is_known = |correction: &&Correction| {
-            sender != Uploader::Client || Some(correction.at) <= shown || self.was_told(correction)
+            let was_mailed =
+                self.mails.iter().any(|mail| mail.sent_at().is_some() && mail.has_told(correction));
+            sender != Uploader::Client || Some(correction.at) <= shown || was_mailed
         };
         let made = self.corrections_made(document);
         made.iter().rfind(is_known).map_or(Timestamp::UNIX_EPOCH, |correction| correction.at)
