@@ -9,7 +9,6 @@ use sheaf_domain::{
     invalid::{InField, Invalid},
     key::ApiKey,
     objection::Objection,
-    request::Request,
     text,
     workspace::{Member, Role, Workspace},
 };
@@ -204,13 +203,39 @@ impl App {
         self.hand_over_recurrences(scope, from, heir.id).await?;
         let page = self.page::<RequestId>(scope.assigned(from).page(None, 100)?).await?;
         for &id in &page.items {
-            let assign = |request: &mut Request, _| {
-                request.assign(&heir);
-                Ok(())
-            };
-            self.edit(scope, id, Actor::Member(to), assign).await?;
+            match self.pass_on(scope, id, from, heir.id).await {
+                // It has been erased since the page was read.
+                Ok(()) | Err(Error::NotFound) => {}
+                Err(error) => return Err(error),
+            }
         }
         Ok(page.next_cursor.is_some())
+    }
+
+    /// Gives a removed member's request to `to` or, if they have left too, to an owner.
+    pub(crate) async fn pass_on(
+        &self,
+        scope: Scope,
+        id: RequestId,
+        from: MemberId,
+        to: MemberId,
+    ) -> Result<()> {
+        self.retrying(|| async {
+            let (loaded, heir) =
+                futures::try_join!(self.load(scope, id), self.member_or_an_owner(scope, to))?;
+            let mut request = loaded.request.clone();
+            if request.sender.member != from {
+                return Ok(());
+            }
+            let slot: Slot<Member> = self.get(scope.member(heir.id)).await?;
+            request.assign(slot.value.as_ref().ok_or(Error::Conflict)?);
+            let mut change = self.change();
+            // The heir's own removal may have handed over all that they had by then.
+            change.rely_on(&slot);
+            change.save(scope, Actor::Member(heir.id), Some(&loaded), &mut request);
+            change.commit().await
+        })
+        .await
     }
 
     /// For work that must go on even if its member has left.

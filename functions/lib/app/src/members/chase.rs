@@ -8,6 +8,7 @@ use sheaf_domain::{
     invalid::InField,
     request::{IfStopped, Request, Shelf, StoppedBy, Summary},
     text,
+    workspace::Member,
 };
 
 use super::Viewed;
@@ -84,10 +85,21 @@ impl App {
     }
 
     pub async fn assign(&self, who: &SignedIn, id: impl Into<Viewed>, member: MemberId) -> Result<Request> {
-        let member = self.fetch(who.scope().member(member)).await?;
-        self.as_member(who, id, |request, _| {
-            request.assign(&member);
-            Ok(())
+        let (scope, viewed) = (who.scope(), id.into());
+        self.retrying(|| async {
+            let (loaded, slot) =
+                futures::try_join!(self.load(scope, viewed.id), self.get::<Member>(scope.member(member)))?;
+            let member = slot.found()?;
+            let mut request = loaded.request.clone();
+            let mut change = self.change();
+            viewed.decide(&mut request, change.now, |request, _| {
+                request.assign(member);
+                Ok(())
+            })?;
+            // Removing them hands over only what they have by then.
+            change.rely_on(&slot);
+            change.save(scope, who.actor(), Some(&loaded), &mut request);
+            change.commit().await.map(|()| request)
         })
         .await
     }

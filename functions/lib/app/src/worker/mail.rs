@@ -6,6 +6,7 @@ use sheaf_domain::{
     event::Actor,
     ids::{MailNo, RequestId},
     request::{Attempt, Delivery, MailState, Purpose, Request, Undeliverable},
+    workspace::Member,
 };
 
 use super::Worker;
@@ -85,7 +86,17 @@ impl Worker {
         let to = request.addressee(&mail.purpose);
         let is_for_client = mail.purpose.is_for_client();
         let today = utc_date(app.now());
-        let (address, room) = futures::try_join!(app.address(scope, to), app.room_for_mail(scope, today))?;
+        let sender = request.sender.member;
+        let (address, room, member) = futures::try_join!(
+            app.address(scope, to),
+            app.room_for_mail(scope, today),
+            app.get::<Member>(scope.member(sender))
+        )?;
+        // A bulk send, or a call under way, can make a request after its member's others were handed over.
+        if member.value.is_none() {
+            app.pass_on(scope, tag.request, sender, sender).await?;
+            return Err(Error::Conflict);
+        }
         let tomorrow =
             TimeZone::UTC.to_timestamp(today.saturating_add(1.day()).into()).unwrap_or(Timestamp::MAX);
         let attempt = Attempt {

@@ -6,6 +6,7 @@ mod bulk_mail;
 mod client_side;
 mod clients;
 mod erasure;
+mod hand_over;
 mod import;
 mod invitations;
 mod link_endings;
