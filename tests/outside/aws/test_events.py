@@ -142,9 +142,7 @@ def test_a_file_is_received_although_the_check_never_answers(aws_backend: Aws, f
         file = sent.upload(0, "statement.pdf", papers.pdf(papers.BANK_STATEMENT), complete=False)
         for job in ("receive_upload", "await_findings"):
             [row] = eventually(lambda: [row for row in jobs_of(sent) if job in row.body])  # noqa: B023
-            record = json.loads(row.body)
-            record["value"]["due"] = "2001-01-01T00:00:00Z"
-            aws_backend.put_row(replace(row, body=json.dumps(record)))
+            firm.put_job(json.loads(row.body)["value"]["job"])
         check = eventually(lambda: sent.file(file).get("check"))
     assert (sent.file(file)["status"], check["outcome"]) == ("pending", "not_checked")
     sqs, failures = aws_backend.stack.client("sqs"), aws_backend.stack.outputs["FailureQueue"]

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import time
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -19,7 +20,7 @@ def test_a_hanging_webhook_holds_up_neither_the_stream_nor_mail(firm: Firm) -> N
     with listening() as hook:
         hook.may_answer.clear()
         webhook = ok(firm.owner.post("/v1/webhooks", json={"url": hook.url}), 201)["id"]
-        firm.send("Passport")
+        firm.key().propose(ask(new_address("client"), "Passport"))
         eventually(lambda: hook.posts)
         firm.send("Payslip")
         deliveries = ok(firm.owner.get(f"/v1/webhooks/{webhook}/deliveries"))["items"]
@@ -57,7 +58,9 @@ def test_a_restored_table_sends_no_mail_again(aws_backend: Aws, tmp_path: Path) 
     with emulated(tmp_path / "emulator.log", aws_backend.smtp.port) as stack:
         stack.deploy()
         firm, email = Firm(Aws(stack, aws_backend.smtp)), new_address("client")
-        firm.send("Payslip")
+        # A real restore takes minutes. By then the first workspace is older, and any shift is over.
+        time.sleep(1)
+        eventually(lambda: all(row.partition != "shift" for row in firm.backend.rows()))
         dynamodb = stack.client("dynamodb")
         with stack.stream_paused():
             request = ok(firm.owner.post("/v1/requests", json=ask(email, "Passport")), 201)["id"]
