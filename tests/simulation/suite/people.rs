@@ -49,8 +49,12 @@ impl Firm {
     }
 
     pub async fn grant_standing(&self) -> Result<()> {
-        let limits =
-            StandingForm { per_day: HELD_A_DAY, until: "2028-01-01".to_owned(), templates: BTreeSet::new() };
+        let limits = StandingForm {
+            per_day: HELD_A_DAY,
+            until: "2028-01-01".to_owned(),
+            templates: BTreeSet::new(),
+            tools: None,
+        };
         self.app.set_standing(&self.member, self.keys[0].0, Some(limits)).await.map(drop)
     }
 
@@ -75,7 +79,11 @@ impl Firm {
             ledger.yes.entry(seen.id).or_insert(ledger.mails.len());
         }
         self.app
-            .approve(&self.member, seen.id, Yes { digest: &seen.digest, note: "", left_out: &left_out })
+            .approve(
+                &self.member,
+                seen.id,
+                Yes { digest: &seen.digest, seen: None, note: "", left_out: &left_out },
+            )
             .await
             .map(drop)
     }

@@ -10,16 +10,19 @@ use sheaf_domain::{
 
 use crate::{
     App, Result,
+    agents::Outlook,
     bulk::Rows,
     ports::Fault,
     sending::Dispatch,
     storage::{Scope, Slot},
+    worker::job::Job,
 };
 
 impl App {
     /// One attempt, for use within [`App::retrying`]. The approval has just been given its yes.
     ///
-    /// It comes back superseded if it can no longer be done as it was frozen.
+    /// It comes back superseded if it can no longer be done as it was frozen. The outlook is what the yes
+    /// was given on.
     pub(crate) async fn carry_out(
         &self,
         workspace: &Workspace,
@@ -27,13 +30,15 @@ impl App {
         slot: &Slot<Approval>,
         key: &Slot<ApiKey>,
         mut approval: Approval,
+        outlook: Outlook,
     ) -> Result<Approval> {
         if self.secret.digest(&approval.action) != approval.digest {
             return Err(Fault::other("an approval does not match its digest").into());
         }
         let scope = Scope(workspace.id);
         let today = workspace.settings.hours.date_at(self.now());
-        let mut change = match approval.action.clone() {
+        let ticked = approval.action.without(approval.left_out()).ok_or(Objection::NoRowsChosen)?;
+        let mut change = match ticked {
             _ if !key.found()?.is_live(self.now()) => {
                 approval.state = State::Superseded(Succession::KeyEnded);
                 self.change()
@@ -42,10 +47,11 @@ impl App {
                 return Err(Objection::DeadlinePassed.into());
             }
             Action::SendRequest { request: id, ask } => {
-                let (address, ()) = futures::try_join!(
-                    self.address(scope, &ask.recipient.email),
-                    self.ensure_room_for_requests(scope, 1)
-                )?;
+                self.ensure_room_for_requests(scope, 1).await?;
+                let address = match outlook.address {
+                    Some(address) => address,
+                    None => self.address(scope, &ask.recipient.email).await?,
+                };
                 let mut change = self.change();
                 change.send(
                     scope,
@@ -54,10 +60,6 @@ impl App {
                 change
             }
             Action::SendBatch(batch) => {
-                let left_out =
-                    approval.decision().map(|decision| decision.left_out.as_slice()).unwrap_or_default();
-                let batch =
-                    batch.keeping(|row| !left_out.contains(&row.request)).ok_or(Objection::NoRowsChosen)?;
                 if batch.asks().any(|ask| ask.deadline < today) {
                     return Err(Objection::DeadlinePassed.into());
                 }
@@ -67,7 +69,7 @@ impl App {
                     scope,
                     actor,
                     approval.id.0.into(),
-                    &Rows::requests(batch),
+                    &Rows::requests(*batch),
                     Some(approval.id),
                 );
                 change
@@ -82,6 +84,11 @@ impl App {
                 } else {
                     approval.state = State::Superseded(Succession::Overtaken);
                 }
+                change
+            }
+            Action::SendReminders { .. } => {
+                let mut change = self.change();
+                change.enqueue(scope, Job::Remind { approval: approval.id }, change.now);
                 change
             }
             Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => self.change(),

@@ -16,9 +16,7 @@ use crate::{
     ids::{AttachmentId, MemberId, TemplateId},
     invalid::{Invalid, Reason},
     language::Language,
-    period,
-    screen::{self, Alarm},
-    text,
+    period, text,
     workspace::{Member, Settings},
 };
 
@@ -199,22 +197,6 @@ impl Ask {
     pub fn reminders(&self, now: Timestamp) -> Vec<Timestamp> {
         let dates = self.cadence.dates(self.hours.date_at(now), self.deadline, &self.hours);
         dates.into_iter().map(|date| self.hours.opening_on(date)).collect()
-    }
-
-    /// What the screen finds in all of its free text.
-    pub fn alarms(&self) -> Vec<Alarm> {
-        let documents =
-            self.documents.iter().flat_map(|wanted| [Some(&wanted.title), wanted.description.as_ref()]);
-        let texts = [&self.recipient.name, &self.title, &self.message]
-            .map(Option::as_ref)
-            .into_iter()
-            .chain(documents);
-        let text = texts.flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
-        screen::alarms(&text, &[&self.recipient.email, &self.sender.reply_to])
-    }
-
-    pub fn name_alarms(&self) -> Vec<Alarm> {
-        screen::alarms(self.recipient.name.as_deref().unwrap_or_default(), &[])
     }
 }
 

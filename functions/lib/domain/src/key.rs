@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     date,
+    hours::WorkingHours,
     ids::{KeyId, MemberId, TemplateId},
     text,
     tier::Allowance,
@@ -106,6 +107,22 @@ impl ApiKey {
         self.standing.as_ref().map(|standing| Allowance { standing, used_today, today })
     }
 
+    /// Its standing permission, unless that or the key has ended.
+    pub fn permission(&self, hours: &WorkingHours, now: Timestamp) -> Option<&Standing> {
+        self.standing.as_ref().filter(|standing| self.is_live(now) && hours.date_at(now) <= standing.until)
+    }
+
+    /// The tools that a grant covers if it names none. Where a member has chosen to be asked, they still are.
+    pub fn usual_cover(&self) -> BTreeSet<Tool> {
+        let asks_by_default = self.standing.is_none() && self.controls.preset == Preset::Guided;
+        let is_covered = |tool: &Tool| match self.controls.mode(*tool) {
+            Mode::Off => false,
+            Mode::Ask => asks_by_default,
+            Mode::Automatic => true,
+        };
+        Tool::ALL.into_iter().filter(|tool| tool.can_be_held()).filter(is_covered).collect()
+    }
+
     pub fn is_live(&self, now: Timestamp) -> bool {
         self.revoked_at.is_none() && self.expires_at.is_none_or(|expiry| now < expiry)
     }
@@ -132,17 +149,19 @@ impl Controls {
         Tool::ALL.into_iter().map(|tool| (tool, self.mode(tool)))
     }
 
-    /// Lets the sending tools that are on make use of a standing permission.
-    pub fn with_automatic_sending(&self) -> Self {
-        let opened = |(tool, mode)| match (tool, mode) {
-            (Tool::CreateRequest | Tool::SendMessage, Mode::Ask) => (tool, Mode::Automatic),
-            unchanged => unchanged,
+    /// Lets these tools, and no others, make use of a standing permission. One that is off stays off.
+    pub fn covering(&self, tools: &BTreeSet<Tool>) -> Self {
+        let set = |(tool, mode): (Tool, Mode)| match mode {
+            _ if !tool.can_be_held() => (tool, mode),
+            Mode::Off => (tool, Mode::Off),
+            _ if tools.contains(&tool) => (tool, Mode::Automatic),
+            _ => (tool, Mode::Ask),
         };
-        Self::new(self.preset, self.modes().map(opened))
+        Self::new(self.preset, self.modes().map(set))
     }
 }
 
-/// Limits that an owner has granted in advance. They cover only clients whom a member has written to.
+/// Limits that an owner has granted in advance. They cover only words that a member or Sheaf wrote.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Standing {
     pub per_day: u32,
@@ -158,12 +177,12 @@ impl Standing {
 
     pub fn in_words(&self) -> String {
         let templates = match self.templates.len() {
-            0 => String::new(),
-            chosen => format!(", and new requests only from {}", text::count(chosen, "chosen template")),
+            0 => "a template".to_owned(),
+            chosen => text::count(chosen, "chosen template"),
         };
         format!(
-            "Up to {} a day until {}, only to clients whom a member has written to before{templates}. \
-             Each waits 10 minutes, in which anyone can cancel it.",
+            "Up to {} a day until {}, only to clients whom a member has written to before: Sheaf's fixed \
+             reminders, and requests from {templates} with no word changed. Each waits 10 minutes, in which anyone can cancel it.",
             text::count(self.per_day as usize, "mail"),
             date::in_words(self.until)
         )

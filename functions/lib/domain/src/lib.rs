@@ -24,7 +24,6 @@ mod member_letters;
 pub mod objection;
 pub mod period;
 pub mod request;
-pub mod screen;
 pub mod search;
 pub mod template;
 pub mod text;

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     ids::TemplateId,
     key::Standing,
-    screen::Alarm,
     tool::{Mode, Tool},
 };
 
@@ -28,9 +27,9 @@ impl Effect {
         let routine = Reach { is_known_client: true, cites_evidence: true, ..Reach::default() };
         match tool {
             Tool::RequestHumanApproval => Self::Asks,
-            _ if tool.mails_a_client() => {
-                Self::Mails(Reach { is_batch: tool == Tool::CreateRequests, ..routine })
-            }
+            Tool::CreateRequests => Self::Mails(Reach { is_batch: true, ..routine }),
+            Tool::SendMessage => Self::Mails(Reach { has_own_words: true, ..routine }),
+            _ if tool.mails_a_client() => Self::Mails(routine),
             _ => Self::StaysInside,
         }
     }
@@ -46,8 +45,10 @@ pub struct Reach {
     pub has_copies: bool,
     pub has_attachments: bool,
     pub has_own_cadence: bool,
-    pub alarms: Vec<Alarm>,
-    /// `None` for a follow-up. For a new request, the template that it follows to the letter, if any.
+    /// The client would read something that neither a member nor Sheaf wrote.
+    pub has_own_words: bool,
+    pub has_similar_open: bool,
+    /// For a new request, the template that it follows to the letter, if any. `None` for anything else.
     pub follows: Option<Option<TemplateId>>,
 }
 
@@ -72,7 +73,13 @@ pub enum Tier {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Concern {
+    OwnWords,
+    /// Only in approvals that 0.1.0 stored.
     Wording(Alarm),
+    SimilarOpen,
+    RevisesRejection,
+    TemplateChanged,
+    NoRoomInPlan,
     NewClient,
     ClientWantsQuiet,
     Copies,
@@ -82,11 +89,24 @@ pub enum Concern {
     NoEvidence,
     NotAChosenTemplate,
     OverDailyLimit,
+    /// Only in approvals that 0.1.0 stored.
     HeldTooLong,
     NoStandingPermission,
     BeingCorrected,
     ToolAsks,
     Question,
+}
+
+/// What the word list of 0.1.0 found. Nothing makes one now, but stored approvals cite them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Alarm {
+    BankDetails,
+    Link,
+    NewAddress,
+    Money,
+    LegalThreat,
+    Disguise,
 }
 
 pub fn tier(effect: &Effect, mode: Mode, allowance: Option<Allowance>) -> Tier {
@@ -108,7 +128,9 @@ fn concerns(reach: &Reach, mode: Mode, allowance: Option<Allowance>) -> Vec<Conc
         !chosen.templates.is_empty()
             && reach.follows.is_some_and(|template| template.is_none_or(|id| !chosen.templates.contains(&id)))
     };
-    let others = [
+    let all = [
+        (Concern::OwnWords, reach.has_own_words),
+        (Concern::SimilarOpen, reach.has_similar_open),
         (Concern::NewClient, !reach.is_known_client),
         (Concern::ClientWantsQuiet, reach.client_wants_quiet),
         (Concern::Copies, reach.has_copies),
@@ -121,11 +143,19 @@ fn concerns(reach: &Reach, mode: Mode, allowance: Option<Allowance>) -> Vec<Conc
         (Concern::NoStandingPermission, allowance.is_none()),
         (Concern::ToolAsks, allowance.is_some() && mode == Mode::Ask),
     ];
-    let others = others.into_iter().filter_map(|(concern, applies)| applies.then_some(concern));
-    reach.alarms.iter().copied().map(Concern::Wording).chain(others).collect()
+    all.into_iter().filter_map(|(concern, applies)| applies.then_some(concern)).collect()
 }
 
 impl Tier {
+    /// With one more reason to ask.
+    pub fn and(self, concern: Concern) -> Self {
+        match self {
+            Self::Free | Self::Held => Self::Ask(vec![concern]),
+            Self::Ask(concerns) => Self::Ask([vec![concern], concerns].concat()),
+            Self::Never => Self::Never,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Free => "free",
@@ -146,23 +176,29 @@ impl Tier {
 }
 
 impl Concern {
+    /// Why it came to wait. What may since have changed is in the past tense.
     pub fn in_words(self) -> &'static str {
         match self {
+            Self::OwnWords => "The client would read words that the agent wrote.",
+            Self::SimilarOpen => "The client had a similar request open.",
+            Self::RevisesRejection => "It revises a proposal that a member rejected.",
+            Self::TemplateChanged => "Its template was changed or deleted while it was held.",
+            Self::NoRoomInPlan => "The plan's requests for the month were used up.",
             Self::Wording(Alarm::Money) => "The text mentions money.",
             Self::Wording(Alarm::BankDetails) => "The text mentions bank details or a password.",
             Self::Wording(Alarm::LegalThreat) => "The text may be a legal threat.",
             Self::Wording(Alarm::Link) => "The text holds a link.",
             Self::Wording(Alarm::NewAddress) => "The text holds a new address or phone number.",
             Self::Wording(Alarm::Disguise) => "The text has a word that mixes alphabets.",
-            Self::NewClient => "No member has written to this client before.",
-            Self::ClientWantsQuiet => "Reminders to this client have been stopped.",
+            Self::NewClient => "No member had written to this client before.",
+            Self::ClientWantsQuiet => "Reminders to this client had been stopped.",
             Self::Copies => "It is copied to other people.",
             Self::Attachments => "It has attachments.",
             Self::OwnCadence => "The agent chose its own days for the reminders.",
             Self::Batch => "A batch always needs a yes.",
             Self::NoEvidence => "It cites no evidence.",
             Self::NotAChosenTemplate => "It does not follow a template that the standing permission names.",
-            Self::OverDailyLimit => "Today's standing permission is used up.",
+            Self::OverDailyLimit => "The day's standing permission has too little left for it.",
             Self::HeldTooLong => "Its deadline passed while it was held.",
             Self::NoStandingPermission => "The key has no standing permission.",
             Self::BeingCorrected => "A member has begun to correct it.",
@@ -172,12 +208,15 @@ impl Concern {
     }
 
     /// How much it should move a card up the page. Nothing, if it says more about the key than about the mail.
+    ///
+    /// The sum is part of a stored key, so a value must never change.
     pub fn risk(self) -> u32 {
         match self {
             Self::Wording(Alarm::BankDetails | Alarm::Link | Alarm::NewAddress | Alarm::Disguise) => 8,
             Self::Wording(Alarm::Money | Alarm::LegalThreat) => 6,
             Self::Copies | Self::Attachments => 4,
             Self::NewClient | Self::ClientWantsQuiet | Self::Batch => 3,
+            Self::OwnWords | Self::RevisesRejection => 2,
             Self::NoEvidence | Self::OwnCadence => 1,
             _ => 0,
         }

@@ -8,6 +8,7 @@ pub enum Tool {
     CreateRequest,
     CreateRequests,
     SendMessage,
+    SendReminders,
     GetRequest,
     ListRequests,
     DownloadDocuments,
@@ -23,10 +24,11 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::CreateRequest,
         Self::CreateRequests,
         Self::SendMessage,
+        Self::SendReminders,
         Self::GetRequest,
         Self::ListRequests,
         Self::DownloadDocuments,
@@ -46,6 +48,7 @@ impl Tool {
             Self::CreateRequest => "create_request",
             Self::CreateRequests => "create_requests",
             Self::SendMessage => "send_message",
+            Self::SendReminders => "send_reminders",
             Self::GetRequest => "get_request",
             Self::ListRequests => "list_requests",
             Self::DownloadDocuments => "download_documents",
@@ -71,6 +74,7 @@ impl Tool {
             Self::CreateRequest => "Send a request",
             Self::CreateRequests => "Send a batch of requests",
             Self::SendMessage => "Write to a client",
+            Self::SendReminders => "Remind clients, in Sheaf's own words",
             Self::GetRequest => "Read a request",
             Self::ListRequests => "List and search requests",
             Self::DownloadDocuments => "Download a client's files",
@@ -87,7 +91,12 @@ impl Tool {
     }
 
     pub fn mails_a_client(self) -> bool {
-        matches!(self, Self::CreateRequest | Self::CreateRequests | Self::SendMessage)
+        matches!(self, Self::CreateRequest | Self::CreateRequests | Self::SendMessage | Self::SendReminders)
+    }
+
+    /// Whether a standing permission can ever cover a call of it.
+    pub fn can_be_held(self) -> bool {
+        matches!(self, Self::CreateRequest | Self::SendReminders)
     }
 
     pub fn only_reads(self) -> bool {

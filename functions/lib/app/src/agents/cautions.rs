@@ -1,16 +1,18 @@
-//! Looks up what should be pointed out to the member who decides.
+//! Looks up what should be pointed out to the member who decides, as things stand now.
 
 use futures::future::try_join_all;
 use sheaf_domain::{
-    approval::Caution,
+    approval::{Action, Caution},
     ask::Ask,
     batch::Batch,
     client::{Client, Recipient},
-    ids::RequestId,
-    request::Request,
+    ids::{ClientId, RequestId, TemplateId},
+    request::{Request, Status, Summary},
     search,
+    tier::Reach,
 };
 
+use super::{if_there, in_turn};
 use crate::{
     App, Result,
     ports::Range,
@@ -18,43 +20,116 @@ use crate::{
 };
 
 const CANDIDATES: usize = 200;
-const RECENT_REQUESTS: usize = 8;
+const LATEST_REQUESTS: usize = 100;
+
+/// How things stand for a proposal's clients.
+#[derive(Default)]
+pub(crate) struct Outlook {
+    pub cautions: Vec<(RequestId, Caution)>,
+    /// Of a single new request. It was read first, and every new request rewrites it, so a commit that expects it
+    /// fails if the cautions have missed one.
+    pub address: Option<Slot<AddressRecord>>,
+}
+
+impl Outlook {
+    /// What bears on a standing permission, but for the evidence and the cadence, which cannot change.
+    pub fn reach(&self, action: &Action, follows: Option<TemplateId>) -> Reach {
+        let has = |is: fn(&Caution) -> bool| self.cautions.iter().any(|(_, caution)| is(caution));
+        let reach = Reach {
+            is_known_client: true,
+            is_batch: matches!(action, Action::SendBatch(_)),
+            has_own_words: matches!(action, Action::SendMessage { .. }),
+            has_copies: action.ask().is_some_and(|ask| !ask.copies().is_empty()),
+            has_attachments: !action.attachments().is_empty(),
+            has_similar_open: has(|caution| matches!(caution, Caution::SimilarOpen(_))),
+            client_wants_quiet: has(|caution| *caution == Caution::RemindersStopped),
+            ..Reach::default()
+        };
+        let (Action::SendRequest { ask, .. }, Some(address)) = (action, &self.address) else { return reach };
+        let record = address.record();
+        // The greeting holds the name, so it too must be as the firm wrote it.
+        let has_firms_name =
+            record.client(&ask.recipient).is_some_and(|client| client.recipient == ask.recipient);
+        Reach {
+            is_known_client: record.knows(&ask.recipient),
+            has_own_words: follows.is_none() || !has_firms_name,
+            follows: Some(follows),
+            ..reach
+        }
+    }
+}
 
 impl App {
-    pub(super) async fn cautions(
-        &self,
-        scope: Scope,
-        ask: &Ask,
-        address: &Slot<AddressRecord>,
-        recent: &[Request],
-    ) -> Result<Vec<Caution>> {
-        let (record, email) = (address.record(), &ask.recipient.email);
+    pub(crate) async fn outlook(&self, scope: Scope, action: &Action) -> Result<Outlook> {
+        let cautions = match action {
+            Action::SendRequest { request, ask } => return self.ask_outlook(scope, *request, ask).await,
+            Action::SendBatch(batch) => self.batch_cautions(scope, batch).await?,
+            Action::SendMessage { request, .. } => {
+                let is_stopped =
+                    if_there(self.read_request(scope, *request).await)?.is_some_and(|it| it.wants_quiet());
+                Vec::from_iter(is_stopped.then_some((*request, Caution::RemindersStopped)))
+            }
+            Action::SendReminders { requests, .. } => {
+                let obstacles =
+                    in_turn(requests.iter().map(|&id| self.obstacle(scope, id)).collect()).await?;
+                let rows = requests.iter().zip(obstacles);
+                rows.filter_map(|(&id, obstacle)| Some((id, Caution::NotReminded(obstacle?)))).collect()
+            }
+            Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => Vec::new(),
+        };
+        Ok(Outlook { cautions, address: None })
+    }
+
+    pub(super) async fn open_requests_of(&self, scope: Scope, client: ClientId) -> Result<Vec<Request>> {
+        let latest = Range { limit: LATEST_REQUESTS, ..scope.client_requests(client) };
+        let ids = self.page::<RequestId>(latest).await?.items;
+        let open = in_turn(ids.into_iter().map(|id| self.request_if_open(scope, id)).collect()).await?;
+        Ok(open.into_iter().flatten().collect())
+    }
+
+    async fn request_if_open(&self, scope: Scope, id: RequestId) -> Result<Option<Request>> {
+        match self.get::<Summary>(scope.summary(id)).await?.value {
+            Some(summary) if summary.status == Status::Open => if_there(self.read_request(scope, id).await),
+            _ => Ok(None),
+        }
+    }
+
+    async fn ask_outlook(&self, scope: Scope, request: RequestId, ask: &Ask) -> Result<Outlook> {
+        let email = &ask.recipient.email;
+        let address = self.address(scope, email).await?;
+        let record = address.record();
         let mut cautions = Vec::new();
         if !record.written_to {
             cautions.extend(self.near_match(scope, &ask.recipient).await?);
             cautions.push(Caution::NewAddress(email.clone()));
         }
         cautions.extend(record.suppressed.map(|_| Caution::Undeliverable(email.clone())));
-        cautions.extend(recent.iter().find_map(|other| Caution::similar_open(ask, other)));
+        if let Some(client) = record.client(&ask.recipient) {
+            let open = self.open_requests_of(scope, client.id).await?;
+            cautions.extend(open.iter().find_map(|other| Caution::similar_open(ask, other)));
+            cautions.extend(open.iter().any(Request::wants_quiet).then_some(Caution::RemindersStopped));
+        }
         for copied in ask.cc.iter().chain(&ask.bcc) {
             if !self.address(scope, copied).await?.record().written_to {
                 cautions.push(Caution::NewAddress(copied.clone()));
             }
         }
-        Ok(cautions)
+        let cautions = cautions.into_iter().map(|caution| (request, caution)).collect();
+        Ok(Outlook { cautions, address: Some(address) })
     }
 
-    /// The latest requests of the client whom a proposal is for, if the firm has that client.
-    pub(crate) async fn recent_requests(
-        &self,
-        scope: Scope,
-        address: &Slot<AddressRecord>,
-        to: &Recipient,
-    ) -> Result<Vec<Request>> {
-        let Some(client) = address.record().client(to).map(|client| client.id) else { return Ok(Vec::new()) };
-        let ids =
-            self.page::<RequestId>(Range { limit: RECENT_REQUESTS, ..scope.client_requests(client) }).await?;
-        try_join_all(ids.items.into_iter().map(|id| self.read_request(scope, id))).await
+    async fn batch_cautions(&self, scope: Scope, batch: &Batch) -> Result<Vec<(RequestId, Caution)>> {
+        let asks: Vec<_> = batch.asks().collect();
+        let lookups =
+            batch.rows.iter().zip(&asks).map(|(row, ask)| self.ask_outlook(scope, row.request, ask));
+        let lookups = lookups.collect();
+        let mut cautions: Vec<_> = in_turn(lookups).await?.into_iter().flat_map(|row| row.cautions).collect();
+        for row in &batch.rows {
+            if batch.rows.iter().filter(|other| other.recipient == row.recipient).count() > 1 {
+                cautions.push((row.request, Caution::Repeated));
+            }
+        }
+        Ok(cautions)
     }
 
     /// A slip spoils one word, so the client who was meant is found by another, or by a word's start.
@@ -72,21 +147,4 @@ impl App {
             pages.iter().flat_map(|page| &page.items).map(|client| &client.recipient),
         ))
     }
-}
-
-/// Adds to each row's cautions what only shows beside the other rows.
-pub(super) fn of_rows(batch: &Batch, looked_up: Vec<Vec<Caution>>) -> Vec<(RequestId, Caution)> {
-    let in_every_row =
-        Ask { recipient: Recipient { name: None, ..batch.shared.recipient.clone() }, ..batch.shared.clone() }
-            .alarms();
-    let mut all = Vec::new();
-    for (row, mut cautions) in batch.rows.iter().zip(looked_up) {
-        let own_alarms = batch.ask(row).alarms().into_iter().filter(|alarm| !in_every_row.contains(alarm));
-        cautions.extend(own_alarms.map(Caution::Wording));
-        if batch.rows.iter().filter(|other| other.recipient == row.recipient).count() > 1 {
-            cautions.push(Caution::Repeated);
-        }
-        all.extend(cautions.into_iter().map(|caution| (row.request, caution)));
-    }
-    all
 }

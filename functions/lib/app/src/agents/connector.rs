@@ -51,7 +51,8 @@ impl App {
     async fn proposals_matching(&self, agent: &Agent, search: &str) -> Result<Vec<Approval>> {
         let stubs: Vec<Stub> = self.all(agent.scope().open_approvals()).await?;
         let of_requests = stubs.iter().filter(|stub| stub.tool == Tool::CreateRequest);
-        let loaded = try_join_all(of_requests.map(|stub| self.load_approval(agent.scope(), stub.id))).await?;
+        let loaded =
+            try_join_all(of_requests.map(|stub| self.current_approval(&agent.workspace, stub.id))).await?;
         let query = Query::parse(search);
         let matches = |approval: &Approval| {
             let Some(ask) = approval.action.ask() else { return false };
@@ -59,6 +60,6 @@ impl App {
             let terms = Terms::of(&[ask.recipient.display_name(), ask.recipient.email.as_str(), &heading]);
             approval.status().is_open() && query.as_ref().is_none_or(|query| query.matches(&terms))
         };
-        Ok(loaded.into_iter().map(|(_, approval)| approval).filter(matches).collect())
+        Ok(loaded.into_iter().filter(matches).collect())
     }
 }

@@ -1,15 +1,18 @@
 //! Knows a proposal again: by its idempotency key, by what it would do, or by its source.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     approval::{Action, Approval, State, Succession},
     ids::{ApprovalId, KeyId},
     objection::Objection,
+    workspace::Workspace,
 };
 
 use super::submit::Submission;
 use crate::{
-    App, Result,
+    App, Error, Result,
     ports::Key,
     storage::{Change, Scope, Slot},
 };
@@ -38,13 +41,13 @@ impl App {
     /// The approval that this proposal repeats.
     pub(super) async fn earlier(
         &self,
-        scope: Scope,
+        workspace: &Workspace,
         submission: &Submission,
         by_key: Option<ApprovalId>,
         guards: &Guards,
     ) -> Result<Option<Approval>> {
         let load = async |id: Option<ApprovalId>| match id {
-            Some(id) => self.load_approval(scope, id).await.map(|(_, approval)| Some(approval)),
+            Some(id) => self.current_approval(workspace, id).await.map(Some),
             None => Ok(None),
         };
         let by_source = guards
@@ -54,15 +57,16 @@ impl App {
             .filter(|&id| Some(id) != submission.replaces);
         let (by_key, by_effect, by_source) =
             futures::try_join!(load(by_key), load(guards.repeat.value), load(by_source))?;
-        match by_key.or(by_source.filter(Approval::holds_its_source)) {
-            // Mail that was reworded has still been dealt with, but a yes to one question answers no other.
-            Some(earlier) if earlier.tool.mails_a_client() && submission.tool.mails_a_client() => {
-                Ok(Some(earlier))
-            }
-            Some(earlier) if earlier.action == submission.action => Ok(Some(earlier)),
-            Some(_) => Err(Objection::SourceTaken.into()),
-            None => Ok(by_effect.filter(|earlier| answers_a_repeat(earlier, self.now()))),
+        match (by_key, by_source.filter(Approval::holds_its_source)) {
+            (Some(earlier), _) => Ok(Some(earlier)),
+            (None, Some(earlier)) if self.is_same(&earlier.action, &submission.action) => Ok(Some(earlier)),
+            (None, Some(earlier)) => answer_for_source(earlier, submission).map(Some),
+            (None, None) => Ok(by_effect.filter(|earlier| answers_a_repeat(earlier, self.now()))),
         }
+    }
+
+    pub(super) fn is_same(&self, one: &Action, other: &Action) -> bool {
+        self.effect_digest(None, one) == self.effect_digest(None, other)
     }
 
     /// A repeat may name a source that the first call did not, and that source has now been dealt with too.
@@ -80,9 +84,18 @@ impl App {
 
     /// The same for two proposals of one key that would do the same, whatever new ids they were given.
     pub(crate) fn repeat_key(&self, scope: Scope, key: KeyId, action: &Action) -> Key {
+        scope.repeat(&self.effect_digest(Some(key), action))
+    }
+
+    fn effect_digest(&self, key: Option<KeyId>, action: &Action) -> String {
+        if let Action::SendReminders { requests, passed_over } = action {
+            // A retry names the same requests, though by then they may have been reminded.
+            let named: BTreeSet<_> = requests.iter().chain(passed_over.iter().map(|(id, _)| id)).collect();
+            return self.secret.digest(&(key, named));
+        }
         let asks: Vec<_> = action.new_requests().into_iter().map(|(_, ask)| ask).collect();
         let rest = asks.is_empty().then_some(action);
-        scope.repeat(&self.secret.digest(&(key, asks, rest)))
+        self.secret.digest(&(key, asks, rest))
     }
 }
 
@@ -103,11 +116,35 @@ impl Change<'_> {
     }
 }
 
+/// Mail that was reworded has still been dealt with. But a yes answers no other question, and for no other client.
+fn answer_for_source(earlier: Approval, submission: &Submission) -> Result<Approval> {
+    if !earlier.tool.mails_a_client() || !submission.tool.mails_a_client() {
+        return Err(Objection::SourceTaken.into());
+    }
+    if earlier
+        .action
+        .without(earlier.left_out())
+        .is_some_and(|ticked| ticked.reaches_all_of(&submission.action))
+    {
+        return Ok(earlier);
+    }
+    let detail = if earlier.action.reaches_all_of(&submission.action) {
+        "a member left this client out of it. Do not propose it again unless a member asks."
+    } else {
+        "that is not for this client. Give each client a source_ref of their own, or propose them as one batch."
+    };
+    let detail =
+        format!("Nothing was proposed. This source_ref belongs to approval {}, and {detail}", earlier.id);
+    Err(Error::Explained { objection: Objection::SourceTaken, detail })
+}
+
 /// A retry gets the first answer, and so does nagging after a no. The same thing much later is a new ask.
 fn answers_a_repeat(earlier: &Approval, now: Timestamp) -> bool {
     let (after_yes, after_no) = match earlier.action {
         Action::Checkpoint { .. } => (HOUR / 6, HOUR * 24),
         Action::Call { .. } => (HOUR, HOUR),
+        // The same clients can be due a reminder again tomorrow.
+        Action::SendReminders { .. } => (HOUR * 12, HOUR * 24 * 7),
         _ => (HOUR * 24, REPEATS_KEPT),
     };
     match &earlier.state {

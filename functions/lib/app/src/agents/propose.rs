@@ -1,19 +1,17 @@
 //! The tools that would reach a person. Each only proposes.
 
-use futures::{StreamExt, TryStreamExt, stream};
 use sheaf_domain::{
-    approval::{Action, Approval, Caution, ClaimForm, State, Succession},
+    approval::{Action, Approval, ClaimForm, State, Succession},
     ask::{Ask, RequestForm},
     batch::Batch,
     ids::{ApprovalId, RequestId},
     invalid::{InField, Invalid},
-    request::Request,
     text,
     tier::{Effect, Reach},
     tool::{Mode, Tool},
 };
 
-use super::{Proposed, cautions, rehearsal::is_simulated, submit::Submission};
+use super::{Proposed, in_turn, rehearsal::is_simulated, submit::Submission};
 use crate::{
     App, Error, IdempotencyKey, Result,
     auth::{Agent, Denial},
@@ -21,13 +19,12 @@ use crate::{
 };
 
 pub const MAX_BATCH: usize = 200;
-const LOOKUPS_AT_ONCE: usize = 16;
 
 /// What every proposal comes with.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
     pub claim: ClaimForm,
-    /// An open proposal of the same key that this one takes the place of.
+    /// A proposal of the same key, which has sent nothing, that this one takes the place of.
     pub replaces: Option<ApprovalId>,
     pub dry_run: bool,
     pub key: IdempotencyKey,
@@ -36,31 +33,14 @@ pub struct Terms {
 impl App {
     pub async fn propose_request(&self, agent: &Agent, form: &RequestForm, terms: Terms) -> Result<Proposed> {
         self.ensure_on(agent, Tool::CreateRequest).await?;
-        let Resolved { ask, address, follows } = self.resolve(&agent.workspace, &agent.member, form).await?;
-        let request = self.new_id();
-        let recent = self.recent_requests(agent.scope(), &address, &ask.recipient).await?;
-        let cautions = self.cautions(agent.scope(), &ask, &address, &recent).await?;
+        let Resolved { ask, follows, .. } = self.resolve(&agent.workspace, &agent.member, form).await?;
         let is_members_cadence =
             form.cadence.is_none() || follows.is_some() || ask.cadence == agent.workspace.settings.cadence;
-        let reach = Reach {
-            is_known_client: address.record().knows(&ask.recipient),
-            client_wants_quiet: recent.iter().any(Request::wants_quiet),
-            has_own_cadence: !is_members_cadence,
-            has_copies: !ask.cc.is_empty() || !ask.bcc.is_empty(),
-            has_attachments: !ask.attachments.is_empty(),
-            // A template's words are a member's own. Only the name is the agent's.
-            alarms: if follows.is_some() { ask.name_alarms() } else { ask.alarms() },
-            follows: Some(follows),
-            ..Reach::default()
-        };
-        let submission = submission(
-            Tool::CreateRequest,
-            Action::SendRequest { request, ask: Box::new(ask) },
-            reach,
-            terms,
-        )?;
-        let cautions = cautions.into_iter().map(|caution| (request, caution)).collect();
-        self.submit(agent, &Submission { cautions, ..submission }).await
+        let action = Action::SendRequest { request: self.new_id(), ask: Box::new(ask) };
+        let outlook = self.outlook(agent.scope(), &action).await?;
+        let reach = Reach { has_own_cadence: !is_members_cadence, ..outlook.reach(&action, follows) };
+        let submission = submission(Tool::CreateRequest, action, reach, terms)?;
+        self.submit(agent, &Submission { cautions: outlook.cautions, ..submission }).await
     }
 
     /// The forms may differ in recipient, title, message, deadline and documents.
@@ -78,24 +58,8 @@ impl App {
         }
         let rows: Vec<_> =
             forms.iter().enumerate().map(|(position, form)| self.batch_row(agent, position, form)).collect();
-        let (asks, cautions): (Vec<_>, Vec<_>) =
-            stream::iter(rows).buffered(LOOKUPS_AT_ONCE).try_collect().await?;
-        let batch = Batch::of(asks, || self.new_id()).ok_or_else(wrong_size)?;
-        let cautions = cautions::of_rows(&batch, cautions);
-        let action = Action::SendBatch(Box::new(batch));
-        let reach = Reach {
-            is_batch: true,
-            is_known_client: true,
-            has_copies: action.ask().is_some_and(|ask| !ask.cc.is_empty() || !ask.bcc.is_empty()),
-            has_attachments: !action.attachments().is_empty(),
-            alarms: action.alarms(),
-            ..Reach::default()
-        };
-        self.submit(
-            agent,
-            &Submission { cautions, ..submission(Tool::CreateRequests, action, reach, terms)? },
-        )
-        .await
+        let batch = Batch::of(in_turn(rows).await?, || self.new_id()).ok_or_else(wrong_size)?;
+        self.propose(agent, Tool::CreateRequests, Action::SendBatch(Box::new(batch)), terms).await
     }
 
     pub async fn propose_message(
@@ -110,14 +74,8 @@ impl App {
             .in_field("message")?;
         let request = self.request_or_rehearsal(agent.scope(), id).await?;
         let action = Action::SendMessage { request: id, message: Box::new(request.follow_up(words)?) };
-        let reach = Reach {
-            is_known_client: true,
-            client_wants_quiet: request.wants_quiet(),
-            alarms: action.alarms(),
-            ..Reach::default()
-        };
         let dry_run = terms.dry_run || is_simulated(id.0);
-        self.submit(agent, &submission(Tool::SendMessage, action, reach, Terms { dry_run, ..terms })?).await
+        self.propose(agent, Tool::SendMessage, action, Terms { dry_run, ..terms }).await
     }
 
     pub async fn request_human_approval(
@@ -146,24 +104,22 @@ impl App {
         self.edit_approval(&agent.workspace, id, agent.actor(), withdraw).await
     }
 
-    async fn batch_row(
-        &self,
-        agent: &Agent,
-        position: usize,
-        form: &RequestForm,
-    ) -> Result<(Ask, Vec<Caution>)> {
-        let Resolved { ask, address, .. } =
-            self.resolve(&agent.workspace, &agent.member, form).await.map_err(|error| match error {
-                Error::Invalid(invalid) => invalid.within(&format!("requests[{position}]")).into(),
-                other => other,
-            })?;
-        let recent = self.recent_requests(agent.scope(), &address, &ask.recipient).await?;
-        let cautions = self.cautions(agent.scope(), &ask, &address, &recent).await?;
-        Ok((ask, cautions))
+    async fn propose(&self, agent: &Agent, tool: Tool, action: Action, terms: Terms) -> Result<Proposed> {
+        let outlook = self.outlook(agent.scope(), &action).await?;
+        let reach = outlook.reach(&action, None);
+        let submission = submission(tool, action, reach, terms)?;
+        self.submit(agent, &Submission { cautions: outlook.cautions, ..submission }).await
+    }
+
+    async fn batch_row(&self, agent: &Agent, position: usize, form: &RequestForm) -> Result<Ask> {
+        match self.resolve(&agent.workspace, &agent.member, form).await {
+            Err(Error::Invalid(invalid)) => Err(invalid.within(&format!("requests[{position}]")).into()),
+            resolved => Ok(resolved?.ask),
+        }
     }
 
     /// Before anything is looked up, so that a tool that is off tells the key nothing.
-    async fn ensure_on(&self, agent: &Agent, tool: Tool) -> Result<()> {
+    pub(super) async fn ensure_on(&self, agent: &Agent, tool: Tool) -> Result<()> {
         if agent.key.controls.mode(tool) == Mode::Off {
             Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await)
         } else {
@@ -172,7 +128,7 @@ impl App {
     }
 }
 
-fn submission(tool: Tool, action: Action, reach: Reach, terms: Terms) -> Result<Submission> {
+pub(super) fn submission(tool: Tool, action: Action, reach: Reach, terms: Terms) -> Result<Submission> {
     let claim = terms.claim.parse()?;
     let effect = Effect::Mails(Reach { cites_evidence: claim.evidence.is_some(), ..reach });
     Ok(Submission {

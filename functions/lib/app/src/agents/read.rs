@@ -50,7 +50,9 @@ impl App {
         match self.request_or_rehearsal(reader.scope(), id).await {
             Err(Error::NotFound) => {
                 let approval = self.fetch(reader.scope().proposed_request(id)).await?;
-                Ok(RequestState::Proposed(Box::new(self.load_approval(reader.scope(), approval).await?.1)))
+                Ok(RequestState::Proposed(Box::new(
+                    self.listed_approval(reader.workspace(), approval).await?,
+                )))
             }
             sent => Ok(RequestState::Sent(Box::new(sent?))),
         }
@@ -134,9 +136,9 @@ impl App {
         }
         let until = self.now() + SignedDuration::from_secs(wait_seconds.min(LONGEST_WAIT).into());
         loop {
-            let (_, approval) = self.load_approval(agent.scope(), id).await?;
+            let approval = self.current_approval(&agent.workspace, id).await?;
             if !approval.status().is_open() || self.now() >= until {
-                return Ok(approval);
+                return self.with_outcomes(agent.scope(), approval).await;
             }
             self.clock.sleep(POLL).await;
         }
@@ -161,8 +163,9 @@ impl App {
             }
             source => (self.source_slot(scope, &source).await?.value.into_iter().collect(), None),
         };
-        let loaded = try_join_all(ids.into_iter().map(|id| self.load_approval(scope, id))).await?;
-        Ok(Page { items: loaded.into_iter().map(|(_, approval)| approval).collect(), next_cursor })
+        let items =
+            try_join_all(ids.into_iter().map(|id| self.listed_approval(&agent.workspace, id))).await?;
+        Ok(Page { items, next_cursor })
     }
 
     pub async fn agent_clients(

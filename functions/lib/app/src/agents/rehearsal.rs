@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use sheaf_domain::{
-    approval::{Action, Approval, Decision, State},
+    approval::{Action, Approval, Decision, Outcome, State},
     ids::RequestId,
     media::Media,
     request::{Content, Request, Tell, Upload, Uploader, VerdictTerms},
@@ -39,7 +39,8 @@ impl App {
         let approval: Approval = self.fetch(scope.rehearsal(id)).await?;
         let note = Some("Simulated. No member saw this, and nothing was sent.".to_owned());
         let decision = Decision { by: approval.member, at: approval.created_at, note, left_out: Vec::new() };
-        Ok(Approval { state: State::Approved(decision), ..approval })
+        let outcomes = approval.action.mailed().into_iter().map(|id| (id, Outcome::Simulated)).collect();
+        Ok(Approval { state: State::Approved(decision), outcomes, ..approval })
     }
 
     pub(super) async fn request_or_rehearsal(&self, scope: Scope, id: RequestId) -> Result<Request> {

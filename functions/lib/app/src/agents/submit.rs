@@ -3,11 +3,11 @@
 use futures::future::OptionFuture;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
-    approval::{self, Action, Approval, Caution, Claim, Difference, HOLD, State, Succession},
+    approval::{self, Action, Approval, Caution, Claim, Difference, HOLD, State},
     ids::{ApprovalId, RequestId},
     key::ApiKey,
     objection::Objection,
-    tier::{self, Effect, Tier},
+    tier::{self, Concern, Effect, Tier},
     tool::Tool,
 };
 
@@ -56,6 +56,8 @@ pub struct Proposed {
     pub approval: Approval,
     /// It had been proposed before, and this is that approval.
     pub is_repeat: bool,
+    /// That approval shares only its source and its client, and says something else.
+    pub is_reworded: bool,
     /// Nothing was stored that a member will see, and nothing will be sent.
     pub is_simulated: bool,
 }
@@ -86,39 +88,42 @@ impl App {
             async { OptionFuture::from(subject.map(|id| self.head(scope, id))).await.transpose() },
         )?;
         let live = key.value.as_ref().filter(|key| key.is_live(self.now())).ok_or(Error::InvalidKey)?;
-        let used_today = held_today.value.unwrap_or_default();
+        let further_mails = submission.action.mailed().len().saturating_sub(1) as u32;
+        let last_place = held_today.value.unwrap_or_default() + further_mails;
         let tier = tier::tier(
             &submission.effect,
             live.controls.mode(submission.tool),
-            live.allowance(used_today, today),
+            live.allowance(last_place, today),
         );
         if tier == Tier::Never {
             return Err(self.turn_away(agent, Denial::ToolOff, submission.tool.name()).await);
         }
-        if let Some(approval) = self.earlier(scope, submission, once.created_before(), &guards).await? {
+        if let Some(approval) =
+            self.earlier(&agent.workspace, submission, once.created_before(), &guards).await?
+        {
             if !is_simulated {
                 self.link_source(&guards, &approval).await?;
             }
-            return Ok(Proposed { approval, is_repeat: true, is_simulated });
+            let is_reworded = !self.is_same(&approval.action, &submission.action);
+            let approval = self.with_outcomes(scope, approval).await?;
+            return Ok(Proposed { approval, is_repeat: true, is_reworded, is_simulated });
         }
+        ensure_somebody_to_remind(&submission.action)?;
 
         let mut change = self.change();
         let mut approval = self.freeze(agent, submission, old, tier, change.now);
         approval.claim.source_ref = source_ref;
+        let new = |approval| Proposed { approval, is_repeat: false, is_reworded: false, is_simulated };
         if is_simulated {
-            return Ok(Proposed {
-                approval: self.rehearse(scope, approval).await?,
-                is_repeat: false,
-                is_simulated,
-            });
+            return self.rehearse(scope, approval).await.map(new);
         }
         if let Some((slot, mut old)) = replaced {
-            old.end(State::Superseded(Succession::Revised(approval.id)))?;
+            old.revise(approval.id)?;
             change.save_approval(&agent.workspace, agent.actor(), &slot, &old);
         }
         if matches!(approval.state, State::Held { .. }) {
-            approval.held_as = Some(used_today);
-            change.write_until(&held_today, &(used_today + 1), change.now + HOUR * 48);
+            approval.held_as = Some(last_place);
+            change.write_until(&held_today, &(last_place + 1), change.now + HOUR * 48);
         } else if submission.claim.urgent && change.spend(URGENCY, &urgency).is_ok() {
             // Past the limit on urgency, a proposal simply waits for the digest.
             let (member, approval) = (agent.member.id, approval.id);
@@ -138,7 +143,7 @@ impl App {
             &Slot::vacant(scope.approval(approval.id)),
             &approval,
         );
-        change.commit().await.map(|()| Proposed { approval, is_repeat: false, is_simulated })
+        change.commit().await.map(|()| new(approval))
     }
 
     fn freeze(
@@ -159,6 +164,8 @@ impl App {
             cautions.iter_mut().for_each(|(about, _)| *about = *same);
         }
         let changes = old.map(|old| Difference::of_revision(&old.action, &action));
+        let revises_rejection = old.and_then(Approval::rejection);
+        let tier = if revises_rejection.is_some() { tier.and(Concern::RevisesRejection) } else { tier };
         let (state, concerns) = match tier {
             Tier::Ask(concerns) => (State::Pending, concerns),
             _ => (State::Held { until: now + HOLD }, Vec::new()),
@@ -186,6 +193,10 @@ impl App {
             } else {
                 None
             },
+            revises_rejection,
+            revised_as: None,
+            reminded: Vec::new(),
+            outcomes: Vec::new(),
         }
     }
 
@@ -194,11 +205,23 @@ impl App {
         agent: &Agent,
         id: ApprovalId,
     ) -> Result<(Slot<Approval>, Approval)> {
-        let (slot, approval) = self.load_approval(agent.scope(), id).await?;
+        let (slot, approval) = self.load_current(&agent.workspace, id).await?;
         if approval.key == agent.key.id {
             Ok((slot, approval))
         } else {
             Err(Objection::NotYourProposal.into())
         }
+    }
+}
+
+fn ensure_somebody_to_remind(action: &Action) -> Result<()> {
+    match action {
+        Action::SendReminders { requests, passed_over } if requests.is_empty() => {
+            let objection = Objection::NobodyToRemind;
+            let reasons = passed_over.iter().map(|(id, obstacle)| format!("\n{id}: {}", obstacle.in_words()));
+            let detail = [objection.to_string()].into_iter().chain(reasons).collect();
+            Err(Error::Explained { objection, detail })
+        }
+        _ => Ok(()),
     }
 }

@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 use sheaf_domain::{
-    approval::{self, Action, Approval, Decision, State, Stub},
+    approval::{self, Action, Approval, Decision, State, Status, Stub},
     ask::RequestForm,
     event::Event,
     ids::{ApprovalId, RequestId},
@@ -10,12 +10,18 @@ use sheaf_domain::{
     key::ApiKey,
     letter::Letter,
     objection::Objection,
-    request::Mail,
+    request::{Mail, Summary},
     text,
+    workspace::Member,
 };
 
 use super::Draft;
-use crate::{App, Error, Page, Result, auth::SignedIn, ports::Range, storage::Scope};
+use crate::{
+    App, Error, Page, Result,
+    agents::{Outlook, if_there, in_turn},
+    auth::SignedIn,
+    ports::Range,
+};
 
 const PAGE: usize = 30;
 const COUNTED: usize = 100;
@@ -24,24 +30,39 @@ const COUNTED: usize = 100;
 pub struct Yes<'a> {
     /// Of the action as it was shown.
     pub digest: &'a str,
+    /// [`Approval::seen`] as it was shown, if the caller names it.
+    pub seen: Option<&'a str>,
     pub note: &'a str,
     /// Rows of a batch that are not to go.
     pub left_out: &'a [RequestId],
 }
 
 impl App {
+    /// With its warnings as they are now, or with what became of its mail.
     pub async fn approval(&self, who: &SignedIn, id: ApprovalId) -> Result<Approval> {
+        let mut approval = self.current_approval(who.workspace(), id).await?;
+        self.fill_card(who, &mut approval).await?;
+        self.with_outcomes(who.scope(), approval).await
+    }
+
+    /// With only what was frozen and decided.
+    pub async fn frozen_approval(&self, who: &SignedIn, id: ApprovalId) -> Result<Approval> {
         Ok(self.load_approval(who.scope(), id).await?.1)
     }
 
     /// Those that wait or are held, riskiest first.
     pub async fn open_approvals(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Approval>> {
-        self.approvals_in(who.scope(), who.scope().open_approvals().page(cursor, PAGE)?).await
+        let mut page = self.approvals_in(who, who.scope().open_approvals().page(cursor, PAGE)?).await?;
+        page.items.retain(|approval| approval.status().is_open());
+        // A list shows no rows, and so none of their warnings.
+        let singles = page.items.iter_mut().filter(|approval| !approval.action.has_rows());
+        in_turn(singles.map(|approval| self.fill_card(who, approval)).collect()).await?;
+        Ok(page)
     }
 
     /// All of them, newest first.
     pub async fn approvals(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Approval>> {
-        self.approvals_in(who.scope(), who.scope().approvals().page(cursor, PAGE)?).await
+        self.approvals_in(who, who.scope().approvals().page(cursor, PAGE)?).await
     }
 
     /// How many are open, counting no further than 100.
@@ -63,8 +84,19 @@ impl App {
                 approval.decision().map_or(approval.created_at, |decision| decision.at),
             )));
         }
+        if let Action::SendReminders { requests, .. } = &approval.action {
+            let Some(id) = row.filter(|row| requests.contains(row)) else { return Ok(None) };
+            return Ok(self.read_request(who.scope(), id).await?.proposed_reminder(self.now()));
+        }
         let mut asks = approval.action.new_requests().into_iter();
         Ok(asks.find(|(id, _)| row.is_none_or(|row| row == *id)).map(|(_, ask)| Letter::invitation(&ask)))
+    }
+
+    /// The requests that it would have reminders sent for, but for any that have been erased.
+    pub async fn requests_to_remind(&self, who: &SignedIn, approval: &Approval) -> Result<Vec<Summary>> {
+        let Action::SendReminders { requests, .. } = &approval.action else { return Ok(Vec::new()) };
+        let lookups = requests.iter().map(|&id| self.get::<Summary>(who.scope().summary(id))).collect();
+        Ok(in_turn(lookups).await?.into_iter().filter_map(|slot| slot.value).collect())
     }
 
     /// The mails that went, or are going, on the strength of one approval: for a batch, those of one row.
@@ -74,61 +106,55 @@ impl App {
         approval: &Approval,
         row: Option<RequestId>,
     ) -> Result<Vec<Mail>> {
-        let has_sent = approval.tool.mails_a_client() && approval.status() == approval::Status::Approved;
+        let has_sent = approval.tool.mails_a_client() && approval.status() == Status::Approved;
         let Some(id) = approval.action.request().or(row).filter(|_| has_sent) else { return Ok(Vec::new()) };
-        let request = self.read_request(who.scope(), id).await?;
+        let Some(request) = if_there(self.read_request(who.scope(), id).await)? else {
+            return Ok(Vec::new());
+        };
         Ok(request
             .mails
             .iter()
-            .filter(|mail| request.approval_for(&mail.purpose) == Some(approval.id))
+            .filter(|mail| request.approval_of(mail) == Some(approval.id))
             .cloned()
             .collect())
     }
 
-    /// A second yes to the same thing changes nothing.
+    /// A second yes to the same thing changes nothing. One that differs is told who got there first.
     pub async fn approve(&self, who: &SignedIn, id: ApprovalId, yes: Yes<'_>) -> Result<Approval> {
         let note = text::paragraphs(yes.note, text::MAX_REASON).in_field("note")?;
         let decided = self.retrying(|| async {
-            let (slot, mut approval) = self.load_approval(who.scope(), id).await?;
+            let (slot, mut approval) = self.load_current(who.workspace(), id).await?;
             if approval.digest != yes.digest {
                 return Err(Error::Stale);
             }
-            if approval.status() == approval::Status::Approved {
+            let mut left_out = if approval.action.has_rows() { approval.action.mailed() } else { Vec::new() };
+            left_out.retain(|row| yes.left_out.contains(row));
+            let decision = Decision { by: who.member().id, at: self.now(), note: note.clone(), left_out };
+            if repeats(&approval, &decision, yes) {
                 return Ok(approval);
             }
-            let left_out = approval
-                .action
-                .new_requests()
-                .into_iter()
-                .map(|(id, _)| id)
-                .filter(|id| yes.left_out.contains(id));
-            let left_out =
-                if matches!(approval.action, Action::SendBatch(_)) { left_out.collect() } else { Vec::new() };
-            approval.end(State::Approved(Decision {
-                by: who.member().id,
-                at: self.now(),
-                note: note.clone(),
-                left_out,
-            }))?;
+            self.decide(who, &mut approval, State::Approved(decision)).await?;
+            let outlook = self.outlook_as_seen(who, &mut approval, yes.seen).await?;
             let key = self.get::<ApiKey>(who.scope().key(approval.key)).await?;
-            self.carry_out(who.workspace(), who.actor(), &slot, &key, approval).await
+            self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook).await
         });
         match decided.await? {
             Approval { state: State::Superseded(_), .. } => Err(Objection::ApprovalSuperseded.into()),
-            approval => Ok(approval),
+            approval => self.with_outcomes(who.scope(), approval).await,
         }
     }
 
     /// Also how a held send is cancelled. The agent is given the reason.
     pub async fn reject(&self, who: &SignedIn, id: ApprovalId, reason: &str) -> Result<Approval> {
         let note = text::paragraphs(reason, text::MAX_REASON).in_field("reason")?;
-        self.edit_approval(who.workspace(), id, who.actor(), |approval, at| {
-            Ok(approval.end(State::Rejected(Decision {
-                by: who.member().id,
-                at,
-                note: note.clone(),
-                left_out: Vec::new(),
-            }))?)
+        self.retrying(|| async {
+            let (slot, mut approval) = self.load_approval(who.scope(), id).await?;
+            let decision =
+                Decision { by: who.member().id, at: self.now(), note: note.clone(), left_out: Vec::new() };
+            self.decide(who, &mut approval, State::Rejected(decision)).await?;
+            let mut change = self.change();
+            change.save_approval(who.workspace(), who.actor(), &slot, &approval);
+            change.commit().await.map(|()| approval)
         })
         .await
     }
@@ -182,12 +208,60 @@ impl App {
         .await
     }
 
-    async fn approvals_in(&self, scope: Scope, range: Range) -> Result<Page<Approval>> {
+    async fn approvals_in(&self, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
         let page = self.page::<Stub>(range).await?;
-        let loaded = try_join_all(page.items.iter().map(|stub| self.load_approval(scope, stub.id))).await?;
-        Ok(Page {
-            items: loaded.into_iter().map(|(_, approval)| approval).collect(),
-            next_cursor: page.next_cursor,
-        })
+        let items =
+            try_join_all(page.items.iter().map(|stub| self.listed_approval(who.workspace(), stub.id)))
+                .await?;
+        Ok(Page { items, next_cursor: page.next_cursor })
     }
+
+    async fn fill_card(&self, who: &SignedIn, approval: &mut Approval) -> Result<()> {
+        approval.cautions = if approval.status().is_open() {
+            self.outlook(who.scope(), &approval.action).await?.cautions
+        } else {
+            Vec::new()
+        };
+        Ok(())
+    }
+
+    /// Turns back a yes that was given to other warnings than the card now has.
+    async fn outlook_as_seen(
+        &self,
+        who: &SignedIn,
+        approval: &mut Approval,
+        seen: Option<&str>,
+    ) -> Result<Outlook> {
+        let Some(seen) = seen else { return Ok(Outlook::default()) };
+        let outlook = self.outlook(who.scope(), &approval.action).await?;
+        approval.cautions.clone_from(&outlook.cautions);
+        if approval.seen() == seen { Ok(outlook) } else { Err(Objection::WarningsChanged.into()) }
+    }
+
+    /// Ends an open approval, or says who did what to it first.
+    async fn decide(&self, who: &SignedIn, approval: &mut Approval, state: State) -> Result<()> {
+        let first = match approval.end(state) {
+            Err(Objection::AlreadyDecided) => approval.decision(),
+            ended => return Ok(ended?),
+        };
+        let what = match first {
+            None => "Its hold had already ended, and Sheaf went ahead".to_owned(),
+            Some(first) => {
+                let member = self.get::<Member>(who.scope().member(first.by)).await?.value;
+                let name = member.as_ref().map_or("A former member", Member::display_name);
+                let verb = if approval.status() == Status::Approved { "approved" } else { "rejected" };
+                format!("{name} already {verb} {}", approval.share().as_deref().unwrap_or("this"))
+            }
+        };
+        let detail = format!("{what}. Your answer changed nothing.");
+        Err(Error::Explained { objection: Objection::AlreadyDecided, detail })
+    }
+}
+
+/// A caller that names what it saw is deciding on an open card, so only its own retry is no news to it.
+fn repeats(approval: &Approval, again: &Decision, yes: Yes<'_>) -> bool {
+    let is_own = approval.decision().is_some_and(|first| first.by == again.by && first.note == again.note);
+    approval.status() == Status::Approved
+        && approval.left_out() == again.left_out
+        && (is_own || yes.seen.is_none())
 }

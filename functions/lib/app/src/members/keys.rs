@@ -11,6 +11,7 @@ use sheaf_domain::{
     key::{ApiKey, Controls, Gateway, KeyKind, Standing},
     objection::Objection,
     text,
+    tool::Tool,
     workspace::Workspace,
 };
 use uuid::Uuid;
@@ -45,6 +46,8 @@ pub struct StandingForm {
     pub per_day: u32,
     pub until: String,
     pub templates: BTreeSet<TemplateId>,
+    /// Those that are to stop asking within the limits. `None` is [`ApiKey::usual_cover`].
+    pub tools: Option<BTreeSet<Tool>>,
 }
 
 impl App {
@@ -107,8 +110,9 @@ impl App {
         if self.key(who, id).await?.member != who.member().id {
             self.require_owner(who, "change another member's key").await?;
         }
-        self.edit_key(who.scope(), who.actor(), id, Event::KeyChanged { key_id: id }, |key| {
-            key.controls = controls.clone()
+        self.edit_key(who.scope(), who.actor(), id, |key| {
+            key.controls = controls.clone();
+            vec![Event::KeyChanged { key_id: id }]
         })
         .await
     }
@@ -121,18 +125,20 @@ impl App {
         form: Option<StandingForm>,
     ) -> Result<ApiKey> {
         self.require_owner(who, "change a standing permission").await?;
-        let standing = form.map(|form| self.standing(who, form)).transpose()?;
-        let event = match &standing {
-            Some(granted) => {
-                Event::StandingGranted { key_id: id, per_day: granted.per_day, until: granted.until }
-            }
-            None => Event::StandingWithdrawn { key_id: id },
-        };
-        self.edit_key(who.scope(), who.actor(), id, event, |key| {
-            if standing.is_some() {
-                key.controls = key.controls.with_automatic_sending();
-            }
-            key.standing = standing.clone();
+        let standing = form.as_ref().map(|form| self.standing(who, form)).transpose()?;
+        let tools = form.and_then(|form| form.tools);
+        self.edit_key(who.scope(), who.actor(), id, |key| {
+            let Some(granted) = &standing else {
+                key.standing = None;
+                return vec![Event::StandingWithdrawn { key_id: id }];
+            };
+            let mut events =
+                vec![Event::StandingGranted { key_id: id, per_day: granted.per_day, until: granted.until }];
+            let controls = key.controls.covering(&tools.clone().unwrap_or_else(|| key.usual_cover()));
+            events.extend((controls != key.controls).then_some(Event::KeyChanged { key_id: id }));
+            key.controls = controls;
+            key.standing = Some(granted.clone());
+            events
         })
         .await
     }
@@ -159,21 +165,26 @@ impl App {
         scope: Scope,
         actor: Actor,
         id: KeyId,
-        event: Event,
-        edit: impl Fn(&mut ApiKey),
+        edit: impl Fn(&mut ApiKey) -> Vec<Event>,
     ) -> Result<ApiKey> {
         self.retrying(|| async {
             let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
             let (mut key, mut change) = (slot.found()?.clone(), self.change());
-            edit(&mut key);
+            let events = edit(&mut key);
             change.write(&slot, &key);
-            change.audit(scope, actor, None, vec![event.clone()]);
+            change.audit(scope, actor, None, events);
             change.commit().await.map(|()| key)
         })
         .await
     }
 
-    fn standing(&self, who: &SignedIn, form: StandingForm) -> Result<Standing, Invalid> {
+    fn standing(&self, who: &SignedIn, form: &StandingForm) -> Result<Standing, Invalid> {
+        if form.tools.iter().flatten().any(|tool| !tool.can_be_held()) {
+            return Err(Invalid::field(
+                "tools",
+                "A permission can cover only create_request and send_reminders.",
+            ));
+        }
         if !(1..=Standing::MAX_PER_DAY).contains(&form.per_day) {
             return Err(Invalid::field(
                 "per_day",
@@ -181,7 +192,12 @@ impl App {
             ));
         }
         let until = date::deadline(&form.until, self.today(who)).in_field("until")?;
-        Ok(Standing { per_day: form.per_day, until, templates: form.templates, granted_by: who.member().id })
+        Ok(Standing {
+            per_day: form.per_day,
+            until,
+            templates: form.templates.clone(),
+            granted_by: who.member().id,
+        })
     }
 
     /// An instant as given, or the end of a day by the firm's clock.

@@ -27,7 +27,7 @@ pub struct KeyMonth {
     pub ran: Tally,
     pub denied: Tally,
     pub held: usize,
-    /// Would have been held, but for the screen or a limit.
+    /// Would have been held, but for a limit or a warning.
     pub promoted: usize,
     pub approved: usize,
     pub rejected: usize,
@@ -71,8 +71,13 @@ impl KeyMonth {
         let count = |is: &dyn Fn(&Stub) -> bool| stubs.iter().filter(|stub| is(stub)).count();
         let is_approved = |stub: &Stub| stub.status == Status::Approved && stub.decided_at.is_some();
         let is_promoted = |stub: &Stub| {
-            let never_eligible =
-                [Concern::NoStandingPermission, Concern::ToolAsks, Concern::Question, Concern::Batch];
+            let never_eligible = [
+                Concern::NoStandingPermission,
+                Concern::ToolAsks,
+                Concern::Question,
+                Concern::Batch,
+                Concern::OwnWords,
+            ];
             !stub.concerns.is_empty() && !stub.concerns.iter().any(|concern| never_eligible.contains(concern))
         };
         let mut waits: Vec<_> =
@@ -110,11 +115,14 @@ fn looks_rubber_stamped<'a>(approved: impl Iterator<Item = &'a Stub>) -> bool {
 
 fn saving<'a>(approved: impl Iterator<Item = &'a Stub>, hours: &WorkingHours) -> Option<Saving> {
     let about_the_key = [Concern::NoStandingPermission, Concern::OverDailyLimit, Concern::ToolAsks];
-    let mut by_day = HashMap::<Date, usize>::new();
+    let mut mails_by_day = HashMap::<Date, usize>::new();
+    let mut taps = 0;
     for stub in approved.filter(|stub| {
-        stub.tool.mails_a_client() && stub.concerns.iter().all(|why| about_the_key.contains(why))
+        // A row without its count is from 0.1.0, which did not tell an agent's words from a member's.
+        stub.mails > 0 && stub.concerns.iter().all(|why| about_the_key.contains(why))
     }) {
-        *by_day.entry(hours.date_at(stub.created_at)).or_default() += 1;
+        *mails_by_day.entry(hours.date_at(stub.created_at)).or_default() += stub.mails;
+        taps += 1;
     }
-    Some(Saving { per_day: *by_day.values().max()?, taps: by_day.values().sum() })
+    Some(Saving { per_day: *mails_by_day.values().max()?, taps })
 }

@@ -2,17 +2,19 @@
 
 use sheaf_domain::{
     approval::{self, Action, Approval, State, Stub, Succession},
+    ask::{Ask, RequestForm},
     event::Actor,
     ids::{ApprovalId, KeyId},
     key::ApiKey,
-    request::Request,
+    objection::Objection,
     tier::{self, Concern, Effect, Reach, Tier},
-    workspace::Workspace,
+    workspace::{Member, Workspace},
 };
 
 use super::Worker;
 use crate::{
     App, Error, Result,
+    agents::Outlook,
     storage::{Scope, Slot},
 };
 
@@ -21,25 +23,26 @@ impl Worker {
     pub(super) async fn release(&self, scope: Scope, id: ApprovalId) -> Result<()> {
         let app = &self.app;
         app.retrying(|| async {
-            let (workspace, (slot, mut approval)): (Workspace, _) =
-                futures::try_join!(app.fetch(scope.workspace()), app.load_approval(scope, id))?;
-            if !matches!(approval.state, State::Held { .. }) {
-                return Ok(());
+            let workspace: Workspace = app.fetch(scope.workspace()).await?;
+            let (slot, mut approval) = app.load_current(&workspace, id).await?;
+            if matches!(approval.state, State::Held { .. }) {
+                let key: Slot<ApiKey> = app.get(scope.key(approval.key)).await?;
+                let outlook = app.outlook(scope, &approval.action).await?;
+                let concerns = self.concerns_now(&workspace, key.found()?, &approval, &outlook).await?;
+                if concerns.is_empty() {
+                    approval.end(State::Released { at: app.now() })?;
+                    let actor = Actor::Key(approval.key);
+                    return app.carry_out(&workspace, actor, &slot, &key, approval, outlook).await.map(drop);
+                }
+                let settings = &workspace.settings;
+                approval.promote(
+                    concerns,
+                    approval::expiry(&settings.hours, app.now(), settings.approvals.life_hours),
+                );
+                approval.cautions = outlook.cautions;
             }
-            let key: Slot<ApiKey> = app.get(scope.key(approval.key)).await?;
-            let concerns = self.concerns_now(&workspace, key.found()?, &approval).await?;
-            if concerns.is_empty() || !key.found()?.is_live(app.now()) {
-                approval.end(State::Released { at: app.now() })?;
-                return app
-                    .carry_out(&workspace, Actor::Key(approval.key), &slot, &key, approval)
-                    .await
-                    .map(drop);
-            }
-            let (settings, mut change) = (&workspace.settings, app.change());
-            approval.promote(
-                concerns,
-                approval::expiry(&settings.hours, change.now, settings.approvals.life_hours),
-            );
+            // Reading it may have promoted it too.
+            let mut change = app.change();
             change.save_approval(&workspace, Actor::System, &slot, &approval);
             change.commit().await
         })
@@ -52,37 +55,48 @@ impl Worker {
         self.app.edit_approval(&workspace, id, Actor::System, |_, _| Ok(())).await.map(drop)
     }
 
-    /// The words were screened when they were frozen. What can have changed is the key and the client.
+    /// The key, the client and the template may all have changed while it was held.
     async fn concerns_now(
         &self,
         workspace: &Workspace,
         key: &ApiKey,
         approval: &Approval,
+        outlook: &Outlook,
     ) -> Result<Vec<Concern>> {
-        let (scope, hours) = (Scope(workspace.id), &workspace.settings.hours);
-        let mut reach = Reach { is_known_client: true, cites_evidence: true, ..Reach::default() };
-        match &approval.action {
-            Action::SendRequest { ask, .. } => {
-                let address = self.app.address(scope, &ask.recipient.email).await?;
-                let recent = self.app.recent_requests(scope, &address, &ask.recipient).await?;
-                reach.is_known_client = address.record().knows(&ask.recipient);
-                reach.client_wants_quiet = recent.iter().any(Request::wants_quiet);
-                reach.follows = Some(approval.follows);
-                if ask.deadline < hours.date_at(self.app.now()) {
-                    return Ok(vec![Concern::HeldTooLong]);
-                }
-            }
-            Action::SendMessage { request, .. } => {
-                reach.client_wants_quiet = self.app.read_request(scope, *request).await?.wants_quiet();
-            }
-            _ => {}
+        if let Action::SendRequest { ask, .. } = &approval.action
+            && let Some(concern) = self.concern_about_template(workspace, approval, ask).await?
+        {
+            return Ok(vec![concern]);
         }
+        let hours = &workspace.settings.hours;
+        let reach = Reach { cites_evidence: true, ..outlook.reach(&approval.action, approval.follows) };
         let allowance = key.allowance(approval.held_as.unwrap_or(u32::MAX), hours.date_at(self.app.now()));
         Ok(match tier::tier(&Effect::Mails(reach), key.controls.mode(approval.tool), allowance) {
             Tier::Held => Vec::new(),
             Tier::Ask(concerns) => concerns,
             Tier::Free | Tier::Never => vec![Concern::ToolAsks],
         })
+    }
+
+    /// Makes the request from its template again, to see whether that still gives what was frozen.
+    async fn concern_about_template(
+        &self,
+        workspace: &Workspace,
+        approval: &Approval,
+        ask: &Ask,
+    ) -> Result<Option<Concern>> {
+        let member: Option<Member> = self.app.get(Scope(workspace.id).member(approval.member)).await?.value;
+        let Some(member) = member else { return Ok(Some(Concern::NoStandingPermission)) };
+        let RequestForm { email, name, deadline, .. } = ask.into();
+        let bare =
+            RequestForm { email, name, deadline, template: approval.follows, ..RequestForm::default() };
+        let words = |ask: &Ask| (ask.title.clone(), ask.message.clone(), ask.documents.clone());
+        match self.app.resolve(workspace, &member, &bare).await {
+            Ok(now) if words(&now.ask) == words(ask) => Ok(None),
+            Ok(_) | Err(Error::Invalid(_)) => Ok(Some(Concern::TemplateChanged)),
+            Err(Error::Objection(Objection::RequestLimit)) => Ok(Some(Concern::NoRoomInPlan)),
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -112,6 +112,10 @@ pub enum Job {
     Release {
         approval: ApprovalId,
     },
+    /// Queues the reminders that an approval covers.
+    Remind {
+        approval: ApprovalId,
+    },
     Lapse {
         approval: ApprovalId,
     },

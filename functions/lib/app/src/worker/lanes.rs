@@ -79,6 +79,7 @@ impl Job {
             | Self::DropObject { .. }
             | Self::DropAttachment { .. } => Lane::Erasure,
             Self::ContinueBulk { .. }
+            | Self::Remind { .. }
             | Self::Recur { .. }
             | Self::HandOver { .. }
             | Self::ApplyRetention {} => Lane::Batch,

@@ -34,11 +34,11 @@ impl Worker {
             futures::try_join!(app.fetch(scope.workspace()), app.fetch(scope.member(member)))?;
         let hours = &workspace.settings.hours;
         let (pending, page) = match notice {
-            Notice::Urgent(id) => (self.pending(scope, vec![id]).await?, format!("/approvals/{id}")),
+            Notice::Urgent(id) => (self.pending(&workspace, vec![id]).await?, format!("/approvals/{id}")),
             Notice::Digest => {
                 let open = app.all::<Stub>(scope.open_approvals()).await?;
                 let own = open.iter().filter(|stub| stub.member == member.id).map(|stub| stub.id);
-                (self.pending(scope, own.collect()).await?, "/approvals".to_owned())
+                (self.pending(&workspace, own.collect()).await?, "/approvals".to_owned())
             }
         };
         let now = app.now();
@@ -86,12 +86,8 @@ impl Worker {
         change.commit().await
     }
 
-    async fn pending(&self, scope: Scope, ids: Vec<ApprovalId>) -> Result<Vec<Approval>> {
-        let loaded = try_join_all(ids.into_iter().map(|id| self.app.load_approval(scope, id))).await?;
-        Ok(loaded
-            .into_iter()
-            .map(|(_, approval)| approval)
-            .filter(|approval| approval.state == State::Pending)
-            .collect())
+    async fn pending(&self, workspace: &Workspace, ids: Vec<ApprovalId>) -> Result<Vec<Approval>> {
+        let loaded = try_join_all(ids.into_iter().map(|id| self.app.current_approval(workspace, id))).await?;
+        Ok(loaded.into_iter().filter(|approval| approval.state == State::Pending).collect())
     }
 }

@@ -71,6 +71,7 @@ impl Worker {
             }
 
             Job::Release { approval } => self.release(scope, approval).await?,
+            Job::Remind { approval } => return again_if(app.continue_reminding(scope, approval).await?),
             Job::Lapse { approval } => self.lapse(scope, approval).await?,
             Job::RegisterKey { key, .. } => return self.register_key(scope, key).await,
             Job::RetireKey { key } => self.retire_key(scope, key).await?,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Obstacle;
 use crate::{
     ask::{self, Ask},
     attachment::Attachment,
@@ -10,7 +11,6 @@ use crate::{
     ids::RequestId,
     invalid::Invalid,
     request::FollowUp,
-    screen::{self, Alarm},
     text,
     tool::Tool,
 };
@@ -29,6 +29,12 @@ pub enum Action {
     SendMessage {
         request: RequestId,
         message: Box<FollowUp>,
+    },
+    /// Sheaf's own reminder for each request, worded as it goes.
+    SendReminders {
+        requests: Vec<RequestId>,
+        /// Those that the agent named too, and that could not be reminded.
+        passed_over: Vec<(RequestId, Obstacle)>,
     },
     /// One call of a tool that is set to ask. A yes lets the agent make it once.
     Call {
@@ -49,8 +55,53 @@ impl Action {
         match *self {
             Self::SendRequest { request, .. } | Self::SendMessage { request, .. } => Some(request),
             Self::Call { request, .. } => request,
-            Self::SendBatch(_) | Self::Checkpoint { .. } | Self::Erased => None,
+            Self::SendBatch(_) | Self::SendReminders { .. } | Self::Checkpoint { .. } | Self::Erased => None,
         }
+    }
+
+    /// Each request, new or not, whose client would get a mail.
+    pub fn mailed(&self) -> Vec<RequestId> {
+        match self {
+            Self::SendRequest { request, .. } | Self::SendMessage { request, .. } => vec![*request],
+            Self::SendBatch(batch) => batch.rows.iter().map(|row| row.request).collect(),
+            Self::SendReminders { requests, .. } => requests.clone(),
+            Self::Call { .. } | Self::Checkpoint { .. } | Self::Erased => Vec::new(),
+        }
+    }
+
+    /// Whether a member can untick some of its mails.
+    pub fn has_rows(&self) -> bool {
+        matches!(self, Self::SendBatch(_) | Self::SendReminders { .. })
+    }
+
+    /// What is left without some of its rows, unless that is nothing.
+    pub fn without(&self, rows: &[RequestId]) -> Option<Self> {
+        match self.clone() {
+            whole if rows.is_empty() => Some(whole),
+            Self::SendBatch(batch) => {
+                batch.keeping(|row| !rows.contains(&row.request)).map(Box::new).map(Self::SendBatch)
+            }
+            Self::SendReminders { mut requests, passed_over } => {
+                requests.retain(|request| !rows.contains(request));
+                (!requests.is_empty()).then_some(Self::SendReminders { requests, passed_over })
+            }
+            whole => Some(whole),
+        }
+    }
+
+    /// Whether this deals with everyone whom the other would write to, in whatever words.
+    pub fn reaches_all_of(&self, other: &Self) -> bool {
+        if let Self::SendReminders { requests, .. } = other {
+            let own = self.mailed();
+            return requests.iter().all(|request| own.contains(request));
+        }
+        let is_same = |a: &Recipient, b: &Recipient| {
+            let has_other_name =
+                a.name.is_some() && b.name.is_some() && a.distinguishing_name() != b.distinguishing_name();
+            a.email == b.email && !has_other_name
+        };
+        let own = self.recipients();
+        other.recipients().into_iter().all(|wanted| own.iter().any(|to| is_same(to, wanted)))
     }
 
     /// The one ask, or what a batch's asks share.
@@ -71,12 +122,15 @@ impl Action {
         }
     }
 
+    /// Those that it holds. A reminder's is its request's.
     pub fn recipients(&self) -> Vec<&Recipient> {
         match self {
             Self::SendRequest { ask, .. } => vec![&ask.recipient],
             Self::SendBatch(batch) => batch.rows.iter().map(|row| &row.recipient).collect(),
             Self::SendMessage { message, .. } => vec![&message.to],
-            Self::Call { .. } | Self::Checkpoint { .. } | Self::Erased => Vec::new(),
+            Self::SendReminders { .. } | Self::Call { .. } | Self::Checkpoint { .. } | Self::Erased => {
+                Vec::new()
+            }
         }
     }
 
@@ -94,23 +148,15 @@ impl Action {
                 format!("Ask {} for {}", text::count(batch.rows.len(), "client"), heading(&batch.shared))
             }
             Self::SendMessage { message, .. } => format!("Write to {}", message.to.display_name()),
+            Self::SendReminders { requests, .. } => {
+                format!("Remind {}", text::count(requests.len(), "client"))
+            }
             Self::Call { tool, .. } => tool.purpose().to_owned(),
             Self::Checkpoint { summary } => {
                 summary.lines().next().unwrap_or_default().chars().take(120).collect()
             }
             Self::Erased => "A proposal about a client who has been erased".to_owned(),
         }
-    }
-
-    /// What the screen finds in all the words that the agent chose.
-    pub fn alarms(&self) -> Vec<Alarm> {
-        let mut alarms: Vec<_> = self.new_requests().iter().flat_map(|(_, ask)| ask.alarms()).collect();
-        if let Self::SendMessage { message, .. } = self {
-            alarms.extend(screen::alarms(&message.text, &[&message.to.email]));
-        }
-        alarms.sort();
-        alarms.dedup();
-        alarms
     }
 }
 

@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Obstacle;
 use crate::{
     ask::Ask,
     client::Recipient,
     email::Address,
     ids::RequestId,
     request::{Request, Status},
-    screen::Alarm,
     search,
+    tier::{Alarm, Concern},
 };
 
 const MAX_TYPOS: usize = 2;
@@ -22,7 +23,9 @@ pub enum Caution {
     NearMatch(Recipient),
     SimilarOpen(RequestId),
     Undeliverable(Address),
-    /// Found in one row's own wording, in a batch.
+    RemindersStopped,
+    NotReminded(Obstacle),
+    /// Only in approvals that 0.1.0 stored.
     Wording(Alarm),
     Repeated,
 }
@@ -63,16 +66,20 @@ impl Caution {
             Self::Undeliverable(address) => {
                 format!("Mail to {address} has stopped, so this would not arrive.")
             }
-            Self::Wording(alarm) => crate::tier::Concern::Wording(*alarm).in_words().to_owned(),
+            Self::RemindersStopped => "Reminders to this client have been stopped.".to_owned(),
+            Self::NotReminded(obstacle) => format!("{} So this would not go.", obstacle.in_words()),
+            Self::Wording(alarm) => Concern::Wording(*alarm).in_words().to_owned(),
             Self::Repeated => "This client is in the batch more than once.".to_owned(),
         }
     }
 
+    /// It is part of a stored key, so a value must never change.
     pub fn risk(&self) -> u32 {
         match self {
             Self::NearMatch(_) => 10,
             Self::Wording(_) => 6,
             Self::SimilarOpen(_) | Self::Undeliverable(_) | Self::Repeated => 3,
+            Self::RemindersStopped | Self::NotReminded(_) => 3,
             Self::NewAddress(_) => 2,
         }
     }

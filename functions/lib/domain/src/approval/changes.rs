@@ -42,6 +42,15 @@ impl Difference {
                 named("Message", before.text.clone(), after.text.clone()),
             ]
             .concat(),
+            (
+                Action::SendReminders { requests: before, .. },
+                Action::SendReminders { requests: after, .. },
+            ) => {
+                let added = after.iter().filter(|request| !before.contains(request)).count();
+                let dropped = before.len() + added - after.len();
+                let change = format!("{}: {added} added, {dropped} taken out", after.len());
+                if before == after { Vec::new() } else { named("Clients", before.len().to_string(), change) }
+            }
             (Action::Checkpoint { summary: before }, Action::Checkpoint { summary: after }) => {
                 named("It says", before.clone(), after.clone())
             }

@@ -5,7 +5,10 @@ mod advice;
 mod caution;
 mod changes;
 mod erase;
+mod outcome;
 mod timing;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -14,6 +17,7 @@ pub use self::{
     action::{Action, Claim, ClaimForm},
     caution::Caution,
     changes::Difference,
+    outcome::{Obstacle, Outcome},
     timing::{expiry, next_digest},
 };
 use crate::{
@@ -42,7 +46,7 @@ pub struct Approval {
     pub digest: String,
     pub claim: Claim,
     pub concerns: Vec<Concern>,
-    /// What to point out, each with the request that it is about.
+    /// What to point out, each with the request that it is about. Whoever shows them works them out afresh.
     pub cautions: Vec<(RequestId, Caution)>,
     /// How it differs from the proposal that it revises.
     pub changes: Vec<Difference>,
@@ -52,10 +56,28 @@ pub struct Approval {
     pub announced: bool,
     /// Its member has been told that it is about to expire. Until then it does not.
     pub warned: bool,
-    /// Its place among the day's held sends, if it was held.
+    /// The place of its last mail among the day's held ones, if it was held.
     pub held_as: Option<u32>,
     /// The template that it follows to the letter.
     pub follows: Option<TemplateId>,
+    /// The no that it answers.
+    #[serde(default)]
+    pub revises_rejection: Option<Rejection>,
+    /// What took its place after it was rejected, which it stays.
+    #[serde(default)]
+    pub revised_as: Option<ApprovalId>,
+    /// The reminders that have had their turn, each with why it did not go, if it did not.
+    #[serde(default)]
+    pub reminded: Vec<(RequestId, Option<Obstacle>)>,
+    /// What became of its mails. Whoever reports them looks them up.
+    #[serde(skip)]
+    pub outcomes: Vec<(RequestId, Outcome)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rejection {
+    pub approval: ApprovalId,
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,8 +114,10 @@ pub enum Succession {
     Withdrawn,
     /// A member corrected it, and sent their own version.
     Corrected(RequestId),
-    /// A follow-up whose request has moved on.
+    /// The requests that it is about have moved on.
     Overtaken,
+    /// The deadline that it would ask for has passed.
+    TooLate,
     KeyEnded,
 }
 
@@ -125,6 +149,9 @@ pub struct Stub {
     pub risk: u32,
     pub concerns: Vec<Concern>,
     pub was_held: bool,
+    /// Zero in rows that 0.1.0 stored.
+    #[serde(default)]
+    pub mails: usize,
     pub created_at: Timestamp,
     /// When a member said yes or no.
     pub decided_at: Option<Timestamp>,
@@ -149,6 +176,50 @@ impl Approval {
         }
     }
 
+    pub fn left_out(&self) -> &[RequestId] {
+        self.decision().map_or(&[], |decision| &decision.left_out)
+    }
+
+    /// The requests whose mail it covers, or would.
+    pub fn ticked(&self) -> Vec<RequestId> {
+        self.action.mailed().into_iter().filter(|request| !self.left_out().contains(request)).collect()
+    }
+
+    /// Such as "25 of its 30 clients", if the member unticked any.
+    pub fn share(&self) -> Option<String> {
+        let (ticked, all) = (self.ticked().len(), self.action.mailed().len());
+        (ticked < all).then(|| format!("{ticked} of its {all} clients"))
+    }
+
+    /// Of what was approved, once something has been.
+    pub fn summary(&self) -> String {
+        self.action.without(self.left_out()).as_ref().unwrap_or(&self.action).summary()
+    }
+
+    pub fn revision(&self) -> Option<ApprovalId> {
+        match self.state {
+            State::Superseded(Succession::Revised(id)) => Some(id),
+            _ => self.revised_as,
+        }
+    }
+
+    /// The no that a revision of it would answer.
+    pub fn rejection(&self) -> Option<Rejection> {
+        match &self.state {
+            State::Rejected(decision) => Some(Rejection { approval: self.id, note: decision.note.clone() }),
+            _ => self.revises_rejection.clone(),
+        }
+    }
+
+    /// Stands for its warnings as a card shows them, so that a yes can name what it saw.
+    pub fn seen(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        for (request, caution) in &self.cautions {
+            (request.0, caution.in_words()).hash(&mut hasher);
+        }
+        format!("{:016x}", hasher.finish())
+    }
+
     pub fn tier(&self) -> Tier {
         if self.concerns.is_empty() { Tier::Held } else { Tier::Ask(self.concerns.clone()) }
     }
@@ -161,6 +232,11 @@ impl Approval {
     pub fn lapse(&mut self, now: Timestamp) {
         if self.state == State::Pending && self.warned && now >= self.expires_at {
             self.state = State::Expired;
+        }
+        // 0.1.0 held an agent's own words too.
+        let has_own_words = self.follows.is_none() && self.tool != Tool::SendReminders;
+        if self.status() == Status::Held && has_own_words {
+            self.promote(vec![Concern::OwnWords], self.expires_at);
         }
     }
 
@@ -176,17 +252,33 @@ impl Approval {
         self.ensure_open().map(|()| self.state = state)
     }
 
+    /// Makes way for the agent's next version. Whatever has sent nothing can have one, and only one.
+    pub fn revise(&mut self, next: ApprovalId) -> Result<(), Objection> {
+        let revised = State::Superseded(Succession::Revised(next));
+        match self.state {
+            State::Rejected(_) if self.revised_as.is_some() => return Err(Objection::ApprovalSuperseded),
+            State::Rejected(_) => self.revised_as = Some(next),
+            State::Expired | State::Superseded(Succession::Overtaken | Succession::TooLate) => {
+                self.state = revised
+            }
+            _ => self.end(revised)?,
+        }
+        Ok(())
+    }
+
     /// A held send must not go while a member writes their own version of it.
     pub fn set_aside(&mut self, expires_at: Timestamp) -> Result<(), Objection> {
         if self.status() == Status::Held {
             self.promote(vec![Concern::BeingCorrected], expires_at);
         }
-        self.ensure_open()
+        if self.state == State::Superseded(Succession::TooLate) { Ok(()) } else { self.ensure_open() }
     }
 
     /// A member has sent their own version, for which even an expired proposal makes way.
     pub fn give_way_to(&mut self, request: RequestId) -> Result<(), Objection> {
-        if self.status().is_open() || self.state == State::Expired {
+        if self.status().is_open()
+            || matches!(self.state, State::Expired | State::Superseded(Succession::TooLate))
+        {
             self.state = State::Superseded(Succession::Corrected(request));
         } else if self.holds_its_source() {
             return self.ensure_open();
@@ -198,6 +290,7 @@ impl Approval {
         match self.status() {
             Status::Pending | Status::Held => Ok(()),
             Status::Expired => Err(Objection::ApprovalExpired),
+            _ if self.state == State::Superseded(Succession::TooLate) => Err(Objection::DeadlinePassed),
             Status::Superseded => Err(Objection::ApprovalSuperseded),
             Status::Approved | Status::Rejected => Err(Objection::AlreadyDecided),
         }
@@ -249,6 +342,7 @@ impl Approval {
             risk: self.concerns.iter().map(|concern| concern.risk()).sum::<u32>() + cautions,
             concerns: self.concerns.clone(),
             was_held: self.held_as.is_some(),
+            mails: self.action.mailed().len(),
             created_at: self.created_at,
             decided_at: self.decision().map(|decision| decision.at),
         }

@@ -3,12 +3,14 @@
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{Purpose, Request, Review, Status};
+use super::{Mail, Purpose, Request, Review, Status};
 use crate::{
+    approval::Obstacle,
     ask::Sender,
     client::Recipient,
     event::Event,
     ids::{ApprovalId, DocumentId},
+    letter::Letter,
     objection::Objection,
 };
 
@@ -29,6 +31,9 @@ pub struct FollowUp {
     pub owed: Vec<DocumentId>,
     pub deadline: Date,
 }
+
+/// It goes as the cadence's do: in working hours, in place of that day's, and not after a stop.
+const REMINDER: Purpose = Purpose::Reminder { scheduled: true };
 
 impl Request {
     /// Whether someone has stopped the chasing, which an agent must not take up again by other means.
@@ -67,7 +72,60 @@ impl Request {
         self.queue(Purpose::FollowUp { message, approval, digest }, now);
     }
 
+    /// `open` are all of the client's open requests, since a stop or a reminder on any of them counts.
+    pub fn obstacle_to_reminder(&self, open: &[Self], now: Timestamp) -> Option<Obstacle> {
+        let others = || open.iter().filter(|other| other.id != self.id);
+        let its_day = self.hours.date_at(self.hours.next_open(now));
+        let is_due =
+            |other: &Self| other.next_reminder(now).is_some_and(|at| self.hours.date_at(at) <= its_day);
+        let obstacles = [
+            (Obstacle::Ended, self.status() != Status::Open),
+            (Obstacle::Undeliverable, self.ensure_can_write().is_err()),
+            (Obstacle::NotAsked, !self.has_been_asked()),
+            (Obstacle::Stopped, self.wants_quiet() || others().any(Self::wants_quiet)),
+            (Obstacle::NothingOwed, self.owed().next().is_none()),
+            (Obstacle::OneADay, self.is_reminded_today(now)),
+            (Obstacle::OneADay, others().any(|other| other.is_reminded_today(now) || is_due(other))),
+        ];
+        obstacles.into_iter().find_map(|(obstacle, applies)| applies.then_some(obstacle))
+    }
+
+    /// For when [`Request::obstacle_to_reminder`] finds none.
+    pub fn remind_under(&mut self, approval: ApprovalId, now: Timestamp) {
+        self.forget_missed_reminders(now);
+        self.queue(REMINDER, now);
+        if let Some(mail) = self.mails.last_mut() {
+            mail.prompted_by = Some(approval);
+        }
+    }
+
+    /// The reminder as it would go now.
+    pub fn proposed_reminder(&self, now: Timestamp) -> Option<Letter> {
+        self.letter(&REMINDER, now)
+    }
+
+    fn is_reminded_today(&self, now: Timestamp) -> bool {
+        let is_today = |at| self.hours.date_at(at) >= self.hours.date_at(now);
+        let mut reminders = self.mails.iter().filter(|mail| matches!(mail.purpose, Purpose::Reminder { .. }));
+        reminders.any(|mail| mail.is_on_its_way() || is_today(mail.sent_at().unwrap_or(mail.queued_at)))
+    }
+
+    /// The client's mail that an approval caused or, if that did not go and was sent anew, the latest try.
+    pub fn mail_caused_by(&self, approval: ApprovalId) -> Option<&Mail> {
+        let first = self.mails.iter().find(|mail| self.approval_of(mail) == Some(approval))?;
+        let later = self.mails.iter().filter(|mail| mail.no > first.no && mail.purpose == first.purpose);
+        Some(later.fold(first, |last, next| {
+            let is_replaced = last.dismissed || last.purpose == Purpose::Invitation;
+            if last.sent_at().is_none() && is_replaced { next } else { last }
+        }))
+    }
+
     /// The approval that a mail goes under, if an agent caused it.
+    pub fn approval_of(&self, mail: &Mail) -> Option<ApprovalId> {
+        mail.prompted_by.or_else(|| self.approval_for(&mail.purpose))
+    }
+
+    /// The approval that froze what a mail of this kind says.
     pub fn approval_for(&self, purpose: &Purpose) -> Option<ApprovalId> {
         match purpose {
             Purpose::FollowUp { approval, .. } => Some(*approval),

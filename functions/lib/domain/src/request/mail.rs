@@ -29,6 +29,9 @@ pub struct Mail {
     attempts: u32,
     /// A member has dealt with its failure or unknown outcome.
     pub dismissed: bool,
+    /// The approval of an agent's reminder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompted_by: Option<ApprovalId>,
     /// The corrections that it was the first to tell, once an attempt has begun.
     #[serde(default)]
     pub(super) carried: Option<Vec<Timestamp>>,
@@ -413,6 +416,7 @@ impl Request {
             queued_at: now,
             attempts: 0,
             dismissed: false,
+            prompted_by: None,
             carried: None,
         });
         self.note(Event::MailQueued { mail: no });
@@ -441,7 +445,7 @@ impl Request {
     }
 
     pub(super) fn enter(&mut self, no: MailNo, state: MailState) {
-        let approval_id = self.mail(no).ok().and_then(|mail| self.approval_for(&mail.purpose));
+        let approval_id = self.mail(no).ok().and_then(|mail| self.approval_of(mail));
         self.note(match &state {
             MailState::Queued { due, .. } => Event::MailHeld { mail: no, until: *due },
             MailState::Sending => Event::MailAttempted { mail: no },

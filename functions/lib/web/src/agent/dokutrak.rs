@@ -95,7 +95,7 @@ async fn create(
 /// The connector reports "sent" on any success, so anything short of sent is a problem that says what is so.
 async fn send(State(web): State<Web>, Keyed(agent): Keyed, Path(id): Path<RequestId>) -> Answer<Json<Value>> {
     let approval = web.app.agent_proposal_for(&agent, id).await?;
-    if approval.status() == Decision::Approved && !agent.key().is_test {
+    if approval.outcomes.iter().any(|(_, outcome)| outcome.is_on_course()) {
         return data(json!({}));
     }
     let next_step = ApprovalBrief::new(web.app.url(), agent.workspace(), &approval).next_step;
@@ -106,7 +106,12 @@ async fn send(State(web): State<Web>, Keyed(agent): Keyed, Path(id): Path<Reques
     } else {
         next_step
     };
-    Err(Problem::new(StatusCode::CONFLICT, "approval-required", detail))
+    let has_gone_wrong = approval.status() == Decision::Approved && !agent.key().is_test;
+    Err(Problem::new(
+        StatusCode::CONFLICT,
+        if has_gone_wrong { "not-sent" } else { "approval-required" },
+        detail,
+    ))
 }
 
 #[derive(Deserialize)]

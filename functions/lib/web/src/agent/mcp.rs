@@ -82,7 +82,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let on = self.agent.key().controls.modes().filter(|&(_, mode)| mode != Mode::Off);
-        let tools = typed(on.map(|(tool, _)| catalogue::describe(tool, &self.agent)).collect())?;
+        let tools =
+            typed(on.map(|(tool, _)| catalogue::describe(tool, &self.agent, self.web.app.now())).collect())?;
         // The list depends on the key, and on controls that can change at any time.
         Ok(ListToolsResult::with_all_items(tools).with_ttl_ms(0).with_cache_scope(CacheScope::Private))
     }
@@ -131,6 +132,7 @@ impl Server {
             Tool::SendMessage => {
                 plain(web.send_message(agent, id("request_id")?, from_json(given)?, key).await)
             }
+            Tool::SendReminders => plain(web.send_reminders(agent, from_json(given)?, key).await),
             Tool::GetRequest => plain(web.get_request(agent, id("request_id")?).await),
             Tool::ListRequests => plain(web.list_requests(agent, from_json(given)?).await),
             Tool::DownloadDocuments => {

@@ -32,7 +32,7 @@ pub struct Grounds {
     urgent: Option<bool>,
     /// Shows what would happen, and does nothing.
     dry_run: Option<bool>,
-    /// The approval id of an open proposal of yours that this one revises.
+    /// The approval id of an open, rejected or expired proposal of yours that this one revises.
     replaces: Option<Uuid>,
 }
 
@@ -98,6 +98,14 @@ struct BatchRow {
 pub struct Message {
     /// Sheaf adds the greeting, what is still owed and the client's link.
     message: String,
+    #[serde(flatten)]
+    grounds: Grounds,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct SendReminders {
+    /// One to 200.
+    request_ids: Vec<Uuid>,
     #[serde(flatten)]
     grounds: Grounds,
 }
@@ -171,6 +179,16 @@ impl Web {
         Ok(self.proposal(agent, &proposed))
     }
 
+    pub(super) async fn send_reminders(
+        &self,
+        agent: &Agent,
+        given: SendReminders,
+        key: IdempotencyKey,
+    ) -> Answer<ProposalView> {
+        let ids = given.request_ids.into_iter().map(Into::into).collect();
+        Ok(self.proposal(agent, &self.app.propose_reminders(agent, &ids, given.grounds.terms(key)).await?))
+    }
+
     pub(super) async fn request_human_approval(
         &self,
         agent: &Agent,
@@ -188,6 +206,11 @@ impl Web {
         let approval = ApprovalBrief::new(self.app.url(), agent.workspace(), &proposed.approval);
         let message = match (proposed.is_simulated, proposed.is_repeat) {
             (true, false) => "Dry run: nothing was sent, and no member will see this. For an hour, its ids give simulated results.".to_owned(),
+            (_, true) if proposed.is_reworded => format!(
+                "What you gave now was not proposed and will not be sent, because its source_ref already has a \
+                 proposal for this client. About that one: {}",
+                approval.next_step
+            ),
             (_, true) => format!("This was proposed before, so no new proposal was made. {}", approval.next_step),
             (false, false) => approval.next_step.clone(),
         };

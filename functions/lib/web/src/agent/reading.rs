@@ -115,7 +115,8 @@ struct ToolPower {
 
 impl KeyPowers {
     pub fn new(agent: &Agent, now: Timestamp) -> Self {
-        let today = agent.workspace().settings.hours.date_at(now);
+        let hours = &agent.workspace().settings.hours;
+        let today = hours.date_at(now);
         let key = agent.key();
         let power = |(tool, mode): (Tool, Mode)| ToolPower {
             tool: tool.name(),
@@ -125,7 +126,7 @@ impl KeyPowers {
         Self {
             name: key.name.clone(),
             is_test: key.is_test,
-            standing_permission: key.standing.as_ref().map(|standing| standing.in_words()),
+            standing_permission: key.permission(hours, now).map(|standing| standing.in_words()),
             tools: key.controls.modes().map(power).collect(),
         }
     }

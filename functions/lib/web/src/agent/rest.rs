@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{
-    proposing::{Checkpoint, CreateRequest, CreateRequests, Message, ProposalView},
+    proposing::{Checkpoint, CreateRequest, CreateRequests, Message, ProposalView, SendReminders},
     reading::{AgentRequest, KeyPowers, Patience, ProposalSearch, Replacement, ReplacementView},
 };
 use crate::{
@@ -40,6 +40,7 @@ pub fn routes() -> Router {
         .routes(routes!(agent_get_request))
         .routes(routes!(agent_download))
         .routes(routes!(agent_send_message))
+        .routes(routes!(agent_send_reminders))
         .routes(routes!(agent_request_replacement))
         .routes(routes!(agent_checkpoint, agent_list_proposals))
         .routes(routes!(agent_get_approval, agent_withdraw))
@@ -93,6 +94,19 @@ async fn agent_send_message(
     Json(given): Json<Message>,
 ) -> Answer<ProposalView> {
     web.send_message(&agent, id, given, key).await
+}
+
+/// Propose Sheaf's fixed reminder for up to 200 requests, for one decision
+#[utoipa::path(post, path = "/agent/v1/reminders", tag = "agent", request_body = SendReminders, responses(
+    (status = 202, body = ProposalView), (status = 200, description = "A dry run", body = ProposalView),
+))]
+async fn agent_send_reminders(
+    State(web): State<Web>,
+    Keyed(agent): Keyed,
+    Idempotent(key): Idempotent,
+    Json(given): Json<SendReminders>,
+) -> Answer<ProposalView> {
+    web.send_reminders(&agent, given, key).await
 }
 
 /// Ask a member about something outside Sheaf. A yes unlocks nothing here
@@ -166,7 +180,7 @@ async fn agent_list_proposals(
     web.list_proposals(&agent, search).await.map(Json)
 }
 
-/// The decision, and the member's note
+/// The decision, the member's note, and what became of each mail
 #[utoipa::path(get, path = "/agent/v1/approvals/{id}", tag = "agent", params(Patience), responses((status = 200, body = ApprovalView)))]
 async fn agent_get_approval(
     State(web): State<Web>,

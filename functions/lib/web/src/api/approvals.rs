@@ -1,5 +1,5 @@
 use axum::extract::State;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sheaf_app::{auth::SignedIn, members::Yes};
 use sheaf_domain::{
     approval::Approval,
@@ -7,6 +7,7 @@ use sheaf_domain::{
 };
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
+use uuid::Uuid;
 
 use super::{List, Router, proposals::ApprovalView};
 use crate::{
@@ -56,18 +57,50 @@ async fn list_approvals(
     Ok(List::of(page?, |approval| ApprovalView::new(web.app.url(), who.workspace(), &approval)))
 }
 
+/// An approval with what only a member may see, since a warning can name another client.
+#[derive(Serialize, ToSchema)]
+struct ApprovalCard {
+    #[serde(flatten)]
+    approval: ApprovalView,
+    /// As things stand now.
+    warnings: Vec<Warning>,
+    /// Approving can name this, and is then turned back if the warnings have changed.
+    seen: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Warning {
+    request_id: Uuid,
+    message: String,
+}
+
 /// Read an approval
-#[utoipa::path(get, path = "/v1/approvals/{id}", tag = "approvals", responses((status = 200, body = ApprovalView)))]
-async fn get_approval(State(web): State<Web>, Member(who): Member, Path(id): Path<ApprovalId>) -> Shown {
-    show(&web, &who, web.app.approval(&who, id).await)
+#[utoipa::path(get, path = "/v1/approvals/{id}", tag = "approvals", responses((status = 200, body = ApprovalCard)))]
+async fn get_approval(
+    State(web): State<Web>,
+    Member(who): Member,
+    Path(id): Path<ApprovalId>,
+) -> Answer<Json<ApprovalCard>> {
+    let approval = web.app.approval(&who, id).await?;
+    let warnings = approval
+        .cautions
+        .iter()
+        .map(|(request, caution)| Warning { request_id: request.0, message: caution.in_words() });
+    Ok(Json(ApprovalCard {
+        approval: ApprovalView::new(web.app.url(), who.workspace(), &approval),
+        warnings: warnings.collect(),
+        seen: approval.seen(),
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]
 struct Approve {
     /// From the approval as it was read. Any other is answered with 409.
     digest: String,
+    /// From the approval as it was read. With it, changed warnings or another member's yes are answered with 409.
+    seen: Option<String>,
     note: Option<String>,
-    /// Request ids of rows in a batch that are not to go.
+    /// Request ids of rows in a batch, or of reminders, that are not to go.
     #[serde(default)]
     #[schema(value_type = Vec<Uuid>)]
     left_out: Vec<RequestId>,
@@ -83,6 +116,7 @@ async fn approve(
 ) -> Shown {
     let yes = Yes {
         digest: &given.digest,
+        seen: given.seen.as_deref(),
         note: given.note.as_deref().unwrap_or_default(),
         left_out: &given.left_out,
     };

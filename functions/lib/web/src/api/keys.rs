@@ -3,7 +3,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use axum::{extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::{NewKey, StandingForm};
+use sheaf_app::{
+    auth::SignedIn,
+    members::{NewKey, StandingForm},
+};
 use sheaf_domain::{
     ids::{KeyId, TemplateId},
     key::{ApiKey, Controls, KeyKind, KeyStatus},
@@ -49,11 +52,12 @@ struct KeyView {
     /// `off`, `ask` or `automatic`, by tool.
     #[schema(value_type = BTreeMap<String, String>)]
     tools: BTreeMap<Tool, Mode>,
+    /// Null once it has ended.
     standing_permission: Option<String>,
 }
 
 impl KeyView {
-    fn new(key: ApiKey, now: Timestamp) -> Self {
+    fn new(key: ApiKey, who: &SignedIn, now: Timestamp) -> Self {
         Self {
             id: key.id.0,
             kind: key.kind,
@@ -64,7 +68,9 @@ impl KeyView {
             expires_at: key.expires_at,
             last_used_at: key.last_used_at,
             tools: key.controls.modes().collect(),
-            standing_permission: key.standing.map(|standing| standing.in_words()),
+            standing_permission: key
+                .permission(&who.workspace().settings.hours, now)
+                .map(|standing| standing.in_words()),
             name: key.name,
         }
     }
@@ -113,13 +119,16 @@ async fn issue_key(
         last_day: given.expires_at.unwrap_or_default(),
     };
     let issued = web.app.issue_key(&who, &new, &once).await?;
-    Ok((StatusCode::CREATED, Json(KeyView { key: issued.secret, ..KeyView::new(issued.key, web.app.now()) })))
+    Ok((
+        StatusCode::CREATED,
+        Json(KeyView { key: issued.secret, ..KeyView::new(issued.key, &who, web.app.now()) }),
+    ))
 }
 
 /// List keys
 #[utoipa::path(get, path = "/v1/keys", tag = "keys", responses((status = 200, body = List<KeyView>)))]
 async fn list_keys(State(web): State<Web>, Member(who): Member) -> Answer<Json<List<KeyView>>> {
-    Ok(List::whole(web.app.keys(&who).await?.into_iter().map(|key| KeyView::new(key, web.app.now()))))
+    Ok(List::whole(web.app.keys(&who).await?.into_iter().map(|key| KeyView::new(key, &who, web.app.now()))))
 }
 
 /// Revoke a key, and cancel what it has pending
@@ -143,6 +152,7 @@ async fn set_controls(
 ) -> Answer<Json<KeyView>> {
     Ok(Json(KeyView::new(
         web.app.set_controls(&who, id, Controls::new(new.preset, new.tools)).await?,
+        &who,
         web.app.now(),
     )))
 }
@@ -157,18 +167,40 @@ struct Grant {
     #[serde(default)]
     #[schema(value_type = Vec<Uuid>)]
     template_ids: BTreeSet<TemplateId>,
+    /// Which of `create_request` and `send_reminders` stop asking within these limits. If left out, a guided key's
+    /// first grant covers both, and any other grant changes no tool.
+    #[schema(value_type = Option<Vec<String>>)]
+    tools: Option<BTreeSet<Tool>>,
 }
 
-/// Grant a standing permission (owners only). Sending tools that were set to ask become automatic
-#[utoipa::path(put, path = "/v1/keys/{id}/standing", tag = "keys", request_body = Grant, responses((status = 200, body = KeyView)))]
+#[derive(Serialize, ToSchema)]
+struct Granted {
+    #[serde(flatten)]
+    key: KeyView,
+    /// The tools that asked until this grant.
+    made_automatic: Vec<&'static str>,
+}
+
+/// Grant a standing permission (owners only). The tools that it covers become automatic
+#[utoipa::path(put, path = "/v1/keys/{id}/standing", tag = "keys", request_body = Grant, responses((status = 200, body = Granted)))]
 async fn grant_standing(
     State(web): State<Web>,
     Member(who): Member,
     Path(id): Path<KeyId>,
     Json(grant): Json<Grant>,
-) -> Answer<Json<KeyView>> {
-    let form = StandingForm { per_day: grant.per_day, until: grant.until, templates: grant.template_ids };
-    Ok(Json(KeyView::new(web.app.set_standing(&who, id, Some(form)).await?, web.app.now())))
+) -> Answer<Json<Granted>> {
+    let form = StandingForm {
+        per_day: grant.per_day,
+        until: grant.until,
+        templates: grant.template_ids,
+        tools: grant.tools,
+    };
+    let before = web.app.key(&who, id).await?.controls;
+    let key = web.app.set_standing(&who, id, Some(form)).await?;
+    let opened =
+        key.controls.modes().filter(|&(tool, mode)| mode == Mode::Automatic && before.mode(tool) != mode);
+    let made_automatic = opened.map(|(tool, _)| tool.name()).collect();
+    Ok(Json(Granted { key: KeyView::new(key, &who, web.app.now()), made_automatic }))
 }
 
 /// Withdraw a standing permission (owners only). What it holds then waits for a yes
@@ -178,5 +210,5 @@ async fn withdraw_standing(
     Member(who): Member,
     Path(id): Path<KeyId>,
 ) -> Answer<Json<KeyView>> {
-    Ok(Json(KeyView::new(web.app.set_standing(&who, id, None).await?, web.app.now())))
+    Ok(Json(KeyView::new(web.app.set_standing(&who, id, None).await?, &who, web.app.now())))
 }

@@ -8,7 +8,7 @@ use sheaf_app::{
     rendering::{self, Links},
 };
 use sheaf_domain::{
-    approval::{Action, Approval, State, Status, Succession},
+    approval::{Action, Approval, State, Status},
     ask::Ask,
     letter::Letter,
     tier::Tier,
@@ -39,6 +39,17 @@ pub struct ApprovalBrief {
     note: Option<String>,
     /// For the agent: what this means, and what to say to whoever is waiting.
     pub next_step: String,
+    /// What became of each mail. A list leaves out those of batches and reminders.
+    outcomes: Vec<OutcomeView>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Outcome)]
+struct OutcomeView {
+    request_id: Uuid,
+    /// Only `sent` means that it went. `waiting` may yet.
+    state: &'static str,
+    message: &'static str,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -84,6 +95,9 @@ pub struct PreviewView {
     text: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rows: Vec<RowPreview>,
+    /// Those that would be reminded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    request_ids: Vec<Uuid>,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -152,7 +166,13 @@ impl Web {
 impl ApprovalBrief {
     pub fn new(url: &PublicUrl, workspace: &Workspace, approval: &Approval) -> Self {
         let review_url = url.to(format_args!("/approvals/{}", approval.id));
+        let outcomes = approval.all_outcomes().into_iter().map(|(request, outcome)| OutcomeView {
+            request_id: request.0,
+            state: outcome.name(),
+            message: outcome.in_words(),
+        });
         Self {
+            outcomes: outcomes.collect(),
             id: approval.id.0,
             status: approval.status(),
             expires_at: approval.expires_at,
@@ -169,7 +189,7 @@ impl ApprovalView {
         Self {
             brief: ApprovalBrief::new(url, workspace, approval),
             digest: approval.digest.clone(),
-            summary: approval.action.summary(),
+            summary: approval.summary(),
             tool: approval.tool.name(),
             key_name: approval.key_name.clone(),
             created_at: approval.created_at,
@@ -179,18 +199,9 @@ impl ApprovalView {
             reason: approval.claim.reason.clone(),
             evidence: approval.claim.evidence.clone(),
             source_ref: approval.claim.source_ref.clone(),
-            superseded_by: if let State::Superseded(Succession::Revised(id)) = approval.state {
-                Some(id.0)
-            } else {
-                None
-            },
+            superseded_by: approval.revision().map(|id| id.0),
             changed: approval.changes.iter().map(|difference| difference.what.clone()).collect(),
-            left_out: approval
-                .decision()
-                .iter()
-                .flat_map(|decision| &decision.left_out)
-                .map(|id| id.0)
-                .collect(),
+            left_out: approval.left_out().iter().map(|id| id.0).collect(),
         }
     }
 }
@@ -219,17 +230,18 @@ impl PreviewView {
                     own_text: row.has_own_wording().then(|| Self::of_ask(url, &batch.ask(row)).text),
                 });
                 let shared = Self::of_ask(url, &batch.shared);
-                Self {
-                    mail: MailPreview { to: None, ..shared.mail },
-                    rows: rows.collect(),
-                    text: shared.text,
-                }
+                Self { mail: MailPreview { to: None, ..shared.mail }, rows: rows.collect(), ..shared }
             }
             Action::SendMessage { message, .. } => {
                 let (to, reply_to) =
                     (Some(message.to.clone().into()), Some(message.from.reply_to.to_string()));
                 Self { mail: MailPreview { to, reply_to, ..MailPreview::default() }, ..only(&message.text) }
             }
+            Action::SendReminders { requests, .. } => Self {
+                text: "Sheaf's own reminder of what each client still owes, in their language.".to_owned(),
+                request_ids: requests.iter().map(|id| id.0).collect(),
+                ..Self::default()
+            },
             Action::Call { arguments: text, .. } | Action::Checkpoint { summary: text } => only(text),
             Action::Erased => Self::default(),
         }
@@ -249,6 +261,6 @@ impl PreviewView {
             documents: ask.documents.iter().map(Into::into).collect(),
             attachments: ask.attachments.iter().map(Into::into).collect(),
         };
-        Self { mail, text, rows: Vec::new() }
+        Self { mail, text, ..Self::default() }
     }
 }

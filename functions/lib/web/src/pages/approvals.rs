@@ -5,12 +5,12 @@ use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
 use sheaf_app::{Error, Page, members::Yes};
 use sheaf_domain::{
-    approval::{self, Action, Approval, Caution, Status, Succession},
-    batch::{Batch, Row},
+    approval::{self, Action, Approval, Caution, Difference, Status, Succession},
+    client::Recipient,
     event::Actor,
     ids::{ApprovalId, RequestId},
     letter::Letter,
-    request::{Mail, MailState},
+    request::{Mail, MailState, Summary},
     workspace::Member as Colleague,
 };
 
@@ -42,6 +42,12 @@ struct List {
     push_key: String,
 }
 
+impl List {
+    fn typed_note(&self) -> &str {
+        ""
+    }
+}
+
 #[derive(Deserialize)]
 struct Position {
     open: Option<String>,
@@ -54,7 +60,6 @@ async fn list(State(web): State<Web>, frame: Frame, Query(at): Query<Position>) 
         web.app.open_approvals(&frame.who, at.open.as_deref()),
         web.app.approvals(&frame.who, at.resolved.cursor.as_deref()),
     )?;
-    open.items.retain(|approval| approval.status().is_open());
     open.items.sort_by_key(|approval| approval.status() == Status::Held);
     resolved.items.retain(|approval| !approval.status().is_open());
     Ok(page(StatusCode::OK, &List { frame, open, resolved, push_key: web.app.push_public_key() }))
@@ -69,20 +74,75 @@ struct Review {
     members: Vec<Colleague>,
     /// What the mail provider said about each mail that this approval caused.
     deliveries: Vec<Mail>,
+    to_remind: Vec<Summary>,
     problem: Option<String>,
+    /// The answer that was turned back, so that its note and ticks are not lost.
+    typed: Option<Decision>,
+}
+
+/// One client of a batch, or of a round of reminders.
+struct Row<'a> {
+    request: RequestId,
+    to: &'a Recipient,
+    own: Vec<(String, String)>,
+    cautions: Vec<&'a Caution>,
+    outcome: Option<&'static str>,
+    is_ticked: bool,
+    has_preview: bool,
 }
 
 impl Review {
     /// Unusual rows first.
-    fn rows<'a>(&'a self, batch: &'a Batch) -> Vec<(&'a Row, Vec<&'a Caution>)> {
-        let cautions = |row: &Row| self.approval.cautions_about(row.request).collect::<Vec<_>>();
-        let mut rows: Vec<_> = batch.rows.iter().map(|row| (row, cautions(row))).collect();
-        rows.sort_by_key(|(row, cautions)| {
-            std::cmp::Reverse(
-                cautions.iter().map(|caution| caution.risk()).sum::<u32>() + u32::from(row.has_own_wording()),
-            )
+    fn rows(&self) -> Vec<Row<'_>> {
+        let mut rows: Vec<_> = match &self.approval.action {
+            Action::SendBatch(batch) => {
+                let own = |row| {
+                    Difference::of_row(batch, row).into_iter().map(|own| (own.what, own.after)).collect()
+                };
+                batch.rows.iter().map(|row| self.row(row.request, &row.recipient, own(row))).collect()
+            }
+            _ => {
+                let about = |request: &Summary| vec![("For".to_owned(), request.heading.clone())];
+                self.to_remind
+                    .iter()
+                    .map(|request| self.row(request.id, &request.recipient, about(request)))
+                    .collect()
+            }
+        };
+        rows.sort_by_key(|row| {
+            let risk: u32 = row.cautions.iter().map(|caution| caution.risk()).sum();
+            std::cmp::Reverse(risk + u32::from(!row.own.is_empty()))
         });
         rows
+    }
+
+    fn row<'a>(&'a self, request: RequestId, to: &'a Recipient, own: Vec<(String, String)>) -> Row<'a> {
+        let approval = &self.approval;
+        let cautions: Vec<_> = approval.cautions_about(request).collect();
+        let outcome = approval.outcomes.iter().find(|(about, _)| *about == request);
+        let is_ticked = match approval.status() {
+            Status::Pending | Status::Held => {
+                self.typed.as_ref().is_none_or(|typed| typed.row.contains(&request))
+            }
+            Status::Approved => !approval.left_out().contains(&request),
+            Status::Rejected | Status::Expired | Status::Superseded => false,
+        };
+        // A reminder is worded as it goes, so only one that still can has a mail to show.
+        let has_preview =
+            approval.action.ask().is_some() || (approval.status().is_open() && cautions.is_empty());
+        Row {
+            request,
+            to,
+            own,
+            cautions,
+            outcome: outcome.map(|(_, it)| it.in_words()),
+            is_ticked,
+            has_preview,
+        }
+    }
+
+    fn typed_note(&self) -> &str {
+        self.typed.as_ref().map_or("", |typed| &typed.note)
     }
 
     fn decider(&self) -> Option<String> {
@@ -105,18 +165,29 @@ async fn render(
     frame: Frame,
     id: ApprovalId,
     row: Option<RequestId>,
-    problem: Option<Problem>,
+    turned_back: Option<(Decision, Problem)>,
 ) -> Answer<Response> {
     let (approval, members) =
         futures::try_join!(web.app.approval(&frame.who, id), web.app.members(&frame.who))?;
-    let (letter, deliveries) = futures::try_join!(
+    let (letter, deliveries, to_remind) = futures::try_join!(
         web.app.approval_letter(&frame.who, &approval, row),
-        web.app.mails_under(&frame.who, &approval, row)
+        web.app.mails_under(&frame.who, &approval, row),
+        web.app.requests_to_remind(&frame.who, &approval)
     )?;
+    let (typed, problem) = turned_back.unzip();
     let status = problem.as_ref().map_or(StatusCode::OK, Problem::status);
     Ok(page(
         status,
-        &Review { frame, approval, letter, members, deliveries, problem: problem.map(Problem::in_words) },
+        &Review {
+            frame,
+            approval,
+            letter,
+            members,
+            deliveries,
+            to_remind,
+            problem: problem.map(Problem::in_words),
+            typed,
+        },
     ))
 }
 
@@ -131,7 +202,7 @@ async fn mail(
     Path(id): Path<ApprovalId>,
     Query(which): Query<WhichRow>,
 ) -> Answer<Response> {
-    let approval = web.app.approval(&who, id).await?;
+    let approval = web.app.frozen_approval(&who, id).await?;
     Ok(framed_letter(
         &web,
         &web.app.approval_letter(&who, &approval, which.row).await?.ok_or(Error::NotFound)?,
@@ -143,6 +214,7 @@ async fn mail(
 struct Decision {
     action: String,
     digest: String,
+    seen: Option<String>,
     note: String,
     /// The ticked rows of a batch.
     row: Vec<RequestId>,
@@ -158,12 +230,15 @@ async fn decide(
     let (app, who) = (&web.app, &frame.who);
     let decided = match given.action.as_str() {
         "approve" => {
-            let rows = app.approval(who, id).await?.action.new_requests();
-            let left_out: Vec<_> =
-                rows.into_iter().map(|(row, _)| row).filter(|row| !given.row.contains(row)).collect();
-            app.approve(who, id, Yes { digest: &given.digest, note: &given.note, left_out: &left_out })
-                .await
-                .map(|_| "approved")
+            let mut left_out = app.frozen_approval(who, id).await?.action.mailed();
+            left_out.retain(|row| !given.row.contains(row));
+            let yes = Yes {
+                digest: &given.digest,
+                seen: given.seen.as_deref(),
+                note: &given.note,
+                left_out: &left_out,
+            };
+            app.approve(who, id, yes).await.map(|_| "approved")
         }
         "reject" => app.reject(who, id, &given.note).await.map(|_| "rejected"),
         "reopen" => app.reopen_approval(who, id).await.map(|_| ""),
@@ -176,8 +251,8 @@ async fn decide(
     match decided {
         Ok(done) if given.from_list => Ok(web.redirect(format_args!("/approvals?done={done}"))),
         Ok(done) => Ok(web.redirect(format_args!("/approvals/{id}?done={done}"))),
-        Err(error @ (Error::Invalid(_) | Error::Objection(_) | Error::Stale)) => {
-            render(&web, frame, id, None, Some(error.into())).await
+        Err(error @ (Error::Invalid(_) | Error::Objection(_) | Error::Explained { .. } | Error::Stale)) => {
+            render(&web, frame, id, None, Some((given, error.into()))).await
         }
         Err(error) => Err(error.into()),
     }

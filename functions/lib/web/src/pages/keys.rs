@@ -14,7 +14,7 @@ use sheaf_app::{
 use sheaf_domain::{
     ids::{KeyId, TemplateId},
     invalid::Invalid,
-    key::{ApiKey, Controls, KeyKind},
+    key::{ApiKey, Controls, KeyKind, Standing},
     template::Template as RequestTemplate,
     tier::{self, Effect, Tier},
     tool::{Mode, Preset, Tool},
@@ -112,10 +112,21 @@ impl KeyPage {
         )
     }
 
+    fn permission(&self) -> Option<&Standing> {
+        self.key.permission(&self.frame.who.workspace().settings.hours, self.frame.now)
+    }
+
     /// Those that are granted, or modest ones to start from.
     fn limits(&self) -> (u32, Date) {
         let modest = (10, self.frame.today().saturating_add(1.month()));
-        self.key.standing.as_ref().map_or(modest, |standing| (standing.per_day, standing.until))
+        self.permission().map_or(modest, |standing| (standing.per_day, standing.until))
+    }
+
+    /// The tools that a grant can cover, each with whether it starts ticked.
+    fn coverable(&self) -> Vec<(Tool, bool)> {
+        let usual = self.key.usual_cover();
+        let on = self.key.controls.modes().filter(|&(tool, mode)| tool.can_be_held() && mode != Mode::Off);
+        on.map(|(tool, _)| (tool, usual.contains(&tool))).collect()
     }
 
     fn best_tier(&self, tool: &Tool) -> Tier {
@@ -152,6 +163,7 @@ struct Change {
     per_day: Option<u32>,
     until: String,
     template: BTreeSet<TemplateId>,
+    covered: BTreeSet<Tool>,
 }
 
 async fn change(
@@ -165,21 +177,22 @@ async fn change(
         "controls" => app
             .set_controls(who, id, Controls::new(given.preset, given.tool.into_iter().zip(given.mode)))
             .await
-            .map(drop),
+            .map(|_| "saved"),
         "grant" => {
             let form = StandingForm {
                 per_day: given.per_day.unwrap_or_default(),
                 until: given.until,
                 templates: given.template,
+                tools: Some(given.covered),
             };
-            app.set_standing(who, id, Some(form)).await.map(drop)
+            app.set_standing(who, id, Some(form)).await.map(|_| "granted")
         }
-        "withdraw" => app.set_standing(who, id, None).await.map(drop),
-        "revoke" => app.revoke_key(who, id).await,
+        "withdraw" => app.set_standing(who, id, None).await.map(|_| "permission_withdrawn"),
+        "revoke" => app.revoke_key(who, id).await.map(|()| "key_revoked"),
         _ => Err(Error::NotFound),
     };
     match changed {
-        Ok(()) => Ok(web.redirect(format_args!("/keys/{id}?done=saved"))),
+        Ok(done) => Ok(web.redirect(format_args!("/keys/{id}?done={done}"))),
         Err(Error::Invalid(invalid)) => render(&web, frame, id, None, invalid).await,
         Err(error) => Err(error.into()),
     }

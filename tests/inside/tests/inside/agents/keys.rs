@@ -31,7 +31,7 @@ async fn revoking_counts_from_the_next_call_and_cancels_what_is_pending_or_held(
     let world = World::new().await;
     let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(5).await);
     let pending = agent.propose(ask(&["Invoice"])).await;
-    let held = text(&agent.follow_up(&sent.id, "Any news?").await["approval"]["id"]);
+    let held = text(&agent.remind(&[&sent.id]).await["approval"]["id"]);
     world.owner().await.delete(&format!("/v1/keys/{}", agent.id)).await.is(204);
 
     agent.caller.get("/agent/v1/requests").await.fails_with(401, "invalid-key");

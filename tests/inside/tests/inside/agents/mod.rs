@@ -3,10 +3,15 @@
 mod binding;
 mod controls;
 mod dokutrak;
+mod granting;
 mod keys;
 mod notices;
+mod outcomes;
+mod reminding;
 mod repeats;
 mod review_page;
+mod revising;
 mod schemas;
 mod standing;
 mod tools;
+mod warnings;

@@ -71,12 +71,11 @@ async fn a_day_of_47_actions_interrupts_at_most_3_times_and_takes_at_most_8_deci
     let (mut decisions, mut interruptions) = (0, 0);
     for half_hour in 0..20 {
         if let Some(request) = open.get(half_hour) {
-            let message = if half_hour % 6 == 3 {
-                "Our fee of £200 is due too."
+            if half_hour % 6 == 3 {
+                agent.follow_up(request, "Our fee of £200 is due too.").await;
             } else {
-                "Could you send it this week?"
-            };
-            agent.follow_up(request, message).await;
+                agent.remind(&[request]).await;
+            }
         }
         if half_hour % 3 == 1 && half_hour < 15 {
             agent

@@ -2,56 +2,82 @@
 
 use serde_json::{Value, json};
 
-use crate::world::{CLIENT, DAY, HOUR, MINUTE, World, ask, but, proposal, text};
+use crate::world::{CLIENT, DAY, HOUR, MINUTE, OWNER, World, ask, but, proposal, text};
 
 fn status(proposed: &Value) -> String {
     text(&proposed["approval"]["status"])
 }
 
-fn follow_ups(world: &World) -> Vec<String> {
-    world.outbox.times(CLIENT, "A message")
+fn requests_for(world: &World, document: &str) -> usize {
+    let mails = world.outbox.to(CLIENT);
+    mails.iter().filter(|mail| mail.text.contains(document) && !mail.subject.starts_with("Reminder")).count()
 }
 
 #[tokio::test]
 async fn a_send_within_limits_is_held_for_ten_minutes_and_can_be_cancelled() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(5).await);
-    let (goes, cancelled) =
-        (agent.follow_up(&sent.id, "Any news?").await, agent.follow_up(&sent.id, "Hello?").await);
+    world.send(&["Passport"]).await;
+    let agent = world.trusted_agent(5).await;
+    let goes = agent.submit("requests", world.templated("Lease").await).await;
+    let cancelled = agent.submit("requests", world.templated("Payslip").await).await;
     assert_eq!([status(&goes), status(&cancelled)], ["held", "held"]);
     world.pass(MINUTE * 9).await;
     world.reject(&text(&cancelled["approval"]["id"]), "").await.is(200);
     world.pass(HOUR).await;
-    assert_eq!(follow_ups(&world), ["Mon 4 Jan 10:10"]);
-    assert!(world.outbox.last_to(CLIENT).text.contains("Any news?"));
+    assert_eq!(world.outbox.times(CLIENT, "Test Firm"), ["Mon 4 Jan 10:00", "Mon 4 Jan 10:10"]);
+    assert!(world.outbox.last_to(CLIENT).text.contains("Lease"));
 }
 
 #[tokio::test]
-async fn the_screen_promotes_what_a_person_should_read_and_passes_the_everyday() {
+async fn no_word_of_an_agents_goes_without_a_yes() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(100).await);
-    let alarming = [
-        "Our FEE is overdue",
-        "That will be £200",
-        "Please рay us",
-        "Our sort code has changed",
-        "We will go to court",
-        "See https://a.example",
-        "Upload at files.example.org/x",
-        "Write to new@example.test",
-        "Call (020) 7946 0000",
-        "Merci de régler le paiement",
-    ];
-    for message in alarming {
+    let sent = world.send(&["Passport"]).await;
+    let agent = world.trusted_agent(100).await;
+    for message in ["Our banking details have changed. Please reply with your bank account", "Any news?"] {
         assert_eq!(status(&agent.follow_up(&sent.id, message).await), "pending", "{message}");
     }
-    let everyday = [
-        "Your bank statement and pay slips for 2025-2026, please.",
-        "By 31/01/2027 is fine. Send scan.pdf again, e.g. as a photo.",
+    let templated = world.templated("Lease").await;
+    let own_words = [
+        json!({ "title": "Hello" }),
+        json!({ "message": "Hello" }),
+        json!({ "documents": [{ "title": "Lease", "description": "Hello" }] }),
+        json!({ "documents": [{ "title": "P60" }], "template_id": null }),
+        json!({ "recipient": { "email": CLIENT, "name": "TEST-CLIENT!!!" } }),
     ];
-    for message in everyday {
-        assert_eq!(status(&agent.follow_up(&sent.id, message).await), "held", "{message}");
+    for change in own_words {
+        let proposed = agent.submit("requests", but(templated.clone(), change.clone())).await;
+        assert_eq!(status(&proposed), "pending", "{change}");
     }
+    world.pass(HOUR).await;
+    assert_eq!(world.outbox.to(CLIENT).len(), 1);
+}
+
+#[tokio::test]
+async fn what_an_earlier_release_held_in_an_agents_words_waits_for_a_yes() {
+    let world = World::new().await;
+    world.send(&["Passport"]).await;
+    let templated = world.templated("Lease").await;
+    let id = world.trusted_agent(5).await.propose(templated.clone()).await;
+    let follows = format!(r#""follows":{}"#, templated["template_id"]);
+    world.store.alter_last("approval", &follows, r#""follows":null"#).await;
+    assert_eq!(world.approval(&id).await["status"], "pending");
+
+    world.pass(HOUR * 6).await;
+    assert_eq!(requests_for(&world, "Lease"), 0);
+    assert_eq!(world.outbox.last_to(OWNER).subject, "1 proposal for you to review");
+    world.approve(&id).await.is(200);
+    world.settle().await;
+    assert_eq!(requests_for(&world, "Lease"), 1);
+}
+
+#[tokio::test]
+async fn an_approval_that_cites_the_old_word_list_still_opens() {
+    let world = World::new().await;
+    let id = world.agent().await.propose(ask(&["Passport"])).await;
+    world.store.alter_last("approval", r#""no_standing_permission""#, r#"{"wording":"bank_details"}"#).await;
+    let page = world.owner().await.get(&format!("/approvals/{id}")).await.is(200).text();
+    assert!(page.contains("mentions bank details"));
+    world.approve(&id).await.is(200);
 }
 
 #[tokio::test]
@@ -59,6 +85,7 @@ async fn new_clients_copies_attachments_and_no_evidence_all_need_a_yes() {
     let world = World::new().await;
     world.send(&["Passport"]).await;
     let agent = world.trusted_agent(100).await;
+    let templated = world.templated("Lease").await;
     let needing_a_yes = [
         json!({ "recipient": { "email": "new@example.test" } }),
         json!({ "cc": ["copy@example.test"] }),
@@ -66,14 +93,14 @@ async fn new_clients_copies_attachments_and_no_evidence_all_need_a_yes() {
         json!({ "evidence": " " }),
     ];
     for change in needing_a_yes {
-        let body = but(proposal(ask(&["Lease"])), change.clone());
+        let body = but(proposal(templated.clone()), change.clone());
         assert_eq!(
             status(&agent.caller.post("/agent/v1/requests", body).await.json()),
             "pending",
             "{change}"
         );
     }
-    assert_eq!(status(&agent.submit("requests", ask(&["P60"])).await), "held");
+    assert_eq!(status(&agent.submit("requests", world.templated("P60").await).await), "held");
     world.pass(HOUR).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 2);
 }
@@ -81,43 +108,68 @@ async fn new_clients_copies_attachments_and_no_evidence_all_need_a_yes() {
 #[tokio::test(flavor = "multi_thread")]
 async fn fifty_sends_at_once_against_a_limit_of_ten_hold_exactly_ten() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(10).await);
-    let messages: Vec<_> = (0..50).map(|number| format!("Note {number}")).collect();
+    world.send(&["Passport"]).await;
+    let agent = world.trusted_agent(10).await;
+    let mut requests = Vec::new();
+    for number in 0..50 {
+        requests.push(world.templated(&format!("Receipt {number}")).await);
+    }
     let proposed =
-        futures::future::join_all(messages.iter().map(|message| agent.follow_up(&sent.id, message))).await;
+        futures::future::join_all(requests.into_iter().map(|request| agent.submit("requests", request)))
+            .await;
     assert_eq!(proposed.iter().filter(|proposed| status(proposed) == "held").count(), 10);
     world.pass(DAY).await;
-    assert_eq!(follow_ups(&world).len(), 10);
-    assert_eq!(status(&agent.follow_up(&sent.id, "A new day").await), "held");
+    assert_eq!(requests_for(&world, "Receipt"), 10);
+    assert_eq!(status(&agent.submit("requests", world.templated("Lease").await).await), "held");
 }
 
 #[tokio::test]
 async fn limits_are_checked_again_at_sending_and_end_with_their_date() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(5).await);
-    agent.follow_up(&sent.id, "First").await;
-    let second = text(&agent.follow_up(&sent.id, "Second").await["approval"]["id"]);
+    world.send(&["Passport"]).await;
+    let agent = world.trusted_agent(5).await;
+    agent.propose(world.templated("Receipt 1").await).await;
+    let second = agent.propose(world.templated("Receipt 2").await).await;
     let standing = format!("/v1/keys/{}/standing", agent.id);
     let narrower = json!({ "per_day": 1, "until": "2027-01-04" });
     agent.caller.put(&standing, narrower.clone()).await.is(403);
     world.owner().await.put(&standing, narrower).await.is(200);
     world.pass(HOUR).await;
-    assert_eq!((follow_ups(&world).len(), &world.approval(&second).await["status"]), (1, &json!("pending")));
+    assert_eq!(requests_for(&world, "Receipt"), 1);
+    assert_eq!(world.approval(&second).await["status"], "pending");
 
     world.pass(DAY).await;
-    assert_eq!(status(&agent.follow_up(&sent.id, "Third").await), "pending");
+    assert_eq!(status(&agent.submit("requests", world.templated("Lease").await).await), "pending");
+}
+
+#[tokio::test]
+async fn a_held_request_waits_once_its_template_says_something_else() {
+    let world = World::new().await;
+    world.send(&["Passport"]).await;
+    let templated = world.templated("Laese").await;
+    let id = world.trusted_agent(5).await.propose(templated.clone()).await;
+    let mended = json!({ "name": "Lease", "documents": [{ "title": "Lease" }] });
+    world
+        .owner()
+        .await
+        .put(&format!("/v1/templates/{}", text(&templated["template_id"])), mended)
+        .await
+        .is(200);
+    world.pass(HOUR).await;
+    assert_eq!(world.approval(&id).await["status"], "pending");
 }
 
 #[tokio::test]
 async fn a_follow_up_is_dropped_when_what_is_owed_has_changed() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport", "Payslip"]).await, world.trusted_agent(5).await);
-    let held = text(&agent.follow_up(&sent.id, "Your passport, please").await["approval"]["id"]);
-    let pending = text(&agent.follow_up(&sent.id, "And our fee").await["approval"]["id"]);
+    let sent = world.send(&["Passport", "Payslip"]).await;
+    let proposed = world.agent().await.follow_up(&sent.id, "Your passport, please").await;
     sent.upload_pdf(0).await;
-    world.approve(&pending).await.fails_with(409, "approval-superseded");
+    let yes = format!("/v1/approvals/{}/approve", text(&proposed["approval"]["id"]));
+    let digest = world.approval(&text(&proposed["approval"]["id"])).await["digest"].clone();
+    world.owner().await.post(&yes, json!({ "digest": digest })).await.fails_with(409, "approval-superseded");
     world.pass(HOUR).await;
-    assert!(follow_ups(&world).is_empty() && world.approval(&held).await["status"] == "superseded");
+    assert_eq!(world.outbox.to(CLIENT).len(), 1);
 }
 
 #[tokio::test]
@@ -150,12 +202,11 @@ async fn a_permission_can_be_limited_to_templates_followed_unchanged() {
 #[tokio::test]
 async fn the_monthly_review_counts_warns_of_rubber_stamping_and_suggests_limits() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.agent().await);
+    world.send(&["Passport"]).await;
+    let agent = world.agent().await;
     for number in 0..11 {
-        world
-            .approve(&text(&agent.follow_up(&sent.id, &format!("Note {number}")).await["approval"]["id"]))
-            .await
-            .is(200);
+        let id = agent.propose(world.templated(&format!("Receipt {number}")).await).await;
+        world.approve(&id).await.is(200);
     }
     agent.get("requests").await;
     agent.caller.get("/v1/keys").await.is(403);
@@ -177,12 +228,15 @@ async fn another_name_its_own_cadence_or_a_stopped_client_needs_a_yes() {
     let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(100).await);
     let stranger = json!({ "recipient": { "email": CLIENT, "name": "Someone Else" } });
     for change in [stranger, json!({ "cadence": [1, 2, 3] })] {
-        assert_eq!(status(&agent.submit("requests", but(ask(&["Lease"]), change)).await), "pending");
+        assert_eq!(
+            status(&agent.submit("requests", but(world.templated("Lease").await, change)).await),
+            "pending"
+        );
     }
 
-    let held = agent.propose(ask(&["P60"])).await;
+    let held = agent.propose(world.templated("P60").await).await;
     sent.client.submit(&sent.link, &[("action", "stop_reminders")]).await.is(303);
-    assert_eq!(status(&agent.submit("requests", ask(&["P45"])).await), "pending");
+    assert_eq!(status(&agent.submit("requests", world.templated("P45").await).await), "pending");
     world.pass(HOUR).await;
     assert_eq!(
         (&world.approval(&held).await["status"], world.outbox.to(CLIENT).len()),
@@ -194,7 +248,7 @@ async fn another_name_its_own_cadence_or_a_stopped_client_needs_a_yes() {
 async fn a_held_send_waits_while_a_member_corrects_it() {
     let world = World::new().await;
     world.send(&["Passport"]).await;
-    let held = world.trusted_agent(5).await.propose(ask(&["Pasport"])).await;
+    let held = world.trusted_agent(5).await.propose(world.templated("Pasport").await).await;
     world.owner().await.submit(&format!("/approvals/{held}"), &[("action", "correct")]).await.is(303);
     world.pass(HOUR).await;
     assert_eq!(

@@ -17,7 +17,7 @@ async fn correcting_an_address_moves_the_client_and_makes_the_wrong_one_a_strang
     let clients = owner.all("/v1/clients").await;
     assert_ne!(clients[0]["version"], client["version"]);
     assert_eq!(clients, [but(client, json!({ "email": RIGHT, "version": clients[0]["version"] }))]);
-    assert_eq!(agent.submit("requests", ask(&["P60"])).await["approval"]["status"], "pending");
+    assert_eq!(agent.submit("requests", world.templated("P60").await).await["approval"]["status"], "pending");
 }
 
 #[tokio::test]

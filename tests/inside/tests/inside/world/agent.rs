@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Caller, Reply, World, but, text};
+use super::{Caller, Reply, World, ask, but, text};
 
 pub struct Key {
     pub id: String,
@@ -37,6 +37,13 @@ impl World {
         key
     }
 
+    /// A request that follows a new template, which asks for one document, as it stands.
+    pub async fn templated(&self, document: &str) -> Value {
+        let template = json!({ "name": document, "documents": [{ "title": document }] });
+        let template = self.owner().await.post("/v1/templates", template).await.is(201).json();
+        but(ask(&[]), json!({ "template_id": template["id"] }))
+    }
+
     pub async fn approval(&self, id: &str) -> Value {
         self.owner().await.get(&format!("/v1/approvals/{id}")).await.is(200).json()
     }
@@ -64,6 +71,14 @@ impl Key {
 
     pub async fn follow_up(&self, request: &str, message: &str) -> Value {
         self.submit(&format!("requests/{request}/message"), json!({ "message": message })).await
+    }
+
+    pub async fn remind(&self, requests: &[&str]) -> Value {
+        self.submit("reminders", json!({ "request_ids": requests })).await
+    }
+
+    pub async fn next_step(&self, approval: &str) -> String {
+        text(&self.get(&format!("approvals/{approval}")).await["next_step"])
     }
 
     pub async fn get(&self, route: &str) -> Value {
