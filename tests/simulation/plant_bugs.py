@@ -32,7 +32,7 @@ BUGS = [
     Bug(
         "a held send goes although its permission was taken back",
         "app/src/worker/approvals.rs",
-        "if concerns.is_empty() || !key.found()?.is_live(app.now()) {",
+        "if concerns.is_empty() {",
         "if true {",
         "without an approval or standing limit",
     ),
