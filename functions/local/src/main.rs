@@ -36,6 +36,8 @@ enum Command {
     User(user::UserCommand),
     /// Copy the data folder. It is safe while Sheaf is serving
     Backup(backup::BackupArgs),
+    /// Put a backup in place of what the data folder holds. Stop Sheaf first
+    Restore(backup::RestoreArgs),
     /// Work with the audit trail
     #[command(subcommand)]
     Audit(audit::AuditCommand),
@@ -68,6 +70,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Demo(args) => runtime()?.block_on(args.run()),
         Command::User(command) => runtime()?.block_on(command.run()),
         Command::Backup(args) => args.run(),
+        Command::Restore(args) => args.run(),
         Command::Audit(command) => command.run(),
         Command::Check(args) => args.run(),
         Command::Models(args) => args.run(),

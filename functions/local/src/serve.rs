@@ -196,7 +196,7 @@ async fn ready_models() -> anyhow::Result<PathBuf> {
     Ok(tokio::task::spawn_blocking(fetch).await?)
 }
 
-fn stop_on_signal() -> anyhow::Result<CancellationToken> {
+pub fn stop_on_signal() -> anyhow::Result<CancellationToken> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let stop = CancellationToken::new();
     let signalled = stop.clone();

@@ -1,5 +1,7 @@
 //! Where each thing lies in file storage, which is all that the check can see.
 
+pub mod inventory;
+
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     findings::Findings,

@@ -1,77 +1,51 @@
-//! Copies a data folder while it is in use.
+//! Making a backup, which appears whole or not at all.
 
 use std::{
     fs::{self, File},
     io,
-    path::{Path, PathBuf},
+    path::Path,
 };
 
-use sheaf_app::{objects::ARCHIVES, ports::Fault};
-use tempfile::NamedTempFile;
+use sheaf_app::ports::Fault;
 
-use crate::{DataFolder, durable, sqlite};
+use crate::{Copied, DataFolder, GoOn, durable};
 
-pub struct Copied {
-    pub records: usize,
-    pub files: usize,
-}
+/// In plain sight, since it holds clients' files.
+const UNFINISHED: &str = "sheaf-unfinished-backup-";
+const UNFINISHED_IN_0_1: &str = ".sheaf-partial-";
 
 impl DataFolder {
-    /// `to` appears whole or not at all.
-    pub fn back_up(&self, to: &Path) -> Result<Copied, Fault> {
+    pub fn back_up(&self, to: &Path, go_on: GoOn) -> Result<Copied, Fault> {
         let to = std::path::absolute(to)?;
-        let parent = to.parent().filter(|_| !to.exists()).ok_or_else(|| Fault::other("it already exists"))?;
-        durable::create_folder(parent)?;
-        let partial = tempfile::Builder::new().prefix(".sheaf-partial-").tempdir_in(parent)?;
-        let copy = Self::open(&partial.path().join("copy"))?;
-        File::create(copy.backup_mark())?;
-
-        // The database goes first. A file is stored before any record names it, so none that the copy needs is missed.
-        let records = sqlite::snapshot(&self.database(), &copy.database())?;
-        let mut files = 0;
-        for path in self.files_to_keep() {
-            let copied = path.and_then(|path| self.copy_file(&path, &copy));
-            match copied {
-                Ok(()) => files += 1,
-                // It was erased meanwhile.
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(error) => return Err(error.into()),
-            }
+        let (Some(parent), false) = (to.parent(), to.exists()) else {
+            return Err(Fault::other("it already exists"));
+        };
+        if [self.files(), self.mail(), self.scratch()].iter().any(|own| to.starts_with(own)) {
+            return Err(Fault::other("it lies among Sheaf's own files"));
         }
-        self.copy_file(&self.secret_file(), &copy)?;
+        durable::create_folder(parent)?;
+        remove_abandoned(parent)?;
+        let unfinished = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(parent)?;
+        let _in_use = Self::open(unfinished.path())?.lock()?;
+        let copy = Self::open(&unfinished.path().join("copy"))?;
+        let copied = self.copy_to(&copy, go_on)?;
         fs::rename(copy.path(), &to)?;
         File::open(parent)?.sync_all()?;
-        Ok(Copied { records, files })
+        Ok(copied)
     }
+}
 
-    /// Whether this is a backup, or a copy of one, that has not been served yet.
-    pub fn is_restored(&self) -> bool {
-        self.backup_mark().exists()
+/// Removes what killed backups have left there. One that is still running holds its lock.
+fn remove_abandoned(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if (name.starts_with(UNFINISHED) || name.starts_with(UNFINISHED_IN_0_1))
+            && entry.file_type()?.is_dir()
+            && DataFolder::at(&entry.path())?.lock().is_ok()
+        {
+            fs::remove_dir_all(entry.path())?;
+        }
     }
-
-    pub fn finish_restoring(&self) -> io::Result<()> {
-        fs::remove_file(self.backup_mark())
-    }
-
-    fn backup_mark(&self) -> PathBuf {
-        self.path().join("backup")
-    }
-
-    /// Archives are built again when they are wanted.
-    fn files_to_keep(&self) -> impl Iterator<Item = io::Result<PathBuf>> {
-        let archives = self.files().join(ARCHIVES);
-        let entries = [self.files(), self.mail()].into_iter().flat_map(walkdir::WalkDir::new);
-        let wanted = entries.filter(move |entry| {
-            entry
-                .as_ref()
-                .map_or(true, |entry| entry.file_type().is_file() && !entry.path().starts_with(&archives))
-        });
-        wanted.map(|entry| Ok(entry?.into_path()))
-    }
-
-    fn copy_file(&self, path: &Path, to: &Self) -> io::Result<()> {
-        let mut file = NamedTempFile::new_in(to.scratch())?;
-        io::copy(&mut File::open(path)?, file.as_file_mut())?;
-        durable::place(file, &to.path().join(path.strip_prefix(self.path()).map_err(io::Error::other)?))
-    }
+    Ok(())
 }

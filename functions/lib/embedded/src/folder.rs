@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 use tokio::{fs, io::AsyncWriteExt};
 use tokio_util::io::ReaderStream;
 
-use crate::{DataFolder, blocking, durable};
+use crate::{DataFolder, blocking, data, durable};
 
 const PURPOSE: &str = "transfer";
 const CHUNK_BYTES: usize = 256 << 10;
@@ -122,11 +122,7 @@ impl Files for FileFolder {
 
     async fn erase(&self, key: &ObjectKey) -> Result<(), Fault> {
         let path = self.path(key);
-        match blocking(
-            move || if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) },
-        )
-        .await
-        {
+        match blocking(move || data::remove(&path)).await {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
             _ => Ok(()),
         }

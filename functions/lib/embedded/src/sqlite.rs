@@ -19,7 +19,7 @@ use sheaf_app::{
 };
 use tokio::sync::{Notify, Semaphore};
 
-use crate::blocking;
+use crate::{blocking, snapshot};
 
 const READERS: usize = 8;
 /// So many rows are read on the caller's thread. That waits for no writer, and is quicker than changing threads.
@@ -45,6 +45,7 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self, Fault> {
         create_private(path)?;
+        snapshot::ensure_own_log(path)?;
         let writer = connect(path).map_err(fault)?;
         format::admit(format_of(&writer)?)?;
         writer.execute_batch(SCHEMA).map_err(fault)?;
@@ -147,27 +148,12 @@ impl Store for Sqlite {
     }
 }
 
-/// Copies the database as of one moment, without holding up its writer. Gives how many records there are,
-/// having made sure that each one opens.
-pub(crate) fn snapshot(from: &Path, to: &Path) -> Result<usize, Fault> {
-    let (original, name) = (connect(from).map_err(fault)?, to.to_string_lossy());
-    format::admit(format_of(&original)?)?;
-    let file = create_private(to)?;
-    original.execute("VACUUM INTO ?1", [name]).map_err(fault)?;
-    file.sync_all()?;
-
-    let copy = Connection::open(to).map_err(fault)?;
-    let mut select = copy.prepare("SELECT * FROM items").map_err(fault)?;
-    let mut items = select.query_map([], item).map_err(fault)?;
-    items.try_fold(0, |count, item| format::reopen(&item.map_err(fault)?).map(|_| count + 1))
-}
-
 /// SQLite would create it readable by all. Its side files copy these permissions.
-fn create_private(path: &Path) -> io::Result<File> {
+pub(crate) fn create_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
 }
 
-fn format_of(db: &Connection) -> Result<u32, Fault> {
+pub(crate) fn format_of(db: &Connection) -> Result<u32, Fault> {
     db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(fault)
 }
 
@@ -211,7 +197,7 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-fn item(row: &Row) -> rusqlite::Result<Item> {
+pub(crate) fn item(row: &Row) -> rusqlite::Result<Item> {
     Ok(Item {
         key: Key { partition: row.get(0)?, sort: row.get(1)? },
         stamp: row.get(2)?,
@@ -220,7 +206,7 @@ fn item(row: &Row) -> rusqlite::Result<Item> {
     })
 }
 
-fn fault(error: rusqlite::Error) -> Fault {
+pub(crate) fn fault(error: rusqlite::Error) -> Fault {
     if error.sqlite_error_code() == Some(ErrorCode::DiskFull) {
         Fault::StorageFull
     } else {

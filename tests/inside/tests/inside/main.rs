@@ -4,6 +4,7 @@
 mod access;
 mod agents;
 mod archive;
+mod backup;
 mod check;
 mod colleagues;
 mod corrections;

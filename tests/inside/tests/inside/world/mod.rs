@@ -202,7 +202,8 @@ impl World {
     }
 
     pub fn back_up(&self, to: &Path) {
-        DataFolder::open(self.folder.path()).unwrap().back_up(to).unwrap();
+        let copied = DataFolder::at(self.folder.path()).unwrap().back_up(to, &mut || Ok(())).unwrap();
+        assert_eq!(copied.damaged, Vec::<PathBuf>::new());
     }
 
     /// All that the database's files hold, live or not.
