@@ -25,6 +25,7 @@ def test_after_erasing_a_client_neither_their_address_nor_their_bytes_are_found(
     archive = erased.archive()
     firm.key().propose(ask(erased.email, "Passport"))
     ok(firm.owner.post("/v1/drafts", json=ask(erased.email, "Passport")), 201)
+    ok(firm.owner.post("/v1/requests", json=ask(kept.email, "Lease") | {"cc": [erased.email]}), 201)
     # Search rows hold the address's words, of which this one is unlike any other client's.
     unique = erased.email.split("@")[0].split("-")[1]
 
@@ -41,16 +42,16 @@ def test_after_erasing_a_client_neither_their_address_nor_their_bytes_are_found(
     assert client in [event.get("client_id") for event in every(firm.owner, "/v1/audit")]
 
 
-def test_the_export_holds_every_file_and_record(firm: Firm) -> None:
-    sent, payslip = firm.send("Payslip"), papers.pdf(papers.PAYSLIP)
-    sent.upload(0, "payslip.pdf", payslip)
-    zipped = eventually(
-        lambda: firm.owner.get("/v1/export", follow_redirects=True).raise_for_status().content
-    )
-    export = ZipFile(BytesIO(zipped))
-    assert payslip in map(export.read, export.namelist()) and sent.email.encode() in export.read(
-        "clients.json"
-    )
+def test_each_export_holds_every_file_and_record_so_far(firm: Firm) -> None:
+    for lines in (papers.PAYSLIP, papers.BANK_STATEMENT):
+        sent, paper = firm.send("Paper"), papers.pdf(lines)
+        sent.upload(0, "paper.pdf", paper)
+        zipped = eventually(
+            lambda: firm.owner.get("/v1/export", follow_redirects=True).raise_for_status().content
+        )
+        export = ZipFile(BytesIO(zipped))
+        assert paper in map(export.read, export.namelist())
+        assert sent.email.encode() in export.read("clients.json")
 
 
 def test_the_audit_export_verifies_offline_however_it_is_saved(firm: Firm, tmp_path: Path) -> None:

@@ -20,11 +20,11 @@ use crate::{
     zipping::{self, Entry},
 };
 
-const LINK_LIFE: SignedDuration = SignedDuration::from_mins(5);
+pub(crate) const LINK_LIFE: SignedDuration = SignedDuration::from_mins(5);
 const KEPT: SignedDuration = SignedDuration::from_hours(12);
-const POLL: SignedDuration = SignedDuration::from_millis(500);
+pub(crate) const POLL: SignedDuration = SignedDuration::from_millis(500);
 /// Within API Gateway's 29 seconds, and long enough that a caller who cannot wait on a 202 rarely gets one.
-const POLLS: u32 = 40;
+pub(crate) const POLLS: u32 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArchiveDelivery {
@@ -140,10 +140,7 @@ impl Plan {
             content: file.content.clone(),
             dated: request.hours.zone().to_datetime(file.received_at),
         });
-        let manifest = Entry::Text {
-            path: archive::MANIFEST.to_owned(),
-            bytes: manifest(request, &entries).map_err(Fault::other)?,
-        };
+        let manifest = Entry::undated(archive::MANIFEST, manifest(request, &entries).map_err(Fault::other)?);
         Ok(Self(files.chain([manifest]).collect()))
     }
 

@@ -47,3 +47,17 @@ pub enum Error {
     #[error(transparent)]
     Fault(#[from] Fault),
 }
+
+pub(crate) trait IfFound<T> {
+    /// For where something may rightly have gone, as by an erasure.
+    fn if_found(self) -> Result<Option<T>>;
+}
+
+impl<T> IfFound<T> for Result<T> {
+    fn if_found(self) -> Result<Option<T>> {
+        match self {
+            Err(Error::NotFound) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+}

@@ -7,6 +7,7 @@ use sheaf_domain::{
     findings::Findings,
     ids::{AttachmentId, FileId, RequestId, WorkspaceId},
 };
+use uuid::Uuid;
 
 use crate::ports::ObjectKey;
 
@@ -71,15 +72,18 @@ pub(crate) fn attachment(workspace: WorkspaceId, id: AttachmentId) -> ObjectKey 
     ObjectKey(format!("{ATTACHMENTS}/{workspace}/{id}"))
 }
 
-/// Every folder that may hold a request's bytes. An export of the workspace holds them too.
-pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> Vec<ObjectKey> {
-    let own = [UPLOADS, BRIEFS, FINDINGS, PREVIEWS, ARCHIVES]
-        .map(|folder| format!("{folder}/{workspace}/{request}"));
-    own.into_iter().chain([format!("{ARCHIVES}/{workspace}/export")]).map(ObjectKey).collect()
+/// Every folder that is a request's own. An export of the workspace holds its bytes too.
+pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> [ObjectKey; 5] {
+    [UPLOADS, BRIEFS, FINDINGS, PREVIEWS, ARCHIVES]
+        .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
 }
 
-pub(crate) fn export(workspace: WorkspaceId, name: &str) -> ObjectKey {
-    ObjectKey(format!("{ARCHIVES}/{workspace}/export/{name}"))
+pub(crate) fn exports(workspace: WorkspaceId) -> ObjectKey {
+    ObjectKey(format!("{ARCHIVES}/{workspace}/export"))
+}
+
+pub(crate) fn export(workspace: WorkspaceId, id: Uuid) -> ObjectKey {
+    ObjectKey(format!("{}/{id}", exports(workspace)))
 }
 
 pub(crate) fn trail(workspace: WorkspaceId, through: u64) -> ObjectKey {

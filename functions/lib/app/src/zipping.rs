@@ -18,15 +18,28 @@ use crate::{
     ports::{Body, Fault, Files, ObjectKey},
 };
 
+const CHUNK_BYTES: usize = 256 << 10;
+
 #[derive(Clone, Serialize)]
 pub enum Entry {
     Stored { path: String, key: ObjectKey, content: Content, dated: DateTime },
-    Text { path: String, bytes: Vec<u8> },
+    InHand { path: String, bytes: Vec<u8>, dated: DateTime },
 }
 
 impl Entry {
+    pub fn undated(path: &str, bytes: Vec<u8>) -> Self {
+        Self::InHand { path: path.to_owned(), bytes, dated: DateTime::default() }
+    }
+
+    pub fn key(&self) -> Option<&ObjectKey> {
+        match self {
+            Self::Stored { key, .. } => Some(key),
+            Self::InHand { .. } => None,
+        }
+    }
+
     pub fn within(mut self, folder: &str) -> Self {
-        let (Self::Stored { path, .. } | Self::Text { path, .. }) = &mut self;
+        let (Self::Stored { path, .. } | Self::InHand { path, .. }) = &mut self;
         *path = format!("{folder}/{path}");
         self
     }
@@ -40,28 +53,29 @@ pub fn zip(files: Arc<dyn Files>, mut entries: BoxStream<'static, Result<Entry>>
         // Some unzippers cannot read a streamed entry unless it is deflated, so do the least deflating.
         let options = SimpleFileOptions::default().compression_level(Some(1));
         while let Some(entry) = entries.try_next().await.map_err(Fault::other)? {
-            let (mut body, expected) = match entry {
-                Entry::Text { path, bytes } => {
-                    zip.start_file(path, options).map_err(Fault::other)?;
-                    (futures::stream::iter([Ok(bytes.into())]).boxed(), None)
-                }
-                Entry::Stored { path, key, content, dated } => {
-                    zip.start_file(path, options.last_modified_time(dated.try_into().unwrap_or_default())).map_err(Fault::other)?;
+            let (Entry::Stored { path, dated, .. } | Entry::InHand { path, dated, .. }) = &entry;
+            let modified = (*dated).try_into().unwrap_or_default();
+            zip.start_file(path.clone(), options.last_modified_time(modified)).map_err(Fault::other)?;
+            let (mut body, mut expected) = match entry {
+                Entry::InHand { bytes, .. } => (in_chunks(bytes.into()), None),
+                Entry::Stored { key, content, .. } => {
                     let object = files.read(&key, content.version.as_deref()).await?;
-                    (object.ok_or_else(|| Fault::other(format!("{key} is missing")))?.body, Some((key, content.sha256)))
+                    let object = object.ok_or_else(|| Fault::other(format!("{key} is missing")))?;
+                    (object.body, Some((key, content.sha256, Sha256::new())))
                 }
             };
-            let mut hash = Sha256::new();
             while let Some(chunk) = body.try_next().await? {
-                hash.update(&chunk);
+                if let Some((.., hash)) = &mut expected {
+                    hash.update(&chunk);
+                }
                 zip.write_all(&chunk)?;
                 while let Ok(bytes) = written.try_recv() {
                     yield bytes;
                 }
             }
-            let actual = hex::encode(hash.finalize());
-            if let Some((key, _)) = expected.filter(|(_, sha256)| *sha256 != actual) {
-                Err(Fault::other(format!("{key} does not match its digest")))?;
+            if let Some((key, sha256, hash)) = expected {
+                let is_intact = hex::encode(hash.finalize()) == sha256;
+                is_intact.then_some(()).ok_or_else(|| Fault::other(format!("{key} does not match its digest")))?;
             }
         }
         zip.finish().map_err(Fault::other)?.flush()?;
@@ -70,6 +84,13 @@ pub fn zip(files: Arc<dyn Files>, mut entries: BoxStream<'static, Result<Entry>>
         }
     };
     stream.boxed()
+}
+
+/// So that the zip's output is passed on as it grows.
+fn in_chunks(bytes: Bytes) -> Body {
+    let starts = (0..bytes.len()).step_by(CHUNK_BYTES);
+    let chunk = move |start: usize| Ok(bytes.slice(start..bytes.len().min(start + CHUNK_BYTES)));
+    futures::stream::iter(starts.map(chunk)).boxed()
 }
 
 /// Lets the zip writer's output be taken while it still owns its sink.

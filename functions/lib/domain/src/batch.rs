@@ -98,6 +98,8 @@ impl Batch {
         });
         let positions = positions.collect();
         self.shared.recipient = nobody;
+        erased.remove_from(&mut self.shared.cc);
+        erased.remove_from(&mut self.shared.bcc);
         positions
     }
 

@@ -14,12 +14,17 @@ pub struct Address(String);
 impl Address {
     /// Whether a text names this address, and not a longer one that ends or starts with it.
     pub fn is_in(&self, text: &str) -> bool {
-        let lower = text.to_lowercase().replace("\\n", " ");
+        let lower = text.to_lowercase();
         let goes_on = |c: char| c.is_alphanumeric() || "+-_".contains(c);
         lower.match_indices(&self.0).any(|(at, found)| {
             !lower[..at].trim_end_matches(['.', '\'']).ends_with(goes_on)
                 && !lower[at + found.len()..].trim_start_matches('.').starts_with(goes_on)
         })
+    }
+
+    /// Stands where an erased address was. No mail can reach it.
+    pub fn erased() -> Self {
+        Self("erased@erased.invalid".to_owned())
     }
 
     pub fn as_str(&self) -> &str {

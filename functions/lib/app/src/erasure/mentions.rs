@@ -1,45 +1,102 @@
-//! What names a client outside their requests: proposals, drafts, unsent rows, and the attachments of those.
+//! What names a client outside their own requests: proposals, drafts, unsent rows, and the copies of other requests.
 
-use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use sheaf_domain::{
-    approval::{Approval, Status, Stub},
-    attachment::MAX_ATTACHMENTS,
+    approval::{Approval, Stub},
     client::Recipient,
     erasure::Erased,
     event::Actor,
-    ids::{ApprovalId, AttachmentId},
-    template::Template,
+    ids::{ApprovalId, RequestId},
+    request::{Request, Shelf, Summary},
     workspace::Workspace,
 };
 
 use crate::{
-    App, Bulk, Error, Result,
+    App, Error, Result,
+    error::IfFound,
     members::Draft,
-    objects,
-    ports::Range,
-    storage::{Change, Scope, Slot},
-    worker::job::Job,
+    ports::{Direction, Item, Range},
+    storage::{Scope, Slot, decode},
 };
 
+const ROWS_A_TURN: usize = 200;
+const ROWS_AT_ONCE: usize = 8;
+
+/// In the order that they are searched. Each can become one of the later ones meanwhile, but none of the earlier.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Place {
+    #[default]
+    Rehearsals,
+    Proposals,
+    Drafts,
+    Requests,
+}
+
+/// How far the search for one client has got.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    place: Place,
+    /// The sort key of the last row that is done.
+    after: Option<String>,
+}
+
 impl App {
-    pub(super) async fn forget_mentions(&self, workspace: &Workspace, erased: &Erased) -> Result<()> {
+    /// Does one turn, and gives where the next is to begin.
+    pub(super) async fn forget_mentions(
+        &self,
+        workspace: &Workspace,
+        erased: &Erased,
+        mut from: Progress,
+    ) -> Result<Option<Progress>> {
         let scope = Scope(workspace.id);
-        for stub in self.all::<Stub>(scope.approvals()).await? {
-            self.redact(workspace, stub.id, |approval| approval.erase_client(erased)).await?;
-        }
-        for row in self.all_items(scope.drafts()).await? {
-            let (slot, mut change) = (Slot::<Draft>::of(&row)?, self.change());
-            let form = &slot.found()?.form;
-            let to = form.email.parse().map(|email| Recipient { email, name: Some(form.name.clone()) });
-            if to.is_ok_and(|to| erased.is(&to)) || erased.is_named_in(&row.body) {
-                change.remove(&slot);
-                change.let_go_of(scope, form.attachments.iter().copied());
+        let places = [
+            (Place::Rehearsals, scope.rehearsals()),
+            (Place::Proposals, scope.approvals()),
+            (Place::Drafts, scope.drafts()),
+            (
+                Place::Requests,
+                Range { direction: Direction::Ascending, ..scope.shelf(Shelf::All, Date::MIN) },
+            ),
+        ];
+        for (place, range) in places {
+            if place < from.place {
+                continue;
             }
-            change.commit().await?;
+            // Unsent rows become requests, so they go just before those. Only running bulk jobs have any.
+            if place == Place::Requests && from.after.is_none() {
+                self.forget_in_bulks(scope, erased).await?;
+            }
+            let page = self.items(Range { after: from.after.take(), limit: ROWS_A_TURN, ..range }).await?;
+            let forget = |row| self.forget_in(workspace, erased, place, row);
+            stream::iter(page.items).map(forget).buffer_unordered(ROWS_AT_ONCE).try_collect::<()>().await?;
+            if page.resume_after.is_some() {
+                return Ok(Some(Progress { place, after: page.resume_after }));
+            }
         }
-        self.forget_in_bulks(scope, erased).await?;
-        // They are simulations that last an hour, so none is worth keeping.
-        self.delete_all(&self.all_items(scope.rehearsals()).await?).await
+        Ok(None)
+    }
+
+    async fn forget_in(&self, workspace: &Workspace, erased: &Erased, place: Place, row: Item) -> Result<()> {
+        let scope = Scope(workspace.id);
+        match place {
+            // They are simulations that last an hour, so none is worth keeping.
+            Place::Rehearsals => self.delete_all(&[row]).await,
+            Place::Proposals => {
+                let erase = |approval: &mut Approval| {
+                    approval.erase_client(erased);
+                    if names(erased, &json!(approval)) {
+                        approval.erase_details();
+                    }
+                };
+                self.redact(workspace, decode::<Stub>(&row)?.id, erase).await
+            }
+            Place::Drafts => self.forget_draft(scope, erased, &row).await,
+            Place::Requests => self.forget_copies(scope, erased, decode::<Summary>(&row)?.id).await,
+        }
     }
 
     pub(super) async fn redact(
@@ -50,7 +107,10 @@ impl App {
     ) -> Result<()> {
         let scope = Scope(workspace.id);
         self.retrying(|| async {
-            let ((slot, mut approval), mut change) = (self.load_approval(scope, id).await?, self.change());
+            let Some((slot, mut approval)) = self.load_approval(scope, id).await.if_found()? else {
+                return Ok(());
+            };
+            let mut change = self.change();
             erase(&mut approval);
             change.save_approval(workspace, Actor::System, &slot, &approval);
             if approval.action.attachments().is_empty() {
@@ -61,42 +121,54 @@ impl App {
         .await
     }
 
-    pub(crate) async fn drop_if_unused(&self, scope: Scope, id: AttachmentId) -> Result<()> {
-        let (workspace, users, templates, stubs, bulks, drafts) = futures::try_join!(
-            self.fetch::<Workspace>(scope.workspace()),
-            self.items(Range { limit: 1, ..scope.attachment_uses(id) }),
-            self.all::<Template>(scope.templates()),
-            self.all::<Stub>(scope.approvals()),
-            self.all::<Bulk>(scope.bulks()),
-            self.all::<Draft>(scope.drafts()),
-        )?;
-        let may_yet_go = stubs.iter().filter(|stub| stub.status.is_open() || stub.status == Status::Expired);
-        let proposals =
-            try_join_all(may_yet_go.map(|stub| self.fetch::<Approval>(scope.approval(stub.id)))).await?;
-        let is_used = !users.items.is_empty()
-            || templates.iter().any(|template| template.attachments.contains(&id))
-            || proposals.iter().flat_map(|approval| approval.action.attachments()).any(|file| file.id == id)
-            || drafts.iter().any(|draft| draft.form.attachments.contains(&id))
-            || workspace.settings.brand.logo == Some(self.logo_token(scope, id));
-        match (is_used, bulks.iter().any(Bulk::is_running)) {
-            (true, _) => Ok(()),
-            // A row that is still to go may need it, so the job tries again later.
-            (false, true) => Err(Error::Conflict),
-            (false, false) => {
-                let mut change = self.change();
-                change.delete(scope.attachment(id));
-                change.commit().await?;
-                Ok(self.files.erase(&objects::attachment(scope.0, id)).await?)
-            }
+    async fn forget_draft(&self, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
+        let slot = Slot::<Draft>::of(row)?;
+        let form = &slot.found()?.form;
+        let to = form.email.parse().map(|email| Recipient { email, name: Some(form.name.clone()) });
+        let mut change = self.change();
+        if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
+            change.remove(&slot);
+            change.let_go_of(scope, form.attachments.iter().copied());
         }
+        change.commit().await
+    }
+
+    async fn forget_copies(&self, scope: Scope, erased: &Erased, id: RequestId) -> Result<()> {
+        // The head has the Cc and Bcc, so only the few requests that name them are read whole.
+        let head: Slot<Value> = self.get(scope.request(id)).await?;
+        if !head.value.is_some_and(|head| names(erased, &head)) {
+            return Ok(());
+        }
+        // First, since nothing would lead back here afterwards. They name who has a copy.
+        self.erase_kept_mail(scope, id).await?;
+        let forget = |request: &mut Request, _| {
+            // The provider's answer may quote the address, so the job waits for it.
+            if erased.is_being_copied(request) {
+                return Err(Error::Conflict);
+            }
+            let approved = self.secret.digest(&request.ask());
+            erased.remove_copies(request);
+            // The rest of the ask is still what was approved, and its reminders must go on.
+            let reduced = self.secret.digest(&request.ask());
+            let digest = request.warrant.as_mut().and_then(|warrant| warrant.ask_digest.as_mut());
+            if let Some(digest) = digest.filter(|digest| **digest == approved) {
+                *digest = reduced;
+            }
+            Ok(())
+        };
+        self.edit(scope, id, Actor::System, forget).await.if_found().map(drop)
     }
 }
 
-impl Change<'_> {
-    /// In the commit that forgets them, since nothing leads to them afterwards.
-    fn let_go_of(&mut self, scope: Scope, attachments: impl Iterator<Item = AttachmentId>) {
-        for attachment in attachments.take(MAX_ATTACHMENTS) {
-            self.enqueue(scope, Job::DropAttachment { attachment }, self.now);
+/// Looks at every text that a record stores, wherever a field may be added later.
+fn names(erased: &Erased, stored: &Value) -> bool {
+    match stored {
+        // A tool's arguments are kept as JSON within a text.
+        Value::String(text) => {
+            erased.is_named_in(text) || serde_json::from_str(text).is_ok_and(|inner| names(erased, &inner))
         }
+        Value::Array(items) => items.iter().any(|item| names(erased, item)),
+        Value::Object(fields) => fields.values().any(|field| names(erased, field)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
 }

@@ -1,6 +1,5 @@
 //! The workspace's settings and people.
 
-use jiff::SignedDuration;
 use sheaf_domain::{
     event::Event,
     invalid::InField,
@@ -12,7 +11,6 @@ use crate::{
     App, Result,
     auth::{Reader, SignedIn},
     storage::Slot,
-    worker::job::Job,
 };
 
 impl App {
@@ -29,14 +27,10 @@ impl App {
     ) -> Result<Settings> {
         self.retrying(|| async {
             let slot: Slot<Workspace> = self.get(who.scope().workspace()).await?;
-            let (settings, mut change) = (edit(slot.found()?.settings.clone())?, self.change());
-            if settings.retention_days.is_some() {
-                // Not at once, so that a slip of the finger can be put right.
-                let tomorrow_night = settings
-                    .hours
-                    .end_of(settings.hours.date_at(change.now + SignedDuration::from_hours(24)));
-                change.enqueue_once(who.scope(), Job::ApplyRetention {}, tomorrow_night);
-            }
+            let old = &slot.found()?.settings;
+            let settings = edit(old.clone())?;
+            let mut change = self.change();
+            change.plan_retention(who.scope(), old, &settings);
             change.write(&slot, &Workspace { settings: settings.clone(), ..slot.found()?.clone() });
             change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
             change.commit().await.map(|()| settings)

@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use futures::{StreamExt, stream::BoxStream};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use sheaf_domain::invalid::Invalid;
 
 use super::decode;
@@ -74,6 +74,10 @@ impl App {
 
     pub(crate) async fn fetch<T: DeserializeOwned>(&self, key: Key) -> Result<T> {
         self.get(key).await?.value.ok_or(Error::NotFound)
+    }
+
+    pub(crate) async fn exists(&self, key: Key) -> Result<bool> {
+        Ok(self.get::<IgnoredAny>(key).await?.value.is_some())
     }
 
     /// As many items as the range's limit, unless it ends first.

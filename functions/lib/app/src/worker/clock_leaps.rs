@@ -9,7 +9,8 @@ use super::{
     job::{Job, JobRecord},
 };
 use crate::{
-    Error, Result,
+    Result,
+    error::IfFound,
     storage::{Scope, Slot, keys},
 };
 
@@ -41,16 +42,23 @@ impl Worker {
         Ok(lateness < UNLIKELY)
     }
 
-    /// Each request that was tended during the leap has planned its next step for after it.
+    /// Each request that was tended during the leap has planned its next step for after it, and so has erasure.
     async fn forget_the_future(&self, leapt_to: Timestamp) -> Result<()> {
         tracing::warn!(%leapt_to, "the clock was ahead and has come back");
         for shard in keys::jobs_due_from(leapt_to) {
             let mut jobs = self.app.stream::<JobRecord>(shard);
             while let Some(record) = jobs.try_next().await? {
-                let (Job::Tend { request } | Job::SendMail { request, .. }) = record.job else { continue };
-                match self.tend(Scope(record.workspace), request, Request::forget_the_future).await {
-                    Ok(()) | Err(Error::NotFound) => {}
-                    Err(error) => return Err(error),
+                let scope = Scope(record.workspace);
+                match record.job {
+                    Job::Tend { request } | Job::SendMail { request, .. } => {
+                        self.tend(scope, request, Request::forget_the_future).await.if_found()?;
+                    }
+                    Job::ApplyRetention {} | Job::EraseClient { .. } | Job::Destroy(_) => {
+                        let mut change = self.app.change();
+                        change.enqueue(scope, record.job, change.now);
+                        change.commit().await?;
+                    }
+                    _ => {}
                 }
             }
         }

@@ -13,6 +13,7 @@ mod pause;
 mod perform;
 mod restore;
 mod runner;
+mod subject;
 
 use std::sync::Arc;
 
@@ -119,12 +120,22 @@ impl Worker {
         // Were the clock to step back meanwhile, the job would find nothing due, and end with its work undone.
         let clock = Arc::new(NotBefore(was_due, self.app.clock.clone()));
         let worker = Self { app: self.app.clone().with_clock(clock), ..self.clone() };
-        let next = match worker.perform(record).await {
+        let performed = match &record.job {
+            job::Job::BuildExport { key } => {
+                worker.app.build_export(Scope(record.workspace), key).await.map(|()| None)
+            }
+            _ => worker.perform(record).await,
+        };
+        let outcome = match performed {
+            Err(Error::NotFound) if record.attempts > 1 && self.is_moot(record).await? => Ok(None),
+            outcome => outcome,
+        };
+        let next = match outcome {
             // What a job is about may not be visible yet, just after the commit that made both.
             Err(Error::NotFound) if record.attempts == 1 => {
                 JobRecord { due: self.app.now() + WORTH_WAITING, ..record.clone() }
             }
-            Ok(None) | Err(Error::NotFound) => {
+            Ok(None) => {
                 let mut change = self.app.change();
                 change.remove(claim);
                 return change.commit().await;

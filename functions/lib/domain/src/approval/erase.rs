@@ -20,12 +20,13 @@ impl Approval {
                 batch.rows.iter().filter(|row| erased.is(&row.recipient)).map(|row| row.request).collect();
             own.into_iter().for_each(|row| self.erase_request(row));
         }
-        // Every field of text is in the debug form, wherever it may be added later.
-        if self.action.recipients().into_iter().any(|to| erased.is(to))
-            || erased.is_named_in(&format!("{self:?}"))
-        {
-            self.reduce_to(Action::Erased);
+        if self.action.recipients().into_iter().any(|to| erased.is(to)) {
+            self.erase_details();
         }
+    }
+
+    pub fn erase_details(&mut self) {
+        self.reduce_to(Action::Erased);
     }
 
     fn reduce_to(&mut self, action: Action) {

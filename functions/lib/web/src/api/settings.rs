@@ -1,6 +1,11 @@
 use axum::extract::State;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sheaf_domain::workspace::{Settings, SettingsForm};
+use sheaf_app::auth::SignedIn;
+use sheaf_domain::{
+    erasure::FirstErasure,
+    workspace::{Settings, SettingsForm},
+};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -31,8 +36,10 @@ struct SettingsView {
     colour: Option<String>,
     /// A client must enter a mailed code before their page opens.
     require_code: Option<bool>,
-    /// Requests are erased this long after they end. 0 keeps them.
+    /// Requests are erased this long after they end. 0 keeps them. A shorter period applies from tomorrow night.
     retention_days: Option<u16>,
+    /// What a shorter period will erase when it applies, and null once it has. A change ignores it.
+    first_erasure: Option<FirstErasureView>,
     /// `en`, `fr`, `de` or `es`, for clients who have none of their own.
     language: Option<String>,
     /// How long a proposal waits for a decision, counting working days only.
@@ -43,10 +50,18 @@ struct SettingsView {
     checkpoint_rejected: Option<String>,
 }
 
-impl From<&Settings> for SettingsView {
-    fn from(settings: &Settings) -> Self {
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = FirstErasure)]
+struct FirstErasureView {
+    after: Timestamp,
+    requests: usize,
+}
+
+impl SettingsView {
+    async fn of(web: &Web, who: &SignedIn, settings: &Settings) -> Answer<Json<Self>> {
         let form = SettingsForm::from(settings);
-        Self {
+        let coming = web.app.coming_erasure(who).await?;
+        Ok(Json(Self {
             name: Some(form.name),
             phone: Some(form.phone),
             time_zone: Some(form.time_zone),
@@ -58,19 +73,21 @@ impl From<&Settings> for SettingsView {
             colour: Some(form.colour),
             require_code: Some(form.require_code),
             retention_days: Some(form.retention_days),
+            first_erasure: coming
+                .map(|FirstErasure { after, requests }| FirstErasureView { after, requests }),
             language: Some(form.language),
             approval_hours: Some(form.approval_hours),
             checkpoint_description: Some(form.checkpoint_description),
             checkpoint_approved: Some(form.checkpoint_approved),
             checkpoint_rejected: Some(form.checkpoint_rejected),
-        }
+        }))
     }
 }
 
 /// Read the workspace's settings
 #[utoipa::path(get, path = "/v1/settings", tag = "workspace", responses((status = 200, body = SettingsView)))]
-async fn get_settings(Member(who): Member) -> Json<SettingsView> {
-    Json((&who.workspace().settings).into())
+async fn get_settings(State(web): State<Web>, Member(who): Member) -> Answer<Json<SettingsView>> {
+    SettingsView::of(&web, &who, &who.workspace().settings).await
 }
 
 /// Change the workspace's settings (owners only). Requests already sent keep theirs
@@ -99,5 +116,6 @@ async fn change_settings(
         checkpoint_approved: new.checkpoint_approved.unwrap_or(old.checkpoint_approved),
         checkpoint_rejected: new.checkpoint_rejected.unwrap_or(old.checkpoint_rejected),
     };
-    Ok(Json((&web.app.change_settings(&who, &form).await?).into()))
+    let settings = web.app.change_settings(&who, &form).await?;
+    SettingsView::of(&web, &who, &settings).await
 }

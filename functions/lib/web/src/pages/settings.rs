@@ -5,10 +5,12 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
+use jiff::SignedDuration;
 use serde::Deserialize;
 use sheaf_app::Error;
 use sheaf_domain::{
-    cadence::CadenceForm, ids::AttachmentId, invalid::Invalid, language::Language, workspace::SettingsForm,
+    cadence::CadenceForm, date, erasure::FirstErasure, ids::AttachmentId, invalid::Invalid,
+    language::Language, text, workspace::SettingsForm,
 };
 
 use super::{frame::Frame, request::download};
@@ -51,14 +53,31 @@ struct SettingsPage {
     invalid: Invalid,
     zones: Vec<String>,
     has_password: bool,
+    /// What a shorter period, already saved, is about to erase.
+    coming: Option<FirstErasure>,
+    /// What the period that was typed would erase, once it is confirmed.
+    to_confirm: Option<FirstErasure>,
 }
 
-fn render(web: &Web, frame: Frame, typed: Option<SettingsForm>, invalid: Invalid) -> Response {
-    let form = typed.unwrap_or_else(|| (&frame.who.workspace().settings).into());
-    page(
-        form_status(&invalid),
-        &SettingsPage { frame, form, invalid, zones: zone_names(), has_password: web.passwords().is_ok() },
-    )
+impl SettingsPage {
+    fn new(web: &Web, frame: Frame, typed: Option<SettingsForm>, invalid: Invalid) -> Self {
+        let form = typed.unwrap_or_else(|| (&frame.who.workspace().settings).into());
+        let has_password = web.passwords().is_ok();
+        Self { frame, form, invalid, zones: zone_names(), has_password, coming: None, to_confirm: None }
+    }
+
+    fn answer(&self) -> Response {
+        page(form_status(&self.invalid), self)
+    }
+
+    fn night_of(&self, erasure: &FirstErasure) -> String {
+        let evening = erasure.after - SignedDuration::from_hours(1);
+        date::in_words(self.frame.who.workspace().settings.hours.date_at(evening))
+    }
+
+    fn requests_in(&self, erasure: &FirstErasure) -> String {
+        text::count(erasure.requests, "request")
+    }
 }
 
 /// Shows the page again if a field was wrong.
@@ -69,13 +88,14 @@ fn or_again(
     outcome: Result<Response, Error>,
 ) -> Answer<Response> {
     match outcome {
-        Err(Error::Invalid(invalid)) => Ok(render(web, frame, typed, invalid)),
+        Err(Error::Invalid(invalid)) => Ok(SettingsPage::new(web, frame, typed, invalid).answer()),
         outcome => Ok(outcome?),
     }
 }
 
-async fn show(State(web): State<Web>, frame: Frame) -> Response {
-    render(&web, frame, None, Invalid::default())
+async fn show(State(web): State<Web>, frame: Frame) -> Answer<Response> {
+    let coming = web.app.coming_erasure(&frame.who).await?.filter(|erasure| erasure.requests > 0);
+    Ok(SettingsPage { coming, ..SettingsPage::new(&web, frame, None, Invalid::default()) }.answer())
 }
 
 #[derive(Default, Deserialize)]
@@ -93,6 +113,8 @@ struct Typed {
     colour: String,
     require_code: bool,
     retention_days: u16,
+    /// How many requests the owner has agreed to erase.
+    erases: Option<usize>,
     language: String,
     approval_hours: u16,
     checkpoint_description: String,
@@ -119,7 +141,18 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         checkpoint_rejected: typed.checkpoint_rejected,
         cadence: CadenceForm { after_sending: typed.after_sending, before_deadline: typed.before_deadline },
     };
-    let saved = web.app.change_settings(&frame.who, &form).await;
+    let saved = match web.app.preview_retention(&frame.who, &form).await {
+        Ok(Some(erasure)) if erasure.requests > 0 && typed.erases != Some(erasure.requests) => {
+            let unconfirmed = Invalid::field(
+                "retention_days",
+                "Nothing is saved yet. Confirm below, or keep requests for longer.",
+            );
+            let again = SettingsPage::new(&web, frame, Some(form), unconfirmed);
+            return Ok(SettingsPage { to_confirm: Some(erasure), ..again }.answer());
+        }
+        Ok(_) => web.app.change_settings(&frame.who, &form).await,
+        Err(error) => Err(error),
+    };
     or_again(&web, frame, Some(form), saved.map(|_| web.redirect("/settings?done=saved")))
 }
 

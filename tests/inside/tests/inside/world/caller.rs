@@ -7,8 +7,8 @@ use std::{
 
 use axum::{
     Router,
-    body::{Body, Bytes},
-    http::{HeaderMap, Method, Request},
+    body::{Body, BodyDataStream, Bytes},
+    http::{HeaderMap, Method, Request, Response},
 };
 use serde_json::Value;
 use tower::ServiceExt;
@@ -46,17 +46,25 @@ impl Caller {
 
     /// Takes a path, or a full address from an answer or a mail.
     pub async fn call(&self, method: Method, address: &str, body: impl Into<Body>) -> Reply {
+        let (head, body) = self.answer(method, address, body.into()).await.into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX)
+            .await
+            .unwrap_or_else(|_| Bytes::from_static(b"broken off"));
+        Reply { status: head.status.as_u16(), headers: head.headers, body }
+    }
+
+    /// A download that goes only as far as it is read.
+    pub async fn stream(&self, address: &str) -> BodyDataStream {
+        self.answer(Method::GET, address, Body::empty()).await.into_body().into_data_stream()
+    }
+
+    async fn answer(&self, method: Method, address: &str, body: Body) -> Response<Body> {
         let address = if address.starts_with('/') { format!("{BASE}{address}") } else { address.to_owned() };
         assert!(address.starts_with(BASE), "{address} is not under the public URL");
         let request = Request::builder().method(method).uri(address).header("host", "sheaf.test");
         let request =
             self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        let (head, body) =
-            self.router.clone().oneshot(request.body(body.into()).unwrap()).await.unwrap().into_parts();
-        let body = axum::body::to_bytes(body, usize::MAX)
-            .await
-            .unwrap_or_else(|_| Bytes::from_static(b"broken off"));
-        Reply { status: head.status.as_u16(), headers: head.headers, body }
+        self.router.clone().oneshot(request.body(body).unwrap()).await.unwrap()
     }
 
     pub async fn get(&self, address: &str) -> Reply {

@@ -1,9 +1,9 @@
-//! The keys of the audit trail.
+//! The keys of the audit trail, and of erasure, retention and exports.
 
 use jiff::civil::Date;
 use sheaf_domain::{
     event::Actor,
-    ids::{EventId, KeyId, MemberId},
+    ids::{ClientId, EventId, KeyId, MemberId},
 };
 use uuid::Uuid;
 
@@ -45,5 +45,21 @@ impl Scope {
         };
         let what = if counted == Counted::Calls { "calls" } else { "denials" };
         key(self.at(format_args!("tally#{who}")), format!("{what}#{}", month.strftime("%Y-%m")))
+    }
+
+    pub fn erasure(self, client: ClientId) -> Key {
+        key(self.at("erasures"), client)
+    }
+
+    pub fn retention(self) -> Key {
+        key(self.at("retention"), "retention")
+    }
+
+    pub fn export_order(self, member: MemberId) -> Key {
+        key(self.at("exports"), member)
+    }
+
+    pub fn export_orders(self) -> Range {
+        whole(self.at("exports"))
     }
 }

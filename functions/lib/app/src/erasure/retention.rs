@@ -1,0 +1,164 @@
+//! Erasing requests that have been over for as long as the firm keeps them.
+//!
+//! A clock can be wrong, and erasing cannot be undone. So each night's job first only notes the time, and erases
+//! what was due by then when it comes back an hour later. A clock that jumps ahead for a moment never gets that far.
+
+use futures::{StreamExt, TryStreamExt, future, stream::BoxStream};
+use jiff::{SignedDuration, Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+use sheaf_domain::{
+    erasure::FirstErasure,
+    event::Actor,
+    ids::RequestId,
+    request::{Shelf, Summary},
+    workspace::{Settings, SettingsForm, Workspace},
+};
+
+use super::AT_ONCE;
+use crate::{
+    App, Result,
+    auth::SignedIn,
+    error::IfFound,
+    ports::{Direction, Range},
+    storage::{Change, Scope, Slot, keys},
+    worker::job::Job,
+};
+
+const DAY: SignedDuration = SignedDuration::from_hours(24);
+const SECOND_LOOK: SignedDuration = SignedDuration::from_hours(1);
+/// Later than this, the clock may have jumped again, and a look counts as a first one.
+const LATEST_SECOND_LOOK: SignedDuration = SignedDuration::from_hours(3);
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Watch {
+    /// What the owner was promised on shortening the period.
+    nothing_before: Timestamp,
+    first_look: Option<Timestamp>,
+}
+
+impl App {
+    /// `None` unless these settings would keep requests for less time than now.
+    pub async fn preview_retention(
+        &self,
+        who: &SignedIn,
+        form: &SettingsForm,
+    ) -> Result<Option<FirstErasure>> {
+        self.require_owner(who, "change settings").await?;
+        let settings = form.parse(None)?;
+        if !is_shorter(&settings, &who.workspace().settings) {
+            return Ok(None);
+        }
+        self.first_erasure(who.scope(), &settings, tomorrow_night(&settings, self.now())).await
+    }
+
+    /// `Some` from when the period is shortened until it applies.
+    pub async fn coming_erasure(&self, who: &SignedIn) -> Result<Option<FirstErasure>> {
+        let scope = who.scope();
+        let (workspace, watch): (Workspace, Slot<Watch>) =
+            futures::try_join!(self.fetch(scope.workspace()), self.get(scope.retention()))?;
+        match watch.value {
+            Some(Watch { nothing_before, .. }) if self.now() < nothing_before => {
+                self.first_erasure(scope, &workspace.settings, nothing_before).await
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Takes the next step, and gives the time of the one after, unless retention is off.
+    pub(crate) async fn apply_retention(&self, scope: Scope) -> Result<Option<Timestamp>> {
+        let workspace: Slot<Workspace> = self.get(scope.workspace()).await?;
+        let settings = &workspace.found()?.settings;
+        let Some(days) = settings.retention_days else { return Ok(None) };
+        let slot: Slot<Watch> = self.get(scope.retention()).await?;
+        let watch = slot.value.unwrap_or_default();
+        let now = self.now();
+        if now < watch.nothing_before {
+            return Ok(Some(watch.nothing_before));
+        }
+        let (first_look, next) = match watch.first_look {
+            Some(at) if (at..at + SECOND_LOOK).contains(&now) => return Ok(Some(at + SECOND_LOOK)),
+            Some(at) if (at..at + LATEST_SECOND_LOOK).contains(&now) => {
+                let cutoff = at - DAY * i32::from(days);
+                let due: Vec<_> = self.ended_before(scope, cutoff).take(AT_ONCE).try_collect().await?;
+                for &id in &due {
+                    self.erase_if_ended(&workspace, id, cutoff).await.if_found()?;
+                }
+                if due.len() == AT_ONCE {
+                    return Ok(Some(self.now()));
+                }
+                (None, tonight(settings, now))
+            }
+            _ => (Some(now), now + SECOND_LOOK),
+        };
+        let mut change = self.change();
+        change.write(&slot, &Watch { first_look, ..watch });
+        change.commit().await.map(|()| Some(next))
+    }
+
+    /// One attempt. If the request was reopened or the settings were changed meanwhile, the job starts afresh.
+    async fn erase_if_ended(
+        &self,
+        workspace: &Slot<Workspace>,
+        id: RequestId,
+        cutoff: Timestamp,
+    ) -> Result<()> {
+        let scope = Scope(workspace.found()?.id);
+        let loaded = self.load(scope, id).await?;
+        let mut change = self.change();
+        if has_ended(&loaded.request.summary(), cutoff) {
+            change.rely_on(workspace);
+            change.behead(scope, Actor::System, &loaded);
+        }
+        change.commit().await
+    }
+
+    async fn first_erasure(
+        &self,
+        scope: Scope,
+        settings: &Settings,
+        after: Timestamp,
+    ) -> Result<Option<FirstErasure>> {
+        let Some(days) = settings.retention_days else { return Ok(None) };
+        let due: Vec<_> = self.ended_before(scope, after - DAY * i32::from(days)).try_collect().await?;
+        Ok(Some(FirstErasure { after, requests: due.len() }))
+    }
+
+    fn ended_before(&self, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
+        let sent_before = move |shelf| {
+            self.stream::<Summary>(Range {
+                last: keys::earliest_id(cutoff.max(Timestamp::UNIX_EPOCH)),
+                direction: Direction::Ascending,
+                ..scope.shelf(shelf, Date::MIN)
+            })
+        };
+        let rows = sent_before(Shelf::Complete).chain(sent_before(Shelf::Cancelled));
+        rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id))).boxed()
+    }
+}
+
+impl Change<'_> {
+    /// A shorter period does not apply at once, so that a slip of the finger can be put right.
+    pub(crate) fn plan_retention(&mut self, scope: Scope, old: &Settings, new: &Settings) {
+        if is_shorter(new, old) {
+            let nothing_before = tomorrow_night(new, self.now);
+            self.put(scope.retention(), &Watch { nothing_before, first_look: None });
+            self.enqueue_once(scope, Job::ApplyRetention {}, nothing_before);
+        }
+    }
+}
+
+fn is_shorter(new: &Settings, old: &Settings) -> bool {
+    new.retention_days.is_some_and(|new| old.retention_days.is_none_or(|old| new < old))
+}
+
+fn has_ended(request: &Summary, before: Timestamp) -> bool {
+    request.ended_at.is_some_and(|at| at < before)
+}
+
+fn tonight(settings: &Settings, now: Timestamp) -> Timestamp {
+    settings.hours.end_of(settings.hours.date_at(now))
+}
+
+fn tomorrow_night(settings: &Settings, now: Timestamp) -> Timestamp {
+    tonight(settings, tonight(settings, now))
+}

@@ -1,0 +1,31 @@
+//! What each job is about. A record that is not found ends a job only if it is one of these.
+
+use super::{
+    Worker,
+    job::{Job, JobRecord},
+};
+use crate::{Result, ports::Key, storage::Scope};
+
+impl Worker {
+    /// Whether what the job is about has been erased, removed or finished with, which leaves it nothing to do.
+    pub(super) async fn is_moot(&self, record: &JobRecord) -> Result<bool> {
+        for subject in subjects(&record.job, Scope(record.workspace)) {
+            if !self.app.exists(subject).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn subjects(job: &Job, scope: Scope) -> Vec<Key> {
+    match *job {
+        Job::ContinueBulk { bulk } => vec![scope.bulk_rows(bulk)],
+        Job::Recur { recurrence, .. } => vec![scope.recurrence(recurrence)],
+        Job::MailInvitation { invitation } => vec![scope.invitation(invitation)],
+        Job::MailReset { member } | Job::Notify { member, .. } => vec![scope.member(member)],
+        Job::Push { member, .. } => vec![scope.devices(member)],
+        Job::Deliver { webhook, event } => vec![scope.webhook(webhook), scope.delivery(webhook, event)],
+        _ => job.request().map(|request| scope.request(request)).into_iter().collect(),
+    }
+}
