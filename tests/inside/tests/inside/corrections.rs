@@ -229,3 +229,20 @@ async fn a_file_does_not_answer_a_refusal_whose_mail_may_have_been_lost() {
     let june = sent.upload_pdf(0).await;
     assert_eq!(sent.accept(&june).await["status"], "open");
 }
+
+#[tokio::test]
+async fn undoing_refusals_that_were_mailed_on_different_days_leaves_no_reminders() {
+    let world = World::new().await;
+    let sent = world.send(&["Passport", "Payslip"]).await;
+    let files = [sent.upload_pdf(0).await, sent.upload_pdf(0).await];
+    world.pass(DAY * 21).await;
+    for file in &files {
+        sent.refuse(file, "A slip").await;
+        world.pass(DAY).await;
+    }
+    for file in &files {
+        undo(&sent, file).await;
+    }
+    world.pass(DAY * 30).await;
+    assert_eq!(world.outbox.times(CLIENT, "Reminder").len(), 4);
+}

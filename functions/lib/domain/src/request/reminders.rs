@@ -27,8 +27,9 @@ pub struct Reminders {
     pub is_dealt_with: bool,
     /// When a refusal last restarted the cadence. Each refusal does so at most once.
     pub(super) restarted_at: Option<Timestamp>,
+    /// Oldest first.
     #[serde(default)]
-    before_restart: Option<BeforeRestart>,
+    before_restarts: Vec<BeforeRestart>,
 }
 
 /// How things stood until a mail restarted the cadence, in case all that it told is undone.
@@ -63,7 +64,7 @@ impl Reminders {
             ran_out: false,
             is_dealt_with: false,
             restarted_at: None,
-            before_restart: None,
+            before_restarts: Vec::new(),
         }
     }
 }
@@ -167,24 +168,30 @@ impl Request {
             }
             _ if tells_of_more => {
                 let Reminders { start, ran_out, .. } = self.reminders;
+                let mut before_restarts = std::mem::take(&mut self.reminders.before_restarts);
+                before_restarts.push(BeforeRestart { mail: mail.no, start, ran_out });
                 self.restart_reminders(now);
-                self.reminders.before_restart = Some(BeforeRestart { mail: mail.no, start, ran_out });
+                self.reminders.before_restarts = before_restarts;
             }
             _ => {}
         }
     }
 
     pub(super) fn undo_needless_restart(&mut self, now: Timestamp) {
-        let Some(before) = self.reminders.before_restart else { return };
-        let carried =
-            self.mail(before.mail).ok().and_then(|mail| mail.carried.as_deref()).unwrap_or_default();
-        let made = self.documents.iter().flat_map(|document| self.corrections_made(document.id));
-        if made.filter(|correction| carried.contains(&correction.at)).count() == 0 {
-            self.reminders.before_restart = None;
+        while let Some(&before) = self.reminders.before_restarts.last()
+            && self.told_only_what_is_undone(before.mail)
+        {
+            self.reminders.before_restarts.pop();
             self.reminders.start = before.start;
             self.reminders.ran_out = before.ran_out;
             self.forget_missed_reminders(now);
         }
+    }
+
+    fn told_only_what_is_undone(&self, no: MailNo) -> bool {
+        let carried = self.mail(no).ok().and_then(|mail| mail.carried.as_deref()).unwrap_or_default();
+        let mut made = self.documents.iter().flat_map(|document| self.corrections_made(document.id));
+        !made.any(|correction| carried.contains(&correction.at))
     }
 
     pub(super) fn restart_reminders(&mut self, now: Timestamp) {
@@ -201,7 +208,7 @@ impl Request {
         self.reminders.start = today;
         self.reminders.covered = today;
         self.reminders.ran_out = false;
-        self.reminders.before_restart = None;
+        self.reminders.before_restarts.clear();
         is_change
     }
 
