@@ -246,3 +246,21 @@ async fn undoing_refusals_that_were_mailed_on_different_days_leaves_no_reminders
     world.pass(DAY * 30).await;
     assert_eq!(world.outbox.times(CLIENT, "Reminder").len(), 4);
 }
+
+#[tokio::test]
+async fn a_refusal_is_still_to_be_told_if_the_reminder_that_was_to_repeat_it_is_dropped() {
+    let world = World::new().await;
+    let sent = world.send(&["Passport"]).await;
+    let file = sent.upload_pdf(0).await;
+    sent.act(&format!("files/{file}/refuse"), json!({ "reason": "Expired", "later": true })).await.is(200);
+    world.pass(HOUR).await;
+    world.outbox.answer([Delivery::Unknown]);
+    world.pass(DAY * 2).await;
+
+    let in_doubt = sent.read().await["mails"].as_array().unwrap().len();
+    sent.act(&format!("mails/{in_doubt}/decide"), json!({ "send_again": true })).await.is(200);
+    sent.act("reminders/stop", json!({})).await.is(200);
+    world.pass(HOUR).await;
+    let rows = world.owner().await.all("/v1/requests?status=attention").await;
+    assert_eq!(rows.first().map(|row| text(&row["attention"])).as_deref(), Some("client_not_told"));
+}

@@ -399,6 +399,7 @@ impl Request {
             if matches!(mail.purpose, Purpose::Reminder { .. }) {
                 self.ensure_client_allows_reminders()?;
             }
+            self.forget_what_it_carried(no);
             self.queue(mail.purpose, now);
         }
         self.mails.iter_mut().filter(|mail| mail.no == no).for_each(|mail| mail.dismissed = true);

@@ -144,6 +144,13 @@ impl Request {
         }
     }
 
+    /// For a mail that a member holds not to have arrived. What it carried is still to be told.
+    pub(super) fn forget_what_it_carried(&mut self, no: MailNo) {
+        if let Some(mail) = self.mails.iter_mut().find(|mail| mail.no == no) {
+            mail.carried = Some(Vec::new());
+        }
+    }
+
     fn queued_notice(&self) -> Option<MailNo> {
         let is_notice = |mail: &&Mail| matches!(mail.purpose, Purpose::ActionNeeded { .. });
         self.mails.iter().filter(is_notice).find(|mail| mail.due().is_some()).map(|mail| mail.no)
