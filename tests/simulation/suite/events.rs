@@ -7,7 +7,7 @@ use sheaf_app::{
     worker::MailEvent,
 };
 
-use crate::{fate::Role, run::Firm};
+use crate::{fate::Task, run::Firm};
 
 #[derive(Clone)]
 pub enum Happening {
@@ -17,7 +17,7 @@ pub enum Happening {
     Check(FileAddress),
     Checked(FileAddress),
     Mail(MailTag, MailEvent),
-    LateCommit(Transaction, Role),
+    LateCommit(Transaction, Task),
 }
 
 impl Firm {
@@ -42,7 +42,7 @@ impl Firm {
             Happening::Check(address) => self.check(address).await?,
             Happening::Checked(address) => worker.on_findings(address).await?,
             Happening::Mail(tag, event) => worker.on_mail_event(tag, event).await?,
-            Happening::LateCommit(transaction, role) => drop(self.outside.held().apply(&transaction, role)),
+            Happening::LateCommit(transaction, task) => drop(self.outside.held().apply(&transaction, task)),
         }
         Ok(())
     }

@@ -11,8 +11,10 @@ use futures::channel::oneshot;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::ports::{Clock, Random};
 
-/// The furthest that the clock is ever set back.
+/// The furthest that the clock is set back while agents' sends are held, since a hold is judged by it.
 pub const SKEW: SignedDuration = SignedDuration::from_secs(3);
+/// The furthest otherwise.
+pub const STEP_BACK: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -44,20 +46,24 @@ struct State {
     rng: fastrand::Rng,
     now: Timestamp,
     latest: Timestamp,
+    furthest_back: SignedDuration,
     step: u64,
     /// `None` while all is calm: then no task stops at a port, and nothing goes wrong.
     fault_rate: Option<f64>,
     running: Task,
     gates: Vec<Gate>,
-    faults: BTreeMap<&'static str, u64>,
+    seen: BTreeMap<&'static str, u64>,
 }
 
 impl Fate {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, furthest_back: SignedDuration) -> Self {
         let (rng, now) = (fastrand::Rng::with_seed(seed), "2027-01-04T10:00:00Z".parse().unwrap());
         let running = Task { number: 0, role: Role::Member };
-        let (gates, faults) = Default::default();
-        Self(State { rng, now, latest: now, step: 0, fault_rate: None, running, gates, faults }.into())
+        let (gates, seen) = Default::default();
+        Self(
+            State { rng, now, latest: now, furthest_back, step: 0, fault_rate: None, running, gates, seen }
+                .into(),
+        )
     }
 
     pub fn set_fault_rate(&self, rate: Option<f64>) {
@@ -72,6 +78,11 @@ impl Fate {
         self.number(0..odds) == 0
     }
 
+    /// One that is found nowhere else, and so can be followed into mail.
+    pub fn word(&self, start: &str) -> String {
+        start.chars().chain((0..8).map(|_| self.state().rng.lowercase())).collect()
+    }
+
     /// Recent items come up more often, so that people meet on the same thing.
     pub fn pick<T: Clone>(&self, items: &[T]) -> Option<T> {
         let from = if self.one_in(2) { items.len().saturating_sub(2) } else { 0 };
@@ -83,13 +94,19 @@ impl Fate {
         let mut state = self.state();
         let strikes = state.fault_rate.is_some_and(|rate| state.rng.f64() < rate);
         if strikes {
-            *state.faults.entry(fault).or_default() += 1;
+            *state.seen.entry(fault).or_default() += 1;
         }
         strikes
     }
 
-    pub fn faults(&self) -> BTreeMap<&'static str, u64> {
-        self.state().faults.clone()
+    /// Counts a case that a rule is there to judge, to show that it comes up.
+    pub fn note(&self, case: &'static str) {
+        *self.state().seen.entry(case).or_default() += 1;
+    }
+
+    /// How often each fault struck, and each noted case came up.
+    pub fn seen(&self) -> BTreeMap<&'static str, u64> {
+        self.state().seen.clone()
     }
 
     pub fn running(&self) -> Task {
@@ -103,7 +120,7 @@ impl Fate {
     pub fn move_clock_to(&self, time: Timestamp) {
         let mut state = self.state();
         state.latest = state.latest.max(time).max(state.now);
-        state.now = time.max(state.latest - SKEW);
+        state.now = time.max(state.latest - state.furthest_back);
     }
 
     /// Stops the running task until it is given another turn.

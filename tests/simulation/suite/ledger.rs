@@ -1,6 +1,9 @@
 //! What people asked for and were told, and what each commit did. The rules are checked against this.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -11,13 +14,19 @@ use sheaf_app::{
 };
 use sheaf_domain::{
     approval::{Approval, State},
-    event::AuditEvent,
-    ids::{ApprovalId, RequestId},
+    event::{AuditEvent, Event},
+    ids::{ApprovalId, MemberId, RequestId},
     key::ApiKey,
     request::{File, Review},
+    workspace::{self, Member},
 };
 
-use crate::fate::Role;
+use crate::{
+    fate::{Role, Task},
+    office::Office,
+    review::Ask,
+    webhooks::Post,
+};
 
 /// Something that someone wants a client to read. Its `word` is found in no other.
 #[derive(Clone, Debug)]
@@ -28,6 +37,32 @@ pub struct Wish {
     /// The request that it follows up, unless it is a new one.
     pub about: Option<RequestId>,
     pub at: Timestamp,
+}
+
+/// What someone set out to do, where the trail does not say it all.
+#[derive(Clone, Debug)]
+pub enum Deed {
+    /// With `None`, a plain acceptance.
+    Verdict(Option<Ask>),
+    /// From a page that showed these words.
+    Upload {
+        read: String,
+    },
+    Invite {
+        email: &'static str,
+        role: workspace::Role,
+    },
+    /// After so many commits.
+    Join {
+        began: usize,
+    },
+}
+
+/// One that was audited.
+pub struct Commit {
+    pub deed: Option<Deed>,
+    pub mails_before: usize,
+    events: Range<usize>,
 }
 
 #[derive(Default)]
@@ -49,6 +84,14 @@ pub struct Ledger {
     pub promised_requests: BTreeSet<RequestId>,
     pub promised_files: Vec<(FileAddress, Vec<u8>)>,
     pub erased: BTreeSet<RequestId>,
+    /// Each member as they joined.
+    pub joined: BTreeMap<MemberId, Member>,
+    pub office: Office,
+    pub posts: Vec<Post>,
+    /// By the number of the task.
+    pub deeds: BTreeMap<usize, Deed>,
+    /// Both in the order of committing, whatever the clock said.
+    pub commits: Vec<Commit>,
     pub events: Vec<AuditEvent>,
     pub broken: Vec<String>,
 }
@@ -62,16 +105,30 @@ pub fn value<T: DeserializeOwned>(item: &Item) -> T {
 }
 
 impl Ledger {
+    pub fn events_of(&self, commit: &Commit) -> &[AuditEvent] {
+        &self.events[commit.events.clone()]
+    }
+
+    pub fn has(&self, event: &Event) -> bool {
+        self.events.iter().any(|audited| audited.event == *event)
+    }
+
     /// Sees a commit just before it is applied to `items`.
-    pub fn witness(&mut self, transaction: &Transaction, role: Role, items: &BTreeMap<Key, Item>) {
-        let (mut is_audited, mut changed) = (false, None);
+    pub fn witness(&mut self, transaction: &Transaction, task: Task, items: &BTreeMap<Key, Item>) {
+        let Task { number, role } = task;
+        let events_before = self.events.len();
+        let mut changed = None;
         for write in transaction.writes() {
             let (key, old) = (write.key(), items.get(write.key()));
             let is_change = match (format::kind(key), key.sort.as_str(), write) {
                 ("audit", _, Write::Put(new, _)) => {
                     self.events.extend(value::<Vec<AuditEvent>>(new));
-                    is_audited = true;
                     false
+                }
+                ("members", _, Write::Put(new, _)) if old.is_none() => {
+                    let member: Member = value(new);
+                    self.joined.insert(member.id, member);
+                    true
                 }
                 ("request", "part#0", Write::Put(..)) if old.is_none() => {
                     self.requests.push(request_of(key));
@@ -93,7 +150,11 @@ impl Ledger {
             };
             changed = changed.or(is_change.then_some(key));
         }
-        if let Some(key) = changed.filter(|_| !is_audited) {
+        let events = events_before..self.events.len();
+        if !events.is_empty() {
+            let deed = self.deeds.get(&number).cloned();
+            self.commits.push(Commit { deed, mails_before: self.mails.len(), events });
+        } else if let Some(key) = changed {
             self.broken.push(format!("a change without its audit event: {key:?}"));
         }
     }

@@ -7,12 +7,16 @@
 mod events;
 mod fate;
 mod ledger;
+mod office;
 mod people;
 mod ports;
+mod review;
 mod rules;
 mod run;
+mod scenario;
 mod slowness;
 mod store;
+mod webhooks;
 
 use std::{
     collections::BTreeMap,
@@ -23,6 +27,33 @@ use std::{
 };
 
 const MOST_FAILURES: usize = 10;
+/// Rules hold trivially where nothing happens, so a run of any length must have each of these.
+const TELLING: &[&str] = &[
+    "a clock set back",
+    "a completion after a correction",
+    "a delivery that was given up",
+    "a delivery to a webhook",
+    "a repeating send that cannot go",
+    "a round of a repeating send",
+    "a removed member invited back",
+    "a verdict's words in a mail",
+    "an undo after its mail",
+    "approval.approved",
+    "approval.released",
+    "document.reset",
+    "document.unavailable",
+    "document.waived",
+    "file.accepted",
+    "mail.held",
+    "mail.undeliverable",
+    "mail.unknown",
+    "member.removed",
+    "member.role_changed",
+    "reminders.restarted",
+    "reminders.resumed",
+    "request.assigned",
+    "request.erased",
+];
 
 fn seeds() -> Range<u64> {
     let given = std::env::var("SEEDS").unwrap_or_else(|_| "0..1000".to_owned());
@@ -56,17 +87,10 @@ fn the_rules_hold_under_faults() {
     let (failures, seen) = (failures.into_inner().unwrap(), seen.into_inner().unwrap());
     println!("{seen:#?}");
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
-    // Rules hold trivially where nothing happens.
-    let telling = [
-        "approval.approved",
-        "approval.released",
-        "file.accepted",
-        "mail.held",
-        "mail.undeliverable",
-        "mail.unknown",
-        "request.erased",
-    ];
-    assert!(self::seeds().count() < 200 || telling.iter().all(|what| seen.contains_key(*what)));
+    if self::seeds().count() >= 500 {
+        let unseen: Vec<_> = TELLING.iter().filter(|what| !seen.contains_key(**what)).collect();
+        assert!(unseen.is_empty(), "these never came up: {unseen:?}");
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ use sheaf_domain::{
     approval::{Action, ClaimForm},
     ask::{DocumentForm, RequestForm},
     cadence::CadenceForm,
-    ids::RequestId,
+    ids::{DocumentId, RequestId},
     request::{IfStopped, Request, Tell},
 };
 
@@ -110,7 +110,7 @@ impl Firm {
         .map(drop)
     }
 
-    async fn steer(&self) -> Result<()> {
+    pub async fn steer(&self) -> Result<()> {
         let (app, who, Request { id, mails, .. }) = (&self.app, &self.member, self.some_request().await?);
         let one_more = || self.outside.held().ledger.extra_mails.push(id);
         match (mails.iter().find(|mail| mail.needs_decision()), self.outside.fate.number(0..5)) {
@@ -138,18 +138,23 @@ impl Firm {
         }
     }
 
-    async fn upload(&self) -> Result<()> {
-        let ((holder, request), began) = (self.open_link().await?, self.app.now());
+    pub async fn upload(&self) -> Result<()> {
+        let (holder, request) = self.open_link().await?;
+        self.send_file(&holder, request.id, request.documents[0].id, None).await
+    }
+
+    pub async fn send_file(
+        &self,
+        holder: &LinkHolder,
+        request: RequestId,
+        document: DocumentId,
+        shown_until: Option<Timestamp>,
+    ) -> Result<()> {
+        let began = self.app.now();
         let bytes = format!("%PDF-1.7 {began}").into_bytes();
-        let new = NewFile {
-            document: request.documents[0].id,
-            name: "image.pdf".to_owned(),
-            size: bytes.len() as u64,
-            shown_until: None,
-        };
-        let announced = self.app.announce_file(&holder, &new, &IdempotencyKey::default()).await?;
-        let address =
-            FileAddress { workspace: self.member.workspace().id, request: request.id, file: announced.id };
+        let new = NewFile { document, name: "image.pdf".to_owned(), size: bytes.len() as u64, shown_until };
+        let announced = self.app.announce_file(holder, &new, &IdempotencyKey::default()).await?;
+        let address = FileAddress { workspace: self.member.workspace().id, request, file: announced.id };
 
         self.outside.travel("a lost upload").await?;
         let now = self.outside.fate.now();
@@ -162,12 +167,12 @@ impl Firm {
                 .promised_files
                 .extend((now < began + UPLOADS_AWAITED).then(|| (address, bytes.clone())));
         }
-        self.app.complete_file(&holder, announced.id).await?;
+        self.app.complete_file(holder, announced.id).await?;
         self.outside.held().ledger.promised_files.push((address, bytes));
         Ok(())
     }
 
-    async fn withdraw(&self) -> Result<()> {
+    pub async fn withdraw(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
         self.app.remove_file(&holder, self.pick(&request.files)?.id).await
     }
@@ -222,13 +227,11 @@ impl Firm {
 
     fn wish(&self, by: Role, about: Option<&Request>) -> Wish {
         let fate = &self.outside.fate;
-        let letters: String = (0..8).map(|_| char::from(b'a' + fate.number(0..26) as u8)).collect();
         let to = about.map_or_else(
             || format!("client{}@example.com", fate.number(0..CLIENTS)),
             |it| it.recipient.email.to_string(),
         );
-        let wish =
-            Wish { word: format!("Paper{letters}"), to, by, about: about.map(|it| it.id), at: fate.now() };
+        let wish = Wish { word: fate.word("Paper"), to, by, about: about.map(|it| it.id), at: fate.now() };
         self.outside.held().ledger.wishes.push(wish.clone());
         wish
     }
@@ -244,20 +247,20 @@ impl Firm {
         self.app.agent(&self.keys[usize::from(self.outside.fate.one_in(4))].1, "a tool").await
     }
 
-    async fn some_request(&self) -> Result<Request> {
+    pub async fn some_request(&self) -> Result<Request> {
         let id: RequestId = self.pick(&self.outside.held().ledger.requests)?;
         self.app.request(&self.member, id).await
     }
 
     /// From a mail that really went.
-    async fn open_link(&self) -> Result<(LinkHolder, Request)> {
+    pub async fn open_link(&self) -> Result<(LinkHolder, Request)> {
         let (_, mail) = self.pick(&self.outside.held().ledger.mails)?;
         let (_, token) = mail.text.lines().find_map(|line| line.split_once("/u/")).ok_or(Error::NotFound)?;
         let holder = self.app.link_holder(self.app.link(token)?, &[]).await?;
         Ok((holder, self.app.request(&self.member, mail.tag.request).await?))
     }
 
-    fn pick<T: Clone>(&self, items: &[T]) -> Result<T> {
+    pub fn pick<T: Clone>(&self, items: &[T]) -> Result<T> {
         self.outside.fate.pick(items).ok_or(Error::NotFound)
     }
 }

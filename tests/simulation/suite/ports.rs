@@ -52,8 +52,8 @@ impl Held {
 }
 
 impl Outside {
-    pub fn new(seed: u64) -> Self {
-        Self { fate: Arc::new(Fate::new(seed)), held: Mutex::default() }
+    pub fn new(fate: Fate) -> Self {
+        Self { fate: Arc::new(fate), held: Mutex::default() }
     }
 
     pub fn held(&self) -> MutexGuard<'_, Held> {
@@ -70,6 +70,11 @@ impl Outside {
         if self.held().silent == Some(port) {
             pending().await
         }
+    }
+
+    /// Mails are few beside calls to the store, so their faults get several chances.
+    fn strikes_mail(&self, fault: &'static str) -> bool {
+        (0..4).any(|_| self.fate.strikes(fault))
     }
 
     /// The sender's trouble comes in spells, which outlast the storm.
@@ -148,19 +153,21 @@ impl Files for Outside {
 impl Mailer for Outside {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
         self.reach(Port::Mail).await;
-        match self.travel("a lost mail").await {
-            Err(_) => return Delivery::Unknown,
-            Ok(()) if self.turns_mail_away() => return Delivery::Paused { reason: SENDERS_TROUBLE.into() },
-            Ok(()) if self.fate.strikes("a dead address") => {
-                return Delivery::Bounced { reason: NO_SUCH_ADDRESS.into() };
-            }
-            Ok(()) if self.fate.strikes("a deferred mail") => {
-                return Delivery::Deferred { reason: "Later".into() };
-            }
-            Ok(()) if self.fate.strikes("a rejected mail") => {
-                return Delivery::Rejected { reason: "Never".into() };
-            }
-            Ok(()) => {}
+        self.fate.gate().await;
+        if self.strikes_mail("a lost mail") {
+            return Delivery::Unknown;
+        }
+        if self.turns_mail_away() {
+            return Delivery::Paused { reason: SENDERS_TROUBLE.into() };
+        }
+        if self.fate.strikes("a dead address") {
+            return Delivery::Bounced { reason: NO_SUCH_ADDRESS.into() };
+        }
+        if self.strikes_mail("a deferred mail") {
+            return Delivery::Deferred { reason: "Later".into() };
+        }
+        if self.strikes_mail("a rejected mail") {
+            return Delivery::Rejected { reason: "Never".into() };
         }
         let provider_id = mail.tag.to_string();
         self.held().ledger.mails.push((self.fate.now(), mail.clone()));

@@ -23,14 +23,22 @@ use crate::{
 /// A call that is repeated after this long is a new one.
 const REMEMBERED: SignedDuration = SignedDuration::from_hours(23);
 
-type Requests = BTreeMap<RequestId, Request>;
+pub type Requests = BTreeMap<RequestId, Request>;
 
 impl Firm {
-    pub async fn broken_rules(&self) -> Vec<String> {
-        let (ids, mut requests) = (self.outside.held().ledger.requests.clone(), Requests::new());
+    pub async fn all_requests(&self) -> Requests {
+        let ids = self.outside.held().ledger.requests.clone();
+        let mut requests = Requests::new();
         for id in ids {
             requests.extend(self.app.request(&self.member, id).await.map(|request| (id, request)));
         }
+        requests
+    }
+
+    pub async fn broken_rules(&self) -> Vec<String> {
+        let requests = self.all_requests().await;
+        let of_scenario = self.broken_rules_of_scenario(&requests).await;
+        let of_webhooks = self.broken_webhook_rules().await;
         let Ok(Archive::Stream { body, .. }) = self.app.audit_export(&self.member, None).await else {
             return vec!["the audit trail cannot be exported".to_owned()];
         };
@@ -40,6 +48,8 @@ impl Firm {
         let ledger = &held.ledger;
         [
             ledger.broken.clone(),
+            of_scenario,
+            of_webhooks,
             judgements_without_a_member(ledger),
             unauthorised_mail(ledger),
             mail_sent_twice(ledger, &requests),
@@ -262,4 +272,7 @@ fn says(proposal: &Approval, wish: &Wish) -> bool {
 
 fn day(time: Timestamp) -> i64 {
     time.as_second() / 86_400
+}
+pub fn has_failed_visibly(held: &Held) -> bool {
+    held.items.keys().any(|key| format::kind(key) == "failed-jobs")
 }

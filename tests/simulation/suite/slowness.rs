@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures::{executor::LocalPool, future::pending, task::LocalSpawnExt};
+use futures::{
+    executor::{LocalPool, block_on},
+    future::pending,
+    task::LocalSpawnExt,
+};
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -54,8 +58,17 @@ impl Job {
 }
 
 impl Firm {
+    /// It costs as much as the storm, so only some runs have it.
+    pub fn fall_silent_at_times(&self) {
+        if self.outside.fate.one_in(8) {
+            block_on(self.build_a_backlog());
+            let held_up = self.jobs_held_up();
+            self.outside.held().ledger.broken.extend(held_up);
+        }
+    }
+
     /// A member or client may be turned away, which leaves only a shorter backlog.
-    pub async fn build_a_backlog(&self) {
+    async fn build_a_backlog(&self) {
         self.app.add_webhook(&self.member, "https://slow.example/in").await.map(drop).unwrap_or_default();
         for _ in 0..BACKLOG {
             self.send().await.unwrap_or_default();
@@ -63,7 +76,7 @@ impl Firm {
         }
     }
 
-    pub fn jobs_held_up(&self) -> Vec<String> {
+    fn jobs_held_up(&self) -> Vec<String> {
         let fate = &self.outside.fate;
         let silent = [Port::Mail, Port::Files, Port::Webhook][fate.number(0..3)];
         let worker = match silent {

@@ -8,7 +8,7 @@ use sheaf_app::{
 
 use crate::{
     events::Happening,
-    fate::Role,
+    fate::Task,
     ports::{Held, Outside},
 };
 
@@ -45,22 +45,22 @@ impl Store for Outside {
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
         self.travel("a lost commit").await.map_err(CommitError::Unknown)?;
-        let role = self.fate.running().role;
+        let task = self.fate.running();
         if self.fate.strikes("contention") {
             return Err(CommitError::Contended);
         }
         if self.fate.strikes("a commit that arrives late") {
-            self.held().announce(Happening::LateCommit(transaction.clone(), role));
+            self.held().announce(Happening::LateCommit(transaction.clone(), task));
             return Err(CommitError::Unknown(Fault::other("no answer yet")));
         }
-        let outcome = self.held().apply(transaction, role);
+        let outcome = self.held().apply(transaction, task);
         self.travel("a lost reply to a commit").await.map_err(CommitError::Unknown)?;
         outcome
     }
 }
 
 impl Held {
-    pub fn apply(&mut self, transaction: &Transaction, role: Role) -> Result<(), CommitError> {
+    pub fn apply(&mut self, transaction: &Transaction, task: Task) -> Result<(), CommitError> {
         let holds = |write: &Write| {
             let found = self.items.get(write.key()).map_or(Expect::Absent, |item| Expect::Stamp(item.stamp));
             write.expect() == Expect::Anything || write.expect() == found
@@ -68,7 +68,7 @@ impl Held {
         if !transaction.writes().iter().all(holds) {
             return Err(CommitError::ConditionFailed);
         }
-        self.ledger.witness(transaction, role, &self.items);
+        self.ledger.witness(transaction, task, &self.items);
         for write in transaction.writes() {
             match write {
                 Write::Put(item, _) => {
