@@ -217,6 +217,10 @@ impl App {
     }
 
     async fn fill_card(&self, who: &SignedIn, approval: &mut Approval) -> Result<()> {
+        if let Some(rejection) = &mut approval.revises_rejection {
+            let rejected = self.frozen_approval(who, rejection.approval).await?;
+            rejection.note = rejected.decision().and_then(|decision| decision.note.clone());
+        }
         approval.cautions = if approval.status().is_open() {
             self.outlook(who.scope(), &approval.action).await?.cautions
         } else {

@@ -77,6 +77,8 @@ pub struct Approval {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rejection {
     pub approval: ApprovalId,
+    /// Whoever shows it looks it up, so that erasure has only one copy to find.
+    #[serde(skip)]
     pub note: Option<String>,
 }
 
@@ -206,7 +208,7 @@ impl Approval {
     /// The no that a revision of it would answer.
     pub fn rejection(&self) -> Option<Rejection> {
         match &self.state {
-            State::Rejected(decision) => Some(Rejection { approval: self.id, note: decision.note.clone() }),
+            State::Rejected(_) => Some(Rejection { approval: self.id, note: None }),
             _ => self.revises_rejection.clone(),
         }
     }

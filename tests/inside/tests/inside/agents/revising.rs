@@ -58,3 +58,17 @@ async fn no_standing_permission_covers_the_revision_of_a_no() {
     world.pass(HOUR).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
 }
+
+#[tokio::test]
+async fn erasing_the_request_takes_the_reason_from_its_revision_too() {
+    let world = World::new().await;
+    let agent = world.agent().await;
+    let first = agent.propose(ask(&["Pasport"])).await;
+    world.reject(&first, "She is in hospital").await.is(200);
+    let second = agent.propose(but(ask(&["Passport"]), json!({ "replaces": first }))).await;
+    let request = world.approve(&second).await.is(200).json()["request_id"].clone();
+    let owner = world.owner().await;
+    owner.delete(&format!("/v1/requests/{}", request.as_str().unwrap())).await.is(204);
+    world.settle().await;
+    assert!(!owner.get(&format!("/approvals/{second}")).await.is(200).text().contains("hospital"));
+}
