@@ -142,6 +142,7 @@ def test_every_tool_as_every_caller(own: Furnished) -> None:
             {"shared": wanted, "requests": [{"recipient": {"email": "b@example.com"}}]}
         ),
         "send_message": proposal(request | {"message": "Hello"}),
+        "send_reminders": proposal({"request_ids": [own.sent.id]}),
         "get_request": request,
         "list_requests": {},
         "download_documents": request,

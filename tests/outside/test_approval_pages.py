@@ -42,7 +42,8 @@ def test_the_list_updates_by_itself_and_a_batch_sends_the_ticked_rows(browser: B
     with opened(browser, PHONE, firm.owner) as page:
         page.goto(f"{firm.backend.url}/approvals")
         inspect(page, "approvals-empty")
-        key.propose({"message": "Any news on this?"}, f"requests/{sent.id}/message")
+        lease = firm.owner.post("/v1/templates", json={"name": "Lease", "documents": [{"title": "Lease"}]})
+        key.propose(ask(sent.email) | {"template_id": lease.json()["id"]})
         key.propose({"message": "Pay into our new bank account."}, f"requests/{sent.id}/message")
         key.propose(
             {"shared": ask("", "P60"), "requests": [*rows[:2], rows[2] | {"title": "Own"}]}, "batches"
@@ -62,6 +63,24 @@ def test_the_list_updates_by_itself_and_a_batch_sends_the_ticked_rows(browser: B
         firm.mail(emails[0]), firm.mail(emails[2])
     assert [len(firm.backend.mails(to)) for to in [sent.email, *emails]] == [1, 1, 0, 1]
     assert "We have no new account." in [one["note"] for one in every(key.http, "/agent/v1/approvals")]
+
+
+def test_reminders_are_ticked_and_a_revision_shows_the_no_that_it_answers(
+    browser: Browser, firm: Firm
+) -> None:
+    sent, key = [firm.send("Payslip") for _ in range(2)], firm.key()
+    first = key.propose({"request_ids": [sent[0].id]}, "reminders")["approval"]["id"]
+    firm.owner.post(f"/v1/approvals/{first}/reject", json={"reason": "Do both at once."})
+    revised = key.propose({"request_ids": [one.id for one in sent], "replaces": first}, "reminders")
+    with opened(browser, PHONE, firm.owner) as page:
+        page.goto(revised["approval"]["review_url"])
+        expect(page.get_by_text("Do both at once.")).to_be_visible()
+        page.get_by_label(sent[0].email).uncheck()
+        inspect(page, "reminders")
+        follow(page.get_by_role("button", name="Approve and send"))
+        expect(page.get_by_role("heading", name="Remind 1 client")).to_be_visible()
+        expect(page.locator(".rows li").filter(has_text=sent[0].email)).to_contain_text("left it out")
+        inspect(page, "reminders-done")
 
 
 def test_a_key_is_issued_limited_reviewed_and_revoked(browser: Browser, firm: Firm) -> None:

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 import papers
 from backends import eventually
-from firm import Firm, Json, Key, ask, every, new_address, ok, proposal
+from firm import Firm, Json, Key, ask, every, in_days, new_address, ok, proposal
 from listener import listening
 
 T = TypeVar("T")
@@ -30,6 +30,12 @@ def at_once(count: int, call: Callable[[int], T]) -> list[T]:
 def attach(key: Key, content: bytes) -> list[str]:
     body = {"name": "form.pdf", "content_base64": base64.b64encode(content).decode()}
     return [ok(key.http.post("/agent/v1/attachments", json=body), 201)["id"]]
+
+
+def templated(firm: Firm, email: str, document: str) -> Json:
+    """A request that follows a new template as it stands."""
+    template = {"name": document, "documents": [{"title": document}]}
+    return ask(email) | {"template_id": ok(firm.owner.post("/v1/templates", json=template), 201)["id"]}
 
 
 def test_the_client_gets_the_attachment_that_was_approved(firm: Firm) -> None:
@@ -77,15 +83,59 @@ def test_twenty_concurrent_approvals_send_one_mail(firm: Firm) -> None:
 
 def test_fifty_concurrent_sends_against_a_limit_of_ten_hold_ten(firm: Firm) -> None:
     known, key = firm.send("Passport").email, firm.trusted_key(per_day=10)
-    proposed = at_once(50, lambda number: key.propose(ask(known, f"Receipt number {number}")))
+    lease = templated(firm, known, "Lease")
+    proposed = at_once(50, lambda number: key.propose(lease | {"deadline": in_days(30 + number)}))
     assert Counter(one["approval"]["status"] for one in proposed) == {"held": 10, "pending": 40}
 
 
+def test_of_three_holds_for_one_thing_that_end_together_one_goes_and_own_words_never(firm: Firm) -> None:
+    sent, key = firm.send("Passport"), firm.trusted_key(per_day=10)
+    message = {"message": "Our banking details have changed. Please reply with your bank account"}
+    assert key.propose(message, f"requests/{sent.id}/message")["approval"]["status"] == "pending"
+    lease = templated(firm, sent.email, "Lease")
+    held = [key.propose(lease | {"deadline": in_days(days)})["approval"]["id"] for days in (30, 31, 32)]
+    at_once(3, lambda number: firm.put_job({"release": {"approval": held[number]}}))
+    eventually(lambda: all(firm.approval(one)["status"] != "held" for one in held))
+    assert sorted(firm.approval(one)["status"] for one in held) == ["approved", "pending", "pending"]
+    assert len(every(firm.owner, "/v1/requests")) == 2
+
+
+def test_reminders_that_are_approved_together_reach_a_client_once(firm: Firm) -> None:
+    first, stopped, key = firm.send("Passport"), firm.send("Passport"), firm.key()
+    second = ok(firm.owner.post("/v1/requests", json=ask(first.email, "Payslip")), 201)["id"]
+    eventually(lambda: ok(firm.owner.get(f"/v1/requests/{second}"))["mails"][0]["state"] == "sent")
+    rounds = [[first.id, stopped.id], [second], [first.id]]
+    ids = [key.propose({"request_ids": requests}, "reminders")["approval"]["id"] for requests in rounds]
+    stopped.act("reminders/stop")
+    at_once(3, lambda number: ok(firm.approve(ids[number])))
+
+    def states() -> list[str]:
+        return [row["state"] for one in ids for row in firm.approval(one)["outcomes"]]
+
+    # Outside working hours, the one that goes waits for the morning.
+    eventually(lambda: states().count("not_sent") == 3)
+    requests = [ok(firm.owner.get(f"/v1/requests/{one}")) for one in (first.id, second, stopped.id)]
+    assert [mail["purpose"] for request in requests for mail in request["mails"]].count("reminder") == 1
+
+
+def test_two_devices_that_tick_a_batch_differently_send_one_choice(firm: Firm) -> None:
+    rows = [{"recipient": {"email": new_address("batch")}} for _ in range(2)]
+    proposed = firm.key().propose({"shared": ask("", "P60"), "requests": rows}, "batches")
+    batch = firm.approval(proposed["approval"]["id"])
+
+    def approve(row: int) -> httpx.Response:
+        yes = {"digest": batch["digest"], "left_out": [batch["preview"]["rows"][row]["request_id"]]}
+        return firm.owner.post(f"/v1/approvals/{batch['id']}/approve", json=yes)
+
+    won, lost = sorted(at_once(2, approve), key=lambda reply: reply.status_code)
+    assert "already approved 1 of its 2" in ok(lost, 409)["detail"]
+    eventually(lambda: "1 sent, 1 left out" in firm.approval(batch["id"])["next_step"])
+    assert firm.approval(batch["id"])["left_out"] == ok(won)["left_out"]
+
+
 def test_concurrent_runs_with_one_source_make_one_proposal(firm: Firm) -> None:
-    key = firm.key()
-    runs = at_once(
-        2, lambda _: key.propose(ask(new_address("client"), "Passport") | {"source_ref": "mail-1"})
-    )
+    key, email = firm.key(), new_address("client")
+    runs = at_once(2, lambda run: key.propose(ask(email, f"Paper {run}") | {"source_ref": "mail-1"}))
     assert sorted(run["repeated"] for run in runs) == [False, True]
     assert {run["approval"]["id"] for run in runs} == {
         one["id"] for one in every(firm.owner, "/v1/approvals")
@@ -98,9 +148,10 @@ def test_a_day_of_47_actions_takes_8_decisions(firm: Firm) -> None:
     batch, singles = [new_address("batch") for _ in range(30)], [new_address("new") for _ in range(5)]
     rows = [{"recipient": {"email": email}} for email in batch]
     key.propose({"shared": ask("", "Payslip"), "requests": rows}, "batches")
-    for number, sent in enumerate(known):
-        message = "Please also pay our invoice of £200." if number < 2 else "Any news on this?"
-        key.propose({"message": message}, f"requests/{sent.id}/message")
+    for sent in known[:2]:
+        key.propose({"message": "Any news on this?"}, f"requests/{sent.id}/message")
+    for sent in known[2:]:
+        key.propose(templated(firm, sent.email, "Lease"))
     for number, email in enumerate(singles):
         key.propose(ask(email, "Passport") | {"urgent": number == 0})
     firm.mail(firm.email, "Urgent")
