@@ -117,6 +117,16 @@ impl Letter {
         Self::from_sheaf(to, "Reset your Sheaf password".to_owned(), blocks)
     }
 
+    pub fn missed_round(member: &Member, template: &str, why: &str) -> Self {
+        let blocks = vec![
+            Block::Paragraph(format!("The latest round went to nobody. {why}")),
+            Block::Paragraph("It will not be made up. Send it yourself if it is still needed.".to_owned()),
+            Block::Button { label: "See repeating sends", target: Target::OwnPage },
+        ];
+        let to = Recipient { email: member.email.clone(), name: member.name.clone() };
+        Self::from_sheaf(to, format!("A repeating send did not go: {template}"), blocks)
+    }
+
     pub(crate) fn to_member(sender: &Sender, subject: String, mut blocks: Vec<Block>) -> Self {
         blocks.push(Block::Button { label: "Open the request", target: Target::OwnPage });
         Self::from_sheaf(

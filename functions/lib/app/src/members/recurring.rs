@@ -10,6 +10,7 @@ use sheaf_domain::{
     client::Client,
     event::{Actor, Event},
     ids::{ClientId, MemberId, RecurrenceId, TemplateId},
+    letter::Letter,
     template::Template,
     workspace::{Member, Workspace},
 };
@@ -164,9 +165,26 @@ impl App {
         recurrence.problem = batch.as_ref().err().cloned();
         if let Ok(batch) = batch {
             change.begin_bulk(scope, Actor::Member(member.id), self.new_id(), &Rows::requests(batch), None);
+        } else {
+            change.enqueue(scope, Job::MailMissedRound { recurrence: id }, change.now);
         }
         change.save_recurrence(&workspace, Actor::System, &slot, &recurrence.past(today));
         change.commit().await
+    }
+
+    /// `None` if it has been stopped since, or a later round has gone.
+    pub(crate) async fn letter_about_missed_round(
+        &self,
+        scope: Scope,
+        id: RecurrenceId,
+    ) -> Result<Option<Letter>> {
+        let Some(recurrence) = self.get::<Recurrence>(scope.recurrence(id)).await?.value else {
+            return Ok(None);
+        };
+        let Some(problem) = recurrence.problem.clone() else { return Ok(None) };
+        let member = self.member_or_an_owner(scope, recurrence.member).await?;
+        let repeating = self.as_it_stands(scope, recurrence, &[]).await?;
+        Ok(Some(Letter::missed_round(&member, repeating.name(), &problem)))
     }
 
     pub(crate) async fn hand_over_recurrences(

@@ -103,6 +103,9 @@ pub enum Job {
     MailReset {
         member: MemberId,
     },
+    MailMissedRound {
+        recurrence: RecurrenceId,
+    },
     /// Tells the workspace's webhooks, if it has any.
     Announce(Box<AuditEvent>),
     Deliver {

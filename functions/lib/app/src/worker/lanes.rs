@@ -67,6 +67,7 @@ impl Job {
             Self::SendMail { .. }
             | Self::Notify { .. }
             | Self::MailInvitation { .. }
+            | Self::MailMissedRound { .. }
             | Self::MailReset { .. }
             | Self::MailGathered { .. } => Lane::Mail,
             Self::Deliver { webhook, .. } => Lane::Webhook(webhook),

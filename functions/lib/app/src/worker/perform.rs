@@ -79,6 +79,11 @@ impl Worker {
             Job::Notify { member, notice } => self.notify(scope, record.id, member, notice).await?,
             Job::MailInvitation { invitation } => self.mail_invitation(scope, record.id, invitation).await?,
             Job::MailReset { member } => self.mail_reset(scope, record.id, member).await?,
+            Job::MailMissedRound { recurrence } => {
+                if let Some(letter) = app.letter_about_missed_round(scope, recurrence).await? {
+                    self.send_once(scope, record.id, letter, "/bulk").await?;
+                }
+            }
 
             Job::Announce(ref event) => app.fan_out(scope, event).await?,
             Job::Deliver { webhook, event } if let Some(outbound) = &self.outbound => {

@@ -46,7 +46,7 @@ async fn its_template_cannot_be_deleted_until_it_is_stopped() {
 }
 
 #[tokio::test]
-async fn a_round_that_cannot_go_is_not_promised() {
+async fn a_round_that_cannot_go_is_not_promised_and_its_member_is_mailed() {
     let world = World::new().await;
     let owner = world.owner().await;
     let client = text(&repeat_monthly(&world, &owner).await["client_ids"][0]);
@@ -57,4 +57,9 @@ async fn a_round_that_cannot_go_is_not_promised() {
     let page = world.owner().await.get("/bulk").await.text();
     assert!(!page.contains("Next on"));
     assert!(page.contains("All of its clients have been erased"));
+    world.pass(DAY * 31).await;
+    let notices = world.outbox.to(OWNER);
+    assert_eq!(notices.len(), 1);
+    assert_eq!(notices[0].subject, "A repeating send did not go: Books");
+    assert!(notices[0].text.contains("All of its clients have been erased"));
 }
