@@ -2,7 +2,7 @@
 
 use sheaf_app::ArchiveDelivery;
 
-use crate::world::{Options, PDF, World};
+use crate::world::{HOUR, Options, PDF, World};
 
 #[tokio::test]
 async fn it_has_a_folder_for_each_document_and_safe_distinct_names() {
@@ -28,6 +28,8 @@ async fn refused_files_are_left_out_unless_asked_for_and_the_manifest_has_every_
     let world = World::new().await;
     let sent = world.send(&["Passport", "Payslip"]).await;
     sent.refuse(&sent.upload(0, "=cmd().pdf", PDF).await, "Blurry, \"very\"").await;
+    // Only a file that comes after the client was told answers the refusal.
+    world.pass(HOUR).await;
     sent.accept(&sent.upload(0, "good.pdf", PDF).await).await;
     let owner = world.owner().await;
 
