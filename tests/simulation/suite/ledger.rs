@@ -13,7 +13,7 @@ use sheaf_app::{
     ports::{Item, Key, OutgoingMail, Transaction, Write},
 };
 use sheaf_domain::{
-    approval::{Approval, State},
+    approval::{Action, Approval, State},
     event::{AuditEvent, Event},
     ids::{ApprovalId, MemberId, RequestId},
     key::ApiKey,
@@ -187,9 +187,12 @@ impl Ledger {
             State::Released { at } if is_change => {
                 let keys =
                     items.values().filter(|item| format::kind(&item.key) == "keys").map(value::<ApiKey>);
-                if keys
-                    .filter(|key| key.id == new.key)
-                    .any(|key| key.revoked_at.is_none() && key.standing.is_some())
+                let is_in_members_words =
+                    new.follows.is_some() || matches!(new.action, Action::SendReminders { .. });
+                if is_in_members_words
+                    && keys
+                        .filter(|key| key.id == new.key)
+                        .any(|key| key.revoked_at.is_none() && key.standing.is_some())
                 {
                     self.released.insert(new.id, at);
                 }

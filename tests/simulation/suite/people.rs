@@ -41,7 +41,8 @@ impl Firm {
             (Role::Member, _) => self.change_key().await,
             (Role::Client, 0..34) => self.upload().await,
             (Role::Client, _) => self.withdraw().await,
-            (_, 0..32) => self.propose().await,
+            (_, 0..26) => self.propose().await,
+            (_, 26..32) => self.propose_reminders().await,
             (_, 32..36) => self.propose_batch().await,
             (_, 36..38) => self.withdraw_proposal().await,
             (_, _) => self.ask_for_replacement().await,
@@ -189,8 +190,24 @@ impl Firm {
             (self.agent().await?, Terms { replaces: revised.map(|old| old.id), ..self.terms() });
         match wish.about {
             Some(request) => self.app.propose_message(&agent, request, &wish.word, terms).await.map(drop),
-            None => self.app.propose_request(&agent, &form(&wish), terms).await.map(drop),
+            None => self.app.propose_request(&agent, &self.agents_form(&wish).await?, terms).await.map(drop),
         }
+    }
+
+    /// Two in three follow a member's template, which is what a standing permission can cover.
+    async fn agents_form(&self, wish: &Wish) -> Result<RequestForm> {
+        if self.outside.fate.one_in(3) {
+            return Ok(form(wish));
+        }
+        let once = IdempotencyKey(Some(wish.word.clone()));
+        let template = self.app.create_template(&self.member, &wish.word, &form(wish), &once).await?;
+        Ok(RequestForm { template: Some(template.id), documents: Vec::new(), cadence: None, ..form(wish) })
+    }
+
+    async fn propose_reminders(&self) -> Result<()> {
+        let requests = self.outside.held().ledger.requests.clone();
+        let ids = BTreeSet::from([self.pick(&requests)?, self.pick(&requests)?]);
+        self.app.propose_reminders(&self.agent().await?, &ids, self.terms()).await.map(drop)
     }
 
     async fn propose_batch(&self) -> Result<()> {

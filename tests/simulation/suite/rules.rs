@@ -52,6 +52,7 @@ impl Firm {
             of_webhooks,
             judgements_without_a_member(ledger),
             unauthorised_mail(ledger),
+            unwanted_reminders(ledger, &requests),
             mail_sent_twice(ledger, &requests),
             mail_wrongly_failed(&requests),
             things_lost(&held, &requests),
@@ -108,6 +109,36 @@ fn unauthorised_mail(ledger: &Ledger) -> Vec<String> {
             .filter(|&&count| count > HELD_A_DAY)
             .map(|count| format!("{count} sends past a standing limit")),
     );
+    broken
+}
+
+/// An agent's reminder needs its approval, and is never queued while reminders are stopped.
+fn unwanted_reminders(ledger: &Ledger, requests: &Requests) -> Vec<String> {
+    let mut broken = Vec::new();
+    let mut stopped = BTreeSet::new();
+    for event in &ledger.events {
+        let Some(request) = event.request_id.and_then(|id| requests.get(&id)) else { continue };
+        let mail = match event.event {
+            Event::RemindersStopped => {
+                stopped.insert(request.id);
+                continue;
+            }
+            Event::RemindersResumed => {
+                stopped.remove(&request.id);
+                continue;
+            }
+            Event::MailQueued { mail } => mail,
+            _ => continue,
+        };
+        let Some(approval) = request.mail(mail).ok().and_then(|mail| mail.prompted_by) else { continue };
+        let has_grant = ledger.yes.contains_key(&approval) || ledger.released.contains_key(&approval);
+        if !has_grant || ledger.no.contains(&approval) {
+            broken.push(format!("a reminder without an approval or standing limit: {}", request.id));
+        }
+        if stopped.contains(&request.id) {
+            broken.push(format!("an agent's reminder after a stop: {}", request.id));
+        }
+    }
     broken
 }
 
