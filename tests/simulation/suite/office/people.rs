@@ -90,7 +90,8 @@ impl Firm {
             0..9 => self.invite(who, self.mostly_an_outsider(), some_role).await,
             9 => self.app.withdraw_invitation(who, self.pick(&self.app.invitations(who).await?)?.0.id).await,
             10..14 => self.change_a_colleague(who, Some(some_role)).await,
-            14..20 => self.change_a_colleague(who, None).await,
+            14..19 => self.change_a_colleague(who, None).await,
+            19 => self.fall_out(who).await,
             20..24 => self.ask_someone(who).await,
             24..28 => self.assign(who).await,
             28..32 => self.judge_as(who).await,
@@ -147,6 +148,16 @@ impl Firm {
         let mut others = self.app.members(who).await?;
         others.retain(|other| other.id != who.member().id);
         self.app.set_role(who, self.pick(&others)?.id, role).await
+    }
+
+    /// Two of them remove each other at once.
+    async fn fall_out(&self, who: &SignedIn) -> Result<()> {
+        let other = self.sign_in(PEOPLE[self.outside.fate.number(0..2)]).await?;
+        let (one, two) = futures::join!(
+            self.app.set_role(who, other.member().id, None),
+            self.app.set_role(&other, who.member().id, None)
+        );
+        one.and(two)
     }
 
     async fn ask_someone(&self, who: &SignedIn) -> Result<()> {
