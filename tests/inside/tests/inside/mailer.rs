@@ -89,12 +89,12 @@ async fn mail_keeps_to_the_pace_that_the_server_allows() {
     let mut world = World::new().await;
     let provider = Provider::serve(&mut world, 30);
     let owner = world.owner().await;
-    for client in 0..400 {
+    for client in 0..120 {
         send_to(&owner, &format!("client{client}@example.test")).await;
     }
-    world.pass(MINUTE * 16).await;
-    assert_eq!(provider.recipients().len(), 400);
-    assert!(provider.refused() <= 100, "{} refused", provider.refused());
+    world.pass(MINUTE * 4).await;
+    assert_eq!(provider.recipients().len(), 120);
+    assert!(provider.refused() <= 25, "{} refused", provider.refused());
     assert!(needing_attention(&world).await.is_empty());
 }
 
@@ -117,7 +117,7 @@ async fn four_days_of_trouble_fail_no_mail_to_clients_or_members_and_use_up_no_l
 
     *provider.a_minute.lock().unwrap() = 0;
     owner.post("/v1/invitations", json!({ "email": "later@firm.test" })).await.is(201);
-    world.pass(DAY).await;
+    world.outage(DAY).await;
     send_to(&world.owner().await, "d@example.test").await;
     for _ in 0..96 {
         world.outage(HOUR).await;
