@@ -20,7 +20,9 @@ def send_to_many(firm: Firm, clients: int) -> str:
     return f"/v1/bulk/{preview['id']}"
 
 
-def test_a_pause_is_explained_and_failed_mail_is_resent_together(browser: Browser, own_sheaf: Embedded) -> None:
+def test_a_pause_is_explained_and_failed_mail_is_resent_together(
+    browser: Browser, own_sheaf: Embedded
+) -> None:
     firm, smtp = Firm(own_sheaf), own_sheaf.smtp
     assert smtp
     smtp.refusal = "550 5.4.5 Enough mail for today"
@@ -37,7 +39,7 @@ def test_a_pause_is_explained_and_failed_mail_is_resent_together(browser: Browse
         follow(page.get_by_role("link", name="Mail to resend"))
         inspect(page, "mail-to-resend")
         page.get_by_role("checkbox").last.uncheck()
-        page.get_by_label("Filter mail").press("Enter")
+        page.get_by_role("checkbox").last.press("Enter")
         follow(page.get_by_role("button", name="Send the ticked mail again"))
         expect(page.get_by_text("Sheaf is sending 2 mails again.")).to_be_visible()
     eventually(lambda: ok(firm.owner.get(bulk))["mail"]["sent"] == 2)

@@ -34,6 +34,7 @@ document.addEventListener(
 // A double click must not write to the client twice.
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
+  if (event.submitter?.getAttribute("formmethod") === "dialog") return;
   if (form.dataset.submitted) event.preventDefault();
   form.dataset.submitted = "yes";
   setTimeout(() => delete form.dataset.submitted, 2000);
