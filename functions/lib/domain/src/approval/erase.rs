@@ -6,6 +6,8 @@ use crate::{erasure::Erased, ids::RequestId};
 impl Approval {
     pub fn erase_request(&mut self, id: RequestId) {
         let others = match self.action.clone() {
+            // It holds only ids, and the other reminders must still go.
+            reminders @ Action::SendReminders { .. } => return self.reduce_to(reminders),
             Action::SendBatch(batch) => batch.keeping(|row| row.request != id),
             _ => None,
         };

@@ -144,3 +144,16 @@ async fn an_unknown_id_or_none_is_turned_back_and_a_request_erased_meanwhile_sto
     assert_eq!(reminders(&world, 2), [0, 1]);
     world.owner().await.get(&format!("/approvals/{id}")).await.is(200);
 }
+
+#[tokio::test]
+async fn erasing_a_reminded_request_takes_the_agents_account_and_keeps_the_other_outcomes() {
+    let world = World::new().await;
+    let sent = clients(&world, 2).await;
+    let agent = world.trusted_agent(9).await;
+    let id = id_of(&agent.remind(&ids(&sent)).await);
+    world.pass(HOUR).await;
+    world.owner().await.delete(&sent[0].path).await.is(204);
+    world.settle().await;
+    assert_eq!(world.approval(&id).await["reason"], Value::Null);
+    assert!(agent.next_step(&id).await.contains("1 sent, 1 gone"));
+}
