@@ -3,6 +3,7 @@
 mod agent;
 mod caller;
 mod parts;
+mod passwords;
 pub mod samples;
 mod sent;
 
@@ -117,7 +118,7 @@ impl World {
         let site = Site::new(app.clone())
             .clients()
             .agents()
-            .members(SignIn::Password(Arc::new(Argon2Passwords::default())));
+            .members(SignIn::Password(Arc::new(passwords::RememberedPasswords::default())));
         Self {
             worker: Worker::new(app.clone(), outbox.clone()).with_outbound(receiver.clone()),
             routes: site.routes().to_vec(),
