@@ -79,7 +79,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "once" => as_a::<Remembered>,
         "recurrences" => as_a::<Recurrence>,
         "request" if sort == keys::HEAD => as_a::<Head>,
-        "request" if sort.starts_with(keys::FILE) => as_a::<File>,
+        "request" if sort.starts_with(keys::FILE) || sort.starts_with(keys::REMOVED) => as_a::<File>,
         "request" if sort.starts_with(keys::MAIL) => as_a::<Mail>,
         "request" if sort.starts_with(keys::UPLOAD) => as_a::<Upload>,
         "request" if sort.starts_with(keys::EVENT) => as_a::<Vec<AuditEvent>>,

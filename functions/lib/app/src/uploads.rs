@@ -61,7 +61,8 @@ impl App {
                 )?;
                 let (mut request, mut change) = (loaded.request.clone(), self.change());
                 admit(&request, change.now)?;
-                let is_known = |&file: &FileId| request.upload(file).is_some() || request.file(file).is_ok();
+                let is_known =
+                    |&file: &FileId| request.upload(file).is_some() || request.held_file(file).is_ok();
                 if let Some(file) = once.created_before().filter(is_known) {
                     return Ok((request, file));
                 }
@@ -107,7 +108,7 @@ impl App {
     /// Takes in whatever has arrived for an announced upload. Safe to repeat, and to race.
     pub(crate) async fn receive(&self, address: FileAddress, request: Request) -> Result<Request> {
         let Some(upload) = request.upload(address.file) else {
-            request.file(address.file)?;
+            request.held_file(address.file)?;
             return Ok(request);
         };
         let object = self.files.read(&address.original(), None).await?;
@@ -125,7 +126,20 @@ impl App {
         };
         let request = self.edit(Scope(address.workspace), address.request, Actor::System, discard).await?;
         // It may have been received after all, just ahead of this.
-        if request.file(address.file).is_err() {
+        if request.held_file(address.file).is_err() {
+            self.erase_objects(address).await?;
+        }
+        Ok(())
+    }
+
+    /// The record goes first, so that no file is ever listed without its bytes.
+    pub(crate) async fn destroy_removed(&self, address: FileAddress) -> Result<()> {
+        let forget = |request: &mut Request, now| {
+            request.forget_removed(address.file, now);
+            Ok(())
+        };
+        let request = self.edit(Scope(address.workspace), address.request, Actor::System, forget).await?;
+        if request.held_file(address.file).is_err() {
             self.erase_objects(address).await?;
         }
         Ok(())

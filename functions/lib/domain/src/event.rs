@@ -101,6 +101,10 @@ pub enum Event {
     FileChecked { file_id: FileId, flags: usize },
     #[serde(rename = "file.withdrawn")]
     FileWithdrawn { file_id: FileId },
+    #[serde(rename = "file.put_back")]
+    FilePutBack { file_id: FileId },
+    #[serde(rename = "file.destroyed")]
+    FileDestroyed { file_id: FileId },
     #[serde(rename = "file.moved")]
     FileMoved { file_id: FileId, document_id: DocumentId },
     #[serde(rename = "file.accepted")]

@@ -16,6 +16,7 @@ mod links;
 mod mail;
 mod mailer;
 mod reminders;
+mod removal;
 mod requests;
 mod restore;
 mod season;

@@ -158,25 +158,6 @@ async fn uploads_made_at_once_are_all_kept() {
 }
 
 #[tokio::test]
-async fn removing_a_file_withdraws_it_and_keeps_its_bytes_but_not_after_a_verdict() {
-    let world = World::new().await;
-    let sent = world.send(&["Passport"]).await;
-    let remove =
-        async |file: &str| sent.client.submit(&sent.link, &[("action", "remove"), ("file", file)]).await;
-    let removed = sent.upload_pdf(0).await;
-    remove(&removed).await.is(303);
-    assert_eq!(sent.read().await["documents"][0]["files"], json!([]));
-    sent.act(&format!("files/{removed}/accept"), json!({})).await.fails_with(409, "file-withdrawn");
-    world.pass(DAY * 2).await;
-    let download = world.owner().await.get(&format!("{}/files/{removed}", sent.path)).await.is(303);
-    assert_eq!(world.nobody().get(download.header("location")).await.body, PDF);
-
-    let judged = sent.upload_pdf(0).await;
-    sent.accept(&judged).await;
-    remove(&judged).await.fails_with(409, "file-reviewed");
-}
-
-#[tokio::test]
 async fn a_member_uploads_what_came_by_post_and_the_client_cannot_remove_it() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;

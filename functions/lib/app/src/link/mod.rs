@@ -3,15 +3,16 @@
 mod code;
 mod token;
 
+use futures::TryStreamExt;
 use jiff::Timestamp;
 use sheaf_domain::{
     ask::Sender,
-    event::Actor,
+    event::{Actor, AuditEvent, Event},
     ids::{AttachmentId, DocumentId, FileId},
     invalid::InField,
     language::Language,
     objection::Objection,
-    request::{Request, StoppedBy, Uploader},
+    request::{File, Request, StoppedBy, Uploader},
     text,
 };
 
@@ -84,7 +85,14 @@ impl App {
     }
 
     pub async fn remove_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        self.as_client(holder, |request, now| request.withdraw(file, Uploader::Client, now)).await
+        if self.was_judged_in_format_1(holder, file).await? {
+            return Err(Objection::AlreadyReviewed.into());
+        }
+        self.as_client(holder, |request, now| request.take_back(file, now)).await
+    }
+
+    pub async fn put_file_back(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
+        self.as_client(holder, |request, now| request.put_back(file, now)).await
     }
 
     pub async fn move_own_file(&self, holder: &LinkHolder, file: FileId, to: DocumentId) -> Result<()> {
@@ -126,6 +134,17 @@ impl App {
         let nonce = self.random_number();
         let renew = |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);
         self.edit(holder.scope, holder.request, Actor::Client, renew).await.map(drop)
+    }
+
+    /// Format 1 kept no mark of an undone verdict on the file, but its timeline has one.
+    async fn was_judged_in_format_1(&self, holder: &LinkHolder, id: FileId) -> Result<bool> {
+        let file = self.get::<File>(holder.scope.file(holder.request, id)).await?.value;
+        if file.is_none_or(|file| file.has_had_verdict.is_some()) {
+            return Ok(false);
+        }
+        let events: Vec<AuditEvent> =
+            self.stream::<Vec<_>>(holder.scope.timeline(holder.request)).try_concat().await?;
+        Ok(events.iter().any(|it| matches!(it.event, Event::VerdictUndone { file_id, .. } if file_id == id)))
     }
 
     /// The link is checked against the same version of the request that is changed.

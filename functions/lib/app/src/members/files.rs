@@ -63,8 +63,7 @@ impl App {
     }
 
     pub async fn withdraw_own_upload(&self, who: &SignedIn, id: RequestId, file: FileId) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.withdraw(file, Uploader::Member(who.member().id), now))
-            .await
+        self.as_member(who, id, |request, now| request.withdraw(file, now)).await
     }
 
     async fn stored_file(

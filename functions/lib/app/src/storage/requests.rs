@@ -55,6 +55,7 @@ impl App {
         for part in parts {
             match &part.key.sort {
                 sort if sort.starts_with(keys::FILE) => request.files.push(decode(part)?),
+                sort if sort.starts_with(keys::REMOVED) => request.removed.push(decode(part)?),
                 sort if sort.starts_with(keys::MAIL) => request.mails.push(decode(part)?),
                 _ => request.uploads.push(decode(part)?),
             }
@@ -162,7 +163,9 @@ fn parts(scope: Scope, request: &Request) -> BTreeMap<Key, Row<'_>> {
     let uploads =
         request.uploads.iter().map(|upload| (scope.upload(request.id, upload.id), Row::Upload(upload)));
     let mails = request.mails.iter().map(|mail| (scope.mail(request.id, mail.no), Row::Mail(mail)));
-    files.chain(uploads).chain(mails).collect()
+    let removed =
+        request.removed.iter().map(|file| (scope.removed_file(request.id, file.id), Row::File(file)));
+    files.chain(removed).chain(uploads).chain(mails).collect()
 }
 
 /// Rows other than shelves only point at the request, so that most saves leave them alone.
@@ -187,7 +190,7 @@ fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<Key, Unsent> {
 }
 
 fn bytes(request: &Request) -> i64 {
-    request.files.iter().map(|file| file.content.size.cast_signed()).sum()
+    request.files.iter().chain(&request.removed).map(|file| file.content.size.cast_signed()).sum()
 }
 
 fn sum(stamps: impl Iterator<Item = Stamp>) -> Stamp {

@@ -75,7 +75,7 @@ impl Worker {
     pub(super) async fn stop_waiting_for_check(&self, address: FileAddress) -> Result<()> {
         self.on_findings(address).await?;
         let give_up = |request: &mut Request, _| {
-            if request.file(address.file)?.check == Check::Waiting {
+            if request.held_file(address.file).is_ok_and(|file| file.check == Check::Waiting) {
                 request.record_check(address.file, Findings::not_checked("The check did not finish."), 0)?;
             }
             Ok(())

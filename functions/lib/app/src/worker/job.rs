@@ -64,6 +64,10 @@ pub enum Job {
         request: RequestId,
         file: FileId,
     },
+    DestroyRemoved {
+        request: RequestId,
+        file: FileId,
+    },
     BuildArchive {
         request: RequestId,
         with_refused: bool,
@@ -171,6 +175,7 @@ impl Job {
             | Self::Gather { request, .. }
             | Self::ReceiveUpload { request, .. }
             | Self::AwaitFindings { request, .. }
+            | Self::DestroyRemoved { request, .. }
             | Self::BuildArchive { request, .. } => Some(request),
             _ => None,
         }
@@ -221,8 +226,14 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
     {
         jobs.push((Job::ReceiveUpload { request, file: upload.id }, now + TICKET_LIFE));
     }
-    for file in after.files.iter().filter(|file| before.is_none_or(|before| before.file(file.id).is_err())) {
+    for file in
+        after.files.iter().filter(|file| before.is_none_or(|before| before.held_file(file.id).is_err()))
+    {
         jobs.push((Job::AwaitFindings { request, file: file.id }, now + CHECK_PATIENCE));
+    }
+    for file in after.removed.iter().filter(|file| before.is_some_and(|before| before.file(file.id).is_ok()))
+    {
+        jobs.extend(file.destroyed_at().map(|due| (Job::DestroyRemoved { request, file: file.id }, due)));
     }
     jobs
 }

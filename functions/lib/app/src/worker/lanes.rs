@@ -76,6 +76,7 @@ impl Job {
             Self::ReceiveUpload { .. } | Self::AwaitFindings { .. } => Lane::Files,
             Self::BuildArchive { .. } | Self::BuildExport { .. } | Self::BuildTrail { .. } => Lane::Build,
             Self::Destroy(_)
+            | Self::DestroyRemoved { .. }
             | Self::EraseClient { .. }
             | Self::DropObject { .. }
             | Self::DropAttachment { .. } => Lane::Erasure,

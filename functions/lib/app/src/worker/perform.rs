@@ -45,6 +45,7 @@ impl Worker {
             Job::AwaitFindings { request, file } => {
                 self.stop_waiting_for_check(address(request, file)).await?
             }
+            Job::DestroyRemoved { request, file } => app.destroy_removed(address(request, file)).await?,
 
             Job::BuildArchive { request, with_refused } => {
                 app.build_archive(scope, request, with_refused).await?

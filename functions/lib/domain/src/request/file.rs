@@ -28,9 +28,9 @@ pub struct File {
     pub review: Review,
     #[serde(default)]
     pub terms: VerdictTerms,
-    /// Even one that was undone.
+    /// Even one that was undone. Format 1 left that to the timeline.
     #[serde(default)]
-    pub(super) has_had_verdict: bool,
+    pub has_had_verdict: Option<bool>,
     pub check: Check,
     /// Another document of the request that the check thinks this file is.
     pub fits: Option<DocumentId>,
@@ -67,7 +67,7 @@ pub enum Review {
         at: Timestamp,
         reason: String,
     },
-    /// Removed by its uploader. The bytes stay.
+    /// Removed by its uploader.
     Withdrawn {
         at: Timestamp,
     },
@@ -177,7 +177,7 @@ impl Request {
 
     /// Records what the check made of a file. It is advice, and changes no status.
     pub fn record_check(&mut self, id: FileId, findings: Findings, previews: usize) -> Result<(), Objection> {
-        let uploaded_for = self.file(id)?.document;
+        let uploaded_for = self.held_file(id)?.document;
         let fits = findings
             .fits_other
             .and_then(|at| self.documents_besides(uploaded_for).nth(at))
@@ -201,20 +201,6 @@ impl Request {
         Ok(())
     }
 
-    /// Takes a file out of review. Only an upload of the remover's own side can be removed.
-    pub fn withdraw(&mut self, id: FileId, by: Uploader, now: Timestamp) -> Result<(), Objection> {
-        let file = self.file_mut(id)?;
-        let is_own = (file.uploader == Uploader::Client) == (by == Uploader::Client);
-        match file.review {
-            Review::Withdrawn { .. } => return Ok(()),
-            Review::Pending if is_own => file.review = Review::Withdrawn { at: now },
-            Review::Pending => return Err(Objection::NotYourFile),
-            Review::Accepted { .. } | Review::Refused { .. } => return Err(Objection::AlreadyReviewed),
-        }
-        self.note(Event::FileWithdrawn { file_id: id });
-        Ok(())
-    }
-
     pub fn move_file(
         &mut self,
         id: FileId,
@@ -224,7 +210,7 @@ impl Request {
     ) -> Result<(), Objection> {
         self.ensure_not_cancelled()?;
         self.document(to)?;
-        let file = self.file(id)?;
+        let file = self.held_file(id)?;
         match file.review {
             _ if file.document == to => return Ok(()),
             Review::Pending => {}
@@ -244,7 +230,7 @@ impl Request {
     }
 
     pub(super) fn file_mut(&mut self, id: FileId) -> Result<&mut File, Objection> {
-        self.files.iter_mut().find(|file| file.id == id).ok_or(Objection::NoSuchPart)
+        self.files.iter_mut().chain(&mut self.removed).find(|file| file.id == id).ok_or(Objection::NoSuchPart)
     }
 }
 

@@ -16,6 +16,7 @@ mod link;
 mod mail;
 mod notice;
 mod reminders;
+mod removal;
 mod stop;
 mod summary;
 mod upload;
@@ -91,6 +92,9 @@ pub struct Request {
     // These grow without much bound, so the store keeps each element as a record of its own.
     #[serde(skip)]
     pub files: Vec<File>,
+    /// Files that the client has taken back. They are kept apart, so that nothing the firm sees can reach them.
+    #[serde(skip)]
+    pub removed: Vec<File>,
     #[serde(skip)]
     pub uploads: Vec<Upload>,
     #[serde(skip)]
@@ -145,6 +149,7 @@ impl Request {
             last_moment: Some(now),
             wake_at: None,
             files: Vec::new(),
+            removed: Vec::new(),
             uploads: Vec::new(),
             mails: Vec::new(),
             events: vec![Event::RequestSent],

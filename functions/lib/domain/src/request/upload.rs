@@ -13,6 +13,8 @@ use crate::{
 
 pub const MAX_FILES: usize = 500;
 const MAX_BYTES: u64 = 5 << 30;
+/// With refused and removed files, a request may hold this many times as much.
+const SLACK: u8 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Upload {
@@ -38,14 +40,7 @@ impl Request {
         self.ensure_not_cancelled()?;
         self.document(upload.document)?;
         media::admit(&upload.name, upload.size)?;
-        let sizes = self
-            .files
-            .iter()
-            .map(|file| file.content.size)
-            .chain(self.uploads.iter().map(|upload| upload.size));
-        if sizes.clone().count() >= MAX_FILES || sizes.sum::<u64>() + upload.size > MAX_BYTES {
-            return Err(Objection::TooManyFiles);
-        }
+        self.ensure_room_for(upload.size)?;
         if upload.uploader == Uploader::Client {
             self.note_visit(upload.announced_at);
             self.client_acted(upload.announced_at);
@@ -59,7 +54,7 @@ impl Request {
     /// Takes in the bytes of an announced upload, even if the link has ended meanwhile. Safe to repeat.
     pub fn receive(&mut self, id: FileId, content: Content, now: Timestamp) -> Result<(), Objection> {
         let Some(upload) = self.take_upload(id) else {
-            return self.file(id).map(drop);
+            return self.held_file(id).map(drop);
         };
         if let Some(document) = self.documents.iter_mut().find(|document| document.id == upload.document) {
             document.excuse = None;
@@ -84,7 +79,7 @@ impl Request {
             knew_until: upload.knew_until,
             review: Review::Pending,
             terms: VerdictTerms::default(),
-            has_had_verdict: false,
+            has_had_verdict: Some(false),
             check: if upload.to_be_checked { Check::Waiting } else { Check::Off },
             fits: None,
             previews: 0,
@@ -98,6 +93,19 @@ impl Request {
         if self.take_upload(id).is_some() {
             self.note(Event::UploadDiscarded { file_id: id, code: why.code().to_owned() });
         }
+    }
+
+    /// Refused and removed files leave room for what replaces them, within a wider limit.
+    pub(super) fn ensure_room_for(&self, size: u64) -> Result<(), Objection> {
+        let fits = |files: Vec<&File>, times: u8| {
+            let sizes =
+                files.iter().map(|file| file.content.size).chain(self.uploads.iter().map(|it| it.size));
+            sizes.clone().count() < MAX_FILES * usize::from(times)
+                && sizes.sum::<u64>() + size <= MAX_BYTES * u64::from(times)
+        };
+        let in_play = self.files.iter().filter(|file| file.is_in_play()).collect();
+        let held = self.files.iter().chain(&self.removed).collect();
+        if fits(in_play, 1) && fits(held, SLACK) { Ok(()) } else { Err(Objection::TooManyFiles) }
     }
 
     fn take_upload(&mut self, id: FileId) -> Option<Upload> {

@@ -73,7 +73,7 @@ impl Request {
         let file = self.file_mut(id)?;
         file.review = review;
         file.terms = terms;
-        file.has_had_verdict = true;
+        file.has_had_verdict = Some(true);
         if file.terms.more_needed {
             let document_ids = vec![file.document];
             self.note(Event::DocumentsAskedAgain { document_ids });
@@ -83,7 +83,7 @@ impl Request {
 
     fn judgeable(&self, id: FileId) -> Result<&File, Objection> {
         self.ensure_not_cancelled()?;
-        let file = self.file(id)?;
+        let file = self.held_file(id)?;
         if file.status() == FileStatus::Withdrawn { Err(Objection::FileWithdrawn) } else { Ok(file) }
     }
 }

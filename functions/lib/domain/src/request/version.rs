@@ -50,9 +50,10 @@ impl Request {
             | Event::FileRefused { file_id, .. }
             | Event::VerdictUndone { file_id, .. }
             | Event::FileMoved { file_id, .. }
-            | Event::FileWithdrawn { file_id } => {
+            | Event::FileWithdrawn { file_id }
+            | Event::FilePutBack { file_id } => {
                 part == Part::File(file_id)
-                    || self.file(file_id).is_ok_and(|file| part == Part::Document(file.document))
+                    || self.held_file(file_id).is_ok_and(|file| part == Part::Document(file.document))
             }
             Event::DocumentUnavailable { document_id }
             | Event::DocumentWaived { document_id }

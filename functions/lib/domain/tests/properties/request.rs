@@ -75,7 +75,8 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Objec
         (request.documents.iter().map(|document| document.id).collect::<Vec<_>>(), Uuid::nil().into());
     match *step {
         Step::Upload(at, ref name) => {
-            let (id, name) = (Uuid::from_u128(files.len() as u128).into(), name.clone());
+            let (id, name) =
+                (Uuid::from_u128((files.len() + request.removed.len()) as u128).into(), name.clone());
             let content =
                 Content { size: 1, sha256: name.clone(), version: None, media: Media::of(b"%PDF-", &name)? };
             let uploader = Uploader::Client;
@@ -103,7 +104,7 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Objec
             now,
         )?,
         Step::Undo(at) => drop(request.undo_verdict(file(at)?)?),
-        Step::Withdraw(at) => request.withdraw(file(at)?, Uploader::Client, now)?,
+        Step::Withdraw(at) => request.take_back(file(at)?, now)?,
         Step::Excuse(at) => request.excuse(documents[at], "Lost".to_owned(), now)?,
         Step::Waive(at) => request.close_document(documents[at], Closure::Waived, now)?,
         Step::AskAgain(at) => request.ask_again(&[documents[at]], None, now)?,
@@ -148,7 +149,7 @@ proptest! {
 
             let visible = |request: &Request| (request.documents.clone(), request.files.clone(), request.mails.clone(), request.status());
             prop_assert!(visible(&before) == visible(&request) || !events.is_empty(), "a change without an event");
-            prop_assert!(before.files.iter().all(|file| request.file(file.id).is_ok_and(|kept| kept.content == file.content)));
+            prop_assert!(before.files.iter().all(|file| request.held_file(file.id).is_ok_and(|kept| kept.content == file.content)));
             let is_settled = request.needed().all(|document| request.status_of(document).is_settled());
             prop_assert_eq!(request.completed_at.is_some(), is_settled);
             let paths: Vec<_> = archive::entries(&request, true).into_iter().map(|entry| entry.path.to_lowercase()).collect();

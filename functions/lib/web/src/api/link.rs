@@ -50,7 +50,7 @@ async fn complete_upload(
     Path((_, id)): Path<(String, FileId)>,
 ) -> Answer<Json<Receipt>> {
     let request = web.app.complete_file(&holder, id).await?;
-    let file = request.file(id).map_err(Error::from)?;
+    let file = request.held_file(id).map_err(Error::from)?;
     Ok(Json(Receipt {
         id: id.0,
         name: file.name.clone(),

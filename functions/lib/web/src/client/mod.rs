@@ -102,6 +102,7 @@ async fn logo(State(web): State<Web>, Path(token): Path<String>) -> Answer<Redir
 enum Action {
     Visit,
     Remove { file: FileId },
+    PutBack { file: FileId },
     Move { file: FileId, document: DocumentId },
     Unavailable { document: DocumentId, reason: String },
     StopReminders,
@@ -125,6 +126,7 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
     match action {
         Action::Visit => app.note_visit(&holder.await?).await?,
         Action::Remove { file } => app.remove_file(&holder.await?, file).await?,
+        Action::PutBack { file } => app.put_file_back(&holder.await?, file).await?,
         Action::Move { file, document } => app.move_own_file(&holder.await?, file, document).await?,
         Action::Unavailable { document, reason } => {
             app.say_unavailable(&holder.await?, document, &reason).await?

@@ -38,6 +38,7 @@ struct DocumentCard<'a> {
     /// The latest correction on the card. A file picked beside it can answer it.
     shown_until: Option<Timestamp>,
     files: Vec<FileRow<'a>>,
+    removed: Vec<&'a File>,
 }
 
 struct FileRow<'a> {
@@ -77,7 +78,7 @@ impl<'a> UploadPage<'a> {
             ),
         };
         let documents =
-            request.documents.iter().map(|document| DocumentCard::new(request, document)).collect();
+            request.documents.iter().map(|document| DocumentCard::new(request, document, now)).collect();
         Self {
             urls,
             link,
@@ -94,7 +95,7 @@ impl<'a> UploadPage<'a> {
 }
 
 impl<'a> DocumentCard<'a> {
-    fn new(request: &'a Request, document: &'a Document) -> Self {
+    fn new(request: &'a Request, document: &'a Document, now: Timestamp) -> Self {
         let is_owed = request.is_owed(document);
         // For the client, what they still owe matters more than what the firm has to review.
         let status = match request.status_of(document) {
@@ -117,6 +118,7 @@ impl<'a> DocumentCard<'a> {
             status,
             tag,
             is_owed,
+            removed: request.restorable(now).filter(|file| file.document == document.id).collect(),
             notes: request.notes_on(document),
             shown_until: request.corrections(document).last().map(|correction| correction.at),
             files: files.map(|(file, advice)| FileRow::new(request, file, advice)).collect(),
@@ -126,7 +128,7 @@ impl<'a> DocumentCard<'a> {
 
 impl<'a> FileRow<'a> {
     fn new(request: &'a Request, file: &'a File, findings: Option<Findings>) -> Self {
-        let is_removable = file.status() == FileStatus::Pending && file.uploader == Uploader::Client;
+        let is_removable = file.can_be_taken_back();
         let state = match file.status() {
             FileStatus::Accepted => "status.accepted",
             FileStatus::Refused => "file.refused",

@@ -82,6 +82,8 @@ impl Narrator<'_> {
             }
             Event::FileChecked { file_id, .. } => format!("The check flagged {}", self.file(*file_id)),
             Event::FileWithdrawn { file_id } => format!("{who} removed {}", self.file(*file_id)),
+            Event::FilePutBack { file_id } => format!("{who} put {} back", self.file(*file_id)),
+            Event::FileDestroyed { .. } => "A file that the client had removed was destroyed".to_owned(),
             Event::FileMoved { file_id, document_id } => {
                 format!("{who} moved {} to {}", self.file(*file_id), self.document(*document_id))
             }

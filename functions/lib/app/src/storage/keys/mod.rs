@@ -28,6 +28,7 @@ const REQUEST_PARTS: &str = "part#";
 pub const HEAD: &str = "part#0";
 pub const FILE: &str = "part#file#";
 pub const MAIL: &str = "part#mail#";
+pub const REMOVED: &str = "part#removed#";
 pub const UPLOAD: &str = "part#upload#";
 pub const APPROVAL: &str = "approval#";
 pub const EVENT: &str = "event#";

@@ -6,7 +6,7 @@ use sheaf_domain::{
     request::{Shelf, Summary},
 };
 
-use super::{APPROVAL, EVENT, FILE, HEAD, MAIL, REQUEST_PARTS, Scope, UPLOAD, key, starting, whole};
+use super::{APPROVAL, EVENT, FILE, HEAD, MAIL, REMOVED, REQUEST_PARTS, Scope, UPLOAD, key, starting, whole};
 use crate::ports::{Key, Range};
 
 impl Scope {
@@ -24,6 +24,10 @@ impl Scope {
 
     pub fn file(self, request: RequestId, id: FileId) -> Key {
         key(self.of_request(request), format!("{FILE}{id}"))
+    }
+
+    pub fn removed_file(self, request: RequestId, id: FileId) -> Key {
+        key(self.of_request(request), format!("{REMOVED}{id}"))
     }
 
     pub fn upload(self, request: RequestId, id: FileId) -> Key {
