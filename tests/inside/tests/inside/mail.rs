@@ -99,7 +99,11 @@ async fn a_bounce_stops_mail_to_that_address_until_it_is_corrected() {
 
     first.act("address", json!({ "email": "right@example.test" })).await.is(200);
     world.pass(DAY * 3).await;
-    assert_eq!(world.outbox.to("right@example.test").len(), 2);
+    assert_eq!(
+        world.outbox.to("right@example.test").len(),
+        4,
+        "an invitation and a reminder for each request"
+    );
     first.client.get(&first.link).await.is(410);
 }
 

@@ -1,60 +1,149 @@
-//! Correcting the address that a request goes to.
+//! Correcting a client's address. Their record moves, and each of their requests follows it.
 
+use futures::TryStreamExt;
 use sheaf_domain::{
     client::{Client, Recipient},
     email::Address,
-    ids::RequestId,
-    invalid::{InField, Invalid},
-    request::{Request, Undeliverable},
+    event::Actor,
+    ids::{ClientId, MemberId, RequestId},
+    invalid::InField,
+    objection::Objection,
+    request::{Request, Status},
 };
 
 use super::Viewed;
-use crate::{App, Result, auth::SignedIn, storage::clients::AddressRecord};
+use crate::{
+    App, Error, Result,
+    auth::SignedIn,
+    storage::{Change, Scope, clients::AddressRecord},
+    worker::job::Job,
+};
+
+/// What a corrected address is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Client,
+    /// The request was meant for someone else, and the client that it went to stays as they are.
+    OnlyThisRequest,
+}
+
+/// The requests of `from` are to go to `to`, at the address on that record. The two differ after a merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ClientMove {
+    pub(super) from: ClientId,
+    pub(super) to: ClientId,
+    pub(super) by: MemberId,
+}
 
 impl App {
-    /// Naming an address that bounced is a member's word that it works now. A complaint is never lifted.
     pub async fn correct_address(
         &self,
         who: &SignedIn,
-        id: impl Into<Viewed>,
+        request: impl Into<Viewed>,
         email: &str,
+        reach: Reach,
     ) -> Result<Request> {
-        let viewed = id.into();
-        let id = viewed.id;
-        let (scope, email): (_, Address) = (who.scope(), email.parse().in_field("email")?);
-        self.retrying(|| async {
-            let loaded = self.load(scope, id).await?;
-            let mut request = loaded.request.clone();
-            let (from, to) = futures::try_join!(
-                self.address(scope, &request.recipient.email),
-                self.address(scope, &email)
-            )?;
-            let history =
-                self.page::<RequestId>(scope.client_requests(request.client).page(None, 2)?).await?;
-            let (mut left, mut record) = (from.record(), AddressRecord { written_to: true, ..to.record() });
-            if record.suppressed.take() == Some(Undeliverable::Complaint) {
-                return Err(
-                    Invalid::field("email", "This address reported your mail as spam. Use another.").into()
-                );
+        let viewed = request.into();
+        let email: Address = email.parse().in_field("email")?;
+        let (request, moved) = self.retrying(|| self.correct_once(who, &viewed, &email, reach)).await?;
+        self.follow_at_once(who.scope(), moved).await;
+        Ok(request)
+    }
+
+    async fn correct_once(
+        &self,
+        who: &SignedIn,
+        viewed: &Viewed,
+        email: &Address,
+        reach: Reach,
+    ) -> Result<(Request, Option<ClientMove>)> {
+        let scope = who.scope();
+        let loaded = self.load(scope, viewed.id).await?;
+        let mut request = loaded.request.clone();
+        if request.status() == Status::Cancelled {
+            return Err(Objection::Cancelled.into());
+        }
+        let client: Client = self.fetch(scope.client(request.client)).await?;
+        let (from, to, history) = futures::try_join!(
+            self.address(scope, &client.recipient.email),
+            self.address(scope, email),
+            self.page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
+        )?;
+        let mut left = from.record();
+        let mut record = AddressRecord { written_to: true, ..to.record() };
+        record.vouch_for()?;
+
+        let mut change = self.change();
+        // A record that only this request made was part of the mistake.
+        let moves = reach == Reach::Client || history.items.len() <= 1;
+        let now_for = if from.key == to.key {
+            client.id
+        } else if moves {
+            let client = left.take(client.id).ok_or(Error::Conflict)?;
+            record
+                .adopt(Client { recipient: Recipient { email: email.clone(), ..client.recipient }, ..client })
+        } else {
+            change
+                .enrol(&mut record, &Recipient { email: email.clone(), name: request.recipient.name.clone() })
+        };
+        change.save_move(scope, (&from, &left), (&to, &record));
+        viewed.decide(&mut request, change.now, |request, now| {
+            request.correct_address(now_for, email.clone(), self.random_number(), now);
+            Ok(())
+        })?;
+        change.save(scope, who.actor(), Some(&loaded), &mut request);
+        let moved = moves.then(|| change.move_requests(who, client.id, now_for));
+        change.commit().await.map(|()| (request, moved))
+    }
+
+    /// So that the next page already shows it. The job finishes whatever this does not.
+    pub(super) async fn follow_at_once(&self, scope: Scope, moved: Option<ClientMove>) {
+        if let Some(moved) = moved
+            && let Err(error) = self.follow_client(scope, moved).await
+        {
+            tracing::warn!(%error, "a corrected address is left to its job");
+        }
+    }
+
+    pub(crate) async fn follow_client(&self, scope: Scope, moved: ClientMove) -> Result<()> {
+        let mut requests = self.stream::<RequestId>(scope.client_requests(moved.from));
+        while let Some(id) = requests.try_next().await? {
+            match self.retrying(|| self.follow_once(scope, id, moved)).await {
+                // The request or the client has been erased since.
+                Ok(()) | Err(Error::NotFound) => {}
+                Err(error) => return Err(error),
             }
+        }
+        Ok(())
+    }
 
-            // The client moves too, unless a past would be lost or given to the wrong person.
-            let recipient = Recipient { email: email.clone(), name: request.recipient.name.clone() };
-            let (has_past, is_there) = (history.items.len() > 1, record.client(&recipient).is_some());
-            let leaves = from.key != to.key && (!has_past || (recipient.name.is_some() && !is_there));
-            let moved = leaves.then(|| left.take(request.client)).flatten().filter(|_| !is_there);
-            record.clients.extend(moved.map(|client| Client { recipient: recipient.clone(), ..client }));
+    async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
+        let loaded = self.load(scope, id).await?;
+        let email = self.fetch::<Client>(scope.client(moved.to)).await?.recipient.email;
+        let address = self.address(scope, &email).await?;
+        let record = AddressRecord { written_to: true, ..address.record() };
+        if !record.clients.iter().any(|client| client.id == moved.to) {
+            return Err(Error::Conflict);
+        }
+        let mut request = loaded.request.clone();
+        let has_bounced_since = request.recipient.email == email && record.suppressed.is_some();
+        if request.client != moved.from || (has_bounced_since && moved.from == moved.to) {
+            return Ok(());
+        }
+        let mut change = self.change();
+        request.correct_address(moved.to, email, self.random_number(), change.now);
+        if request != loaded.request {
+            change.save_address(scope, &address, &record);
+            change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);
+        }
+        change.commit().await
+    }
+}
 
-            let mut change = self.change();
-            let client = change.enrol(&mut record, &recipient);
-            change.save_move(scope, (&from, &left), (&to, &record));
-            viewed.decide(&mut request, change.now, |request, now| {
-                request.correct_address(client, recipient.email, self.random_number(), now);
-                Ok(())
-            })?;
-            change.save(scope, who.actor(), Some(&loaded), &mut request);
-            change.commit().await.map(|()| request)
-        })
-        .await
+impl Change<'_> {
+    pub(super) fn move_requests(&mut self, who: &SignedIn, from: ClientId, to: ClientId) -> ClientMove {
+        let moved = ClientMove { from, to, by: who.member().id };
+        self.enqueue(who.scope(), Job::FollowClient(moved), self.now);
+        moved
     }
 }

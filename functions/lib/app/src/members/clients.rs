@@ -74,7 +74,7 @@ impl App {
         self.client(who, id.await?).await
     }
 
-    /// For requests from now on. With no address given, it stays.
+    /// A new address reaches all of their requests, and the rest those from now on. With no address given, it stays.
     pub async fn edit_client(
         &self,
         who: &SignedIn,
@@ -86,7 +86,7 @@ impl App {
         let typed = if form.email.trim().is_empty() { email.to_string() } else { form.email.clone() };
         let ClientDetails { recipient, language, zone } =
             ClientForm { email: typed, ..form.clone() }.parse()?;
-        self.retrying(|| async {
+        let saving = self.retrying(|| async {
             let (from, to) =
                 futures::try_join!(self.address(scope, &email), self.address(scope, &recipient.email))?;
             let (mut left, mut record) = (from.record(), to.record());
@@ -106,10 +106,17 @@ impl App {
             }
             record.clients.push(client.clone());
             let mut change = self.change();
+            let mut moved = None;
+            if from.key != to.key {
+                record.vouch_for()?;
+                moved = Some(change.move_requests(who, id, id));
+            }
             change.save_move(scope, (&from, &left), (&to, &record));
             change.audit(scope, who.actor(), None, vec![Event::ClientSaved { client_id: id }]);
-            change.commit().await.map(|()| client)
-        })
-        .await
+            change.commit().await.map(|()| (client, moved))
+        });
+        let (client, moved) = saving.await?;
+        self.follow_at_once(scope, moved).await;
+        Ok(client)
     }
 }

@@ -28,6 +28,7 @@ use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{ids::RequestId, objection::Objection, request::Request};
 
 pub use self::{
+    address::{ClientMove, Reach},
     approvals::Yes,
     bulk::{BulkForm, BulkPreview},
     drafts::Draft,

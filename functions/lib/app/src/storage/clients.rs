@@ -7,6 +7,7 @@ use sheaf_domain::{
     client::{Client, ClientDetails, Recipient},
     email::Address,
     ids::ClientId,
+    invalid::Invalid,
     request::Undeliverable,
 };
 
@@ -33,6 +34,25 @@ impl AddressRecord {
         let taken = self.clients.extract_if(.., |client| client.id == id).next();
         self.written_to &= !self.clients.is_empty();
         taken
+    }
+
+    /// Takes in a client from another address, unless they are here already. Gives the id that they have here.
+    pub fn adopt(&mut self, client: Client) -> ClientId {
+        if let Some(known) = self.client(&client.recipient) {
+            return known.id;
+        }
+        let id = client.id;
+        self.clients.push(client);
+        id
+    }
+
+    /// Naming an address that bounced is a member's word that it works now. A complaint is never lifted.
+    pub fn vouch_for(&mut self) -> Result<(), Invalid> {
+        if self.suppressed == Some(Undeliverable::Complaint) {
+            return Err(Invalid::field("email", "This address reported your mail as spam. Use another."));
+        }
+        self.suppressed = None;
+        Ok(())
     }
 
     pub fn client(&self, recipient: &Recipient) -> Option<&Client> {

@@ -18,6 +18,7 @@ use uuid::Uuid;
 use super::gathering::Topic;
 use crate::{
     erasure::Remains,
+    members::ClientMove,
     ports::ObjectKey,
     storage::{Change, Scope, keys},
     uploads::TICKET_LIFE,
@@ -95,6 +96,7 @@ pub enum Job {
     EraseClient {
         client: ClientId,
     },
+    FollowClient(ClientMove),
     ApplyRetention {},
     FoldUsage {},
     HandOver {

@@ -59,6 +59,7 @@ impl Worker {
             Job::ContinueBulk { bulk } => return again_if(app.continue_bulk(scope, bulk).await?),
             Job::Recur { recurrence, round } => app.recur(scope, recurrence, round).await?,
             Job::HandOver { from, to } => return again_if(app.hand_over(scope, from, to).await?),
+            Job::FollowClient(moved) => app.follow_client(scope, moved).await?,
             Job::FoldUsage {} => app.retrying(|| app.fold_usage(scope)).await?,
 
             Job::Destroy(ref remains) => app.destroy(scope, remains).await?,

@@ -76,13 +76,13 @@ impl Request {
     ///
     /// Naming the address that the request has does nothing, unless mail to it had stopped.
     pub fn correct_address(&mut self, client: ClientId, email: Address, nonce: LinkNonce, now: Timestamp) {
+        self.client = client;
         if email != self.recipient.email {
             self.recipient.email = email;
             self.link = Link::new(nonce, now);
         } else if self.undeliverable.is_none() {
             return;
         }
-        self.client = client;
         self.undeliverable = None;
         self.note(Event::AddressCorrected);
         self.invite_again(now);

@@ -1,5 +1,6 @@
 use axum::extract::State;
 use serde::Deserialize;
+use sheaf_app::members::Reach;
 use sheaf_domain::{
     ids::{MailNo, RequestId},
     request::IfStopped,
@@ -155,9 +156,12 @@ async fn replace_link(State(web): State<Web>, Member(who): Member, Path(id): At)
 #[derive(Deserialize, ToSchema)]
 struct AddressChange {
     email: String,
+    /// The request was meant for someone else: the client's record and other requests stay as they are.
+    #[serde(default)]
+    only_this_request: bool,
 }
 
-/// Correct the client's address, and send the request there with a new link
+/// Correct the client's address. Each of their requests gets a new link, and asks there for what is still owed
 #[utoipa::path(post, path = "/v1/requests/{id}/address", tag = "chasing", request_body = AddressChange, responses((status = 200, body = RequestView)))]
 async fn correct_address(
     State(web): State<Web>,
@@ -165,7 +169,8 @@ async fn correct_address(
     Path(id): At,
     Json(new): Json<AddressChange>,
 ) -> Shown {
-    web.show(web.app.correct_address(&who, id, &new.email).await)
+    let reach = if new.only_this_request { Reach::OnlyThisRequest } else { Reach::Client };
+    web.show(web.app.correct_address(&who, id, &new.email, reach).await)
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -110,7 +110,7 @@ async fn get_client(
     Ok(Json(web.app.client(&reader, id).await?.into()))
 }
 
-/// Replace a client's name, language and time zone, and their address if one is given. Requests already sent stay as they are
+/// Replace a client's name, language and time zone, and their address if one is given. Only a new address reaches the requests already sent
 #[utoipa::path(put, path = "/v1/clients/{id}", tag = "clients", params(Seen), request_body = NewClient, responses((status = 200, body = ClientView)))]
 async fn edit_client(
     State(web): State<Web>,

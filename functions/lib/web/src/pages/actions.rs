@@ -7,7 +7,7 @@ use serde::Deserialize;
 use sheaf_app::{
     App, Error,
     auth::SignedIn,
-    members::{Acceptance, Refusal, Undone, Viewed},
+    members::{Acceptance, Reach, Refusal, Undone, Viewed},
 };
 use sheaf_domain::{
     ask::DocumentForm,
@@ -40,6 +40,7 @@ pub(super) struct Action {
     before_deadline: String,
     later: bool,
     more_needed: bool,
+    only_this_request: bool,
 }
 
 /// An action that was turned down, so that its form can open again with what was typed and why.
@@ -176,7 +177,10 @@ impl Action {
             }
             "write" => app.write_to_client(who, id, text).await,
             "deadline" => app.move_deadline(who, viewed, text).await,
-            "address" => app.correct_address(who, viewed, text).await,
+            "address" => {
+                let reach = if self.only_this_request { Reach::OnlyThisRequest } else { Reach::Client };
+                app.correct_address(who, viewed, text, reach).await
+            }
             "new_link" => app.replace_link(who, id).await,
             "assign" => app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?).await,
             "cancel" => app.cancel(who, id).await,
