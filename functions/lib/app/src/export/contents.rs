@@ -36,7 +36,7 @@ struct Missing {
 
 impl App {
     /// One request and one file at a time, so that memory does not grow with the workspace.
-    pub(crate) fn everything(&self, scope: Scope) -> Body {
+    pub(super) fn everything(&self, scope: Scope) -> Body {
         let app = self.clone();
         let stream = async_stream::try_stream! {
             let mut missing = Vec::new();

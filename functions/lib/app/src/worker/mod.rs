@@ -120,13 +120,7 @@ impl Worker {
         // Were the clock to step back meanwhile, the job would find nothing due, and end with its work undone.
         let clock = Arc::new(NotBefore(was_due, self.app.clock.clone()));
         let worker = Self { app: self.app.clone().with_clock(clock), ..self.clone() };
-        let performed = match &record.job {
-            job::Job::BuildExport { key } => {
-                worker.app.build_export(Scope(record.workspace), key).await.map(|()| None)
-            }
-            _ => worker.perform(record).await,
-        };
-        let outcome = match performed {
+        let outcome = match worker.perform(record).await {
             Err(Error::NotFound) if record.attempts > 1 && self.is_moot(record).await? => Ok(None),
             outcome => outcome,
         };

@@ -50,7 +50,7 @@ impl Worker {
             Job::BuildArchive { request, with_refused } => {
                 app.build_archive(scope, request, with_refused).await?
             }
-            Job::BuildExport { ref key } => app.build(scope, key, app.everything(scope)).await?,
+            Job::BuildExport { ref key } => app.build_export(scope, key).await?,
             Job::BuildTrail { through } => {
                 app.build(scope, &objects::trail(scope.0, through), app.trail(scope, through)).await?
             }
