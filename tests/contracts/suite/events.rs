@@ -99,3 +99,10 @@ fn a_mistyped_domain_is_a_bounce_although_ses_calls_it_transient() {
     assert_eq!(transient_bounce(json!({"action": "failed", "status": "5.4.4"})), Some(dead));
     assert_eq!(transient_bounce(json!({"action": "delayed", "status": "4.4.4"})), None);
 }
+
+#[test]
+fn a_full_mailbox_fails_the_one_mail_and_an_out_of_office_reply_does_not() {
+    let full = transient_bounce(json!({"action": "failed", "status": "5.2.2"}));
+    assert!(matches!(full, Some(MailEvent::Rejected { .. })));
+    assert_eq!(transient_bounce(json!({"emailAddress": "client@example.org"})), None);
+}

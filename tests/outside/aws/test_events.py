@@ -122,6 +122,18 @@ def test_a_mistyped_domain_is_a_bounce(aws_backend: Aws, firm: Firm) -> None:
     assert sent.read()["reminders"]["next_at"] is None
 
 
+def test_a_mail_that_ses_took_and_could_not_deliver_no_longer_shows_as_sent(
+    aws_backend: Aws, firm: Firm
+) -> None:
+    sent = firm.send("Passport")
+    eventually(lambda: mail_state(sent) == "sent")
+    full = [{"emailAddress": sent.email, "action": "failed", "status": "5.2.2"}]
+    bounce = events.ses_report("Bounce", sent, bounceType="Transient", bouncedRecipients=full)
+    for report in (bounce, events.ses_report("Send", sent)):
+        aws_backend.stack.invoke("worker", events.published(report))
+        assert (mail_state(sent), sent.read()["undeliverable"]) == ("failed", None)
+
+
 def test_mail_past_the_daily_limit_waits_and_holds_up_no_other_firm(aws_backend: Aws, firm: Firm) -> None:
     counts = f"w#{events.workspace_of(firm.send('Passport'))}#mail-count"
     [count] = [row for row in aws_backend.rows() if row.partition == counts]

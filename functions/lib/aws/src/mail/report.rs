@@ -61,7 +61,8 @@ impl Bounce {
         if NO_SUCH_ADDRESS.contains(&status) {
             return Some(dead);
         }
-        None
+        let reason = "The recipient's mail server did not take it. Their mailbox may be full.";
+        Some(MailEvent::Rejected { reason: reason.to_owned() })
     }
 }
 

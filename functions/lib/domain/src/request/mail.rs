@@ -339,6 +339,8 @@ impl Request {
                 | Delivery::Bounced { reason }
                 | Delivery::Rejected { reason },
             ) => MailState::Failed { reason },
+            // The provider took it, and reports later that it could not deliver it.
+            (MailState::Sent { .. }, Delivery::Rejected { reason }) => MailState::Failed { reason },
             _ => return Ok(()),
         };
         self.enter(no, state);
