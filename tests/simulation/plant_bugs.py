@@ -51,9 +51,9 @@ BUGS = [
         "an acknowledged file was lost",
     ),
     Bug(
-        "withdrawing a file is not audited",
-        "domain/src/request/file.rs",
-        "self.note(Event::FileWithdrawn { file_id: id });",
+        "putting a file back is not audited",
+        "domain/src/request/removal.rs",
+        "self.note(Event::FilePutBack { file_id: id });",
         "",
         "a change without its audit event",
     ),

@@ -175,6 +175,9 @@ impl Firm {
 
     pub async fn withdraw(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
+        if let Ok(removed) = self.pick(&request.removed) {
+            return self.app.put_file_back(&holder, removed.id).await;
+        }
         self.app.remove_file(&holder, self.pick(&request.files)?.id).await
     }
 

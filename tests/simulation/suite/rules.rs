@@ -194,7 +194,17 @@ fn things_lost(held: &Held, requests: &Requests) -> Vec<String> {
     {
         let is_listed =
             requests.get(&address.request).is_some_and(|request| request.file(address.file).is_ok());
-        if !is_listed || held.objects.get(&address.original()) != Some(bytes) {
+        let last_word = ledger.events.iter().rev().find_map(|it| match it.event {
+            Event::FileWithdrawn { file_id } if file_id == address.file => Some(true),
+            Event::FilePutBack { file_id } if file_id == address.file => Some(false),
+            _ => None,
+        });
+        let is_taken_back = last_word.unwrap_or(false);
+        if is_taken_back {
+            if !has_failed_visibly(held) && (is_listed || held.objects.contains_key(&address.original())) {
+                broken.push(format!("a file that its client took back was kept: {address:?}"));
+            }
+        } else if !is_listed || held.objects.get(&address.original()) != Some(bytes) {
             broken.push(format!("an acknowledged file was lost: {address:?}"));
         }
     }
@@ -240,12 +250,15 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
         );
         undone.extend(request.wake_at.map(|at| format!("the duty of {} at {at}", request.id)));
     }
-    let has_failed_visibly = held.items.keys().any(|key| format::kind(key) == "failed-jobs");
     undone
         .iter()
-        .filter(|_| !has_failed_visibly)
+        .filter(|_| !has_failed_visibly(held))
         .map(|what| format!("work was left undone, unseen: {what}"))
         .collect()
+}
+
+fn has_failed_visibly(held: &Held) -> bool {
+    held.items.keys().any(|key| format::kind(key) == "failed-jobs")
 }
 
 fn gaps_in_the_trail(ledger: &Ledger, export: &[u8]) -> Vec<String> {
