@@ -257,10 +257,6 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
         .collect()
 }
 
-fn has_failed_visibly(held: &Held) -> bool {
-    held.items.keys().any(|key| format::kind(key) == "failed-jobs")
-}
-
 fn gaps_in_the_trail(ledger: &Ledger, export: &[u8]) -> Vec<String> {
     if let Err(flaw) = trail::verify(export, None) {
         return vec![format!("the audit trail does not verify: {flaw}")];

@@ -106,7 +106,7 @@ impl<'a> Case<'a> {
                 };
                 self.paper(document_id).files.insert(file_id, upload);
             }
-            Event::FileReceived { file_id, .. } => {
+            Event::FileReceived { file_id, .. } | Event::FilePutBack { file_id } => {
                 self.paper_with(file_id).excused = None;
                 self.enter(file_id, State::Waiting).came.get_or_insert(turn);
             }
