@@ -99,7 +99,7 @@ pub fn firm_name(typed: &str) -> Result<String, Reason> {
 }
 
 /// Settings as typed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct SettingsForm {
     pub name: String,
     pub phone: String,

@@ -16,6 +16,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
+use super::versions::{Edited, ensure_current};
 use crate::{
     App, IdempotencyKey, Result,
     auth::SignedIn,
@@ -106,15 +107,22 @@ impl App {
         self.end_key(who.workspace(), who.actor(), id).await
     }
 
-    pub async fn set_controls(&self, who: &SignedIn, id: KeyId, controls: Controls) -> Result<ApiKey> {
+    pub async fn set_controls(
+        &self,
+        who: &SignedIn,
+        id: KeyId,
+        controls: Controls,
+        seen: Option<&str>,
+    ) -> Result<ApiKey> {
         if self.key(who, id).await?.member != who.member().id {
             self.require_owner(who, "change another member's key").await?;
         }
-        self.edit_key(who.scope(), who.actor(), id, |key| {
+        let saved = self.edit_key(who.scope(), who.actor(), id, |key| {
+            ensure_current(&key.controls, &controls, seen)?;
             key.controls = controls.clone();
-            vec![Event::KeyChanged { key_id: id }]
-        })
-        .await
+            Ok(vec![Event::KeyChanged { key_id: id }])
+        });
+        self.explain(who, Edited::Key(id), saved.await).await
     }
 
     /// `None` takes the permission away.
@@ -130,7 +138,7 @@ impl App {
         self.edit_key(who.scope(), who.actor(), id, |key| {
             let Some(granted) = &standing else {
                 key.standing = None;
-                return vec![Event::StandingWithdrawn { key_id: id }];
+                return Ok(vec![Event::StandingWithdrawn { key_id: id }]);
             };
             let mut events =
                 vec![Event::StandingGranted { key_id: id, per_day: granted.per_day, until: granted.until }];
@@ -138,7 +146,7 @@ impl App {
             events.extend((controls != key.controls).then_some(Event::KeyChanged { key_id: id }));
             key.controls = controls;
             key.standing = Some(granted.clone());
-            events
+            Ok(events)
         })
         .await
     }
@@ -165,12 +173,12 @@ impl App {
         scope: Scope,
         actor: Actor,
         id: KeyId,
-        edit: impl Fn(&mut ApiKey) -> Vec<Event>,
+        edit: impl Fn(&mut ApiKey) -> Result<Vec<Event>>,
     ) -> Result<ApiKey> {
         self.retrying(|| async {
             let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
             let (mut key, mut change) = (slot.found()?.clone(), self.change());
-            let events = edit(&mut key);
+            let events = edit(&mut key)?;
             change.write(&slot, &key);
             change.audit(scope, actor, None, events);
             change.commit().await.map(|()| key)

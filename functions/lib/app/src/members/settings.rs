@@ -7,6 +7,7 @@ use sheaf_domain::{
     workspace::{Member, Settings, SettingsForm, Workspace},
 };
 
+use super::versions::{Edited, ensure_current};
 use crate::{
     App, Result,
     auth::{Reader, SignedIn},
@@ -15,9 +16,18 @@ use crate::{
 
 impl App {
     /// Requests already sent keep the name, hours and cadence that they were previewed with.
-    pub async fn change_settings(&self, who: &SignedIn, form: &SettingsForm) -> Result<Settings> {
+    pub async fn change_settings(
+        &self,
+        who: &SignedIn,
+        form: &SettingsForm,
+        seen: Option<&str>,
+    ) -> Result<Settings> {
         self.require_owner(who, "change settings").await?;
-        self.edit_settings(who, |old| Ok(form.parse(old.brand.logo)?)).await
+        let edit = |old: Settings| {
+            let new = form.parse(old.brand.logo.clone())?;
+            ensure_current(&SettingsForm::from(&old), &SettingsForm::from(&new), seen).map(|()| new)
+        };
+        self.explain(who, Edited::Settings, self.edit_settings(who, edit).await).await
     }
 
     pub(super) async fn edit_settings(

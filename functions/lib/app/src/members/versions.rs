@@ -4,7 +4,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sheaf_domain::{
     event::{Actor, AuditEvent, Event},
-    ids::{ClientId, RequestId, TemplateId},
+    ids::{ClientId, KeyId, RequestId, TemplateId},
     workspace::Member,
 };
 
@@ -19,12 +19,19 @@ pub fn version(content: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(json)[..12])
 }
 
+/// The same save, sent twice, overwrites nothing.
+pub(super) fn ensure_current<T: Serialize + PartialEq>(old: &T, new: &T, seen: Option<&str>) -> Result<()> {
+    if old != new && seen.is_some_and(|seen| seen != version(old)) { Err(Error::Stale) } else { Ok(()) }
+}
+
 /// What two people may have open at once.
 #[derive(Clone, Copy)]
 pub(super) enum Edited {
     Draft(RequestId),
     Template(TemplateId),
     Client(ClientId),
+    Settings,
+    Key(KeyId),
 }
 
 impl Edited {
@@ -41,6 +48,8 @@ impl Edited {
                 Some("deleted")
             }
             (Self::Client(id), Event::ClientSaved { client_id }) if id == *client_id => Some("last saved"),
+            (Self::Settings, Event::SettingsChanged) => Some("last saved"),
+            (Self::Key(id), Event::KeyChanged { key_id }) if id == *key_id => Some("last changed"),
             _ => None,
         }
     }
@@ -62,6 +71,14 @@ impl App {
                 Err(self.overtaken(who, edited).await?.unwrap_or(Error::Stale))
             }
             (Some(_), _) => Ok(()),
+        }
+    }
+
+    /// Says who got there first, where a save found its version out of date.
+    pub(super) async fn explain<T>(&self, who: &SignedIn, edited: Edited, saved: Result<T>) -> Result<T> {
+        match saved {
+            Err(Error::Stale) => Err(self.overtaken(who, edited).await?.unwrap_or(Error::Stale)),
+            saved => saved,
         }
     }
 

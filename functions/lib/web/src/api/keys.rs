@@ -151,7 +151,7 @@ async fn set_controls(
     Json(new): Json<ControlsChange>,
 ) -> Answer<Json<KeyView>> {
     Ok(Json(KeyView::new(
-        web.app.set_controls(&who, id, Controls::new(new.preset, new.tools)).await?,
+        web.app.set_controls(&who, id, Controls::new(new.preset, new.tools), None).await?,
         &who,
         web.app.now(),
     )))

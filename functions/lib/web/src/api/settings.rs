@@ -116,6 +116,6 @@ async fn change_settings(
         checkpoint_approved: new.checkpoint_approved.unwrap_or(old.checkpoint_approved),
         checkpoint_rejected: new.checkpoint_rejected.unwrap_or(old.checkpoint_rejected),
     };
-    let settings = web.app.change_settings(&who, &form).await?;
+    let settings = web.app.change_settings(&who, &form, None).await?;
     SettingsView::of(&web, &who, &settings).await
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 use sheaf_app::{
     Error, IdempotencyKey,
-    members::{KeyMonth, NewKey, StandingForm},
+    members::{KeyMonth, NewKey, StandingForm, version},
 };
 use sheaf_domain::{
     ids::{KeyId, TemplateId},
@@ -20,7 +20,11 @@ use sheaf_domain::{
     tool::{Mode, Preset, Tool},
 };
 
-use super::{frame::Frame, words};
+use super::{
+    clash::{self, Clash, Fields},
+    frame::Frame,
+    words,
+};
 use crate::{
     Web,
     extract::{Form, Path, Query},
@@ -94,12 +98,26 @@ async fn issue(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -
 struct KeyPage {
     frame: Frame,
     key: ApiKey,
+    /// Of the controls as they are saved.
+    version: String,
+    clash: Option<Clash>,
     secret: Option<String>,
     templates: Vec<RequestTemplate>,
     invalid: Invalid,
 }
 
 impl KeyPage {
+    async fn load(web: &Web, frame: Frame, id: KeyId) -> Answer<Self> {
+        let (key, templates) =
+            futures::try_join!(web.app.key(&frame.who, id), web.app.templates(&frame.who))?;
+        let version = version(&key.controls);
+        Ok(Self { frame, key, version, clash: None, secret: None, templates, invalid: Invalid::default() })
+    }
+
+    fn answer(&self) -> Response {
+        page(clash::status(self.clash.as_ref(), &self.invalid), self)
+    }
+
     fn secret(&self) -> &str {
         self.secret.as_deref().unwrap_or("YOUR_KEY")
     }
@@ -149,13 +167,18 @@ async fn render(
     secret: Option<String>,
     invalid: Invalid,
 ) -> Answer<Response> {
-    let (key, templates) = futures::try_join!(web.app.key(&frame.who, id), web.app.templates(&frame.who))?;
-    Ok(page(form_status(&invalid), &KeyPage { frame, key, secret, templates, invalid }))
+    Ok(KeyPage { secret, invalid, ..KeyPage::load(web, frame, id).await? }.answer())
+}
+
+fn fields_of(controls: &Controls) -> Fields {
+    let label = |mode| MODES.iter().find(|(other, ..)| *other == mode).map_or("", |&(.., label)| label);
+    controls.modes().map(|(tool, mode)| (tool.purpose(), label(mode).to_owned())).collect()
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Change {
+    version: Option<String>,
     action: String,
     preset: Preset,
     tool: Vec<Tool>,
@@ -173,11 +196,11 @@ async fn change(
     Form(given): Form<Change>,
 ) -> Answer<Response> {
     let (app, who) = (&web.app, &frame.who);
+    let controls = Controls::new(given.preset, given.tool.into_iter().zip(given.mode));
     let changed = match given.action.as_str() {
-        "controls" => app
-            .set_controls(who, id, Controls::new(given.preset, given.tool.into_iter().zip(given.mode)))
-            .await
-            .map(|_| "saved"),
+        "controls" => {
+            app.set_controls(who, id, controls.clone(), given.version.as_deref()).await.map(|_| "saved")
+        }
         "grant" => {
             let form = StandingForm {
                 per_day: given.per_day.unwrap_or_default(),
@@ -194,6 +217,12 @@ async fn change(
     match changed {
         Ok(done) => Ok(web.redirect(format_args!("/keys/{id}?done={done}"))),
         Err(Error::Invalid(invalid)) => render(&web, frame, id, None, invalid).await,
+        Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+            let mut again = KeyPage::load(&web, frame, id).await?;
+            again.clash = Some(Clash::new(&why, &fields_of(&controls), Some(fields_of(&again.key.controls))));
+            again.key.controls = controls;
+            Ok(again.answer())
+        }
         Err(error) => Err(error.into()),
     }
 }

@@ -7,22 +7,18 @@ use axum::{
 };
 use jiff::SignedDuration;
 use serde::Deserialize;
-use sheaf_app::Error;
+use sheaf_app::{Error, members::version};
 use sheaf_domain::{
     cadence::CadenceForm, date, erasure::FirstErasure, ids::AttachmentId, invalid::Invalid,
     language::Language, text, workspace::SettingsForm,
 };
 
-use super::{frame::Frame, request::download};
-use crate::{
-    Web,
-    callers::Member,
-    cookies,
-    extract::Form,
-    html::{form_status, page},
-    problem::Answer,
-    routes::Routes,
+use super::{
+    clash::{self, Clash, Fields},
+    frame::Frame,
+    request::download,
 };
+use crate::{Web, callers::Member, cookies, extract::Form, html::page, problem::Answer, routes::Routes};
 
 const WEEKDAYS: [(i8, &str); 7] =
     [(1, "Mon"), (2, "Tue"), (3, "Wed"), (4, "Thu"), (5, "Fri"), (6, "Sat"), (7, "Sun")];
@@ -50,6 +46,9 @@ pub(super) fn zone_names() -> Vec<String> {
 struct SettingsPage {
     frame: Frame,
     form: SettingsForm,
+    /// Of the settings that the form began from.
+    version: String,
+    clash: Option<Clash>,
     invalid: Invalid,
     zones: Vec<String>,
     has_password: bool,
@@ -61,13 +60,25 @@ struct SettingsPage {
 
 impl SettingsPage {
     fn new(web: &Web, frame: Frame, typed: Option<SettingsForm>, invalid: Invalid) -> Self {
-        let form = typed.unwrap_or_else(|| (&frame.who.workspace().settings).into());
+        let saved = SettingsForm::from(&frame.who.workspace().settings);
+        let version = version(&saved);
+        let form = typed.unwrap_or(saved);
         let has_password = web.passwords().is_ok();
-        Self { frame, form, invalid, zones: zone_names(), has_password, coming: None, to_confirm: None }
+        Self {
+            frame,
+            form,
+            version,
+            clash: None,
+            invalid,
+            zones: zone_names(),
+            has_password,
+            coming: None,
+            to_confirm: None,
+        }
     }
 
     fn answer(&self) -> Response {
-        page(form_status(&self.invalid), self)
+        page(clash::status(self.clash.as_ref(), &self.invalid), self)
     }
 
     fn night_of(&self, erasure: &FirstErasure) -> String {
@@ -81,14 +92,9 @@ impl SettingsPage {
 }
 
 /// Shows the page again if a field was wrong.
-fn or_again(
-    web: &Web,
-    frame: Frame,
-    typed: Option<SettingsForm>,
-    outcome: Result<Response, Error>,
-) -> Answer<Response> {
+fn or_again(web: &Web, frame: Frame, outcome: Result<Response, Error>) -> Answer<Response> {
     match outcome {
-        Err(Error::Invalid(invalid)) => Ok(SettingsPage::new(web, frame, typed, invalid).answer()),
+        Err(Error::Invalid(invalid)) => Ok(SettingsPage::new(web, frame, None, invalid).answer()),
         outcome => Ok(outcome?),
     }
 }
@@ -101,6 +107,7 @@ async fn show(State(web): State<Web>, frame: Frame) -> Answer<Response> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Typed {
+    version: Option<String>,
     name: String,
     phone: String,
     time_zone: String,
@@ -141,19 +148,55 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         checkpoint_rejected: typed.checkpoint_rejected,
         cadence: CadenceForm { after_sending: typed.after_sending, before_deadline: typed.before_deadline },
     };
+    let mut to_confirm = None;
     let saved = match web.app.preview_retention(&frame.who, &form).await {
         Ok(Some(erasure)) if erasure.requests > 0 && typed.erases != Some(erasure.requests) => {
-            let unconfirmed = Invalid::field(
+            to_confirm = Some(erasure);
+            Err(Invalid::field(
                 "retention_days",
                 "Nothing is saved yet. Confirm below, or keep requests for longer.",
-            );
-            let again = SettingsPage::new(&web, frame, Some(form), unconfirmed);
-            return Ok(SettingsPage { to_confirm: Some(erasure), ..again }.answer());
+            )
+            .into())
         }
-        Ok(_) => web.app.change_settings(&frame.who, &form).await,
+        Ok(_) => web.app.change_settings(&frame.who, &form, typed.version.as_deref()).await,
         Err(error) => Err(error),
     };
-    or_again(&web, frame, Some(form), saved.map(|_| web.redirect("/settings?done=saved")))
+    let again = match saved {
+        Ok(_) => return Ok(web.redirect("/settings?done=saved")),
+        Err(Error::Invalid(invalid)) => {
+            let again = SettingsPage::new(&web, frame, Some(form), invalid);
+            SettingsPage { to_confirm, version: typed.version.unwrap_or(again.version), ..again }
+        }
+        Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+            let saved = fields_of(&(&frame.who.workspace().settings).into());
+            let clash = Some(Clash::new(&why, &fields_of(&form), Some(saved)));
+            SettingsPage { clash, ..SettingsPage::new(&web, frame, Some(form), Invalid::default()) }
+        }
+        Err(error) => return Err(error.into()),
+    };
+    Ok(again.answer())
+}
+
+fn fields_of(form: &SettingsForm) -> Fields {
+    let days = WEEKDAYS.iter().filter(|(day, _)| form.working_days.contains(day)).map(|&(_, name)| name);
+    vec![
+        ("Name", form.name.clone()),
+        ("Phone", form.phone.clone()),
+        ("Clients' language", form.language.parse().map_or("", Language::name).to_owned()),
+        ("Colour", form.colour.clone()),
+        ("Days after sending", form.cadence.after_sending.clone()),
+        ("Days before the deadline", form.cadence.before_deadline.clone()),
+        ("Time zone", form.time_zone.clone()),
+        ("Working hours", format!("{} to {}", form.opens, form.closes)),
+        ("Working days", days.collect::<Vec<_>>().join(", ")),
+        ("The check", if form.check_files { "On" } else { "Off" }.to_owned()),
+        ("A code for each client", if form.require_code { "On" } else { "Off" }.to_owned()),
+        ("Days until requests are erased", form.retention_days.to_string()),
+        ("Hours until a proposal expires", form.approval_hours.to_string()),
+        ("The checkpoint's description", form.checkpoint_description.clone()),
+        ("Its words on a yes", form.checkpoint_approved.clone()),
+        ("Its words on a no", form.checkpoint_rejected.clone()),
+    ]
 }
 
 #[derive(Deserialize)]
@@ -163,7 +206,7 @@ struct Logo {
 
 async fn set_logo(State(web): State<Web>, frame: Frame, Form(given): Form<Logo>) -> Answer<Response> {
     let saved = web.app.set_logo(&frame.who, given.attachment).await;
-    or_again(&web, frame, None, saved.map(|_| web.redirect("/settings?done=saved")))
+    or_again(&web, frame, saved.map(|_| web.redirect("/settings?done=saved")))
 }
 
 #[derive(Deserialize)]
@@ -173,7 +216,7 @@ struct Name {
 
 async fn rename(State(web): State<Web>, frame: Frame, Form(typed): Form<Name>) -> Answer<Response> {
     let saved = web.app.rename_self(&frame.who, &typed.member_name).await;
-    or_again(&web, frame, None, saved.map(|()| web.redirect("/settings?done=saved")))
+    or_again(&web, frame, saved.map(|()| web.redirect("/settings?done=saved")))
 }
 
 #[derive(Deserialize)]
@@ -194,7 +237,7 @@ async fn change_password(
     let onward = |token| {
         (cookies::of_session(web.app.url(), token), web.redirect("/settings?done=password")).into_response()
     };
-    or_again(&web, frame, None, changed.map(onward))
+    or_again(&web, frame, changed.map(onward))
 }
 
 async fn export(State(web): State<Web>, Member(who): Member) -> Answer<Response> {

@@ -172,3 +172,53 @@ async fn a_stale_form_does_not_put_back_a_clients_old_address() {
     assert_says(&mistyped, &["value=\"Typed Name\""]);
     name(&mistyped, CLIENT).await.is(303);
 }
+
+#[tokio::test]
+async fn a_stale_settings_page_does_not_switch_off_what_was_switched_on_since() {
+    let world = World::new().await;
+    let owner = world.owner().await;
+    let save = async |page: &Reply| {
+        let version = hidden(page, "version");
+        let fields = [
+            ("version", version.as_str()),
+            ("name", "Renamed Firm"),
+            ("time_zone", "Europe/London"),
+            ("opens", "9"),
+            ("closes", "17"),
+            ("working_days", "1"),
+            ("colour", "#14624a"),
+            ("language", "en"),
+            ("approval_hours", "24"),
+        ];
+        owner.submit("/settings", &fields).await
+    };
+    let stale = owner.get("/settings").await;
+    owner.put("/v1/settings", json!({ "require_code": true })).await.is(200);
+
+    let turned_back = save(&stale).await.is(409);
+    assert_says(&turned_back, &["You last saved it", "A code for each client</strong>", "Renamed Firm"]);
+    assert_eq!(owner.get("/v1/settings").await.json()["require_code"], true);
+    for _ in 0..2 {
+        save(&turned_back).await.is(303);
+    }
+}
+
+#[tokio::test]
+async fn a_stale_page_does_not_widen_a_key_that_was_narrowed_since() {
+    let world = World::new().await;
+    let owner = world.owner().await;
+    let id = text(&owner.post("/v1/keys", json!({ "name": "Assistant" })).await.is(201).json()["id"]);
+    let address = format!("/keys/{id}");
+    let save = async |page: &Reply, preset| {
+        let version = hidden(page, "version");
+        owner.submit(&address, &[("action", "controls"), ("preset", preset), ("version", &version)]).await
+    };
+    let both_saw = owner.get(&address).await;
+    save(&both_saw, "read_only").await.is(303);
+    let narrowed = owner.get("/v1/keys").await.json();
+
+    let turned_back = save(&both_saw, "guided").await.is(409);
+    assert_says(&turned_back, &["You last changed it", "<dd>Off</dd>"]);
+    assert_eq!(owner.get("/v1/keys").await.json(), narrowed);
+    save(&turned_back, "guided").await.is(303);
+}
