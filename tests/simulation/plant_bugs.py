@@ -24,7 +24,7 @@ class Bug(NamedTuple):
 BUGS = [
     Bug(
         "a mail whose attempt was interrupted is tried again",
-        "domain/src/request/mail.rs",
+        "domain/src/request/delivery.rs",
         "MailState::Sending => return self.finish_attempt(no, Delivery::Unknown, now).map(|()| None),",
         "MailState::Sending => {}",
         "a mail went twice",

@@ -5,6 +5,7 @@
 
 mod agency;
 mod correction;
+mod delivery;
 mod document;
 mod duties;
 mod file;
@@ -31,10 +32,11 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     agency::{FollowUp, Warrant},
     correction::{Correction, Need},
+    delivery::{Attempt, Delivery},
     document::{AskedAgain, Closure, Document, DocumentStatus, Excuse},
     file::{Check, Content, File, FileStatus, Review, Uploader},
     link::{Link, LinkNonce},
-    mail::{Attempt, Delivery, Hold, MAX_MAILS, Mail, MailState, Purpose, Undeliverable},
+    mail::{Hold, MAX_MAILS, Mail, MailState, Purpose, Undeliverable},
     notice::Tell,
     reminders::{NoReminders, Reminders},
     stop::{IfStopped, StoppedBy},
