@@ -56,6 +56,7 @@ async fn one_file_does_not_answer_two_refusals_unless_a_member_says_so() {
     let reminder = world.outbox.last_to(CLIENT);
     assert!(reminder.subject.starts_with("Reminder"));
     assert!(reminder.text.contains("May is blurry\n  June is cut off"), "{}", reminder.text);
+    assert!(reminder.text.contains("Thank you for what you have sent. We need more"));
     assert_eq!(sent.accept(&one).await["status"], "open");
 
     let enough = sent.act(&format!("documents/{}/reset", sent.documents[0]), json!({})).await.is(200);
@@ -95,6 +96,20 @@ async fn every_note_on_a_document_reaches_the_client() {
         for note in ["March too", "The savings account too", "Blurry", "All pages", "In colour"] {
             assert!(said.contains(note), "{note} is not in {said}");
         }
+    }
+}
+
+#[tokio::test]
+async fn each_different_note_needs_a_file_of_its_own() {
+    for (second_note, after_one) in [("May too", "open"), ("April too", "complete")] {
+        let world = World::new().await;
+        let sent = world.send(&["Statements"]).await;
+        let files = [sent.upload_pdf(0).await, sent.upload_pdf(0).await];
+        accept_but_ask(&sent, &files[0], "April too").await;
+        accept_but_ask(&sent, &files[1], second_note).await;
+        world.pass(MINUTE).await;
+        assert_eq!(sent.accept(&sent.upload_pdf(0).await).await["status"], after_one);
+        assert_eq!(sent.accept(&sent.upload_pdf(0).await).await["status"], "complete");
     }
 }
 

@@ -156,9 +156,9 @@ impl<'a> Case<'a> {
 
     /// Beyond doubt, it asks nothing now: it was set aside, or enough files have answered it.
     pub fn is_over(&self, paper: &Paper, verdict: &Verdict) -> bool {
-        let refusals = paper.verdicts().filter(|other| other.ask.is_refusal).count();
+        let alike = paper.verdicts().filter(|other| other.ask.is_refusal == verdict.ask.is_refusal).count();
         let answers = paper.in_play().filter(|file| self.surely_answers(file, verdict)).count();
-        paper.sets_aside(verdict) || answers >= if verdict.ask.is_refusal { refusals } else { 1 }
+        paper.sets_aside(verdict) || answers >= alike
     }
 
     /// Beyond doubt, the client has nothing to send for it.

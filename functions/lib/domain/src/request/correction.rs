@@ -2,6 +2,8 @@
 //!
 //! None of it is stored. It is read from verdicts and documents, so undoing one takes back all that it asked.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use super::{Document, File, FileStatus, Request, Review, Tell};
@@ -26,14 +28,14 @@ pub enum Need {
     Replacement,
     /// The refused file was beside others, and the document can do without it.
     Nothing,
-    /// Any further file.
+    /// A further file.
     More,
 }
 
 impl Request {
     /// The document's corrections that the client has not answered, oldest first.
     ///
-    /// Nobody can tell which of two refusals one new file is for, so both stand until each has a file.
+    /// Nobody can tell which of two refusals or notes one new file is for, so both stand until each has a file.
     pub fn corrections(&self, document: &Document) -> Vec<Correction<'_>> {
         let set_aside = document.satisfied_at.max(document.excuse.as_ref().map(|excuse| excuse.at));
         let mut standing = self.corrections_made(document.id);
@@ -45,22 +47,20 @@ impl Request {
         let mut files: Vec<_> =
             self.files_of(document.id).filter(|file| file.status() != FileStatus::Withdrawn).collect();
         files.sort_by_key(|file| file.filed_at);
-        let mut replacements = 0;
+        let mut come = [(Need::Replacement, 0), (Need::More, 0), (Need::Nothing, 0)];
         for file in files {
-            let answers = |correction: &Correction, need| correction.need == need && file.answers(correction);
-            standing.retain(|correction| !answers(correction, Need::Nothing));
-            if file.is_in_play() {
-                standing.retain(|correction| !answers(correction, Need::More));
-            }
-            // A refused file counts only if its own refusal carries the need on.
-            let counts = file.is_in_play() || self.need_after_refusing(file) == Need::Replacement;
-            let wanted = standing.iter().filter(|correction| answers(correction, Need::Replacement)).count();
-            if counts && wanted > 0 {
-                replacements += 1;
-                // Format 1 let one file answer every refusal, and what it completed stays complete.
-                if replacements >= wanted || file.knew_until.is_none() {
-                    standing.retain(|correction| !answers(correction, Need::Replacement));
-                    replacements = 0;
+            for (need, count) in &mut come {
+                let is_answered =
+                    |correction: &Correction| correction.need == *need && file.answers(correction);
+                let answered: Vec<_> = standing.iter().copied().filter(is_answered).collect();
+                if answered.is_empty() || !self.counts_towards(file, *need) {
+                    continue;
+                }
+                *count += 1;
+                // Format 1 let one file answer everything, and what it completed stays complete.
+                if *count >= files_wanted(&answered) || file.knew_until.is_none() {
+                    standing.retain(|correction| !is_answered(correction));
+                    *count = 0;
                 }
             }
         }
@@ -131,6 +131,15 @@ impl Request {
         })
     }
 
+    fn counts_towards(&self, file: &File, need: Need) -> bool {
+        match need {
+            // A refused file counts only if its own refusal carries the need on.
+            Need::Replacement => file.is_in_play() || self.need_after_refusing(file) == Need::Replacement,
+            Need::More => file.is_in_play(),
+            Need::Nothing => true,
+        }
+    }
+
     fn need_after_refusing(&self, file: &File) -> Need {
         let was_beside = |other: &File| other.is_in_play() && Some(other.filed_at) < file.judged_at();
         if !file.terms.more_needed && self.files_of(file.document).any(was_beside) {
@@ -139,6 +148,13 @@ impl Request {
             Need::Replacement
         }
     }
+}
+
+/// One for each refusal, or for each different note on a file. The corrections are all of one need.
+fn files_wanted(corrections: &[Correction]) -> usize {
+    let replacements = corrections.iter().filter(|it| it.need == Need::Replacement).count();
+    let on_files = corrections.iter().filter(|it| it.need == Need::More && it.file.is_some());
+    replacements + on_files.filter_map(|it| it.words).collect::<BTreeSet<_>>().len()
 }
 
 impl File {

@@ -167,8 +167,10 @@ impl Request {
         let mut remarks: Vec<_> = corrections.iter().filter_map(|correction| correction.words).collect();
         remarks.dedup();
         let is_for_more = |it: &Correction| it.need == Need::More && it.words.is_none();
-        let has_some = self.files_of(document.id).any(|file| file.is_in_play());
-        if has_some && corrections.iter().any(is_for_more) {
+        let latest_file =
+            self.files_of(document.id).filter(|file| file.is_in_play()).map(|file| file.filed_at).max();
+        let has_come_since = |it: &Correction| it.need != Need::Nothing && latest_file > Some(it.at);
+        if latest_file.is_some() && corrections.iter().any(|it| is_for_more(it) || has_come_since(it)) {
             remarks.push(self.language.say("mail.more_needed"));
         }
         let entry = Entry::of(&document.wanted, self.language);
