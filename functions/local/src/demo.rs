@@ -126,6 +126,7 @@ impl Demo<'_> {
     ) -> anyhow::Result<FileId> {
         let (holder, bytes) = (self.link(request).await?, pdf(lines));
         let new = NewFile {
+            replaces: None,
             shown_until: None,
             document: request.documents[document].id,
             name: name.to_owned(),

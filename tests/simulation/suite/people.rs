@@ -153,7 +153,13 @@ impl Firm {
     ) -> Result<()> {
         let began = self.app.now();
         let bytes = format!("%PDF-1.7 {began}").into_bytes();
-        let new = NewFile { document, name: "image.pdf".to_owned(), size: bytes.len() as u64, shown_until };
+        let new = NewFile {
+            replaces: None,
+            document,
+            name: "image.pdf".to_owned(),
+            size: bytes.len() as u64,
+            shown_until,
+        };
         let announced = self.app.announce_file(holder, &new, &IdempotencyKey::default()).await?;
         let address = FileAddress { workspace: self.member.workspace().id, request, file: announced.id };
 

@@ -32,6 +32,9 @@ pub struct NewFile {
     /// The latest correction that the sender's page showed. A retry is the same call whatever it shows by then.
     #[serde(skip)]
     pub shown_until: Option<Timestamp>,
+    /// The file that the sender means it to take the place of.
+    #[serde(skip)]
+    pub replaces: Option<FileId>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +70,9 @@ impl App {
                     return Ok((request, file));
                 }
                 let file: FileId = self.new_id();
+                let replaced = new.replaces.and_then(|old| request.file(old).ok());
+                let replaced_at =
+                    replaced.filter(|old| old.refusal_reason().is_some()).and_then(|old| old.judged_at());
                 request.announce(Upload {
                     id: file,
                     document: new.document,
@@ -75,7 +81,7 @@ impl App {
                     uploader,
                     announced_at: change.now,
                     to_be_checked: workspace.settings.check_files,
-                    knew_until: new.shown_until,
+                    knew_until: new.shown_until.max(replaced_at),
                 })?;
                 change.remember(&once, file.0);
                 change.save(scope, actor(uploader), Some(&loaded), &mut request);

@@ -64,6 +64,7 @@ function add(section, file) {
         bytes,
         key,
         shown,
+        replaces,
         onProgress(share) {
           say(words.sending);
           progress.value = share;

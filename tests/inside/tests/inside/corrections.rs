@@ -42,6 +42,19 @@ async fn a_file_picked_on_a_page_that_showed_the_refusal_answers_it() {
 }
 
 #[tokio::test]
+async fn a_retake_answers_the_refusal_of_the_file_that_it_replaces() {
+    let world = World::new().await;
+    let sent = world.send(&["Passport"]).await;
+    let blurry = sent.upload_pdf(0).await;
+    sent.refuse(&blurry, "Blurry").await;
+    let retake = sent.upload_with(json!({ "replaces": blurry })).await;
+
+    assert_eq!(sent.accept(&retake).await["status"], "complete");
+    world.pass(DAY).await;
+    assert_eq!(world.outbox.to(CLIENT).len(), 1);
+}
+
+#[tokio::test]
 async fn one_file_does_not_answer_two_refusals_unless_a_member_says_so() {
     let world = World::new().await;
     let sent = world.send(&["Payslips"]).await;

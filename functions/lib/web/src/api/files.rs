@@ -43,6 +43,8 @@ pub(super) struct Announcement {
     size: u64,
     /// Set by the client's page, so that a file can answer a refusal that it showed before any mail did.
     shown_until: Option<Timestamp>,
+    /// A file that this one takes the place of. If that has been refused, this one answers the refusal.
+    replaces: Option<Uuid>,
 }
 
 impl From<Announcement> for NewFile {
@@ -52,6 +54,7 @@ impl From<Announcement> for NewFile {
             name: given.name,
             size: given.size,
             shown_until: given.shown_until,
+            replaces: given.replaces.map(Into::into),
         }
     }
 }
