@@ -149,6 +149,25 @@ def test_retaking_removing_and_refusals_on_the_page(browser: Browser, firm: Firm
     assert sent.read()["link_opened_at"] and sent.read()["reminders"]["none_because"] == "stopped_by_client"
 
 
+def test_a_client_is_told_when_a_file_can_no_longer_be_removed(browser: Browser, firm: Firm) -> None:
+    sent = firm.send("Payslip")
+    file = sent.upload(0, "private.pdf", papers.pdf(papers.PAYSLIP))
+    sent.flags(file)
+    with opened(browser, PHONE) as client:
+        client.goto(sent.link)
+        client.get_by_role("button", name="Remove").tap()
+        expect(client.get_by_text("can no longer open it")).to_be_visible()
+        inspect(client, "client-removed")
+        client.get_by_role("button", name="Put it back").tap()
+        expect(client.get_by_role("button", name="Remove")).to_be_visible()
+
+        sent.act(f"files/{file}/accept")
+        client.get_by_role("button", name="Remove").tap()
+        expect(client.get_by_role("heading", name="All done")).to_be_visible()
+        expect(client.get_by_role("alert")).to_contain_text("could not be removed")
+        inspect(client, "client-not-removed")
+
+
 def test_the_upload_page_is_at_most_30_kb_gzipped_in_all(browser: Browser, firm: Firm) -> None:
     sent = firm.send(*(f"Document number {number}" for number in range(15)))
     responses: list[Response] = []

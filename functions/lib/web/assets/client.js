@@ -15,10 +15,21 @@ async function act(fields) {
     const response = await fetch(location.pathname, { method: "POST", body: new URLSearchParams(fields), redirect: "manual" });
     if (response.type === "opaqueredirect") return undefined;
     const problem = await response.json();
+    if (fields.action === "remove" && problem.code === "file-reviewed") return find(document, "#sending").dataset.stays;
     return inOurWords(problem.code, problem.errors?.[0].message ?? problem.detail);
   } catch {
     return find(document, "#sending").dataset.failed;
   }
+}
+
+/**
+ * Outside the parts that a refresh replaces, since the form that failed may be gone after it.
+ * @param {Element | null} place
+ * @param {string | undefined} problem
+ */
+function report(place, problem) {
+  place?.parentElement?.querySelector(":scope > .error")?.remove();
+  if (problem) place?.after(Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: problem }));
 }
 
 function hideKeptAdvice() {
@@ -29,10 +40,10 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
   const fields = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+  const place = form.closest("[data-live]") ?? form;
   const problem = await act({ ...fields, action: /** @type {HTMLButtonElement} */ (find(form, "button")).value });
-  form.parentElement?.querySelector(":scope > .error")?.remove();
-  if (problem) form.after(Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: problem }));
-  else form.closest("details")?.removeAttribute("open");
+  report(place, problem);
+  if (!problem) form.closest("details")?.removeAttribute("open");
   await refresh();
 });
 
@@ -52,7 +63,8 @@ document.addEventListener("click", (event) => {
 
 // The old file goes only once the new one is safe.
 document.addEventListener("replaced", async (event) => {
-  await act({ action: "remove", file: /** @type {CustomEvent<string>} */ (event).detail });
+  const problem = await act({ action: "remove", file: /** @type {CustomEvent<string>} */ (event).detail });
+  report(find(/** @type {HTMLElement} */ (event.target), "[data-live]"), problem);
   await refresh();
 });
 
