@@ -74,10 +74,12 @@ async fn what_has_been_dealt_with_leaves_needs_you_until_it_happens_again() {
 
     stopped.act("reminders/dealt-with", json!({})).await.is(200);
     assert_eq!(needs_you(&world).await, 2);
-    world.owner().await.submit("/requests/dealt-with", &[]).await.is(303);
-    assert_eq!(needs_you(&world).await, 0);
+    let page = world.owner().await.get("/requests?status=attention").await.text();
+    let shown = page.split("name=\"request\" value=\"").skip(1).map(|rest| ("request", &rest[..36]));
 
     client_says(&stopped, "resume_reminders").await;
     client_says(&stopped, "stop_reminders").await;
-    assert_eq!(needs_you(&world).await, 1);
+    world.owner().await.submit("/requests/dealt-with", &shown.collect::<Vec<_>>()).await.is(303);
+    let left = world.owner().await.all("/v1/requests?status=attention").await;
+    assert_eq!(left.iter().map(|row| &row["id"]).collect::<Vec<_>>(), [stopped.id.as_str()]);
 }

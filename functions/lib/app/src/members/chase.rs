@@ -1,5 +1,7 @@
 //! Steering a request after it is sent: reminders, mail, deadline and link.
 
+use std::collections::BTreeSet;
+
 use futures::{StreamExt, TryStreamExt, stream};
 use sheaf_domain::{
     cadence::CadenceForm,
@@ -53,8 +55,10 @@ impl App {
         rows.try_filter(is_stalled).map_ok(|row| row.id).take(DEALT_WITH_AT_ONCE).try_collect().await
     }
 
-    pub async fn mark_all_dealt_with(&self, who: &SignedIn) -> Result<()> {
-        let marks = stream::iter(self.stalled_requests(who).await?).map(|id| self.mark_dealt_with(who, id));
+    pub async fn mark_all_dealt_with(&self, who: &SignedIn, shown: &BTreeSet<RequestId>) -> Result<()> {
+        let mut ids = self.stalled_requests(who).await?;
+        ids.retain(|id| shown.contains(id));
+        let marks = stream::iter(ids).map(|id| self.mark_dealt_with(who, id));
         marks.buffer_unordered(8).map_ok(drop).try_collect().await
     }
 

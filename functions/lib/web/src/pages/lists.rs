@@ -1,12 +1,14 @@
 //! The overview, and the full list of requests.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use futures::future::try_join_all;
 use serde::Deserialize;
 use sheaf_app::{members::ListQuery, worker::MailPause};
 use sheaf_domain::{
-    ids::MemberId,
+    ids::{MemberId, RequestId},
     request::{Attention, Shelf, Summary},
 };
 
@@ -15,7 +17,7 @@ use crate::{
     Web,
     api::shelf_named,
     callers::Member,
-    extract::Query,
+    extract::{Form, Query},
     html::{page, query},
     problem::Answer,
     routes::Routes,
@@ -68,7 +70,8 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
         };
         let mut rows: Vec<_> = found.items.into_iter().filter(is_shown).collect();
         if shelf == Shelf::Attention {
-            rows.sort_by_key(|row| row.attention);
+            // Mail that waits goes by itself.
+            rows.sort_by_key(|row| (row.attention == Some(Attention::MailWaiting), row.attention));
         }
         rows.truncate(SHOWN);
         Ok(Section { shelf, count, has_more: total > rows.len(), may_have_mail_to_resend, rows })
@@ -96,8 +99,18 @@ async fn retry(State(web): State<Web>, Member(who): Member) -> Answer<Response> 
     Ok(web.redirect("/?done=retried"))
 }
 
-async fn mark_all_dealt_with(State(web): State<Web>, Member(who): Member) -> Answer<Response> {
-    web.app.mark_all_dealt_with(&who).await?;
+#[derive(Deserialize)]
+struct Shown {
+    #[serde(default)]
+    request: BTreeSet<RequestId>,
+}
+
+async fn mark_all_dealt_with(
+    State(web): State<Web>,
+    Member(who): Member,
+    Form(shown): Form<Shown>,
+) -> Answer<Response> {
+    web.app.mark_all_dealt_with(&who, &shown.request).await?;
     Ok(web.redirect("/requests?status=attention&done=dealt_with"))
 }
 
@@ -119,8 +132,8 @@ struct List {
     member: Option<MemberId>,
     rows: Vec<Summary>,
     next_cursor: Option<String>,
-    /// How many can be marked as dealt with together.
-    stalled: usize,
+    /// Those that can be marked as dealt with together.
+    stalled: Vec<RequestId>,
 }
 
 impl List {
@@ -141,7 +154,7 @@ async fn list(State(web): State<Web>, frame: Frame, Query(filter): Query<Filter>
         ListQuery { shelf, member, search: &filter.search, cursor: filter.cursor.as_deref(), limit: PAGE };
     let found = web.app.requests(&frame.who, wanted).await?;
     let is_whole_shelf = shelf == Shelf::Attention && member.is_none() && filter.search.is_empty();
-    let stalled = if is_whole_shelf { web.app.stalled_requests(&frame.who).await?.len() } else { 0 };
+    let stalled = if is_whole_shelf { web.app.stalled_requests(&frame.who).await? } else { Vec::new() };
     Ok(page(
         StatusCode::OK,
         &List {
