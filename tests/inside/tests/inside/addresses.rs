@@ -84,3 +84,19 @@ async fn saying_that_a_bounced_address_works_takes_up_each_request_with_its_own_
         sent.page().await;
     }
 }
+
+#[tokio::test]
+async fn the_page_says_how_far_a_new_address_has_reached() {
+    let world = World::new().await;
+    let sent = world.send(&["Passport"]).await;
+    let owner = world.owner().await;
+    let record = format!("/clients/{}", text(&sent.read().await["client_id"]));
+    for (address, fields) in [
+        (format!("/requests/{}", sent.id), [("action", "address"), ("seen", CLIENT), ("text", RIGHT)]),
+        (record, [("name", "Test Client"), ("language", ""), ("email", CLIENT)]),
+    ] {
+        let saved = owner.submit(&address, &fields).await.is(303);
+        let page = owner.get(saved.header("location")).await.text();
+        assert!(page.contains("corrected for this client and all of their requests"), "{address}");
+    }
+}

@@ -196,6 +196,7 @@ impl Action {
             ("tell" | "remind" | "remind_anyway" | "write" | "resend", true) => Some("mailed"),
             ("tell" | "remind" | "remind_anyway" | "write", false) => Some("mailed_before"),
             ("new_link", true) => Some("new_link"),
+            ("address", _) if self.moves_client(&request) => Some("client_moved"),
             ("address", true) => Some("address_mailed"),
             ("address", false) => Some("address_saved"),
             ("dealt_with", _) => Some("dealt_with"),
@@ -203,6 +204,11 @@ impl Action {
             _ => None,
         };
         Ok(Applied { request, notice })
+    }
+
+    fn moves_client(&self, request: &Request) -> bool {
+        let is_another = self.seen.as_ref().is_some_and(|seen| *seen != request.version(Part::Address));
+        is_another && !self.only_this_request
     }
 
     /// Back to the document that was acted on.

@@ -158,8 +158,12 @@ async fn change(
         language: given.language,
         time_zone: given.time_zone,
     };
+    let before = web.app.client(&frame.who, id).await?.recipient.email;
     let editing = match web.app.edit_client(&frame.who, id, &form, given.version.as_deref()).await {
-        Ok(_) => return Ok(web.redirect(format_args!("/clients/{id}?done=saved"))),
+        Ok(client) => {
+            let done = if client.recipient.email == before { "saved" } else { "client_moved" };
+            return Ok(web.redirect(format_args!("/clients/{id}?done={done}")));
+        }
         Err(Error::Invalid(invalid)) => {
             Editing { form, version: given.version.unwrap_or_default(), invalid, clash: None }
         }

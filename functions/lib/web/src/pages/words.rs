@@ -26,10 +26,15 @@ pub fn notice(done: &str) -> Option<&'static str> {
             "Verdict undone. The client had already been told of it by mail, so write to them if they should ignore that."
         }
         "mailed_before" => "That mail has just gone, or is about to, so no second one was sent.",
-        "address_mailed" => "A mail that asks for what is still owed is on its way to that address.",
+        "address_mailed" => {
+            "The address is corrected, and a mail that asks there for what is still owed is queued."
+        }
+        "client_moved" => {
+            "The address is corrected for this client and all of their requests. The old links have stopped working, and a mail is queued for each request that still needs something."
+        }
         "address_saved" => "That is the address now. No mail was needed for this request.",
         "dealt_with" => "Marked as dealt with, and taken off Needs you. What is owed is still under Waiting.",
-        "mailed" => "The mail is on its way.",
+        "mailed" => "The mail is queued. Whether it has gone shows under Mail.",
         "new_link" => "The old link has stopped working, and a new one is on its way.",
         "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",
         "invited" => "The invitation is on its way. Its link works for seven days.",
