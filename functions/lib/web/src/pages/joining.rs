@@ -63,8 +63,21 @@ fn signed_in_or_again(web: &Web, step: Step, outcome: Result<SessionToken, Error
     }
 }
 
+fn invitation_ended(web: &Web) -> Response {
+    let message = Message {
+        urls: web.urls(),
+        title: "This invitation has ended",
+        text: "It has been used or withdrawn, or is over a week old. If you have not joined yet, ask an owner at the firm to invite you again.",
+        onward: Some(("Sign in", "/sign-in")),
+    };
+    page(StatusCode::NOT_FOUND, &message)
+}
+
 async fn show_invitation(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
-    let (firm, email) = web.app.view_invitation(&token).await?;
+    let (firm, email) = match web.app.view_invitation(&token).await {
+        Err(Error::NotFound) => return Ok(invitation_ended(&web)),
+        invitation => invitation?,
+    };
     if web.passwords().is_ok() {
         return Ok(form(&web, Step::Join { firm, email, name: String::new() }, Invalid::default()));
     }

@@ -79,3 +79,10 @@ async fn inviting_again_mails_again_and_gives_another_week() {
     assert_eq!(world.outbox.to(INVITEE).len(), 2);
     assert_eq!(join(&world, &link).await, 303);
 }
+
+#[tokio::test]
+async fn a_dead_invitation_says_what_to_do() {
+    let world = World::new().await;
+    let page = world.nobody().get("/join/gone").await.is(404).text();
+    assert!(page.contains("ask an owner at the firm to invite you again"));
+}
