@@ -94,7 +94,7 @@ impl Worker {
     /// Says whether this worker was the one to claim the job.
     async fn run(&self, slot: &Slot<JobRecord>) -> Result<bool> {
         let record = slot.found()?;
-        let due = self.app.now() + record.job.lease();
+        let due = self.app.now().max(record.due) + record.job.lease();
         let claimed = JobRecord { due, attempts: record.attempts + 1, ..record.clone() };
         let claim = match self.reschedule(slot, claimed).await {
             Err(Error::Conflict) => return Ok(false),
@@ -118,6 +118,7 @@ impl Worker {
             return self.give_up(claim).await;
         }
         // Were the clock to step back meanwhile, the job would find nothing due, and end with its work undone.
+        // So too if a later attempt were planned by that clock.
         let clock = Arc::new(NotBefore(was_due, self.app.clock.clone()));
         let worker = Self { app: self.app.clone().with_clock(clock), ..self.clone() };
         let outcome = match worker.perform(record).await {
@@ -127,7 +128,7 @@ impl Worker {
         let next = match outcome {
             // What a job is about may not be visible yet, just after the commit that made both.
             Err(Error::NotFound) if record.attempts == 1 => {
-                JobRecord { due: self.app.now() + WORTH_WAITING, ..record.clone() }
+                JobRecord { due: worker.app.now() + WORTH_WAITING, ..record.clone() }
             }
             Ok(None) => {
                 let mut change = self.app.change();
@@ -137,12 +138,12 @@ impl Worker {
             Ok(Some(due)) => JobRecord { due, attempts: 0, ..record.clone() },
             // Its own mail may be what brought the pause, so it goes to the back.
             Err(_) if let Some(until) = self.paused_until(&record.job).await? => {
-                return self.join_line(claim, self.app.now(), until).await;
+                return self.join_line(claim, worker.app.now(), until).await;
             }
             Err(error) => {
                 tracing::warn!(%error, attempt = record.attempts, "a job will be tried again");
                 let wait = SignedDuration::from_secs(2 << record.attempts);
-                JobRecord { due: self.app.now() + wait, ..record.clone() }
+                JobRecord { due: worker.app.now() + wait, ..record.clone() }
             }
         };
         self.reschedule(claim, next).await.map(drop)
