@@ -127,7 +127,7 @@ impl Demo<'_> {
         let (holder, bytes) = (self.link(request).await?, pdf(lines));
         let new = NewFile {
             replaces: None,
-            shown_until: None,
+            shown: Vec::new(),
             document: request.documents[document].id,
             name: name.to_owned(),
             size: bytes.len() as u64,

@@ -141,7 +141,7 @@ impl Firm {
 
     pub async fn upload(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
-        self.send_file(&holder, request.id, request.documents[0].id, None).await
+        self.send_file(&holder, request.id, request.documents[0].id, Vec::new()).await
     }
 
     pub async fn send_file(
@@ -149,7 +149,7 @@ impl Firm {
         holder: &LinkHolder,
         request: RequestId,
         document: DocumentId,
-        shown_until: Option<Timestamp>,
+        shown: Vec<Timestamp>,
     ) -> Result<()> {
         let began = self.app.now();
         let bytes = format!("%PDF-1.7 {began}").into_bytes();
@@ -158,7 +158,7 @@ impl Firm {
             document,
             name: "image.pdf".to_owned(),
             size: bytes.len() as u64,
-            shown_until,
+            shown,
         };
         let announced = self.app.announce_file(holder, &new, &IdempotencyKey::default()).await?;
         let address = FileAddress { workspace: self.member.workspace().id, request, file: announced.id };

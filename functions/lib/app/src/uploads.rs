@@ -29,9 +29,9 @@ pub struct NewFile {
     pub document: DocumentId,
     pub name: String,
     pub size: u64,
-    /// The latest correction that the sender's page showed. A retry is the same call whatever it shows by then.
+    /// The corrections that the sender's page showed. A retry is the same call whatever it shows by then.
     #[serde(skip)]
-    pub shown_until: Option<Timestamp>,
+    pub shown: Vec<Timestamp>,
     /// The file that the sender means it to take the place of.
     #[serde(skip)]
     pub replaces: Option<FileId>,
@@ -81,7 +81,7 @@ impl App {
                     uploader,
                     announced_at: change.now,
                     to_be_checked: workspace.settings.check_files,
-                    knew_until: new.shown_until.max(replaced_at),
+                    known: Some(new.shown.iter().copied().chain(replaced_at).collect()),
                 })?;
                 change.remember(&once, file.0);
                 change.save(scope, actor(uploader), Some(&loaded), &mut request);

@@ -44,7 +44,7 @@ function add(section, file) {
   const progress = /** @type {HTMLProgressElement} */ (find(row, "progress"));
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const replaces = section.dataset.replacing;
-  const shown = section.querySelector("[data-shown]")?.getAttribute("data-shown") ?? undefined;
+  const shown = section.querySelector("[data-shown]")?.getAttribute("data-shown")?.split(" ");
 
   const say = (/** @type {string | undefined} */ text, failed = false, canRetry = false) => {
     const line = find(row, "[data-words]");

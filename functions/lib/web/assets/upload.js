@@ -15,7 +15,7 @@ export class Full extends Error {}
  * @property {string} name
  * @property {Blob} bytes
  * @property {string} key Makes every attempt the same file to the server.
- * @property {string} [shown] The latest refusal or note that the page showed when the file was picked.
+ * @property {string[]} [shown] The refusals and notes that the page showed when the file was picked.
  * @property {string} [replaces] The file that this one is a retake of.
  * @property {(share: number) => void} onProgress
  * @property {() => void} onDropped
@@ -28,7 +28,7 @@ export class Full extends Error {}
 export async function send(upload) {
   for (let attempt = 1; ; attempt++) {
     try {
-      const announcement = { document_id: upload.document, name: upload.name, size: upload.bytes.size, shown_until: upload.shown, replaces: upload.replaces };
+      const announcement = { document_id: upload.document, name: upload.name, size: upload.bytes.size, shown: upload.shown, replaces: upload.replaces };
       const { id, upload: ticket } = await post(upload.endpoint, announcement, upload.key);
       await put(ticket, upload);
       await post(`${upload.endpoint}/${id}/complete`, {}, upload.key);

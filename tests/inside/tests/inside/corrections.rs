@@ -34,11 +34,30 @@ async fn a_file_picked_on_a_page_that_showed_the_refusal_answers_it() {
     sent.refuse(&sent.upload_pdf(0).await, "Blurry").await;
     let page = sent.page().await;
     let shown = page.split("data-shown=\"").nth(1).unwrap().split('"').next().unwrap();
-    let retake = sent.upload_with(json!({ "shown_until": shown })).await;
+    let retake = sent.upload_with(json!({ "shown": [shown] })).await;
 
     assert_eq!(sent.accept(&retake).await["status"], "complete");
     world.pass(DAY).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
+}
+
+#[tokio::test]
+async fn knowing_of_a_later_note_is_not_knowing_of_an_earlier_refusal() {
+    let world = World::new().await;
+    let sent = world.send(&["Payslips"]).await;
+    let may = sent.upload_pdf(0).await;
+    sent.refuse(&may, "May is blurry").await;
+    let june = sent.upload_pdf(0).await;
+    accept_but_ask(&sent, &june, "And July").await;
+    let page = sent.page().await;
+    let shown = page.split("data-shown=\"").nth(1).unwrap().split('"').next().unwrap();
+    let (_refusal, note) = shown.split_once(' ').unwrap();
+    let july = sent.upload_with(json!({ "shown": [note] })).await;
+
+    assert_eq!(sent.accept(&july).await["status"], "open");
+    world.pass(MINUTE).await;
+    let text = world.outbox.last_to(CLIENT).text;
+    assert!(text.contains("May is blurry") && !text.contains("And July"));
 }
 
 #[tokio::test]

@@ -141,7 +141,7 @@ impl Firm {
         let document = &request.documents[usize::from(self.outside.fate.one_in(3))];
         let shown = if self.outside.fate.one_in(2) { request.corrections(document) } else { Vec::new() };
         self.set_out(Deed::Upload { read: shown.iter().filter_map(|it| it.words).collect() });
-        self.send_file(&holder, request.id, document.id, shown.last().map(|it| it.at)).await
+        self.send_file(&holder, request.id, document.id, shown.iter().map(|it| it.at).collect()).await
     }
 
     async fn excuse(&self) -> Result<()> {

@@ -73,7 +73,7 @@ impl App {
             uploader: Uploader::Client,
             announced_at: at,
             to_be_checked: false,
-            knew_until: None,
+            known: None,
         })?;
         request.receive(file, content, at)?;
         let terms = VerdictTerms { tell: Tell::Later, ..VerdictTerms::default() };

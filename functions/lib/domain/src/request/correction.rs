@@ -58,7 +58,7 @@ impl Request {
                 }
                 *count += 1;
                 // Format 1 let one file answer everything, and what it completed stays complete.
-                if *count >= files_wanted(&answered) || file.knew_until.is_none() {
+                if *count >= files_wanted(&answered) || file.known.is_none() {
                     standing.retain(|correction| !is_answered(correction));
                     *count = 0;
                 }
@@ -160,8 +160,8 @@ fn files_wanted(corrections: &[Correction]) -> usize {
 impl File {
     /// Only a file whose sender had read the words can be an answer to them.
     fn answers(&self, correction: &Correction) -> bool {
-        let had_read =
-            correction.words.is_none() || self.knew_until.is_none_or(|until| until >= correction.at);
+        let had_read = correction.words.is_none()
+            || self.known.as_ref().is_none_or(|known| known.contains(&correction.at));
         self.filed_at > correction.at && had_read
     }
 }

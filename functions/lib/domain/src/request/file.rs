@@ -1,5 +1,7 @@
 //! A received file, and the check's advice on it.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +24,9 @@ pub struct File {
     /// When it came under its present document: on receipt, or when it was moved there.
     pub filed_at: Timestamp,
     pub content: Content,
-    /// The latest correction that its sender knew of. Format 1 did not record it.
+    /// The corrections that its sender knew of. Format 1 did not record them.
     #[serde(default)]
-    pub(super) knew_until: Option<Timestamp>,
+    pub(super) known: Option<BTreeSet<Timestamp>>,
     pub review: Review,
     #[serde(default)]
     pub terms: VerdictTerms,
@@ -217,12 +219,12 @@ impl Request {
             Review::Withdrawn { .. } => return Err(Objection::FileWithdrawn),
             Review::Accepted { .. } | Review::Refused { .. } => return Err(Objection::AlreadyReviewed),
         }
-        let knew_until = self.known_to(by, to, None);
+        let known = self.known_to(by, to, &BTreeSet::new());
         let filed_at = self.next_moment(now);
         let file = self.file_mut(id)?;
         file.document = to;
         file.filed_at = filed_at;
-        file.knew_until = Some(knew_until);
+        file.known = Some(known);
         file.forget_match();
         self.document_mut(to)?.excuse = None;
         self.note(Event::FileMoved { file_id: id, document_id: to });

@@ -1,5 +1,7 @@
 //! Telling the client what to put right: when "Action needed" goes, and what a mail has told them.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -86,22 +88,21 @@ impl Request {
         self.all_corrections().into_iter().filter(|correction| !is_told(correction)).collect()
     }
 
-    /// The latest of a document's corrections that the sender of a new file knows of, by mail or from their page.
+    /// Those of a document's corrections that the sender of a new file knows of, by mail or from their page.
     ///
     /// A mail in doubt does not count. If it did arrive, its link leads to the page.
     pub(super) fn known_to(
         &self,
         sender: Uploader,
         document: DocumentId,
-        shown: Option<Timestamp>,
-    ) -> Timestamp {
+        shown: &BTreeSet<Timestamp>,
+    ) -> BTreeSet<Timestamp> {
         let is_known = |correction: &&Correction| {
             let was_mailed =
                 self.mails.iter().any(|mail| mail.sent_at().is_some() && mail.has_told(correction));
-            sender != Uploader::Client || Some(correction.at) <= shown || was_mailed
+            sender != Uploader::Client || shown.contains(&correction.at) || was_mailed
         };
-        let made = self.corrections_made(document);
-        made.iter().rfind(is_known).map_or(Timestamp::UNIX_EPOCH, |correction| correction.at)
+        self.corrections_made(document).iter().filter(is_known).map(|correction| correction.at).collect()
     }
 
     /// Plans the notice for whatever has come to stand, and calls it off when nothing is left to tell.

@@ -1,5 +1,7 @@
 //! A file on its way: announced, and then received or discarded.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -26,9 +28,9 @@ pub struct Upload {
     pub uploader: Uploader,
     pub announced_at: Timestamp,
     pub to_be_checked: bool,
-    /// The latest correction that its sender knew of. Give what their page showed: announcing adds what mail has told.
+    /// The corrections that its sender knew of. Give what their page showed: announcing adds what mail has told.
     #[serde(default)]
-    pub knew_until: Option<Timestamp>,
+    pub known: Option<BTreeSet<Timestamp>>,
 }
 
 impl Request {
@@ -45,7 +47,8 @@ impl Request {
             self.note_visit(upload.announced_at);
             self.client_acted(upload.announced_at);
         }
-        upload.knew_until = Some(self.known_to(upload.uploader, upload.document, upload.knew_until));
+        let shown = upload.known.take().unwrap_or_default();
+        upload.known = Some(self.known_to(upload.uploader, upload.document, &shown));
         self.note(Event::UploadStarted { file_id: upload.id, document_id: upload.document });
         self.uploads.push(upload);
         Ok(())
@@ -76,7 +79,7 @@ impl Request {
             received_at: at,
             filed_at: at,
             content,
-            knew_until: upload.knew_until,
+            known: upload.known,
             review: Review::Pending,
             terms: VerdictTerms::default(),
             has_had_verdict: Some(false),

@@ -88,7 +88,7 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Objec
                 uploader,
                 announced_at: now,
                 to_be_checked: true,
-                knew_until: None,
+                known: None,
             })?;
             request.receive(id, content, now)?;
         }

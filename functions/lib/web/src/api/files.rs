@@ -42,7 +42,7 @@ pub(super) struct Announcement {
     /// In bytes, at most 100 MB. The PUT must have exactly this many.
     size: u64,
     /// Set by the client's page, so that a file can answer a refusal that it showed before any mail did.
-    shown_until: Option<Timestamp>,
+    shown: Option<Vec<Timestamp>>,
     /// A file that this one takes the place of. If that has been refused, this one answers the refusal.
     replaces: Option<Uuid>,
 }
@@ -53,7 +53,7 @@ impl From<Announcement> for NewFile {
             document: given.document_id.into(),
             name: given.name,
             size: given.size,
-            shown_until: given.shown_until,
+            shown: given.shown.unwrap_or_default(),
             replaces: given.replaces.map(Into::into),
         }
     }

@@ -35,8 +35,8 @@ struct DocumentCard<'a> {
     tag: Tag,
     is_owed: bool,
     notes: Vec<&'a str>,
-    /// The latest correction on the card. A file picked beside it can answer it.
-    shown_until: Option<Timestamp>,
+    /// The corrections on the card. A file picked beside them can answer them.
+    shown: Vec<Timestamp>,
     files: Vec<FileRow<'a>>,
     removed: Vec<&'a File>,
 }
@@ -120,7 +120,7 @@ impl<'a> DocumentCard<'a> {
             is_owed,
             removed: request.restorable(now).filter(|file| file.document == document.id).collect(),
             notes: request.notes_on(document),
-            shown_until: request.corrections(document).last().map(|correction| correction.at),
+            shown: request.corrections(document).iter().map(|correction| correction.at).collect(),
             files: files.map(|(file, advice)| FileRow::new(request, file, advice)).collect(),
         }
     }
