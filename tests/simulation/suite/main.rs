@@ -98,3 +98,11 @@ fn a_seed_replays_exactly() {
     let stores: Vec<_> = [1, 2, 3, 1, 2, 3].map(|seed| run::simulate(seed).store).into();
     assert!(stores[..3] == stores[3..] && stores[0] != stores[1]);
 }
+
+/// Too rare for the usual run: the clock steps back between a job's attempts, or a correction stands again.
+#[test]
+fn the_rules_hold_in_rare_cases() {
+    for seed in [3539, 6064, 9695, 13345, 17600, 18659, 1192, 4012, 8035, 10933] {
+        assert_eq!(run::simulate(seed).broken, [""; 0], "seed {seed}");
+    }
+}
