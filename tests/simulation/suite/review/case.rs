@@ -130,10 +130,11 @@ impl<'a> Case<'a> {
 
             Event::MailAttempted { mail } if self.is_for_client(mail) => self.attempts.push((turn, mail)),
             Event::MailSent { mail, .. } => drop(self.recorded_as_sent.insert(mail, turn)),
-            Event::MailHeld { .. }
-            | Event::MailFailed { .. }
-            | Event::MailUnknown { .. }
-            | Event::MailUndeliverable { .. } => self.mail_trouble = Some(turn),
+            Event::MailHeld { .. } | Event::MailUnknown { .. } => self.mail_trouble = Some(turn),
+            Event::MailFailed { mail, .. } | Event::MailUndeliverable { mail, .. } => {
+                self.mail_trouble = Some(turn);
+                self.recorded_as_sent.remove(&mail);
+            }
             _ => {}
         }
     }
