@@ -16,7 +16,7 @@ use crate::{
     cookies,
     extract::{Form, Path},
     html::{Message, Urls, form_status, page, query},
-    problem::Answer,
+    problem::{Answer, Problem},
     routes::Routes,
 };
 
@@ -63,19 +63,14 @@ fn signed_in_or_again(web: &Web, step: Step, outcome: Result<SessionToken, Error
     }
 }
 
-fn invitation_ended(web: &Web) -> Response {
-    let message = Message {
-        urls: web.urls(),
-        title: "This invitation has ended",
-        text: "It has been used or withdrawn, or is over a week old. If you have not joined yet, ask an owner at the firm to invite you again.",
-        onward: Some(("Sign in", "/sign-in")),
-    };
-    page(StatusCode::NOT_FOUND, &message)
-}
+const INVITATION_ENDED: &str = "This invitation has ended. It has been used or withdrawn, or is over a week old. \
+    If you have not joined yet, ask an owner at the firm to invite you again.";
 
 async fn show_invitation(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
     let (firm, email) = match web.app.view_invitation(&token).await {
-        Err(Error::NotFound) => return Ok(invitation_ended(&web)),
+        Err(Error::NotFound) => {
+            return Err(Problem::new(StatusCode::NOT_FOUND, "not-found", INVITATION_ENDED));
+        }
         invitation => invitation?,
     };
     if web.passwords().is_ok() {
