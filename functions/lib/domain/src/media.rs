@@ -14,7 +14,8 @@ const PROGRAMS: &[&str] = &[
     "apk", "app", "appimage", "bat", "cmd", "com", "cpl", "deb", "dll", "dmg", "exe", "hta", "ipa", "jar",
     "js", "lnk", "msi", "msix", "pif", "pkg", "ps1", "py", "reg", "rpm", "scr", "sh", "vbs", "wsf",
 ];
-const BUNDLES: &[&str] = &["7z", "gz", "iso", "rar", "tar", "tgz", "zip"];
+const BUNDLES: &[&str] = &["7z", "bz2", "cab", "gz", "iso", "rar", "tar", "tgz", "xz", "zip", "zst"];
+const WEB_PAGES: &[&str] = &["htm", "html", "mht", "mhtml", "shtml", "svg", "svgz", "webarchive", "xht", "xhtml"];
 
 /// A media type, and the endings that a file of that type may have. The first is the usual one.
 type Format = (&'static str, &'static [&'static str]);
@@ -22,7 +23,17 @@ type Format = (&'static str, &'static [&'static str]);
 const PDF: Format = ("application/pdf", &["pdf"]);
 const RTF: Format = ("application/rtf", &["rtf", "doc"]);
 const CSV: Format = ("text/csv", &["csv", "tsv"]);
-const TEXT: Format = ("text/plain", &["txt", "ofx", "qif", "qfx", "qbo", "eml"]);
+/// Invoices, bank exports and the like. XML is called plain text too, so that no browser takes it for a page.
+/// Other endings give way to `txt`, since many make a computer run the text.
+#[rustfmt::skip]
+const TEXT: Format = ("text/plain", &[
+    "txt", "940", "942", "aba", "abo", "aeb", "asc", "bai", "bai2", "c53", "camt", "cfonb", "cod", "coda", "csb",
+    "dat", "dta", "edi", "eml", "gpc", "ics", "iif", "json", "log", "md", "mt940", "mt942", "n43", "ofc", "ofx",
+    "p7m", "p7s", "prn", "q43", "qbo", "qfx", "qif", "se", "sie", "sta", "swi", "tab", "ubl", "vcf", "xbrl", "xml",
+]);
+const SIGNED: Format = ("application/pkcs7-mime", &["p7m", "p7s"]);
+/// The object identifier that a signed file names first.
+const SIGNED_DATA: &[u8] = b"\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x07\x02";
 const PICTURES: &[Format] = &[
     ("image/jpeg", &["jpg", "jpeg", "jfif"]),
     ("image/png", &["png"]),
@@ -41,6 +52,16 @@ const ZIPPED: &[(&str, Format)] = &[
     ("word/", ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", &["docx", "docm"])),
     ("ppt/", ("application/vnd.openxmlformats-officedocument.presentationml.presentation", &["pptx"])),
     ("xl/", ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", &["xlsx", "xlsm", "xlsb"])),
+];
+/// Documents that are zips too, and whose telling part may lie anywhere in them.
+const ZIPPED_BY_NAME: &[Format] = &[
+    ("application/vnd.apple.pages", &["pages"]),
+    ("application/vnd.apple.numbers", &["numbers"]),
+    ("application/vnd.apple.keynote", &["key"]),
+    ("application/vnd.etsi.asic-e+zip", &["asice", "bdoc", "edoc", "sce"]),
+    ("application/vnd.etsi.asic-s+zip", &["asics", "scs"]),
+    ("application/vnd.ms-xpsdocument", &["xps", "oxps"]),
+    ("application/vnd.oasis.opendocument.graphics", &["odg"]),
 ];
 /// Older Office files, and newer ones with a password, share one container. Only the name tells which.
 const COMPOUND: &[Format] = &[
@@ -68,39 +89,67 @@ impl Media {
 }
 
 fn format_of(start: &[u8], ending: &str) -> Result<Format, Objection> {
-    let contains =
-        |within: &[u8], part: &str| within.windows(part.len()).any(|bytes| bytes == part.as_bytes());
+    let named = |formats: &[Format]| formats.iter().copied().find(|(_, endings)| endings.contains(&ending));
     // Text is told first: a CSV may well begin with the letters that mark a program or a bitmap.
     let is_utf16 = start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF");
     let is_text = is_utf16 || !start.iter().any(|byte| matches!(byte, 0..=8 | 14..=25));
 
-    if start.starts_with(b"#!") || (!is_text && infer::is_app(start)) {
+    if start.starts_with(b"#!") || (!is_text && is_program(start)) {
         Err(Objection::Program)
     } else if start.starts_with(b"PK\x03\x04") {
-        let office = ZIPPED.iter().find(|(part, _)| contains(start, part) && ending != "zip");
-        let named = ZIPPED.iter().find(|(_, (_, endings))| endings.contains(&ending));
-        let packaged = contains(start, "[Content_Types].xml") || contains(start, "_rels/");
-        named.filter(|_| packaged).or(office).map(|&(_, format)| format).ok_or(Objection::Bundle)
+        named(ZIPPED_BY_NAME).or_else(|| office_format(start, ending)).ok_or(Objection::Bundle)
     } else if start.starts_with(b"\xD0\xCF\x11\xE0") {
-        COMPOUND
-            .iter()
-            .copied()
-            .find(|(_, endings)| endings.contains(&ending))
-            .ok_or(Objection::UnsupportedFile)
-    } else if contains(&start[..start.len().min(1024)], "%PDF-") {
+        named(COMPOUND).ok_or(Objection::UnsupportedFile)
+    } else if start.starts_with(b"\x30") && contains(&start[..start.len().min(20)], SIGNED_DATA) {
+        Ok(SIGNED)
+    } else if contains(&start[..start.len().min(1024)], b"%PDF-") {
         Ok(PDF)
     } else if start.starts_with(b"{\\rtf") {
         Ok(RTF)
     } else if is_text {
-        // Banks export tables as text under a spreadsheet's ending.
-        let is_table = matches!(ending, "csv" | "tsv" | "xls");
-        let is_markup = start.trim_ascii_start().starts_with(b"<") && !TEXT.1.contains(&ending);
-        if is_markup { Err(Objection::UnsupportedFile) } else { Ok(if is_table { CSV } else { TEXT }) }
+        text_format(start, ending)
     } else {
-        let found = infer::get(start).map(|kind| kind.mime_type());
-        let picture = PICTURES.iter().copied().find(|&(media_type, _)| Some(media_type) == found);
-        picture.ok_or(if infer::is_archive(start) { Objection::Bundle } else { Objection::UnsupportedFile })
+        let found = infer::get(start);
+        let picture = PICTURES.iter().find(|(known, _)| found.is_some_and(|kind| kind.mime_type() == *known));
+        let is_bundle = found.is_some_and(|kind| BUNDLES.contains(&kind.extension()));
+        picture.copied().ok_or(if is_bundle { Objection::Bundle } else { Objection::UnsupportedFile })
     }
+}
+
+/// Not `infer::is_app`, which counts certificates and signatures too.
+fn is_program(start: &[u8]) -> bool {
+    use infer::app::{is_dex, is_elf, is_exe, is_java, is_mach, is_wasm};
+    [is_dex, is_elf, is_exe, is_java, is_mach, is_wasm].iter().any(|is| is(start))
+}
+
+fn office_format(start: &[u8], ending: &str) -> Option<Format> {
+    let by_part = ZIPPED.iter().find(|(part, _)| contains(start, part.as_bytes()) && ending != "zip");
+    let by_name = ZIPPED.iter().find(|(_, (_, endings))| endings.contains(&ending));
+    let is_package = contains(start, b"[Content_Types].xml") || contains(start, b"_rels/");
+    by_name.filter(|_| is_package).or(by_part).map(|&(_, format)| format)
+}
+
+fn text_format(start: &[u8], ending: &str) -> Result<Format, Objection> {
+    // Its ASCII alone, which reads the same in UTF-16 and after a byte order mark.
+    let ascii: Vec<u8> = start.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
+    let is_markup = ascii.starts_with(b"<");
+    // Even saved as XML, these would run their scripts in whichever browser opened them.
+    let marks = ["<!doctypehtml", "<html", "<svg", "<script>", "w3.org/1999/xhtml", "w3.org/2000/svg"];
+    let is_page = is_markup && marks.iter().any(|mark| contains(&ascii, mark.as_bytes()));
+    let is_web_archive = ascii.starts_with(b"mime-version:");
+    match ending {
+        // Banks give a web page an office ending, and Excel or Word then opens it.
+        "xls" | "doc" if is_markup || is_web_archive => {
+            Ok(COMPOUND.iter().copied().find(|(_, endings)| endings[0] == ending).unwrap_or(TEXT))
+        }
+        "csv" | "tsv" | "xls" if !is_page => Ok(CSV),
+        _ if is_page && ending != "txt" => Err(Objection::WebPage),
+        _ => Ok(TEXT),
+    }
+}
+
+fn contains(within: &[u8], part: &[u8]) -> bool {
+    within.windows(part.len()).any(|bytes| bytes == part)
 }
 
 /// Refuses what can be told from the name and size, before anyone waits for an upload.
@@ -108,6 +157,7 @@ pub fn admit(name: &str, size: u64) -> Result<(), Objection> {
     match extension(name).as_str() {
         ending if PROGRAMS.contains(&ending) => Err(Objection::Program),
         ending if BUNDLES.contains(&ending) => Err(Objection::Bundle),
+        ending if WEB_PAGES.contains(&ending) => Err(Objection::WebPage),
         _ if size == 0 => Err(Objection::EmptyFile),
         _ if size > MAX_FILE_BYTES => Err(Objection::FileTooLarge),
         _ => Ok(()),
@@ -130,7 +180,7 @@ pub fn split_extension(name: &str) -> (&str, Option<&str>) {
     let is_ending = |ending: &str| {
         ending.len() <= 8
             && ending.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && ending.bytes().any(|byte| byte.is_ascii_alphabetic())
+            && (ending.bytes().any(|byte| byte.is_ascii_alphabetic()) || TEXT.1.contains(&ending))
     };
     match name.rsplit_once('.') {
         Some((stem, ending)) if is_ending(ending) => (stem, Some(ending)),

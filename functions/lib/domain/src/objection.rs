@@ -47,6 +47,8 @@ pub enum Objection {
     Program,
     #[error("Zip files and other bundles cannot be sent. Send the files inside instead.")]
     Bundle,
+    #[error("This is a web page, which cannot be sent. Open it, print it to a PDF, and send that.")]
+    WebPage,
     #[error("This kind of file cannot be sent. Send a photo, a PDF, an office file or a CSV.")]
     UnsupportedFile,
     #[error("The file has not arrived in full. Send it again.")]
@@ -103,7 +105,7 @@ pub enum Objection {
 
 impl Objection {
     pub fn is_about_type(self) -> bool {
-        matches!(self, Self::Program | Self::Bundle | Self::UnsupportedFile)
+        matches!(self, Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile)
     }
 
     /// The name that programs see. It never changes.
@@ -127,7 +129,7 @@ impl Objection {
             Self::TooManyFiles => "too-many-files",
             Self::EmptyFile => "file-empty",
             Self::FileTooLarge => "file-too-large",
-            Self::Program | Self::Bundle | Self::UnsupportedFile => "file-type-refused",
+            Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile => "file-type-refused",
             Self::UploadIncomplete => "upload-incomplete",
             Self::Complete => "request-complete",
             Self::NothingRefused => "nothing-refused",

@@ -144,9 +144,7 @@ fn status_of(objection: Objection) -> StatusCode {
         Objection::NoSuchPart => StatusCode::NOT_FOUND,
         Objection::LinkExpired | Objection::LinkReplaced => StatusCode::GONE,
         Objection::FileTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        Objection::Program | Objection::Bundle | Objection::UnsupportedFile => {
-            StatusCode::UNSUPPORTED_MEDIA_TYPE
-        }
+        _ if objection.is_about_type() => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         Objection::CodeRequired | Objection::WrongCode => StatusCode::FORBIDDEN,
         Objection::EmptyFile => StatusCode::UNPROCESSABLE_ENTITY,
         _ => StatusCode::CONFLICT,
