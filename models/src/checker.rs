@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use sheaf_findings::{Brief, Findings, Flag, FlagCode};
 
 use crate::decode::{Contents, Decoder, Failure};
-use crate::examination::Examination;
+use crate::examination::{Examination, Previews};
 use crate::judgement;
 use crate::kinds::Asked;
 use crate::networks::Networks;
@@ -22,8 +22,7 @@ pub struct Checker {
 #[derive(Debug, Default)]
 pub struct Report {
     pub findings: Findings,
-    /// An upright JPEG of each page, up to [`sheaf_findings::MAX_PREVIEWS`].
-    pub previews: Vec<Vec<u8>>,
+    pub previews: Previews,
 }
 
 impl Checker {
@@ -49,7 +48,7 @@ impl Checker {
         let mut report =
             attempt.unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked"))).unwrap_or_else(|error| {
                 tracing::error!(%error, "the check failed");
-                Report { findings: unopened(&Failure::Unavailable), previews: Vec::new() }
+                Report { findings: unopened(&Failure::Unavailable), previews: Previews::default() }
             });
         if brief.expected.is_none() {
             report.findings =
@@ -65,8 +64,8 @@ impl Checker {
             Ok((Contents::Pages(count), file)) => {
                 Examination::of_pages(file, count, &mut self.networks, asked.as_ref(), self.makes_previews)?
             }
-            Ok((Contents::Prose(text), _)) => Ok(Examination::of_text(&text, false)),
-            Ok((Contents::Table(text), _)) => Ok(Examination::of_text(&text, true)),
+            Ok((Contents::Prose(text), _)) => Ok(Examination::of_text(&text)),
+            Ok((Contents::Table(sheets), _)) => Ok(Examination::of_table(sheets)),
             Err(failure) => Err(failure),
         };
         Ok(match (examined, asked) {
@@ -77,7 +76,7 @@ impl Checker {
             (Ok(Examination { pages, previews, .. }), None) => {
                 Report { findings: Findings { pages, ..Findings::default() }, previews }
             }
-            (Err(failure), _) => Report { findings: unopened(&failure), previews: Vec::new() },
+            (Err(failure), _) => Report { findings: unopened(&failure), previews: Previews::default() },
         })
     }
 }
@@ -92,6 +91,9 @@ fn unopened(failure: &Failure) -> Findings {
         Failure::NeedsPassword => flagged(FlagCode::PasswordProtected, "This file needs a password to open."),
         Failure::Damaged => flagged(FlagCode::Damaged, "This file seems to be damaged."),
         Failure::Unsupported => Findings::not_checked("The check cannot read this type of file."),
+        Failure::OnlySignature => {
+            Findings::not_checked("This is only a signature. What it signs is another file.")
+        }
         Failure::TooLarge => Findings::not_checked("This picture is too large to check."),
         Failure::Overwhelmed => Findings::not_checked("This file is too large or too unusual to check."),
         Failure::Unavailable => Findings::not_checked("The check could not run."),

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use sheaf_findings::MAX_PREVIEWS;
+use sheaf_findings::{MAX_PREVIEWS, Sheet};
 
-use crate::decode::{Failure, Make, OpenFile, Page, Wanted};
+use crate::decode::{Failure, MAX_TEXT, Make, OpenFile, Page, Wanted};
 use crate::details::period;
 use crate::kinds::{self, Asked, Verdict};
 use crate::legibility::{self, Sight, Trouble};
 use crate::networks::Networks;
-use crate::raster::Grey;
+use crate::raster::{Colour, Grey};
 use crate::reading::{self, PageText};
 use crate::turn::Turn;
 use crate::vision::orientation;
@@ -20,6 +20,13 @@ const MOST_EXTRACTED: u32 = 12;
 const MOST_READ: usize = 3;
 /// How long to spend on a file that has too many pages to finish anyway.
 const TIME_FOR_A_TOME: Duration = Duration::from_secs(6);
+/// How long to spend on previews of the pages that were not looked at, and how many share one allowance of the decoder's.
+const TIME_FOR_THE_REST: Duration = Duration::from_secs(45);
+const PAGES_AN_ALLOWANCE: usize = 8;
+/// The long side of a thumbnail. A client's link serves these, so they are too small to read.
+const THUMBNAIL_SIDE: usize = 96;
+/// How much of a table's text is read.
+const MOST_CELLS: usize = 2000;
 
 #[derive(Default)]
 pub struct Examination {
@@ -30,13 +37,39 @@ pub struct Examination {
     /// A spreadsheet's headings are anyone's choice, so missing words say nothing of it.
     pub is_table: bool,
     pub left_out: Option<String>,
-    pub previews: Vec<Vec<u8>>,
+    pub previews: Previews,
+}
+
+/// What people are shown of a file.
+#[derive(Debug, Default)]
+pub struct Previews {
+    /// An upright JPEG of each page, up to [`MAX_PREVIEWS`].
+    pub pages: Vec<Vec<u8>>,
+    /// A JPEG of the first page.
+    pub thumbnail: Option<Vec<u8>>,
+    pub sheets: Vec<Sheet>,
+}
+
+impl Previews {
+    fn add(&mut self, page: Colour) {
+        if self.pages.is_empty() {
+            self.thumbnail = page.clone().within(THUMBNAIL_SIDE).jpeg();
+        }
+        self.pages.extend(page.jpeg());
+    }
 }
 
 impl Examination {
-    pub fn of_text(text: &str, is_table: bool) -> Self {
+    pub fn of_text(text: &str) -> Self {
         let sight = if text.trim().is_empty() { Sight::Blank } else { Sight::Readable };
-        Self { sights: vec![Some(sight)], texts: vec![PageText::whole(text)], is_table, ..Self::default() }
+        Self { sights: vec![Some(sight)], texts: vec![PageText::whole(text)], ..Self::default() }
+    }
+
+    pub fn of_table(sheets: Vec<Sheet>) -> Self {
+        let cells = sheets.iter().flat_map(|sheet| sheet.rows.iter().flatten().take(MOST_CELLS));
+        let text: String = cells.flat_map(|cell| [cell, "\n"]).collect();
+        let examination = Self::of_text(&text[..text.floor_char_boundary(MAX_TEXT)]);
+        Self { is_table: true, previews: Previews { sheets, ..Previews::default() }, ..examination }
     }
 
     /// The outer error is a model's. The inner one means that not even the first page opened.
@@ -53,7 +86,7 @@ impl Examination {
         let started = Instant::now();
         let has_time = |seen| seen == 0 || count <= MOST_SEEN || started.elapsed() < TIME_FOR_A_TOME;
         while seen < count.min(MOST_SEEN) && has_time(seen) {
-            match examiner.page(seen, makes_previews && (seen as usize) < MAX_PREVIEWS)? {
+            match examiner.page(seen, makes_previews)? {
                 Ok(()) => seen += 1,
                 Err(failure) if seen == 0 => return Ok(Err(failure)),
                 Err(_) => break,
@@ -62,6 +95,10 @@ impl Examination {
         // Typeset pages are legible without a look, so a long text is not "partly checked".
         if seen < count.min(MOST_SEEN) || seen < count && examiner.has_scans {
             examiner.found.left_out.get_or_insert(format!("The pages after page {seen} were not checked."));
+        }
+        if makes_previews {
+            // The pages so far stand, whatever stops the rest.
+            let _ = examiner.preview_the_rest(count);
         }
         Ok(Ok(examiner.found))
     }
@@ -104,8 +141,27 @@ impl Examiner<'_, '_> {
         );
         let correction = if is_scan && !is_guess { seen_turn } else { turn }.correction();
         self.found.sights.push(sight);
-        self.found.previews.extend(page.preview.and_then(|preview| preview.oriented(correction).jpeg()));
+        if let Some(preview) = page.preview {
+            self.found.previews.add(preview.oriented(correction));
+        }
         Ok(Ok(()))
+    }
+
+    fn preview_the_rest(&mut self, count: u32) -> Result<(), Failure> {
+        let started = Instant::now();
+        let rest = self.found.previews.pages.len()..MAX_PREVIEWS.min(count as usize);
+        for (done, index) in rest.enumerate().take_while(|_| started.elapsed() < TIME_FOR_THE_REST) {
+            if done % PAGES_AN_ALLOWANCE == 0 {
+                self.file.renew()?;
+            }
+            let turn = match self.file.make(index as u32)? {
+                Make::Typeset { turn, .. } => turn,
+                Make::Picture => Turn::None,
+            };
+            let page = self.file.render(index as u32, Wanted { grey: false, preview: true })?;
+            self.found.previews.add(page.preview.ok_or(Failure::Damaged)?.oriented(turn.correction()));
+        }
+        Ok(())
     }
 
     /// Keeps the text of a typeset page. False if the page is worth reading as a picture as well.

@@ -27,3 +27,4 @@ mod vision;
 
 pub use checker::{Checker, Report};
 pub use decode::serve_decoder_if_asked;
+pub use examination::Previews;

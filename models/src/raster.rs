@@ -71,6 +71,10 @@ where
     pub fn scaled(&self, factor: f32) -> Self {
         let [width, height] =
             [self.width, self.height].map(|side| (side as f32 * factor).round().max(1.0) as usize);
+        self.resized(width, height)
+    }
+
+    pub fn resized(&self, width: usize, height: usize) -> Self {
         let mut pixels = vec![0; width * height * CHANNELS];
         let mut resample = || {
             let scaler = Scaler::new(ResamplingFunction::CatmullRom);

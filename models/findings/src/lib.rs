@@ -2,15 +2,14 @@
 //!
 //! The check and the rest of Sheaf share only these types, so that neither links the other.
 
+mod previews;
 mod together;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+pub use previews::{MAX_PREVIEWS, MAX_TABLE_BYTES, Sheet};
 pub use together::together;
-
-/// The most pages of one file that get a preview.
-pub const MAX_PREVIEWS: usize = 20;
 
 /// What a file was uploaded for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

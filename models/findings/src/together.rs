@@ -6,7 +6,7 @@ use crate::{Findings, FlagCode, Part};
 pub fn together(files: &mut [Findings]) {
     if files.iter().any(|file| file.part == Part::Main) {
         for file in files.iter_mut().filter(|file| file.part == Part::Loose) {
-            file.flags.retain(|flag| !matches!(flag.code, FlagCode::WrongDocument | FlagCode::Blank));
+            file.flags.retain(|flag| flag.code != FlagCode::WrongDocument);
             file.fits_other = None;
         }
     }
@@ -55,13 +55,17 @@ mod tests {
     }
 
     #[test]
-    fn another_document_or_a_blurred_page_is_never_excused() {
+    fn another_document_or_a_blurred_or_blank_page_is_never_excused() {
         let files = [
             file(Part::Main, &[]),
             file(Part::Other, &[FlagCode::WrongDocument]),
             file(Part::Loose, &[FlagCode::Unreadable]),
+            file(Part::Loose, &[FlagCode::Blank]),
         ];
-        assert_eq!(judged(files), [vec![], vec![FlagCode::WrongDocument], vec![FlagCode::Unreadable]]);
+        assert_eq!(
+            judged(files),
+            [vec![], vec![FlagCode::WrongDocument], vec![FlagCode::Unreadable], vec![FlagCode::Blank]]
+        );
     }
 
     #[test]

@@ -3,6 +3,8 @@
 //! Decoders can loop, exhaust memory or overflow the stack, and none of that can be caught from
 //! inside. The child stays warm between files, and is replaced when it dies.
 
+mod fax;
+mod form;
 mod heic;
 mod limits;
 mod office;
@@ -10,10 +12,14 @@ mod pdf;
 mod picture;
 mod process;
 mod server;
+mod signed;
+mod strip;
+mod table;
 mod tiff;
 mod wire;
 
 use serde::{Deserialize, Serialize};
+use sheaf_findings::Sheet;
 
 pub use process::{Decoder, OpenFile};
 pub use server::serve_decoder_if_asked;
@@ -27,13 +33,13 @@ const PREVIEW_SIDE: usize = 1600;
 /// A little above the largest pictures that phones take by choice.
 const MAX_PIXELS: u64 = 110_000_000;
 /// How much of a text is kept. What a document is shows long before this.
-const MAX_TEXT: usize = 20_000;
+pub const MAX_TEXT: usize = 20_000;
 
 #[derive(Serialize, Deserialize)]
 pub enum Contents {
     Pages(u32),
     Prose(String),
-    Table(String),
+    Table(Vec<Sheet>),
 }
 
 /// The renderings of a page that the caller has a use for.
@@ -53,9 +59,20 @@ impl Page {
     fn new(colour: Colour, wanted: Wanted) -> Self {
         Self {
             grey: wanted.grey.then(|| colour.grey().within(READING_SIDE)),
-            preview: wanted.preview.then(|| colour.within(PREVIEW_SIDE)),
+            preview: wanted.preview.then(|| {
+                let side = preview_side(colour.width as f32, colour.height as f32);
+                colour.within(side)
+            }),
         }
     }
+}
+
+/// The long side of a preview. That of a narrow page is longer, so that its short side stays legible.
+fn preview_side(width: f32, height: f32) -> usize {
+    const MOST_PIXELS: f32 = 3e6;
+    let aspect = width.max(height) / width.min(height);
+    let side = (aspect * PREVIEW_SIDE as f32 / 2.0).min((aspect * MOST_PIXELS).sqrt());
+    (side as usize).clamp(PREVIEW_SIDE, 10 * PREVIEW_SIDE)
 }
 
 /// How a page came to be, which decides how it is read.
@@ -74,6 +91,8 @@ pub enum Failure {
     NeedsPassword,
     Damaged,
     Unsupported,
+    /// A signature that was saved apart from what it signs.
+    OnlySignature,
     TooLarge,
     /// The decoder crashed, or ran out of time or memory.
     Overwhelmed,

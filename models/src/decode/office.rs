@@ -1,18 +1,21 @@
-//! The text of word-processor files, spreadsheets and CSV.
+//! Office files: which kind each is, whether it is locked, and the text of a word processor's.
 
 use std::io::{BufReader, Cursor, Read};
 
-use calamine::{Data, Reader};
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
-use super::{Contents, Failure, MAX_TEXT, clipped};
+use super::{Contents, Failure, MAX_TEXT, clipped, table};
 
 /// Office Open XML and OpenDocument.
 pub fn zipped(bytes: &[u8]) -> Result<Contents, Failure> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| Failure::Damaged)?;
-    if archive.index_for_name("xl/workbook.xml").is_some() || infer::odf::is_ods(bytes) {
-        return spreadsheet(bytes);
+    if is_locked(&mut archive) {
+        return Err(Failure::NeedsPassword);
+    }
+    let has = |part| archive.index_for_name(part).is_some();
+    if has("xl/workbook.xml") || has("xl/workbook.bin") || infer::odf::is_ods(bytes) {
+        return table::of_workbook(bytes);
     }
     let body = if infer::odf::is_odt(bytes) { "content.xml" } else { "word/document.xml" };
     let index = archive.index_for_name(body).ok_or(Failure::Unsupported)?;
@@ -27,38 +30,20 @@ pub fn compound(bytes: &[u8]) -> Result<Contents, Failure> {
     if container.exists("EncryptedPackage") {
         Err(Failure::NeedsPassword)
     } else if container.exists("Workbook") {
-        spreadsheet(bytes)
+        table::of_workbook(bytes)
     } else {
         Err(Failure::Unsupported)
     }
 }
 
-/// CSV and plain text, in UTF-8 or with a byte order mark.
-pub fn plain(bytes: &[u8]) -> Result<Contents, Failure> {
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(MAX_TEXT)]);
-    if text.chars().any(|c| c.is_control() && !c.is_whitespace()) {
-        return Err(Failure::Unsupported);
+/// OpenDocument says so in its manifest, and iWork by a part that verifies the password.
+fn is_locked(archive: &mut ZipArchive<Cursor<&[u8]>>) -> bool {
+    let mut manifest = String::new();
+    if let Ok(part) = archive.by_name("META-INF/manifest.xml") {
+        // One that cannot be read says nothing of a lock.
+        let _ = part.take(1 << 20).read_to_string(&mut manifest);
     }
-    Ok(Contents::Table(text.into_owned()))
-}
-
-fn spreadsheet(bytes: &[u8]) -> Result<Contents, Failure> {
-    let mut workbook =
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| Failure::Unsupported)?;
-    let mut text = String::new();
-    for name in workbook.sheet_names() {
-        if text.len() >= MAX_TEXT {
-            break;
-        }
-        // A sheet that holds only a chart has no cells to read.
-        let cells = workbook.worksheet_range(&name).unwrap_or_default();
-        for (.., cell) in
-            cells.used_cells().filter(|(.., cell)| !matches!(cell, Data::DateTime(_))).take(2000)
-        {
-            text += &format!("{cell}\n");
-        }
-    }
-    Ok(Contents::Table(clipped(text)))
+    manifest.contains(":encryption-data") || archive.index_for_name(".iwpv2").is_some()
 }
 
 fn paragraphs(xml: impl Read) -> Result<String, Failure> {

@@ -15,7 +15,7 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use pdf_extract::{Document, PlainTextOutput};
 
-use super::{Failure, Make, PREVIEW_SIDE, Page, READING_SIDE, Wanted, clipped};
+use super::{Failure, Make, Page, READING_SIDE, Wanted, clipped, form, preview_side};
 use crate::raster::Colour;
 use crate::turn::Turn;
 
@@ -41,7 +41,8 @@ impl Pdf {
         if drawn.pages().is_empty() {
             return Err(Failure::Damaged);
         }
-        Ok(Self { drawn, written: OnceCell::new() })
+        let filled = form::with_answers_drawn(&drawn).and_then(|bytes| hayro_syntax::Pdf::new(bytes).ok());
+        Ok(Self { drawn: filled.unwrap_or(drawn), written: OnceCell::new() })
     }
 
     pub fn count_pages(&self) -> u32 {
@@ -79,7 +80,9 @@ impl Pdf {
     pub fn render(&self, index: u32, wanted: Wanted) -> Result<Page, Failure> {
         let page = self.drawn.pages().get(index as usize).ok_or(Failure::Damaged)?;
         let (width, height) = page.render_dimensions();
-        let scale = if wanted.grey { READING_SIDE } else { PREVIEW_SIDE } as f32 / width.max(height);
+        let for_reading = if wanted.grey { READING_SIDE } else { 0 };
+        let for_preview = if wanted.preview { preview_side(width, height) } else { 0 };
+        let scale = for_reading.max(for_preview) as f32 / width.max(height);
         let pixmap = hayro::render(
             page,
             &RenderCache::new(),

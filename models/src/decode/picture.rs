@@ -9,21 +9,15 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::strip::Strip;
 use super::{Failure, MAX_PIXELS, Page, READING_SIDE, Wanted};
 use crate::raster::{Colour, Grey};
 
+const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+
 pub fn render(bytes: &[u8], wanted: Wanted) -> Result<Page, Failure> {
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|_| Failure::Damaged)?;
-    let mut decoder = reader.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Failure::TooLarge);
-    }
+    let (decoder, orientation) = open(bytes)?;
     let is_jpeg = infer::image::is_jpeg(bytes);
-    if is_jpeg && is_cut_short(bytes) {
-        return Err(Failure::Damaged);
-    }
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let page = match (is_jpeg && !wanted.preview).then(|| jpeg_brightness(bytes)).flatten() {
         Some(grey) => Page { grey: Some(grey.within(READING_SIDE)), preview: None },
         None => Page::new(flatten(DynamicImage::from_decoder(decoder)?), wanted),
@@ -32,6 +26,45 @@ pub fn render(bytes: &[u8], wanted: Wanted) -> Result<Page, Failure> {
         grey: page.grey.map(|grey| grey.oriented(orientation)),
         preview: page.preview.map(|preview| preview.oriented(orientation)),
     })
+}
+
+/// `None` for a picture of an ordinary shape.
+pub fn as_strip(bytes: &[u8]) -> Result<Option<Strip>, Failure> {
+    let (decoder, orientation) = open(bytes)?;
+    let (width, height) = decoder.dimensions();
+    if orientation != Orientation::NoTransforms || !Strip::is_long(width, height) {
+        return Ok(None);
+    }
+    Ok(Some(Strip(flatten(DynamicImage::from_decoder(decoder)?))))
+}
+
+/// At its full size, and as it is stored.
+pub fn pixels(bytes: &[u8]) -> Result<Colour, Failure> {
+    Ok(flatten(DynamicImage::from_decoder(open(bytes)?.0)?))
+}
+
+/// Gives a JPEG that lacks only its end marker one. With picture data missing, the decoder would fill in grey.
+pub fn completed(mut bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
+    if !infer::image::is_jpeg(&bytes) || has_end_marker(&bytes) {
+        return Ok(bytes);
+    }
+    bytes.extend(END_OF_IMAGE);
+    open(&bytes)?;
+    let strict =
+        DecoderOptions::default().set_strict_mode(true).set_max_width(1 << 16).set_max_height(1 << 16);
+    JpegDecoder::new_with_options(ZCursor::new(&bytes), strict).decode().map_err(|_| Failure::Damaged)?;
+    Ok(bytes)
+}
+
+fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, Orientation), Failure> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|_| Failure::Damaged)?;
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(Failure::TooLarge);
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((decoder, orientation))
 }
 
 fn flatten(image: DynamicImage) -> Colour {
@@ -53,10 +86,8 @@ fn jpeg_brightness(bytes: &[u8]) -> Option<Grey> {
     Some(Grey { width, height, pixels: decoder.decode().ok()? }).filter(Grey::is_whole)
 }
 
-/// Whether a JPEG's picture data lacks its end marker. The decoder would fill the rest with grey.
-fn is_cut_short(jpeg: &[u8]) -> bool {
+fn has_end_marker(jpeg: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xDA;
-    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
     // The headers are stepped over, since a thumbnail among them has an end marker of its own.
     let mut rest = &jpeg[2..];
     while let &[0xFF, marker, high, low, ..] = rest
@@ -65,7 +96,7 @@ fn is_cut_short(jpeg: &[u8]) -> bool {
     {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
-    !rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
+    rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
 
 impl From<ImageError> for Failure {

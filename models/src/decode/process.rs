@@ -77,6 +77,11 @@ impl OpenFile<'_> {
         text.ok()
     }
 
+    /// Opens the file again, with as much time to spend on it as at first.
+    pub fn renew(&mut self) -> Result<(), Failure> {
+        self.decoder.load(self.path, CPU_SECONDS).map(drop)
+    }
+
     pub fn render(&mut self, page: u32, wanted: Wanted) -> Result<Page, Failure> {
         let page: Page = self.decoder.ask(&Request::Render { page, wanted })?;
         let whole = page.grey.iter().all(Raster::is_whole) && page.preview.iter().all(Raster::is_whole);

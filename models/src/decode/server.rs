@@ -4,8 +4,9 @@ use std::path::Path;
 use std::{env, fs, io, panic, process};
 
 use super::pdf::Pdf;
+use super::strip::Strip;
 use super::wire::{self, Request};
-use super::{Contents, Failure, Make, Page, Wanted, heic, limits, office, picture, tiff};
+use super::{Contents, Failure, Make, Page, Wanted, heic, limits, office, picture, signed, table, tiff};
 
 /// What extracting the text of one page may cost, out of the file's allowance.
 const TEXT_CPU_SECONDS: u64 = 2;
@@ -49,6 +50,7 @@ fn serve() -> io::Result<()> {
 enum File {
     Unpaged,
     Picture(Vec<u8>),
+    Strip(Strip),
     Heic(Vec<u8>),
     Tiff(Vec<u8>),
     Pdf(Box<Pdf>),
@@ -57,13 +59,23 @@ enum File {
 impl File {
     fn open(&mut self, path: &Path) -> Result<Contents, Failure> {
         *self = Self::Unpaged;
-        let bytes = fs::read(path).map_err(|_| Failure::Unavailable)?;
+        let mut bytes = fs::read(path).map_err(|_| Failure::Unavailable)?;
+        // Each signer may wrap it again.
+        while signed::is_signed(&bytes) {
+            bytes = signed::document(&bytes)?;
+        }
         if bytes.is_empty() {
             return Err(Failure::Empty);
         }
         let pages;
         (pages, *self) = match infer::get(&bytes).map(|kind| kind.extension()) {
-            Some("jpg" | "png" | "webp" | "gif" | "bmp") => (1, Self::Picture(bytes)),
+            Some("jpg" | "png" | "webp" | "gif" | "bmp") => {
+                let bytes = picture::completed(bytes)?;
+                match picture::as_strip(&bytes)? {
+                    Some(strip) => (strip.count_pages(), Self::Strip(strip)),
+                    None => (1, Self::Picture(bytes)),
+                }
+            }
             Some("heif") => (1, Self::Heic(bytes)),
             Some("tif") => (tiff::count_pages(&bytes)?, Self::Tiff(bytes)),
             _ if infer::archive::is_zip(&bytes) => return office::zipped(&bytes),
@@ -73,8 +85,8 @@ impl File {
                 let pdf = Pdf::open(bytes)?;
                 (pdf.count_pages(), Self::Pdf(Box::new(pdf)))
             }
-            Some("html" | "xml" | "rtf") => return Err(Failure::Unsupported),
-            _ => return office::plain(&bytes),
+            Some("rtf") => return Err(Failure::Unsupported),
+            _ => return table::of_text(&bytes),
         };
         Ok(Contents::Pages(pages))
     }
@@ -97,6 +109,7 @@ impl File {
         match self {
             Self::Unpaged => Err(Failure::Unsupported),
             Self::Picture(bytes) => picture::render(bytes, wanted),
+            Self::Strip(strip) => strip.render(page, wanted),
             Self::Heic(bytes) => heic::render(bytes, wanted),
             Self::Tiff(bytes) => tiff::render(bytes, page, wanted),
             Self::Pdf(pdf) => pdf.render(page, wanted),

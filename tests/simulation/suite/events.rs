@@ -54,7 +54,7 @@ impl Firm {
             && files.read(&address.original(), None).await?.is_some()
         {
             files.write_bytes(&address.preview(1), b"a picture".to_vec()).await?;
-            let inspection = Inspection { findings: Default::default(), previews: 1 };
+            let inspection = Inspection { previews: 1, ..Inspection::default() };
             files.write_bytes(&address.findings(), serde_json::to_vec(&inspection).unwrap()).await?;
         }
         Ok(())

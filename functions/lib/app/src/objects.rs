@@ -2,11 +2,8 @@
 
 pub mod inventory;
 
-use serde::{Deserialize, Serialize};
-use sheaf_domain::{
-    findings::Findings,
-    ids::{AttachmentId, FileId, RequestId, WorkspaceId},
-};
+use sheaf_domain::ids::{AttachmentId, FileId, RequestId, WorkspaceId};
+pub use sheaf_domain::request::Inspection;
 use uuid::Uuid;
 
 use crate::ports::ObjectKey;
@@ -59,6 +56,16 @@ impl FileAddress {
         ObjectKey(format!("{}/{page}", self.under(PREVIEWS)))
     }
 
+    /// A JPEG of the first page, too small to read. It is all that a client's link may serve of an upload.
+    pub fn thumbnail(self) -> ObjectKey {
+        ObjectKey(format!("{}/thumbnail", self.under(PREVIEWS)))
+    }
+
+    /// The start of each sheet, as a list of [`sheaf_domain::findings::Sheet`] in JSON.
+    pub fn table(self) -> ObjectKey {
+        ObjectKey(format!("{}/table", self.under(PREVIEWS)))
+    }
+
     pub(crate) fn everything(self) -> [ObjectKey; 4] {
         [UPLOADS, BRIEFS, FINDINGS, PREVIEWS].map(|folder| self.under(folder))
     }
@@ -92,11 +99,4 @@ pub(crate) fn trail(workspace: WorkspaceId, through: u64) -> ObjectKey {
 
 pub(crate) fn archive(workspace: WorkspaceId, request: RequestId, digest: &str) -> ObjectKey {
     ObjectKey(format!("{ARCHIVES}/{workspace}/{request}/{digest}"))
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Inspection {
-    pub findings: Findings,
-    /// How many previews were written.
-    pub previews: usize,
 }

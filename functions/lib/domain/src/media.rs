@@ -15,7 +15,8 @@ const PROGRAMS: &[&str] = &[
     "js", "lnk", "msi", "msix", "pif", "pkg", "ps1", "py", "reg", "rpm", "scr", "sh", "vbs", "wsf",
 ];
 const BUNDLES: &[&str] = &["7z", "bz2", "cab", "gz", "iso", "rar", "tar", "tgz", "xz", "zip", "zst"];
-const WEB_PAGES: &[&str] = &["htm", "html", "mht", "mhtml", "shtml", "svg", "svgz", "webarchive", "xht", "xhtml"];
+const WEB_PAGES: &[&str] =
+    &["htm", "html", "mht", "mhtml", "shtml", "svg", "svgz", "webarchive", "xht", "xhtml"];
 
 /// A media type, and the endings that a file of that type may have. The first is the usual one.
 type Format = (&'static str, &'static [&'static str]);
@@ -131,11 +132,13 @@ fn office_format(start: &[u8], ending: &str) -> Option<Format> {
 
 fn text_format(start: &[u8], ending: &str) -> Result<Format, Objection> {
     // Its ASCII alone, which reads the same in UTF-16 and after a byte order mark.
-    let ascii: Vec<u8> = start.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
+    let ascii: Vec<u8> =
+        start.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
     let is_markup = ascii.starts_with(b"<");
-    // Even saved as XML, these would run their scripts in whichever browser opened them.
-    let marks = ["<!doctypehtml", "<html", "<svg", "<script>", "w3.org/1999/xhtml", "w3.org/2000/svg"];
-    let is_page = is_markup && marks.iter().any(|mark| contains(&ascii, mark.as_bytes()));
+    // Saved as XML, these would run their scripts in whichever browser opened them.
+    let is_live =
+        ["w3.org/1999/xhtml", "w3.org/2000/svg"].iter().any(|space| contains(&ascii, space.as_bytes()));
+    let is_page = is_markup && (is_live || contains(&ascii, b"<html") || contains(&ascii, b"<script"));
     let is_web_archive = ascii.starts_with(b"mime-version:");
     match ending {
         // Banks give a web page an office ending, and Excel or Word then opens it.

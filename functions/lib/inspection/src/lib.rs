@@ -10,7 +10,7 @@ use sheaf_app::{
     objects::{FileAddress, Inspection},
     ports::{Fault, Files, Object},
 };
-use sheaf_check::Checker;
+use sheaf_check::{Checker, Previews};
 use tempfile::NamedTempFile;
 use tokio::{io::AsyncWriteExt, sync::Mutex};
 
@@ -37,9 +37,20 @@ impl Inspector {
             .await
             .map_err(Fault::other)?;
 
-        let inspection = Inspection { findings: report.findings, previews: report.previews.len() };
-        let write = |(page, jpeg)| async move { self.files.write_bytes(&address.preview(page), jpeg).await };
-        try_join_all((1..).zip(report.previews).map(write)).await?;
+        let Previews { pages, thumbnail, sheets } = report.previews;
+        let inspection = Inspection {
+            findings: report.findings,
+            previews: pages.len(),
+            has_thumbnail: thumbnail.is_some(),
+            has_table: !sheets.is_empty(),
+        };
+        let mut objects: Vec<_> = (1..).map(|page| address.preview(page)).zip(pages).collect();
+        objects.extend(thumbnail.map(|jpeg| (address.thumbnail(), jpeg)));
+        if inspection.has_table {
+            objects.push((address.table(), serde_json::to_vec(&sheets).map_err(Fault::other)?));
+        }
+        let write = |(key, bytes)| async move { self.files.write_bytes(&key, bytes).await };
+        try_join_all(objects.into_iter().map(write)).await?;
         self.files
             .write_bytes(&address.findings(), serde_json::to_vec(&inspection).map_err(Fault::other)?)
             .await?;

@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use sheaf_domain::{
     archive,
     event::Event,
+    findings::{MAX_TABLE_BYTES, Sheet},
     ids::{FileId, RequestId},
     request::{File, Request, Uploader},
 };
@@ -45,6 +46,21 @@ impl App {
             .files
             .download_url(&address.preview(page), None, &ServeAs::picture("image/jpeg"), LINK_LIFE)
             .await?)
+    }
+
+    /// The start of each sheet of a spreadsheet or a text file. Empty for any other file.
+    pub async fn preview_table(&self, reader: &Reader, id: RequestId, file: FileId) -> Result<Vec<Sheet>> {
+        let (address, file) = self.stored_file(reader, id, file).await?;
+        if !file.has_table {
+            return Ok(Vec::new());
+        }
+        // The check wrote it, having read untrusted bytes.
+        match self.files.read(&address.table(), None).await? {
+            Some(object) if object.size <= MAX_TABLE_BYTES => {
+                Ok(serde_json::from_slice(&object.into_bytes().await?).unwrap_or_default())
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     pub async fn announce_for_client(

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     event::Actor,
-    findings::{Findings, MAX_PREVIEWS},
+    findings::MAX_PREVIEWS,
     objection::Objection,
     request::{Check, Request},
     text,
@@ -47,9 +47,8 @@ impl Worker {
         let files = &self.app.files;
         let Some(object) = files.read(&address.findings(), None).await? else { return Ok(()) };
         let bytes = if object.size <= MAX_FINDINGS_BYTES { object.into_bytes().await? } else { Vec::new() };
-        let Inspection { findings, previews } = validated(&bytes);
-        let record =
-            |request: &mut Request, _| Ok(request.record_check(address.file, findings.clone(), previews)?);
+        let inspection = validated(&bytes);
+        let record = |request: &mut Request, _| Ok(request.record_check(address.file, inspection.clone())?);
         self.app.edit(Scope(address.workspace), address.request, Actor::System, record).await?;
         files.erase(&address.brief()).await?;
         Ok(files.erase(&address.findings()).await?)
@@ -76,7 +75,7 @@ impl Worker {
         self.on_findings(address).await?;
         let give_up = |request: &mut Request, _| {
             if request.held_file(address.file).is_ok_and(|file| file.check == Check::Waiting) {
-                request.record_check(address.file, Findings::not_checked("The check did not finish."), 0)?;
+                request.record_check(address.file, Inspection::failed("The check did not finish."))?;
             }
             Ok(())
         };
@@ -86,15 +85,13 @@ impl Worker {
 
 /// The check reads untrusted bytes, so what it writes is not trusted either.
 fn validated(bytes: &[u8]) -> Inspection {
-    let Ok(Inspection { mut findings, previews }) = serde_json::from_slice(bytes) else {
-        return Inspection {
-            findings: Findings::not_checked("The check gave no usable answer."),
-            previews: 0,
-        };
+    let Ok(mut inspection) = serde_json::from_slice::<Inspection>(bytes) else {
+        return Inspection::failed("The check gave no usable answer.");
     };
+    let findings = &mut inspection.findings;
     let messages = findings.flags.iter_mut().map(|flag| &mut flag.message);
     for words in messages.chain(&mut findings.detected_kind).chain(&mut findings.not_checked) {
         *words = text::single_spaced(words).chars().take(text::MAX_REASON).collect();
     }
-    Inspection { findings, previews: previews.min(MAX_PREVIEWS) }
+    Inspection { previews: inspection.previews.min(MAX_PREVIEWS), ..inspection }
 }

@@ -36,7 +36,32 @@ pub struct File {
     pub check: Check,
     /// Another document of the request that the check thinks this file is.
     pub fits: Option<DocumentId>,
+    /// How many it has, where the check has counted them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
     pub previews: usize,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_thumbnail: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_table: bool,
+}
+
+/// The check's answer, and what it has left in file storage for people to look at.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inspection {
+    pub findings: Findings,
+    /// How many pages have one.
+    pub previews: usize,
+    #[serde(default)]
+    pub has_thumbnail: bool,
+    #[serde(default)]
+    pub has_table: bool,
+}
+
+impl Inspection {
+    pub fn failed(reason: &str) -> Self {
+        Self { findings: Findings::not_checked(reason), ..Self::default() }
+    }
 }
 
 /// Exactly which bytes a file is. Nothing changes this after receipt.
@@ -178,7 +203,8 @@ impl Request {
     }
 
     /// Records what the check made of a file. It is advice, and changes no status.
-    pub fn record_check(&mut self, id: FileId, findings: Findings, previews: usize) -> Result<(), Objection> {
+    pub fn record_check(&mut self, id: FileId, inspection: Inspection) -> Result<(), Objection> {
+        let Inspection { findings, previews, has_thumbnail, has_table } = inspection;
         let uploaded_for = self.held_file(id)?.document;
         let fits = findings
             .fits_other
@@ -187,7 +213,10 @@ impl Request {
         let flags = findings.flags.len();
         let file = self.file_mut(id)?;
         let before = file.clone();
+        file.pages = findings.pages;
         file.previews = previews;
+        file.has_thumbnail = has_thumbnail;
+        file.has_table = has_table;
         // Advice about the document that a file was uploaded for is void once the file has moved.
         let has_moved = file.filed_at != file.received_at;
         if file.check != Check::Off {

@@ -34,7 +34,7 @@ pub use self::{
     correction::{Correction, Need},
     delivery::{Attempt, Delivery},
     document::{AskedAgain, Closure, Document, DocumentStatus, Excuse},
-    file::{Check, Content, File, FileStatus, Review, Uploader},
+    file::{Check, Content, File, FileStatus, Inspection, Review, Uploader},
     link::{Link, LinkNonce},
     mail::{Hold, MAX_MAILS, Mail, MailState, Purpose, Undeliverable},
     notice::Tell,

@@ -85,7 +85,10 @@ impl Request {
             has_had_verdict: Some(false),
             check: if upload.to_be_checked { Check::Waiting } else { Check::Off },
             fits: None,
+            pages: None,
             previews: 0,
+            has_thumbnail: false,
+            has_table: false,
         });
         self.files.sort_by_key(|file| file.id);
         Ok(())

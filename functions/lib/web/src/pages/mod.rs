@@ -19,6 +19,7 @@ mod request;
 mod review;
 mod settings;
 mod sign_in;
+mod table;
 mod team;
 mod templates;
 mod undecided;
@@ -35,6 +36,7 @@ pub fn routes() -> Routes {
         compose::routes,
         request::routes,
         actions::routes,
+        table::routes,
         kept_mail::routes,
         undecided::routes,
         activity::routes,

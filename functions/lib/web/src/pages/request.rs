@@ -102,6 +102,13 @@ impl<'a> FileCard<'a> {
         }
     }
 
+    /// How many pages it has, if that is more than are shown.
+    pub fn pages_beyond_previews(&self) -> Option<u32> {
+        // Format 1 has the count only among the findings.
+        let pages = self.file.pages.or_else(|| self.advice.as_ref()?.pages);
+        pages.filter(|&pages| pages as usize > self.file.previews)
+    }
+
     /// A refusal's reason starts from what the check said, in the client's language.
     pub fn suggested_reason(&self) -> String {
         self.advice.as_ref().map(|advice| self.language.advice(&advice.flags)).unwrap_or_default()

@@ -5,6 +5,7 @@ use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
 use sheaf_app::{Error, members::NextFile};
 use sheaf_domain::{
+    findings::Sheet,
     ids::{FileId, RequestId},
     request::{Check, Document, File, FileStatus, Part, Request},
 };
@@ -48,6 +49,7 @@ struct Queue<'a> {
     last: Option<(RequestId, FileId, &'static str)>,
     last_version: String,
     next: &'a NextFile,
+    sheets: Vec<Sheet>,
 }
 
 impl Queue<'_> {
@@ -72,13 +74,22 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
             request.advised_files_of(document.id).into_iter().find(|(file, _)| file.id == *id)?;
         Some((request, document, FileCard::new(request, file, advice)))
     });
+    let sheets = match &current {
+        Some((request, _, card)) if card.file.has_table => {
+            app.preview_table(who, request.id, card.file.id).await?
+        }
+        _ => Vec::new(),
+    };
     let verdict = match place.did.as_str() {
         "accept" | "accept_more" => Some("Accepted."),
         "refuse" => Some("Refused. The client's mail waits at least ten seconds."),
         _ => None,
     };
     let last = past.zip(verdict).map(|((request, file), words)| (request, file, words));
-    Ok(page(StatusCode::OK, &Queue { frame, current, last, last_version: place.version, next: &next }))
+    Ok(page(
+        StatusCode::OK,
+        &Queue { frame, current, last, last_version: place.version, next: &next, sheets },
+    ))
 }
 
 async fn judge(
