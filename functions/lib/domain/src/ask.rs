@@ -205,10 +205,19 @@ pub(crate) fn listed(addresses: &BTreeSet<Address>) -> String {
 }
 
 fn copies(typed: &str) -> Result<BTreeSet<Address>, Reason> {
-    // Outlook writes "Smith, Jo <jo@example.com>", where the comma is part of a name.
-    let is_address = |part: &&str| part.contains('@') || !(part.trim().is_empty() || typed.contains('<'));
-    let given = typed.split([',', ';', '\n']).filter(is_address);
-    let addresses: BTreeSet<_> = given.map(str::parse).collect::<Result<_, _>>()?;
+    let mut addresses = BTreeSet::new();
+    for group in typed.split([';', '\n']) {
+        let mut parts = group.split(',').map(str::trim).filter(|part| !part.is_empty()).peekable();
+        while let Some(part) = parts.next() {
+            // Outlook writes "Smith, Jo <jo@example.com>", where the comma is part of a name.
+            let has_domain = part.split('.').skip(1).any(|rest| rest.starts_with(char::is_lowercase));
+            let is_surname = !part.contains(['@', '<']) && !has_domain;
+            if is_surname && parts.peek().is_some_and(|next| next.contains('<') && !next.starts_with('<')) {
+                continue;
+            }
+            addresses.insert(part.parse::<Address>().map_err(|why| format!("“{part:.60}” is not an address. {why}"))?);
+        }
+    }
     if addresses.len() <= MAX_COPIES {
         Ok(addresses)
     } else {

@@ -35,15 +35,10 @@ impl Address {
 impl FromStr for Address {
     type Err = Reason;
 
-    /// Takes an address as people paste it: padded, in any case, as a `mailto:` link, or after a name.
+    /// Takes an address as people paste it: padded, quoted, in any case, as a `mailto:` link, or after a name.
     fn from_str(typed: &str) -> Result<Self, Reason> {
-        let typed = text::single_spaced(typed).to_lowercase();
-        let typed = typed.trim_end_matches([',', ';', '.', ' ']);
-        let bare = match typed.strip_suffix('>').and_then(|rest| rest.split_once('<')) {
-            Some((name, inside)) if !name.contains('@') || name.contains(inside) => inside.trim(),
-            _ => typed,
-        };
-        let bare = bare.strip_prefix("mailto:").unwrap_or(bare);
+        let bare = name_and_address(typed).1.to_lowercase();
+        let bare = bare.strip_prefix("mailto:").unwrap_or(&bare);
         let malformed = || "Enter an email address like name@example.com.".to_owned();
         if bare.matches('@').count() > 1 {
             return Err("Enter one email address only.".to_owned());
@@ -60,6 +55,25 @@ impl FromStr for Address {
         } else {
             Err(malformed())
         }
+    }
+}
+
+/// Parts `Name <address>`, and the other ways in which mail programs write that. The name may be empty.
+pub fn name_and_address(typed: &str) -> (String, String) {
+    let typed = text::single_spaced(typed).replace(['‘', '’'], "'");
+    let typed = typed.trim_end_matches([',', ';', '.', ' ']);
+    // A leading apostrophe is legal, but is far more often half of a pair, or Excel's mark for text.
+    let unquoted = |text: &str| text.trim_matches([' ', '"', '\'', '“', '”']).to_owned();
+    let bracketed = [('<', '>'), ('(', ')'), ('[', ']')]
+        .into_iter()
+        .find_map(|(opening, closing)| typed.strip_suffix(closing)?.rsplit_once(opening));
+    match bracketed.map(|(before, inside)| (unquoted(before), unquoted(inside))) {
+        Some((name, address)) if address.contains('@') && !name.contains('@') => (name, address),
+        Some((address, name)) if address.contains('@') && !name.contains('@') => (name, address),
+        Some((repeated, address)) if address.to_lowercase().ends_with(&repeated.to_lowercase()) => {
+            (String::new(), address)
+        }
+        _ => (String::new(), unquoted(typed)),
     }
 }
 
