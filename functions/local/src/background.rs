@@ -19,6 +19,9 @@ const REST_AFTER_LOOKING: u32 = 4;
 
 /// Once stopped it starts no job, and ends when those under way have.
 pub async fn run_jobs(worker: Worker, store: Arc<Sqlite>, stop: CancellationToken) {
+    if let Err(error) = worker.upgrade_search().await {
+        tracing::warn!(%error, "search will be upgraded at the next start");
+    }
     let mut runner = Runner::new(worker);
     stop.run_until_cancelled(keep_looking(&mut runner, &store)).await;
     runner.finish().await;

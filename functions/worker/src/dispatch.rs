@@ -51,12 +51,13 @@ impl Dispatcher {
             Occurrence::Summoned(Summons::Wake { row }) => self.wake(row).await?,
             Occurrence::Summoned(Summons::Shift) => self.work_a_shift().await?,
             Occurrence::Summoned(Summons::Sweep) => {
-                let (worked, sealed, planned) = futures::join!(
+                let (worked, sealed, keys, search) = futures::join!(
                     self.work_a_shift(),
                     self.worker.seal_trails(),
-                    self.worker.replace_readable_keys()
+                    self.worker.replace_readable_keys(),
+                    self.worker.upgrade_search()
                 );
-                worked.and(sealed).and(planned)?;
+                worked.and(sealed).and(keys).and(search)?;
             }
             Occurrence::Uploaded(address) => drop(self.worker.on_upload(address).await?),
             Occurrence::Checked(address) => self.worker.on_findings(address).await?,

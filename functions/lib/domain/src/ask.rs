@@ -215,7 +215,9 @@ fn copies(typed: &str) -> Result<BTreeSet<Address>, Reason> {
             if is_surname && parts.peek().is_some_and(|next| next.contains('<') && !next.starts_with('<')) {
                 continue;
             }
-            addresses.insert(part.parse::<Address>().map_err(|why| format!("“{part:.60}” is not an address. {why}"))?);
+            addresses.insert(
+                part.parse::<Address>().map_err(|why| format!("“{part:.60}” is not an address. {why}"))?,
+            );
         }
     }
     if addresses.len() <= MAX_COPIES {

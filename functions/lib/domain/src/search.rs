@@ -16,19 +16,38 @@ pub fn words(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// "Brien" of "O'Brien", which [`words`] gives only whole.
+fn after_apostrophes(text: &str) -> Vec<String> {
+    let plain = deunicode::deunicode(text);
+    let firsts = plain.split('\'').skip(1).filter_map(|rest| words(rest).into_iter().next());
+    firsts.filter(|word| word.len() > 1).collect()
+}
+
 /// The words that something is found by.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Terms(Vec<String>);
+pub struct Terms {
+    words: Vec<String>,
+    has_parts: bool,
+}
 
 impl Terms {
     /// Takes the most telling text first.
     pub fn of(texts: &[&str]) -> Self {
         let mut seen = BTreeSet::new();
-        Self(texts.iter().flat_map(|text| words(text)).filter(|word| seen.insert(word.clone())).collect())
+        // The parts come last, so that they push no word of an earlier release's index out of it.
+        let parts: Vec<_> = texts.iter().flat_map(|text| after_apostrophes(text)).collect();
+        let has_parts = !parts.is_empty();
+        let all = texts.iter().flat_map(|text| words(text)).chain(parts);
+        Self { words: all.filter(|word| seen.insert(word.clone())).collect(), has_parts }
+    }
+
+    /// Whether any of its words is the part of another after an apostrophe.
+    pub fn has_parts(&self) -> bool {
+        self.has_parts
     }
 
     pub fn indexed(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().take(MAX_WORDS).map(String::as_str)
+        self.words.iter().take(MAX_WORDS).map(String::as_str)
     }
 }
 
@@ -53,6 +72,6 @@ impl Query {
     }
 
     pub fn matches(&self, terms: &Terms) -> bool {
-        self.0.iter().all(|wanted| terms.0.iter().any(|term| term.starts_with(wanted)))
+        self.0.iter().all(|wanted| terms.words.iter().any(|term| term.starts_with(wanted)))
     }
 }

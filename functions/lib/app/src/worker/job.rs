@@ -15,7 +15,7 @@ use sheaf_domain::{
 
 use uuid::Uuid;
 
-use super::gathering::Topic;
+use super::{gathering::Topic, reindex::Reindex};
 use crate::{
     erasure::Remains,
     members::ClientMove,
@@ -99,6 +99,7 @@ pub enum Job {
     FollowClient(ClientMove),
     ApplyRetention {},
     FoldUsage {},
+    Reindex(Reindex),
     HandOver {
         from: MemberId,
         to: MemberId,

@@ -84,6 +84,7 @@ impl Job {
             | Self::Remind { .. }
             | Self::Recur { .. }
             | Self::HandOver { .. }
+            | Self::Reindex(_)
             | Self::ApplyRetention {} => Lane::Batch,
             _ => Lane::Quick,
         }

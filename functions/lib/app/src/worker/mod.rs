@@ -11,6 +11,7 @@ mod mail;
 mod notices;
 mod pause;
 mod perform;
+mod reindex;
 mod restore;
 mod runner;
 mod subject;

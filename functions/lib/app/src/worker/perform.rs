@@ -60,6 +60,7 @@ impl Worker {
             Job::Recur { recurrence, round } => app.recur(scope, recurrence, round).await?,
             Job::HandOver { from, to } => return again_if(app.hand_over(scope, from, to).await?),
             Job::FollowClient(moved) => app.follow_client(scope, moved).await?,
+            Job::Reindex(ref from) => self.reindex(scope, from).await?,
             Job::FoldUsage {} => app.retrying(|| app.fold_usage(scope)).await?,
 
             Job::Destroy(ref remains) => app.destroy(scope, remains).await?,

@@ -58,6 +58,11 @@ pub fn key_digests() -> Key {
     key("upkeep", "key-digests")
 }
 
+/// Set once every workspace has a job that adds the search words which 0.1.0 left out.
+pub fn search_upgrade() -> Key {
+    key("upkeep", "search")
+}
+
 /// When the restored store that was last taken up was made.
 pub fn last_restore() -> Key {
     key("upkeep", "restore")
