@@ -4,14 +4,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     batch::Batch,
-    client::ClientDetails,
+    client::{Client, ClientDetails},
     erasure::Erased,
     event::{Actor, Event},
-    ids::{ApprovalId, BulkId},
+    ids::{ApprovalId, BulkId, ClientId},
 };
 
 use crate::{
-    App, Result,
+    App, Error, Result,
     ports::Fault,
     sending::Dispatch,
     storage::{Change, Scope, Slot},
@@ -42,7 +42,16 @@ pub struct Bulk {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Rows {
     Requests { batch: Box<Batch>, erased: Vec<usize> },
-    Clients(Vec<Option<ClientDetails>>),
+    Clients(Vec<Option<ImportRow>>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ImportRow {
+    #[serde(flatten)]
+    pub details: ClientDetails,
+    /// The client that it is. Without one, it is whoever has that name and address, or someone new.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub updates: Option<ClientId>,
 }
 
 impl Bulk {
@@ -69,7 +78,7 @@ impl Rows {
         match self {
             Self::Requests { batch, erased } => erased.extend(batch.blank(client)),
             Self::Clients(rows) => {
-                rows.iter_mut().for_each(|row| drop(row.take_if(|details| client.is(&details.recipient))))
+                rows.iter_mut().for_each(|row| drop(row.take_if(|row| client.is(&row.details.recipient))))
             }
         }
     }
@@ -191,13 +200,31 @@ impl App {
                 );
                 change
             }
-            Rows::Clients(clients) if let Some(details) = &clients[bulk.done] => {
-                let address = self.address(scope, &details.recipient.email).await?;
-                let mut change = self.change();
-                change.upsert_client(scope, &address, details);
-                change
+            Rows::Clients(clients) if let Some(row) = &clients[bulk.done] => {
+                self.import_row(scope, bulk.by, row).await?
             }
             _ => self.change(),
         })
+    }
+
+    async fn import_row(&self, scope: Scope, by: Actor, row: &ImportRow) -> Result<Change<'_>> {
+        let to = self.address(scope, &row.details.recipient.email).await?;
+        let (Some(id), Actor::Member(by)) = (row.updates, by) else {
+            let mut change = self.change();
+            change.upsert_client(scope, &to, &row.details);
+            return Ok(change);
+        };
+        // One who has been erased or merged since the preview is not brought back.
+        let Some(listed) = self.get::<Client>(scope.client(id)).await?.value else {
+            return Ok(self.change());
+        };
+        let from = self.address(scope, &listed.recipient.email).await?;
+        let client = from.record().take(id).ok_or(Error::Conflict)?.updated(&row.details);
+        let mut change = self.change();
+        match change.replace_client(scope, by, &from, (&to, to.record()), client) {
+            // Someone has taken that name at that address since, and the two are left for a member to merge.
+            Ok(_) | Err(Error::Invalid(_)) => Ok(change),
+            Err(error) => Err(error),
+        }
     }
 }

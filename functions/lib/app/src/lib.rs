@@ -52,7 +52,7 @@ pub use self::{
     public_url::PublicUrl,
     push::Subscription,
     secret::Secret,
-    storage::{IdempotencyKey, Page},
+    storage::{Count, IdempotencyKey, Page},
     uploads::{Announced, NewFile},
     usage::{Plan, Usage},
     webhooks::{Webhook, WebhookDelivery},

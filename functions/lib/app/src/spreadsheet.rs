@@ -1,13 +1,15 @@
-//! Reads a list of clients out of a CSV or xlsx file.
+//! Reads the tables of a CSV or xlsx file that lists clients.
 
 use std::{
     collections::BTreeMap,
     io::{self, Cursor, Read},
 };
 
-use calamine::{DataType, Reader, Xlsx};
+use calamine::{DataType, Reader, SheetVisible, Xlsx};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use sheaf_domain::{
-    client_list::{ClientList, MAX_CLIENTS, Row},
+    client_list::{MAX_CLIENTS, Row, Table},
+    email::Address,
     invalid::Reason,
 };
 
@@ -17,42 +19,36 @@ const MAX_COLUMNS: u32 = 200;
 const MAX_ROWS: usize = MAX_CLIENTS * 10;
 const MAX_UNZIPPED_BYTES: u64 = 50 << 20;
 
-pub fn client_list(bytes: &[u8]) -> Result<ClientList, Reason> {
-    match bytes {
-        [b'P', b'K', 3, 4, ..] => best(
-            sheets(bytes)
-                .ok_or("This is not an Excel workbook that Sheaf can read. Save it as CSV UTF-8.")?,
-        ),
+pub fn tables(bytes: &[u8]) -> Result<Vec<Table>, Reason> {
+    let tables = match bytes {
+        [b'P', b'K', 3, 4, ..] => {
+            sheets(bytes).ok_or("This is not an Excel workbook that Sheaf can read. Save it as CSV.")?
+        }
         [0xD0, 0xCF, ..] => {
-            Err("This workbook is in the old .xls format, or has a password. Save it as .xlsx without one."
-                .to_owned())
+            return Err(
+                "This workbook is in the old .xls format, or has a password. Save it as .xlsx without one."
+                    .to_owned(),
+            );
         }
         _ => {
-            let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
-            if is_garbled || text.contains('\0') {
-                let row =
-                    text.lines().position(|line| line.contains(['\u{FFFD}', '\0'])).unwrap_or_default() + 1;
-                return Err(format!(
-                    "The file's encoding is not UTF-8, so row {row} cannot be read for certain. Save it as CSV UTF-8, or as .xlsx."
-                ));
-            }
-            best(SEPARATORS.map(|separator| records(&text, separator)).into())
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+            let readings = SEPARATORS.into_iter().rev().map(|separator| records(&text, separator));
+            vec![Table {
+                rows: readings.max_by_key(|rows| clarity(rows)).unwrap_or_default(),
+                ..Table::default()
+            }]
         }
-    }
+    };
+    Ok(tables)
 }
 
-/// Of the ways to read a file, the first that finds the most clients.
-fn best(tables: Vec<Vec<Row>>) -> Result<ClientList, Reason> {
-    let lists = tables.iter().rev().map(|rows| ClientList::of(rows));
-    let worth = |list: &Result<ClientList, Reason>| match list {
-        Ok(list) => (
-            list.clients.len(),
-            list.clients.iter().filter(|client| client.recipient.name.is_some()).count() + 2,
-        ),
-        // A reading that found addresses has the more useful complaint.
-        Err(why) => (0, usize::from(!why.starts_with("No email"))),
-    };
-    lists.max_by_key(worth).unwrap_or_else(|| Err("The workbook is empty.".to_owned()))
+/// The right separator leaves the most addresses in cells of their own, and then the most cells beside them.
+fn clarity(rows: &[Row]) -> (usize, usize) {
+    let has_address =
+        |(_, cells): &&Row| cells.iter().any(|cell| cell.contains('@') && cell.parse::<Address>().is_ok());
+    rows.iter().filter(has_address).fold((0, 0), |(rows, cells), row| (rows + 1, cells + row.1.len()))
 }
 
 fn records(text: &str, separator: u8) -> Vec<Row> {
@@ -69,18 +65,21 @@ fn records(text: &str, separator: u8) -> Vec<Row> {
         let start = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
         line += text[counted..start].matches('\n').count() as u64;
         counted = start;
-        (line, record.iter().map(|cell| cell.trim_matches('"').to_owned()).collect())
+        (
+            line,
+            record.iter().take(MAX_COLUMNS as usize).map(|cell| cell.trim_matches('"').to_owned()).collect(),
+        )
     };
     reader.records().flatten().take(MAX_ROWS).map(row).collect()
 }
 
-fn sheets(bytes: &[u8]) -> Option<Vec<Vec<Row>>> {
+fn sheets(bytes: &[u8]) -> Option<Vec<Table>> {
     if unzipped_size(bytes)? > MAX_UNZIPPED_BYTES {
         return None;
     }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).ok()?;
-    let names = workbook.sheet_names();
-    let read = |name: String| {
+    let listed = workbook.sheets_metadata().to_vec();
+    let read = |calamine::Sheet { name, visible, .. }| {
         // Cell by cell, since a sheet read whole is as large as its farthest cell says.
         let (mut cells, mut rows) =
             (workbook.worksheet_cells_reader(&name).ok()?, BTreeMap::<u64, Vec<String>>::new());
@@ -89,12 +88,12 @@ fn sheets(bytes: &[u8]) -> Option<Vec<Vec<Row>>> {
             if let Some(text) = cell.get_value().as_string().filter(|_| column < MAX_COLUMNS) {
                 let row = rows.entry(u64::from(row) + 1).or_default();
                 row.resize(row.len().max(column as usize + 1), String::new());
-                row[column as usize] = text;
+                row[column as usize] = text.trim().to_owned();
             }
         }
-        Some(rows.into_iter().collect())
+        Some(Table { name, is_hidden: visible != SheetVisible::Visible, rows: rows.into_iter().collect() })
     };
-    Some(names.into_iter().filter_map(read).collect())
+    Some(listed.into_iter().filter_map(read).collect())
 }
 
 /// Measured up to just past the limit, since a zip's own account of its size can lie.

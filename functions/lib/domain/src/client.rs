@@ -13,6 +13,8 @@ use crate::{
     text,
 };
 
+const MAX_REFERENCE: usize = 60;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Client {
     pub id: ClientId,
@@ -22,11 +24,38 @@ pub struct Client {
     #[serde(with = "jiff::fmt::serde::tz::optional")]
     pub zone: Option<TimeZone>,
     pub created_at: Timestamp,
+    /// The firm's own number or code for them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
 }
 
 impl Client {
     pub fn terms(&self) -> Terms {
-        Terms::of(&[self.recipient.name.as_deref().unwrap_or_default(), self.recipient.email.as_str()])
+        Terms::of(&[
+            self.recipient.name.as_deref().unwrap_or_default(),
+            self.recipient.email.as_str(),
+            self.reference.as_deref().unwrap_or_default(),
+        ])
+    }
+
+    /// What the details leave out stays as it is.
+    pub fn updated(&self, details: &ClientDetails) -> Self {
+        let ClientDetails { recipient, language, zone, reference } = details.clone();
+        Self {
+            recipient: Recipient {
+                name: recipient.name.or_else(|| self.recipient.name.clone()),
+                ..recipient
+            },
+            language: language.or(self.language),
+            zone: zone.or_else(|| self.zone.clone()),
+            reference: reference.or_else(|| self.reference.clone()),
+            ..self.clone()
+        }
+    }
+
+    pub fn details(&self) -> ClientDetails {
+        let Self { recipient, language, zone, reference, .. } = self.clone();
+        ClientDetails { recipient, language, zone, reference }
     }
 
     pub fn zone_name(&self) -> Option<&str> {
@@ -41,6 +70,8 @@ pub struct ClientForm {
     pub name: String,
     pub language: String,
     pub time_zone: String,
+    /// `None` leaves it as it is.
+    pub reference: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +80,8 @@ pub struct ClientDetails {
     pub language: Option<Language>,
     #[serde(with = "jiff::fmt::serde::tz::optional")]
     pub zone: Option<TimeZone>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
 }
 
 impl ClientForm {
@@ -60,11 +93,14 @@ impl ClientForm {
         let language = invalid.take("language", given(&self.language).map(|typed| typed.parse()).transpose());
         let zone = invalid
             .take("time_zone", given(&self.time_zone).map(|typed| hours::parse_zone(&typed)).transpose());
+        let reference = text::line(self.reference.as_deref().unwrap_or_default(), MAX_REFERENCE);
+        let reference = invalid.take("reference", reference);
         let details = || {
             Some(ClientDetails {
                 recipient: Recipient { email: email?, name: name? },
                 language: language?,
                 zone: zone?,
+                reference: reference?,
             })
         };
         details().ok_or(invalid)

@@ -208,6 +208,8 @@ pub enum Event {
     AttachmentAdded { attachment_id: AttachmentId, sha256: String },
     #[serde(rename = "client.saved")]
     ClientSaved { client_id: ClientId },
+    #[serde(rename = "client.merged")]
+    ClientsMerged { client_id: ClientId, merged_id: ClientId },
     #[serde(rename = "template.saved")]
     TemplateSaved { template_id: TemplateId },
     #[serde(rename = "template.deleted")]

@@ -29,6 +29,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "dashboard.css",
     "dashboard.js",
     "compose.js",
+    "dom.js",
     "icon.svg",
     "live.js",
     "picker.js",

@@ -47,11 +47,23 @@ impl App {
 
     pub async fn erase_client(&self, who: &SignedIn, id: ClientId) -> Result<()> {
         self.require_owner(who, "erase a client").await?;
-        self.client(who, id).await?;
-        let mut change = self.change();
-        change.enqueue(who.scope(), Job::EraseClient { client: id }, change.now);
-        change.audit(who.scope(), who.actor(), None, vec![Event::ClientErased { client_id: id }]);
-        change.commit().await
+        let scope = who.scope();
+        self.retrying(|| async {
+            let (client, progress) = futures::try_join!(
+                self.get::<Client>(scope.client(id)),
+                self.get::<Progress>(scope.erasure(id))
+            )?;
+            client.found()?;
+            let mut change = self.change();
+            if progress.value.is_none() {
+                change.rely_on(&client);
+                change.write(&progress, &Progress::default());
+                change.enqueue(scope, Job::EraseClient { client: id }, change.now);
+                change.audit(scope, who.actor(), None, vec![Event::ClientErased { client_id: id }]);
+            }
+            change.commit().await
+        })
+        .await
     }
 
     /// Says whether there is more to do. The client's record goes last, since it is what leads to the rest.

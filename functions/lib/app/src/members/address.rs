@@ -92,7 +92,7 @@ impl App {
             Ok(())
         })?;
         change.save(scope, who.actor(), Some(&loaded), &mut request);
-        let moved = moves.then(|| change.move_requests(who, client.id, now_for));
+        let moved = moves.then(|| change.move_requests(scope, who.member().id, client.id, now_for));
         change.commit().await.map(|()| (request, moved))
     }
 
@@ -114,7 +114,7 @@ impl App {
                 Err(error) => return Err(error),
             }
         }
-        Ok(())
+        self.follow_in_repeating_sends(scope, moved).await
     }
 
     async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
@@ -141,9 +141,15 @@ impl App {
 }
 
 impl Change<'_> {
-    pub(super) fn move_requests(&mut self, who: &SignedIn, from: ClientId, to: ClientId) -> ClientMove {
-        let moved = ClientMove { from, to, by: who.member().id };
-        self.enqueue(who.scope(), Job::FollowClient(moved), self.now);
+    pub(super) fn move_requests(
+        &mut self,
+        scope: Scope,
+        by: MemberId,
+        from: ClientId,
+        to: ClientId,
+    ) -> ClientMove {
+        let moved = ClientMove { from, to, by };
+        self.enqueue(scope, Job::FollowClient(moved), self.now);
         moved
     }
 }

@@ -3,18 +3,18 @@
 use futures::future::try_join_all;
 use sheaf_domain::{
     client::{Client, ClientDetails, ClientForm},
-    event::Event,
-    ids::{ClientId, RequestId},
+    event::{Actor, Event},
+    ids::{ClientId, MemberId, RequestId},
     invalid::Invalid,
     request::Summary,
     search::Query,
 };
 
-use super::versions::Edited;
+use super::{ClientMove, versions::Edited};
 use crate::{
     App, Error, Page, Result,
     auth::{Reader, SignedIn},
-    storage::decode,
+    storage::{Change, Count, Scope, Slot, clients::AddressRecord, decode},
 };
 
 const PAGE: usize = 100;
@@ -34,6 +34,10 @@ impl App {
             }
         }
         Ok(Page::new(found, rows.resume_after.as_deref()))
+    }
+
+    pub async fn count_clients(&self, reader: &Reader, limit: usize) -> Result<Count> {
+        self.count_rows(reader.scope().clients_by_name(), limit).await
     }
 
     pub async fn client(&self, reader: &Reader, id: ClientId) -> Result<Client> {
@@ -65,8 +69,13 @@ impl App {
     pub async fn add_client(&self, who: &SignedIn, form: &ClientForm) -> Result<Client> {
         let details = form.parse()?;
         let id = self.retrying(|| async {
-            let (address, mut change) =
-                (self.address(who.scope(), &details.recipient.email).await?, self.change());
+            let address = self.address(who.scope(), &details.recipient.email).await?;
+            if let Some(known) = address.record().client(&details.recipient)
+                && known.updated(&details) == *known
+            {
+                return Ok(known.id);
+            }
+            let mut change = self.change();
             let id = change.upsert_client(who.scope(), &address, &details);
             change.audit(who.scope(), who.actor(), None, vec![Event::ClientSaved { client_id: id }]);
             change.commit().await.map(|()| id)
@@ -84,39 +93,57 @@ impl App {
     ) -> Result<Client> {
         let (scope, email) = (who.scope(), self.client(who, id).await?.recipient.email);
         let typed = if form.email.trim().is_empty() { email.to_string() } else { form.email.clone() };
-        let ClientDetails { recipient, language, zone } =
+        let ClientDetails { recipient, language, zone, reference } =
             ClientForm { email: typed, ..form.clone() }.parse()?;
         let saving = self.retrying(|| async {
             let (from, to) =
                 futures::try_join!(self.address(scope, &email), self.address(scope, &recipient.email))?;
-            let (mut left, mut record) = (from.record(), to.record());
-            let old = left.take(id).ok_or(Error::NotFound)?;
-            record.clients.retain(|other| other.id != id);
-            if record
-                .clients
-                .iter()
-                .any(|other| other.recipient.distinguishing_name() == recipient.distinguishing_name())
-            {
-                return Err(Invalid::field("name", "Another client at this address has that name.").into());
-            }
-            let client = Client { recipient: recipient.clone(), language, zone: zone.clone(), ..old };
+            let old = from.record().take(id).ok_or(Error::NotFound)?;
+            let reference = if form.reference.is_some() { reference.clone() } else { old.reference.clone() };
+            let client =
+                Client { recipient: recipient.clone(), language, zone: zone.clone(), reference, ..old };
             // The same save, sent twice, overwrites nothing.
-            if client != old {
-                self.ensure_seen(who, Edited::Client(id), Some(&old), seen).await?;
+            if client == old {
+                return Ok((client, None));
             }
-            record.clients.push(client.clone());
-            let mut change = self.change();
-            let mut moved = None;
+            self.ensure_seen(who, Edited::Client(id), Some(&old), seen).await?;
+            let mut record = to.record();
             if from.key != to.key {
                 record.vouch_for()?;
-                moved = Some(change.move_requests(who, id, id));
             }
-            change.save_move(scope, (&from, &left), (&to, &record));
-            change.audit(scope, who.actor(), None, vec![Event::ClientSaved { client_id: id }]);
+            let mut change = self.change();
+            let moved =
+                change.replace_client(scope, who.member().id, &from, (&to, record), client.clone())?;
             change.commit().await.map(|()| (client, moved))
         });
         let (client, moved) = saving.await?;
         self.follow_at_once(scope, moved).await;
         Ok(client)
+    }
+}
+
+impl Change<'_> {
+    /// Saves a client who is at `from`. If `to` is another address, their requests follow them there.
+    pub(crate) fn replace_client(
+        &mut self,
+        scope: Scope,
+        by: MemberId,
+        from: &Slot<AddressRecord>,
+        (to, mut record): (&Slot<AddressRecord>, AddressRecord),
+        client: Client,
+    ) -> Result<Option<ClientMove>> {
+        let id = client.id;
+        record.clients.retain(|other| other.id != id);
+        let name = client.recipient.distinguishing_name();
+        if record.clients.iter().any(|other| other.recipient.distinguishing_name() == name) {
+            let why = "Another client at this address has that name. If they are one person, merge the two.";
+            return Err(Invalid::field("name", why).into());
+        }
+        record.clients.push(client);
+        let mut left = from.record();
+        left.take(id);
+        self.save_move(scope, (from, &left), (to, &record));
+        self.audit(scope, Actor::Member(by), None, vec![Event::ClientSaved { client_id: id }]);
+        Ok((from.key != to.key).then(|| self.move_requests(scope, by, id, id)))
     }
 }

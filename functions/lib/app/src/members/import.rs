@@ -1,19 +1,93 @@
-//! Adding many clients from a file.
+//! Adding and updating many clients from a file.
 
-use sheaf_domain::{client_list::ClientList, invalid::InField};
+use std::collections::BTreeSet;
 
-use crate::{App, Bulk, Result, auth::SignedIn, bulk::Rows, spreadsheet};
+use sheaf_domain::{
+    client::ClientDetails,
+    client_list::{self, ClientList, Corrections, Effect, MAX_CLIENTS, Place},
+    invalid::{InField, Invalid},
+};
+
+use crate::{
+    App, Bulk, Error, Result,
+    auth::SignedIn,
+    bulk::{ImportRow, Rows},
+    spreadsheet,
+};
+
+/// What importing a file would do.
+pub struct ImportPreview {
+    pub list: ClientList,
+    /// One for each of the list's clients.
+    pub effects: Vec<Effect>,
+    /// Saving may name it, and then does nothing but what was shown.
+    pub digest: String,
+}
+
+/// The member's word on single rows. Without it, a likely double is left out and the rest is done.
+#[derive(Clone, Debug, Default)]
+pub struct RowChoices {
+    pub skip: BTreeSet<Place>,
+    /// Likely doubles that are someone else.
+    pub add: BTreeSet<Place>,
+    /// Likely doubles that are the client whom they resemble.
+    pub update: BTreeSet<Place>,
+}
+
+impl ImportPreview {
+    pub fn rows(&self) -> impl Iterator<Item = (Place, &ClientDetails, &Effect)> {
+        self.list
+            .clients
+            .iter()
+            .zip(&self.effects)
+            .map(|((place, details), effect)| (*place, details, effect))
+    }
+}
 
 impl App {
-    /// Only a preview: nothing is stored.
-    pub fn read_client_list(&self, _: &SignedIn, file: &[u8]) -> Result<ClientList> {
-        Ok(spreadsheet::client_list(file).in_field("file")?)
+    /// Nothing is stored.
+    pub async fn preview_import(
+        &self,
+        who: &SignedIn,
+        file: &[u8],
+        corrections: &Corrections,
+    ) -> Result<ImportPreview> {
+        let list = spreadsheet::tables(file)
+            .and_then(|tables| ClientList::of(&tables, corrections))
+            .in_field("file")?;
+        if list.clients.len() > MAX_CLIENTS {
+            let why = format!("The list has more than {MAX_CLIENTS} rows. Split it, and import each part.");
+            return Err(Invalid::field("file", why).into());
+        }
+        let rows: Vec<_> = list.clients.iter().map(|(_, details)| details).collect();
+        let effects = client_list::effects(&rows, &self.all_clients(who).await?);
+        let known: Vec<_> = effects.iter().map(Effect::client).collect();
+        Ok(ImportPreview { digest: self.secret.digest(&(&rows, known)), list, effects })
     }
 
-    pub async fn import_clients(&self, who: &SignedIn, list: &ClientList) -> Result<Bulk> {
-        let rows = Rows::Clients(list.clients.iter().cloned().map(Some).collect());
+    pub async fn import_clients(
+        &self,
+        who: &SignedIn,
+        preview: &ImportPreview,
+        choices: &RowChoices,
+        previewed: Option<&str>,
+    ) -> Result<Bulk> {
+        if previewed.is_some_and(|digest| digest != preview.digest) {
+            return Err(Error::Stale);
+        }
+        let mut rows = Vec::new();
+        for (place, details, effect) in preview.rows().filter(|(place, ..)| !choices.skip.contains(place)) {
+            let updates = match effect {
+                Effect::New => None,
+                Effect::Changes(client) => Some(client.id),
+                Effect::LikelyDouble(client) if choices.update.contains(&place) => Some(client.id),
+                Effect::LikelyDouble(_) if choices.add.contains(&place) => None,
+                Effect::LikelyDouble(_) | Effect::Unchanged => continue,
+            };
+            rows.push(Some(ImportRow { details: details.clone(), updates }));
+        }
         let mut change = self.change();
-        let bulk = change.begin_bulk(who.scope(), who.actor(), self.new_id(), &rows, None);
+        let bulk = change.begin_bulk(who.scope(), who.actor(), self.new_id(), &Rows::Clients(rows), None);
         change.commit().await.map(|()| bulk)
     }
 }

@@ -8,7 +8,7 @@ use sheaf_domain::{
 };
 
 use crate::{
-    App, Page, Result,
+    App, Count, Page, Result,
     auth::Reader,
     ports::{Item, Range},
     storage::decode,
@@ -45,6 +45,10 @@ impl App {
                 self.page(scope.shelf(list.shelf, self.today(reader)).page(list.cursor, list.limit)?).await
             }
         }
+    }
+
+    pub async fn count_requests(&self, reader: &Reader, shelf: Shelf, limit: usize) -> Result<Count> {
+        self.count_rows(reader.scope().shelf(shelf, self.today(reader)), limit).await
     }
 
     /// Follows rows that point at requests, and keeps those that the list asks for.

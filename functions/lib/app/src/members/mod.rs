@@ -13,6 +13,7 @@ mod import;
 mod keys;
 mod list;
 mod logo;
+mod merge;
 mod oversight;
 mod recurring;
 mod review;
@@ -32,6 +33,7 @@ pub use self::{
     approvals::Yes,
     bulk::{BulkForm, BulkPreview},
     drafts::Draft,
+    import::{ImportPreview, RowChoices},
     keys::{Issued, NewKey, StandingForm},
     list::ListQuery,
     oversight::KeyMonth,

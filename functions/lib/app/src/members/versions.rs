@@ -48,6 +48,9 @@ impl Edited {
                 Some("deleted")
             }
             (Self::Client(id), Event::ClientSaved { client_id }) if id == *client_id => Some("last saved"),
+            (Self::Client(id), Event::ClientsMerged { client_id, .. }) if id == *client_id => {
+                Some("merged another into")
+            }
             (Self::Settings, Event::SettingsChanged) => Some("last saved"),
             (Self::Key(id), Event::KeyChanged { key_id }) if id == *key_id => Some("last changed"),
             _ => None,

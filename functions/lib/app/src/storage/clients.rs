@@ -98,6 +98,7 @@ impl Change<'_> {
             language: None,
             zone: None,
             created_at: self.now,
+            reference: None,
         });
         id
     }
@@ -114,6 +115,7 @@ impl Change<'_> {
         for client in record.clients.iter_mut().filter(|client| client.id == id) {
             client.language = details.language.or(client.language);
             client.zone = details.zone.clone().or(client.zone.take());
+            client.reference = details.reference.clone().or(client.reference.take());
         }
         self.save_address(scope, slot, &record);
         id

@@ -16,6 +16,6 @@ pub use self::{
     change::Change,
     idempotency::{IdempotencyKey, Remembered},
     keys::Scope,
-    read::{Page, Slot},
+    read::{Count, Page, Slot},
     record::{decode, encode},
 };

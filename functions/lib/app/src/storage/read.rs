@@ -48,6 +48,13 @@ impl<T> Page<T> {
     }
 }
 
+/// How many rows a list has, as far as they were counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Exactly(usize),
+    MoreThan(usize),
+}
+
 impl Range {
     /// Narrows the range to the page that a caller's cursor points at.
     pub(crate) fn page(self, cursor: Option<&str>, limit: usize) -> Result<Self> {
@@ -91,6 +98,22 @@ impl App {
                 return Ok(RangePage { items, resume_after: page.resume_after });
             }
             range.after = page.resume_after;
+        }
+    }
+
+    /// It reads each row that it counts, so the limit is what bounds its time.
+    pub(crate) async fn count_rows(&self, mut range: Range, limit: usize) -> Result<Count> {
+        let mut counted = 0;
+        loop {
+            range.limit = range.limit.min((limit - counted).saturating_add(1));
+            let page = self.store.range(&range).await?;
+            counted += page.items.len();
+            range.after = page.resume_after;
+            match range.after {
+                _ if counted > limit => return Ok(Count::MoreThan(limit)),
+                None => return Ok(Count::Exactly(counted)),
+                Some(_) => {}
+            }
         }
     }
 

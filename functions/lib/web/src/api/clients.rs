@@ -21,13 +21,14 @@ pub fn routes() -> Router {
     Router::new()
         .routes(routes!(list_clients, add_client))
         .routes(routes!(get_client, edit_client))
+        .routes(routes!(merge_client))
         .routes(routes!(client_requests))
 }
 
 #[derive(Deserialize, ToSchema, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ClientSearch {
-    /// The starts of words in a name or address.
+    /// The starts of words in a name, address or reference.
     pub search: Option<String>,
     pub cursor: Option<String>,
 }
@@ -41,13 +42,15 @@ pub struct NewClient {
     pub language: Option<String>,
     /// Reminders follow it. The workspace's, if null.
     pub time_zone: Option<String>,
+    /// The firm's own number or code, by which an import knows them. Null leaves it as it is, and "" removes it.
+    pub reference: Option<String>,
 }
 
 impl From<NewClient> for ClientForm {
     fn from(new: NewClient) -> Self {
         let [name, language, time_zone] =
             [new.name, new.language, new.time_zone].map(Option::unwrap_or_default);
-        Self { email: new.email, name, language, time_zone }
+        Self { email: new.email, name, language, time_zone, reference: new.reference }
     }
 }
 
@@ -61,21 +64,20 @@ pub struct ClientView {
 }
 
 impl From<ClientDetails> for NewClient {
-    fn from(ClientDetails { recipient, language, zone }: ClientDetails) -> Self {
+    fn from(ClientDetails { recipient, language, zone, reference }: ClientDetails) -> Self {
         Self {
             email: recipient.email.to_string(),
             name: recipient.name,
             language: language.map(|language| language.code().to_owned()),
             time_zone: zone.and_then(|zone| zone.iana_name().map(str::to_owned)),
+            reference,
         }
     }
 }
 
 impl From<Client> for ClientView {
     fn from(client: Client) -> Self {
-        let version = version(&client);
-        let Client { id, recipient, language, zone, .. } = client;
-        Self { id: id.0, version, details: ClientDetails { recipient, language, zone }.into() }
+        Self { id: client.id.0, version: version(&client), details: client.details().into() }
     }
 }
 
@@ -120,6 +122,23 @@ async fn edit_client(
     Json(new): Json<NewClient>,
 ) -> Answer<Json<ClientView>> {
     Ok(Json(web.app.edit_client(&who, id, &new.into(), seen.version.as_deref()).await?.into()))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Merge {
+    /// The client who stays.
+    into: Uuid,
+}
+
+/// Merge a client into another, who gets their requests. If the two addresses differ, open requests ask at the one that stays
+#[utoipa::path(post, path = "/v1/clients/{id}/merge", tag = "clients", request_body = Merge, responses((status = 200, body = ClientView)))]
+async fn merge_client(
+    State(web): State<Web>,
+    Member(who): Member,
+    Path(id): Path<ClientId>,
+    Json(merge): Json<Merge>,
+) -> Answer<Json<ClientView>> {
+    Ok(Json(web.app.merge_clients(&who, id, merge.into.into()).await?.into()))
 }
 
 /// A client's requests, newest first

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, Page, members::version};
+use sheaf_app::{Count, Error, Page, members::version};
 use sheaf_domain::{
     client::{Client, ClientForm},
     ids::ClientId,
@@ -14,6 +14,7 @@ use sheaf_domain::{
 
 use super::{
     clash::{self, Clash, Fields},
+    count::Counting,
     frame::Frame,
     settings::zone_names,
     words,
@@ -22,7 +23,7 @@ use crate::{
     Web,
     api::{Paging, clients::ClientSearch},
     extract::{Form, Path, Query},
-    html::{page, query},
+    html::{form_status, page, query},
     problem::Answer,
     routes::Routes,
 };
@@ -30,6 +31,8 @@ use crate::{
 pub fn routes() -> Routes {
     Routes::default()
         .get("/clients", list)
+        .get("/clients/new", async |frame| blank(frame, ClientForm::default(), Invalid::default()))
+        .post("/clients/new", add)
         .get("/clients/import", import)
         .get("/clients/{id}", show)
         .post("/clients/{id}", change)
@@ -41,12 +44,22 @@ struct List {
     frame: Frame,
     search: String,
     clients: Page<Client>,
+    /// Of all clients, on the first page.
+    total: Option<Count>,
 }
 
-async fn list(State(web): State<Web>, frame: Frame, Query(wanted): Query<ClientSearch>) -> Answer<Response> {
+async fn list(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(wanted): Query<ClientSearch>,
+    Query(counting): Query<Counting>,
+) -> Answer<Response> {
     let search = wanted.search.unwrap_or_default();
     let clients = web.app.clients(&frame.who, &search, wanted.cursor.as_deref()).await?;
-    Ok(page(StatusCode::OK, &List { frame, search, clients }))
+    let is_start = search.is_empty() && wanted.cursor.is_none();
+    let total =
+        if is_start { Some(web.app.count_clients(&frame.who, counting.limit()).await?) } else { None };
+    Ok(page(StatusCode::OK, &List { frame, search, clients, total }))
 }
 
 impl List {
@@ -63,6 +76,28 @@ struct Import {
 
 async fn import(frame: Frame) -> Response {
     page(StatusCode::OK, &Import { frame })
+}
+
+#[derive(Template)]
+#[template(path = "dashboard/client_new.html")]
+struct NewClient {
+    frame: Frame,
+    form: ClientForm,
+    invalid: Invalid,
+    zones: Vec<String>,
+}
+
+fn blank(frame: Frame, form: ClientForm, invalid: Invalid) -> Response {
+    page(form_status(&invalid), &NewClient { frame, form, invalid, zones: zone_names() })
+}
+
+async fn add(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
+    let form = given.form();
+    match web.app.add_client(&frame.who, &form).await {
+        Ok(client) => Ok(web.redirect(format_args!("/clients/{}?done=client_added", client.id))),
+        Err(Error::Invalid(invalid)) => Ok(blank(frame, form, invalid)),
+        Err(error) => Err(error.into()),
+    }
 }
 
 #[derive(Template)]
@@ -91,6 +126,7 @@ impl Editing {
             name: client.recipient.name.clone().unwrap_or_default(),
             language: client.language.map(Language::code).unwrap_or_default().to_owned(),
             time_zone: client.zone_name().unwrap_or_default().to_owned(),
+            reference: client.reference.clone(),
         };
         Self { form, version: version(client), invalid: Invalid::default(), clash: None }
     }
@@ -102,6 +138,7 @@ fn fields_of(form: &ClientForm) -> Fields {
         ("Email address", form.email.clone()),
         ("Language", form.language.parse().map(Language::name).unwrap_or_default().to_owned()),
         ("Time zone", form.time_zone.clone()),
+        ("Reference", form.reference.clone().unwrap_or_default()),
     ]
 }
 
@@ -140,6 +177,19 @@ struct Change {
     name: String,
     language: String,
     time_zone: String,
+    reference: String,
+}
+
+impl Change {
+    fn form(&self) -> ClientForm {
+        ClientForm {
+            email: self.email.clone(),
+            name: self.name.clone(),
+            language: self.language.clone(),
+            time_zone: self.time_zone.clone(),
+            reference: Some(self.reference.clone()),
+        }
+    }
 }
 
 async fn change(
@@ -152,16 +202,11 @@ async fn change(
         web.app.erase_client(&frame.who, id).await?;
         return Ok(web.redirect("/clients?done=erased"));
     }
-    let form = ClientForm {
-        email: given.email,
-        name: given.name,
-        language: given.language,
-        time_zone: given.time_zone,
-    };
+    let form = given.form();
     let before = web.app.client(&frame.who, id).await?.recipient.email;
     let editing = match web.app.edit_client(&frame.who, id, &form, given.version.as_deref()).await {
         Ok(client) => {
-            let done = if client.recipient.email == before { "saved" } else { "client_moved" };
+            let done = if client.recipient.email == before { "client_saved" } else { "client_moved" };
             return Ok(web.redirect(format_args!("/clients/{id}?done={done}")));
         }
         Err(Error::Invalid(invalid)) => {

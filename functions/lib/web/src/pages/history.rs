@@ -170,6 +170,7 @@ impl Narrator<'_> {
 
             Event::AttachmentAdded { .. } => format!("{who} stored an attachment"),
             Event::ClientSaved { .. } => format!("{who} saved a client"),
+            Event::ClientsMerged { .. } => format!("{who} merged two clients"),
             Event::TemplateSaved { .. } => format!("{who} saved a template"),
             Event::TemplateDeleted { .. } => format!("{who} deleted a template"),
             Event::BulkBegun { requests, .. } => {

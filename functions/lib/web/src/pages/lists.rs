@@ -6,13 +6,17 @@ use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use futures::future::try_join_all;
 use serde::Deserialize;
-use sheaf_app::{members::ListQuery, worker::MailPause};
+use sheaf_app::{Count, members::ListQuery, worker::MailPause};
 use sheaf_domain::{
     ids::{MemberId, RequestId},
     request::{Attention, Shelf, Summary},
 };
 
-use super::{frame::Frame, words};
+use super::{
+    count::{self, COUNTED, Counting},
+    frame::Frame,
+    words,
+};
 use crate::{
     Web,
     api::shelf_named,
@@ -23,8 +27,8 @@ use crate::{
     routes::Routes,
 };
 
-/// Counting stops here, so that the overview takes as long for a large firm as for a small one.
-const COUNTED: usize = 99;
+/// Of each shelf, to choose from.
+const READ: usize = 99;
 const SHOWN: usize = 6;
 const PAGE: usize = 50;
 
@@ -56,9 +60,12 @@ struct Overview {
 
 async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
     let section = async |shelf| {
-        let found = web.app.requests(&frame.who, ListQuery::of(shelf, COUNTED)).await?;
+        let found = web.app.requests(&frame.who, ListQuery::of(shelf, READ)).await?;
         let total = found.items.len();
-        let count = format!("{total}{}", if found.next_cursor.is_some() { "+" } else { "" });
+        let count = count::figure(&match found.next_cursor {
+            Some(_) => web.app.count_requests(&frame.who, shelf, COUNTED).await?,
+            None => Count::Exactly(total),
+        });
         let is_in_doubt = |row: &Summary| row.attention == Some(Attention::MailInDoubt);
         let may_have_mail_to_resend =
             shelf == Shelf::Attention && (found.next_cursor.is_some() || found.items.iter().any(is_in_doubt));
@@ -134,6 +141,8 @@ struct List {
     next_cursor: Option<String>,
     /// Those that can be marked as dealt with together.
     stalled: Vec<RequestId>,
+    /// Of a whole shelf, on its first page.
+    total: Option<Count>,
 }
 
 impl List {
@@ -147,14 +156,30 @@ impl List {
     }
 }
 
-async fn list(State(web): State<Web>, frame: Frame, Query(filter): Query<Filter>) -> Answer<Response> {
+async fn list(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(filter): Query<Filter>,
+    Query(counting): Query<Counting>,
+) -> Answer<Response> {
     let shelf = shelf_named(&filter.status)?;
     let member = filter.mine.then(|| frame.who.member().id);
     let wanted =
         ListQuery { shelf, member, search: &filter.search, cursor: filter.cursor.as_deref(), limit: PAGE };
     let found = web.app.requests(&frame.who, wanted).await?;
-    let is_whole_shelf = shelf == Shelf::Attention && member.is_none() && filter.search.is_empty();
-    let stalled = if is_whole_shelf { web.app.stalled_requests(&frame.who).await? } else { Vec::new() };
+    let is_whole_shelf = member.is_none() && filter.search.is_empty();
+    let stalled = if is_whole_shelf && shelf == Shelf::Attention {
+        web.app.stalled_requests(&frame.who).await?
+    } else {
+        Vec::new()
+    };
+    let total = match (&filter.cursor, &found.next_cursor) {
+        (None, None) => Some(Count::Exactly(found.items.len())),
+        (None, Some(_)) if is_whole_shelf => {
+            Some(web.app.count_requests(&frame.who, shelf, counting.limit()).await?)
+        }
+        _ => None,
+    };
     Ok(page(
         StatusCode::OK,
         &List {
@@ -165,6 +190,7 @@ async fn list(State(web): State<Web>, frame: Frame, Query(filter): Query<Filter>
             rows: found.items,
             next_cursor: found.next_cursor,
             stalled,
+            total,
         },
     ))
 }

@@ -8,12 +8,14 @@ mod bulk_report;
 mod clash;
 mod clients;
 mod compose;
+pub mod count;
 mod frame;
 mod history;
 mod joining;
 mod kept_mail;
 mod keys;
 mod lists;
+mod merge;
 mod plan;
 mod request;
 mod review;
@@ -48,6 +50,7 @@ pub fn routes() -> Routes {
         webhooks::routes,
         bulk::routes,
         clients::routes,
+        merge::routes,
         joining::routes,
         review::routes,
         templates::routes,

@@ -18,6 +18,10 @@ pub fn notice(done: &str) -> Option<&'static str> {
     Some(match done {
         "welcome" => "Welcome to Sheaf. Check your firm's name and time zone, then send your first request.",
         "saved" => "Saved.",
+        "client_added" => "They are on your list of clients. No mail was sent.",
+        "client_saved" => "The client's details are saved.",
+        "merged_before" => "The other record had already gone, so nothing more was merged.",
+        "merged" => "The two are one client now, with all of their requests.",
         "draft" => "Draft saved. Nothing has been sent.",
         "discarded" => "Draft discarded.",
         "stale" => "Nothing was sent, because this has changed since you saw it. Look at it again.",
