@@ -411,6 +411,7 @@ Resources:
                 Resource:
                   - *uploads
                   - &attachments !Join [/, [*bucket, attachments/*]]
+                  - !Join [/, [*bucket, previews/*/thumbnail]]
 
   ApiMayInvokeUpload:
     Type: AWS::Lambda::Permission

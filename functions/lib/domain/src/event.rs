@@ -99,6 +99,8 @@ pub enum Event {
     FileReceived { file_id: FileId, document_id: DocumentId, sha256: String },
     #[serde(rename = "file.checked")]
     FileChecked { file_id: FileId, flags: usize },
+    #[serde(rename = "file.kept")]
+    FileKept { file_id: FileId },
     #[serde(rename = "file.withdrawn")]
     FileWithdrawn { file_id: FileId },
     #[serde(rename = "file.put_back")]

@@ -77,13 +77,23 @@ impl Language {
 
     pub fn date(self, date: Date) -> String {
         self.fill(
-            "date",
+            if date.day() == 1 { "date.first" } else { "date" },
             &[
                 ("day", &date.day().to_string()),
                 ("month", self.month(date)),
                 ("year", &date.year().to_string()),
             ],
         )
+    }
+
+    pub fn file_size(self, bytes: u64) -> String {
+        let (number, unit) = match bytes {
+            0..1_048_576 => (bytes.div_ceil(1024).to_string(), 0),
+            1_048_576..1_073_741_824 => (format!("{:.1}", bytes as f64 / 1_048_576.0), 1),
+            _ => (format!("{:.1}", bytes as f64 / 1_073_741_824.0), 2),
+        };
+        let unit = self.say("size.units").split(' ').nth(unit).unwrap_or_default();
+        format!("{} {unit}", number.replace('.', self.say("size.point")))
     }
 
     pub fn due(self, deadline: Date, today: Date) -> String {

@@ -108,6 +108,11 @@ impl Objection {
         matches!(self, Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile)
     }
 
+    pub fn is_about_link(self) -> bool {
+        use Objection::{Cancelled, CodeRequired, LinkExpired, LinkReplaced, LinkStillWorks};
+        matches!(self, Cancelled | CodeRequired | LinkExpired | LinkReplaced | LinkStillWorks)
+    }
+
     /// The name that programs see. It never changes.
     pub fn code(self) -> &'static str {
         match self {

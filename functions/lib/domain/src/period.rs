@@ -15,7 +15,15 @@ fn named(name: &str, today: Date, language: Language) -> Option<String> {
     let back = |months: i32| today.saturating_sub((months * steps_back).months());
     match unit {
         "month" => Some(format!("{} {}", language.month(back(1)), back(1).year())),
-        "quarter" => Some(format!("Q{} {}", (back(3).month() + 2) / 3, back(3).year())),
+        "quarter" => {
+            let number = (back(3).month() + 2) / 3;
+            Some(
+                language.fill(
+                    "quarter",
+                    &[("number", &number.to_string()), ("year", &back(3).year().to_string())],
+                ),
+            )
+        }
         "year" => Some(back(12).year().to_string()),
         _ => None,
     }

@@ -1,6 +1,6 @@
 // The list of approvals: offers push messages, and keeps a tap from landing on a card that has just moved.
 
-import { find } from "./picker.js";
+import { find } from "./dom.js";
 
 const list = find(document, "#open");
 let order = "";

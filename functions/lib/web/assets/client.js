@@ -1,75 +1,71 @@
 // The client's page. Its forms work without this; with it they do not interrupt an upload.
 
+import { find, make } from "./dom.js";
+import { forget, keyOf, restore } from "./keep.js";
 import { refresh } from "./live.js";
-import { find, inOurWords } from "./picker.js";
+import { Refused, post } from "./network.js";
+import "./picker.js";
 
-/** @type {Set<string>} Files whose advice the client has waved away. The tab's history keeps them over a reload. */
-const kept = new Set(history.state);
+/** How long the page's buttons rest once it has changed under a finger. */
+const SETTLING = 600;
+
+/** @type {Set<HTMLFormElement>} */
+const underWay = new Set();
 
 /**
+ * Each action is safe to repeat, so one whose answer may have been lost is sent again.
  * @param {Record<string, string>} fields
+ * @param {number} attempts
  * @returns {Promise<string | undefined>} What went wrong, if anything did.
  */
-async function act(fields) {
+async function act(fields, attempts = 2) {
   try {
-    const response = await fetch(location.pathname, { method: "POST", body: new URLSearchParams(fields), redirect: "manual" });
-    if (response.type === "opaqueredirect") return undefined;
-    const problem = await response.json();
-    if (fields.action === "remove" && problem.code === "file-reviewed") return find(document, "#sending").dataset.stays;
-    return inOurWords(problem.code, problem.errors?.[0].message ?? problem.detail);
-  } catch {
-    return find(document, "#sending").dataset.failed;
+    await post(location.pathname, { body: new URLSearchParams(fields) });
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refused) return error.message;
+    return attempts > 1 ? act(fields, attempts - 1) : find(document, "#sending").dataset.offline;
   }
 }
 
 /**
  * Outside the parts that a refresh replaces, since the form that failed may be gone after it.
- * @param {Element | null} place
+ * @param {Element} place
  * @param {string | undefined} problem
  */
 function report(place, problem) {
-  place?.parentElement?.querySelector(":scope > .error")?.remove();
-  if (problem) place?.after(Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: problem }));
-}
-
-function hideKeptAdvice() {
-  for (const id of kept) document.querySelector(`[data-file="${id}"] [data-advice]`)?.remove();
+  place.parentElement?.querySelector(":scope > .error")?.remove();
+  if (problem) place.after(make("p", { className: "error", role: "alert" }, problem));
 }
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
+  if (underWay.has(form)) return;
+  underWay.add(form);
   const fields = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
   const place = form.closest("[data-live]") ?? form;
   const problem = await act({ ...fields, action: /** @type {HTMLButtonElement} */ (find(form, "button")).value });
   report(place, problem);
-  if (!problem) form.closest("details")?.removeAttribute("open");
+  if (!problem) {
+    forget(keyOf(form));
+    form.closest("details")?.removeAttribute("open");
+  }
   await refresh();
+  underWay.delete(form);
+  document.body.classList.add("settling");
+  setTimeout(() => document.body.classList.remove("settling"), SETTLING);
 });
 
 document.addEventListener("click", (event) => {
   const button = /** @type {HTMLElement} */ (event.target);
-  const file = /** @type {HTMLElement | null} */ (button.closest("[data-file]"))?.dataset.file;
+  if (!button.dataset.replace) return;
   const section = /** @type {HTMLElement} */ (button.closest("[data-document]"));
-  if (file && "keep" in button.dataset) {
-    kept.add(file);
-    history.replaceState([...kept], "");
-    hideKeptAdvice();
-  } else if (file && button.dataset.replace) {
-    section.dataset.replacing = file;
-    find(section, `[data-picker="${button.dataset.replace}"]`).click();
-  }
+  section.dataset.replacing = button.closest("[data-file]")?.getAttribute("data-file") ?? "";
+  find(section, `[data-picker="${button.dataset.replace}"]`).click();
 });
 
-// The old file goes only once the new one is safe.
-document.addEventListener("replaced", async (event) => {
-  const problem = await act({ action: "remove", file: /** @type {CustomEvent<string>} */ (event).detail });
-  report(find(/** @type {HTMLElement} */ (event.target), "[data-live]"), problem);
-  await refresh();
-});
-
-document.addEventListener("refreshed", hideKeptAdvice);
-hideKeptAdvice();
+for (const form of document.forms) restore(form);
 
 // Mail scanners load the page too, so it counts as opened only when it is touched.
 const touched = new AbortController();

@@ -1,6 +1,6 @@
 // Adds and removes rows in a list of documents.
 
-import { find } from "./picker.js";
+import { find } from "./dom.js";
 
 const rows = find(document, "[data-rows]");
 

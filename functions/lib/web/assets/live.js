@@ -1,33 +1,40 @@
 // Keeps the parts of a page marked data-live as the server has them, without disturbing what someone is typing.
 
+import { call } from "./network.js";
+
 /** @type {Map<string, string>} What the server last sent for each part. */
 const served = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
-let latest = 0;
+let asked = 0;
+let shown = 0;
 let timer = 0;
 let delay = 0;
 
 /**
  * Fetches the page again, and keeps doing so while it says that it is busy.
- * @returns {Promise<void>}
+ * @returns {Promise<boolean>} Whether the server was reached.
  */
-export async function refresh() {
+export function refresh() {
   delay = 250;
-  await poll();
+  return poll();
 }
 
-/** @returns {Promise<void>} */
+/** @returns {Promise<boolean>} */
 async function poll() {
   clearTimeout(timer);
-  const turn = ++latest;
-  const response = await fetch(location.pathname + location.search, { redirect: "manual" }).catch(() => null);
-  const html = await response?.text().catch(() => null);
-  if (turn !== latest) return;
-  if (response?.status === 410) return location.reload();
-  if (response?.ok && html) show(new DOMParser().parseFromString(html, "text/html"));
-  if (!response?.ok || document.querySelector("[data-busy]")) {
+  const turn = ++asked;
+  const answer = await call(location.pathname + location.search).catch(() => null);
+  const status = answer?.response.status;
+  // The link has ended or wants a code, or the request is erased. The page that says so is another one.
+  if (status === 403 || status === 404 || status === 410) location.reload();
+  if (answer?.response.ok && turn > shown) {
+    shown = turn;
+    show(new DOMParser().parseFromString(answer.text, "text/html"));
+  }
+  if (turn === asked && (!answer?.response.ok || document.querySelector("[data-busy]"))) {
     delay = Math.min(delay * 1.2, document.hidden ? 60_000 : 5_000);
     timer = window.setTimeout(poll, delay);
   }
+  return status !== undefined && status < 500;
 }
 
 /** @param {Document} fresh */

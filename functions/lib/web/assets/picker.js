@@ -1,136 +1,97 @@
-// Takes the files that someone picks or drops for a document, and shows each one's way to the server.
+// Takes the files that someone picks or drops for a document, and those that an earlier visit left unsent.
 
-import { refresh } from "./live.js";
-import { Full, Refused, send } from "./upload.js";
+import { find, make } from "./dom.js";
+import { store, stored } from "./outbox.js";
+import { Row, rows } from "./queue.js";
 
 const THUMB_PIXELS = 96;
 
-/** @type {Map<string, string>} Thumbnails by file id. They are made here, since the link serves no bytes back. */
+const sender = find(document, "main").dataset.member ?? "";
+const sections = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-document]"));
+/** @type {Map<string, string>} By file id. They stand in until the server has made its own. */
 const thumbnails = new Map();
-/** Reading is one queue and sending another, so that a file is read before permission to read it lapses. */
-let reading = Promise.resolve();
-let sending = Promise.resolve();
-let unfinished = 0;
+/** Reading is a queue of its own, so that a file is read before permission to read it lapses. */
+let reading = sections.length > 0 ? resume() : Promise.resolve();
 
-/**
- * @param {ParentNode} parent
- * @param {string} selector
- * @returns {HTMLElement}
- */
-export function find(parent, selector) {
-  return /** @type {HTMLElement} */ (parent.querySelector(selector));
-}
-
-/**
- * The server's problems are in English. On a page in another language they are worded by their code.
- * @param {string} code
- * @param {string} english
- * @returns {string}
- */
-export function inOurWords(code, english) {
-  const words = find(document, "#sending");
-  return document.documentElement.lang === "en" ? english : (words.getAttribute(`data-${code}`) ?? words.dataset.other ?? english);
+async function resume() {
+  for (const file of await stored()) {
+    const section = [...sections].find((other) => other.dataset.document === file.document);
+    if (!section || file.sender !== sender) continue;
+    const row = new Row(section, file);
+    if (file.bytes) {
+      file.id ??= receivedAs(section, file);
+      draw(row, file.bytes);
+      row.enqueue();
+    } else row.say(file.problem, "failed");
+  }
 }
 
 /**
  * @param {HTMLElement} section
- * @param {File} file
+ * @param {File} picked
  */
-function add(section, file) {
-  const template = /** @type {HTMLTemplateElement} */ (find(document, "#sending"));
-  const words = template.dataset;
-  const row = /** @type {HTMLElement} */ (find(template.content, "li").cloneNode(true));
-  const settings = /** @type {HTMLElement} */ (section.closest("[data-files]")).dataset;
-  const progress = /** @type {HTMLProgressElement} */ (find(row, "progress"));
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const replaces = section.dataset.replacing;
-  const shown = section.querySelector("[data-shown]")?.getAttribute("data-shown")?.split(" ");
-
-  const say = (/** @type {string | undefined} */ text, failed = false, canRetry = false) => {
-    const line = find(row, "[data-words]");
-    if (line.textContent !== text) line.textContent = text ?? "";
-    line.classList.toggle("error", failed);
-    progress.hidden = failed;
-    find(row, "[data-retry]").hidden = !canRetry;
-    find(row, "[data-dismiss]").hidden = !failed;
-  };
-
-  const upload = async (/** @type {Blob} */ bytes, /** @type {string | undefined} */ thumbnail) => {
-    try {
-      const id = await send({
-        endpoint: settings.files ?? "",
-        document: section.dataset.document ?? "",
-        name: file.name,
-        bytes,
-        key,
-        shown,
-        replaces,
-        onProgress(share) {
-          say(words.sending);
-          progress.value = share;
-        },
-        onDropped: () => say(words.retrying),
-      });
-      if (thumbnail) thumbnails.set(id, thumbnail);
-      if (replaces) section.dispatchEvent(new CustomEvent("replaced", { bubbles: true, detail: replaces }));
-      await refresh();
-      row.remove();
-    } catch (error) {
-      if (error instanceof Refused) say(inOurWords(String(error.cause), error.message), true);
-      else say(error instanceof Full ? words.full : words.failed, true, true);
-    }
-    unfinished--;
-  };
-
-  const read = async () => {
-    try {
-      // A file from a cloud drive on Android fails to upload unless it is read into memory first.
-      const bytes = new Blob([await file.arrayBuffer()]);
-      const thumbnail = await draw(bytes);
-      paint(find(row, ".thumb"), thumbnail);
-      const queue = () => {
-        unfinished++;
-        say(words.waiting);
-        sending = sending.then(() => upload(bytes, thumbnail));
-      };
-      find(row, "[data-retry]").onclick = queue;
-      queue();
-    } catch {
-      say(words.unreadable, true);
-    }
-  };
-
-  find(row, ".name").textContent = file.name;
-  find(row, "[data-dismiss]").onclick = () => row.remove();
-  find(section, "[data-sending]").append(row);
-  if (file.size > Number(settings.maxMegabytes) * 2 ** 20) return say(words.fileTooLarge, true);
-  say(words.waiting);
-  reading = reading.then(read);
+function add(section, picked) {
+  const row = new Row(section, {
+    key: crypto.getRandomValues(new Uint32Array(4)).join("-"),
+    at: Date.now() + rows.size,
+    sender,
+    document: section.dataset.document ?? "",
+    name: picked.name,
+    shown: section.querySelector("[data-shown]")?.getAttribute("data-shown")?.split(" "),
+    replaces: section.dataset.replacing,
+  });
+  const megabytes = section.closest("[data-files]")?.getAttribute("data-max-megabytes");
+  if (picked.size > Number(megabytes) * 2 ** 20) row.fail(row.words.tooLarge);
+  else reading = reading.then(() => read(row, picked));
 }
 
 /**
- * @param {Blob} bytes
- * @returns {Promise<string | undefined>} Nothing, for a file that this browser cannot draw.
+ * @param {Row} row
+ * @param {File} picked
  */
-async function draw(bytes) {
-  const picture = await createImageBitmap(bytes, { resizeWidth: THUMB_PIXELS, resizeQuality: "medium" }).catch(() => null);
-  if (!picture) return undefined;
-  const canvas = Object.assign(document.createElement("canvas"), { width: picture.width, height: picture.height });
+async function read(row, picked) {
+  const { file, section } = row;
+  // A file from a cloud drive on Android fails to upload unless it is read into memory first.
+  const bytes = await picked.arrayBuffer().catch(() => undefined);
+  if (!bytes) return row.fail(row.words.unreadable);
+  // Browsers hash only over HTTPS and on loopback.
+  const hash = await crypto.subtle?.digest("SHA-256", bytes);
+  const sha256 = hash && [...new Uint8Array(hash)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  const twin = sha256 && [...rows].find((other) => other.section === section && other.file.bytes && other.file.sha256 === sha256 && other.file.name === file.name);
+  if (twin) {
+    row.remove();
+    return twin.enqueue();
+  }
+  if (receivedAs(section, { name: file.name, sha256 })) return row.say(row.words.same, "needless");
+  Object.assign(file, { bytes, sha256 });
+  await store(file);
+  row.enqueue();
+  await draw(row, bytes);
+}
+
+/**
+ * @param {HTMLElement} section
+ * @param {{name: string, sha256?: string}} file
+ * @returns {string | undefined} The id of this very file, if the page lists it.
+ */
+function receivedAs(section, { name, sha256 }) {
+  const same = /** @type {NodeListOf<HTMLElement>} */ (section.querySelectorAll(`[data-sha256="${sha256}"]`));
+  return [...same].find((row) => find(row, ".name").textContent === name)?.dataset.file;
+}
+
+/**
+ * @param {Row} row
+ * @param {ArrayBuffer} bytes
+ */
+async function draw(row, bytes) {
+  const picture = await createImageBitmap(new Blob([bytes]), { resizeWidth: THUMB_PIXELS, resizeQuality: "medium" }).catch(() => null);
+  if (!picture) return;
+  const canvas = make("canvas", { width: picture.width, height: picture.height });
   canvas.getContext("2d")?.drawImage(picture, 0, 0);
-  return canvas.toDataURL();
+  find(row.element, ".thumb").style.backgroundImage = `url(${canvas.toDataURL()})`;
 }
 
-/**
- * @param {HTMLElement | null} thumb
- * @param {string | undefined} picture
- */
-function paint(thumb, picture) {
-  if (!thumb || !picture) return;
-  thumb.textContent = "";
-  thumb.style.backgroundImage = `url(${picture})`;
-}
-
-for (const section of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-document]"))) {
+for (const section of sections) {
   const take = (/** @type {FileList | null | undefined} */ files) => {
     for (const file of files ?? []) add(section, file);
     delete section.dataset.replacing;
@@ -154,10 +115,16 @@ for (const section of /** @type {NodeListOf<HTMLElement>} */ (document.querySele
   };
 }
 
-document.addEventListener("refreshed", () => {
-  for (const [id, picture] of thumbnails) paint(document.querySelector(`[data-file="${id}"] .thumb`), picture);
+document.addEventListener("received", (event) => {
+  const { file, element } = /** @type {CustomEvent<Row>} */ (event).detail;
+  const picture = find(element, ".thumb").style.backgroundImage;
+  if (picture) thumbnails.set(file.id ?? "", picture);
 });
 
-addEventListener("beforeunload", (event) => {
-  if (unfinished > 0) event.preventDefault();
+document.addEventListener("refreshed", () => {
+  for (const [id, picture] of thumbnails) {
+    const thumb = /** @type {HTMLElement | null} */ (document.querySelector(`[data-file="${id}"] .thumb`));
+    thumb?.replaceChildren();
+    thumb?.style.setProperty("background-image", picture);
+  }
 });

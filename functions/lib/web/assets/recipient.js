@@ -1,6 +1,6 @@
 // Suggests the firm's clients while a name or an address is typed.
 
-import { find } from "./picker.js";
+import { find } from "./dom.js";
 
 const section = find(document, "[data-clients]");
 const [name, email] = ["#name", "#email"].map((id) => /** @type {HTMLInputElement} */ (find(section, id)));

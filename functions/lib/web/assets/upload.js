@@ -1,76 +1,48 @@
 // Sends one file: announce it, PUT it to storage, say that it is complete. Every step is safe to repeat.
 
-const ATTEMPTS = 6;
+import { PATIENCE, Refused, post } from "./network.js";
 
-/** The server said no, and trying again would not change that. */
-export class Refused extends Error {}
-
-/** Storage has no room. */
-export class Full extends Error {}
+/** @import { Picked } from "./outbox.js" */
+/** @typedef {{url: string, headers: Record<string, string>}} Ticket */
 
 /**
- * @typedef {object} Upload
- * @property {string} endpoint
- * @property {string} document
- * @property {string} name
- * @property {Blob} bytes
- * @property {string} key Makes every attempt the same file to the server.
- * @property {string[]} [shown] The refusals and notes that the page showed when the file was picked.
- * @property {string} [replaces] The file that this one is a retake of.
- * @property {(share: number) => void} onProgress
- * @property {() => void} onDropped
+ * One attempt.
+ * @param {string} endpoint
+ * @param {Picked} file It gains its id.
+ * @param {number} attempt Each has more patience than the last, since a slow line looks like a dead one.
+ * @param {(share: number) => void} onProgress
+ * @returns {Promise<void>}
  */
+export async function send(endpoint, file, attempt, onProgress) {
+  const patience = PATIENCE * Math.min(attempt, 8);
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": file.key };
+  const complete = () => post(`${endpoint}/${file.id}/complete`, { headers, body: "{}" }, patience);
+  // The bytes may have arrived last time, with only the answer lost.
+  if (file.id && (await complete().then(Boolean, () => false))) return;
 
-/**
- * @param {Upload} upload
- * @returns {Promise<string>} The file's id, once it is received.
- */
-export async function send(upload) {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      const announcement = { document_id: upload.document, name: upload.name, size: upload.bytes.size, shown: upload.shown, replaces: upload.replaces };
-      const { id, upload: ticket } = await post(upload.endpoint, announcement, upload.key);
-      await put(ticket, upload);
-      await post(`${upload.endpoint}/${id}/complete`, {}, upload.key);
-      return id;
-    } catch (error) {
-      if (error instanceof Refused || error instanceof Full || attempt === ATTEMPTS) throw error;
-      upload.onDropped();
-      await pause(attempt);
-    }
-  }
-}
-
-/**
- * @param {string} url
- * @param {object} body
- * @param {string} key
- * @returns {Promise<{id: string, upload: {url: string, headers: Record<string, string>}}>}
- */
-async function post(url, body, key) {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
-  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
-  const answer = await response.json();
-  if (response.ok) return answer;
-  if (response.status === 507) throw new Full();
-  const mayPass = response.status >= 500 || response.status === 429 || answer.code === "upload-incomplete";
-  throw mayPass ? new Error(answer.detail) : new Refused(answer.detail, { cause: answer.code });
+  const bytes = new Blob(file.bytes ? [file.bytes] : []);
+  const body = JSON.stringify({ document_id: file.document, name: file.name, size: bytes.size, shown: file.shown, replaces: file.replaces });
+  const { id, upload } = /** @type {{id: string, upload: Ticket}} */ (await post(endpoint, { headers, body }, patience));
+  file.id = id;
+  await put(upload, bytes, patience, onProgress);
+  await complete();
 }
 
 /**
  * XMLHttpRequest, because fetch reports no upload progress.
- * @param {{url: string, headers: Record<string, string>}} ticket
- * @param {Upload} upload
+ * @param {Ticket} ticket
+ * @param {Blob} bytes
+ * @param {number} patience Between one sign of progress and the next.
+ * @param {(share: number) => void} onProgress
  * @returns {Promise<void>}
  */
-function put(ticket, { bytes, onProgress }) {
+function put(ticket, bytes, patience, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    // A phone that has lost its signal reports no error, it only stops.
     let watchdog = 0;
     const watch = () => {
       clearTimeout(watchdog);
-      watchdog = window.setTimeout(() => request.abort(), 60_000);
+      watchdog = window.setTimeout(() => request.abort(), patience);
     };
     request.open("PUT", ticket.url);
     for (const [name, value] of Object.entries(ticket.headers)) request.setRequestHeader(name, value);
@@ -82,21 +54,9 @@ function put(ticket, { bytes, onProgress }) {
       clearTimeout(watchdog);
       // 412: an earlier attempt got through, and only its answer was lost.
       if (request.status === 200 || request.status === 412) resolve();
-      else reject(request.status === 507 ? new Full() : new Error(`storage answered ${request.status}`));
+      else reject(request.status === 507 ? new Refused(507, "") : new Error(`storage answered ${request.status}`));
     };
     watch();
     request.send(bytes);
-  });
-}
-
-/**
- * Waits longer each time, and for as long as the device knows that it is offline.
- * @param {number} attempt
- * @returns {Promise<unknown>}
- */
-function pause(attempt) {
-  return new Promise((resolve) => {
-    addEventListener("online", resolve, { once: true });
-    if (navigator.onLine) setTimeout(resolve, 500 * 2 ** attempt);
   });
 }

@@ -165,11 +165,7 @@ impl FromRequestParts<Web> for AtLink {
         // A link that was pasted into a sentence comes with that sentence's punctuation.
         let token = token.trim_end_matches(['.', ',', ';', ':', '!', ')', ']', '>', ' ']);
         let link = web.app.link(token).map_err(|error| match error {
-            Error::NotFound => {
-                let detail =
-                    "This link is not complete. Open it straight from the mail, or copy the whole of it.";
-                Problem::new(StatusCode::NOT_FOUND, "not-found", detail)
-            }
+            Error::NotFound => Problem::dead_client_link("ended.cut_off"),
             other => other.into(),
         })?;
         let passes = cookies::read_list(web.app.url(), &parts.headers, PASS_COOKIE);

@@ -3,14 +3,17 @@
 use askama::Template;
 use axum::{
     extract::{Request, State},
-    http::{Method, StatusCode, header},
+    http::{HeaderMap, Method, StatusCode, header},
     middleware::Next,
     response::{Html, IntoResponse, Redirect, Response},
 };
 use sheaf_app::{PublicUrl, ports::Fault};
-use sheaf_domain::{brand::Brand, invalid::Invalid};
+use sheaf_domain::{brand::Brand, invalid::Invalid, language::Language};
 
-use crate::{Web, assets, problem::Problem};
+use crate::{
+    Web, assets, client,
+    problem::{DeadEnd, Problem},
+};
 
 /// Builds a page's links.
 #[derive(Clone)]
@@ -67,11 +70,7 @@ impl Tag {
 }
 
 pub fn file_size(bytes: u64) -> String {
-    match bytes {
-        0..1_048_576 => format!("{} kB", bytes.div_ceil(1024)),
-        1_048_576..1_073_741_824 => format!("{:.1} MB", bytes as f64 / 1_048_576.0),
-        _ => format!("{:.1} GB", bytes as f64 / 1_073_741_824.0),
-    }
+    Language::English.file_size(bytes)
 }
 
 pub fn query(pairs: &[(&str, &str)]) -> String {
@@ -89,23 +88,51 @@ pub struct Message<'a> {
     pub onward: Option<(&'a str, &'a str)>,
 }
 
+pub fn accepts_html(headers: &HeaderMap) -> bool {
+    headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"))
+}
+
 /// A browser gets a page in place of a problem, or is sent to sign in and then back.
 pub async fn problems_as_pages(State(web): State<Web>, request: Request, next: Next) -> Response {
-    let accepts_html = request
-        .headers()
-        .get(header::ACCEPT)
-        .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
-    let (method, uri) = (request.method().clone(), request.uri().clone());
-    let response = next.run(request).await;
-    let Some(problem) = response.extensions().get::<Problem>().filter(|_| accepts_html) else {
+    let (method, uri, headers) = (request.method().clone(), request.uri().clone(), request.headers().clone());
+    let mut response = next.run(request).await;
+    let is_for_client = uri.path().starts_with("/u/");
+    if !is_for_client && !accepts_html(&headers) {
         return response;
-    };
-    if problem.code == "not-signed-in" {
-        let back = uri.path_and_query().filter(|_| method == Method::GET).map_or("", |path| path.as_str());
-        return web.redirect(format_args!("/sign-in?{}", query(&[("next", back)])));
     }
-    let title =
+    let Some(problem) = response.extensions_mut().remove::<Problem>() else { return response };
+    if is_for_client {
+        return client::for_client(web.urls(), &headers, problem);
+    }
+    if problem.code == "not-signed-in" {
+        let back = if method == Method::GET {
+            uri.path_and_query().map(ToString::to_string).unwrap_or_default()
+        } else {
+            back_to_form(&web, uri.path(), &headers)
+        };
+        return web.redirect(format_args!("/sign-in?{}", query(&[("next", &back)])));
+    }
+    let heading =
         if problem.status() == StatusCode::NOT_FOUND { "Page not found" } else { "That did not work" };
-    let onward = (!uri.path().starts_with("/u/")).then_some(("Go to the overview", "/"));
-    page(problem.status(), &Message { urls: web.urls(), title, text: &problem.detail, onward })
+    let DeadEnd { heading, onward } =
+        problem.dead_end.unwrap_or(DeadEnd { heading, onward: ("Go to the overview", "/") });
+    let status = problem.status();
+    page(
+        status,
+        &Message { urls: web.urls(), title: heading, text: &problem.in_words(), onward: Some(onward) },
+    )
+}
+
+/// The page that a form was on, with the notice that it was not done. The page's script puts back what was typed.
+fn back_to_form(web: &Web, posted_to: &str, headers: &HeaderMap) -> String {
+    let referrer = headers.get(header::REFERER).and_then(|address| address.to_str().ok());
+    let own = referrer.and_then(|address| address.strip_prefix(&web.app.url().to("/"))).unwrap_or_default();
+    let (path, pairs) = own.split_once('?').unwrap_or((own, ""));
+    let done = match posted_to {
+        "/sign-out" => return "/".to_owned(),
+        path if path.starts_with("/approvals/") => "done=signed_out_deciding",
+        _ => "done=signed_out_acting",
+    };
+    let others = pairs.split('&').filter(|pair| !pair.is_empty() && !pair.starts_with("done="));
+    format!("/{path}?{}", others.chain([done]).collect::<Vec<_>>().join("&"))
 }

@@ -7,7 +7,7 @@ use axum::{
 };
 use serde::Serialize;
 use sheaf_app::{Error, ports::Fault};
-use sheaf_domain::{invalid::Invalid, objection::Objection};
+use sheaf_domain::{invalid::Invalid, language::Language, objection::Objection};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -29,6 +29,20 @@ pub struct Problem {
     approval_id: Option<Uuid>,
     #[serde(skip)]
     retry_after_seconds: Option<u32>,
+    /// The key of its words for a client, who may read another language.
+    #[serde(skip)]
+    pub client_message: &'static str,
+    /// For when it is shown as a page.
+    #[serde(skip)]
+    pub dead_end: Option<DeadEnd>,
+}
+
+/// A link that no longer leads anywhere: what to call that, and where to go instead.
+#[derive(Clone, Copy, Debug)]
+pub struct DeadEnd {
+    pub heading: &'static str,
+    /// Words and a path.
+    pub onward: (&'static str, &'static str),
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -49,7 +63,27 @@ impl Problem {
             errors: Vec::new(),
             approval_id: None,
             retry_after_seconds: None,
+            client_message: "problem.other",
+            dead_end: None,
         }
+    }
+
+    pub fn dead_link(dead_end: DeadEnd, detail: &str) -> Self {
+        Self { dead_end: Some(dead_end), ..Self::new(StatusCode::NOT_FOUND, "not-found", detail) }
+    }
+
+    /// A client's link that leads to no request. `message` is the key of why.
+    pub fn dead_client_link(message: &'static str) -> Self {
+        let detail = format!(
+            "{}. {}",
+            Language::English.say(message),
+            Language::English.say(&format!("{message}_detail"))
+        );
+        Self { client_message: message, ..Self::new(StatusCode::NOT_FOUND, "not-found", detail) }
+    }
+
+    pub fn in_language(self, language: Language) -> Self {
+        Self { detail: language.say(self.client_message).to_owned(), ..self }
     }
 
     pub fn method_not_allowed() -> Self {
@@ -82,7 +116,8 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let detail = error.to_string();
         let problem = |status, code| Self::new(status, code, &detail);
-        match error {
+        let client_message = crate::client::message_for(&error);
+        let problem = match error {
             Error::NotFound => problem(StatusCode::NOT_FOUND, "not-found"),
             Error::NotSignedIn => problem(StatusCode::UNAUTHORIZED, "not-signed-in"),
             Error::WrongPassword => problem(StatusCode::UNAUTHORIZED, "wrong-password"),
@@ -108,7 +143,8 @@ impl From<Error> for Problem {
             Error::TooLarge => problem(StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Error::Conflict => problem(StatusCode::SERVICE_UNAVAILABLE, "busy").retry_after(1),
             Error::Fault(fault) => fault.into(),
-        }
+        };
+        Self { client_message, ..problem }
     }
 }
 

@@ -54,6 +54,9 @@ impl App {
         let guesses = self.window(GUESSES, link.name()).await?;
         let length =
             if GUESSES.left_in(&guesses) == 0 { request::Link::LONG_CODE } else { request::Link::SHORT_CODE };
+        if self.read_request(link.scope, link.request).await?.link.has_fresh_code(length, self.now()) {
+            return Ok(());
+        }
         self.spend(MAILS, &format!("{} {length}", link.name())).await?;
         let issue = |request: &mut Request, now| {
             Ok(request.admit(link.nonce, now).and_then(|()| request.issue_code(length, now))?)

@@ -20,7 +20,10 @@ pub use self::{
     code::{LinkHolder, PASS_LIFE},
     token::Link,
 };
-use crate::{Announced, App, Error, IdempotencyKey, NewFile, Result, objects::FileAddress};
+use crate::{
+    Announced, App, Error, IdempotencyKey, NewFile, Result, members::files::LINK_LIFE, objects::FileAddress,
+    ports::ServeAs,
+};
 
 /// What a link shows.
 pub enum LinkView {
@@ -58,6 +61,27 @@ impl App {
         request.admit(holder.nonce, self.now())?;
         let attachment = request.attachments.iter().find(|attachment| attachment.id == id);
         self.attachment_url(holder.scope, attachment.ok_or(Objection::NoSuchPart)?).await
+    }
+
+    /// Of the client's own file, so that they can tell one `image.jpg` from another.
+    pub async fn thumbnail_for_client(&self, holder: &LinkHolder, id: FileId) -> Result<String> {
+        let (head, file) = futures::try_join!(
+            self.head(holder.scope, holder.request),
+            self.fetch::<File>(holder.scope.file(holder.request, id))
+        )?;
+        head.found()?.request.admit(holder.nonce, self.now())?;
+        if !file.has_thumbnail || file.uploader != Uploader::Client {
+            return Err(Error::NotFound);
+        }
+        let address = FileAddress { workspace: holder.scope.0, request: holder.request, file: id };
+        Ok(self
+            .files
+            .download_url(&address.thumbnail(), None, &ServeAs::picture("image/jpeg"), LINK_LIFE)
+            .await?)
+    }
+
+    pub async fn keep_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
+        self.as_client(holder, |request, _| request.keep_despite_advice(file)).await
     }
 
     pub async fn note_visit(&self, holder: &LinkHolder) -> Result<()> {

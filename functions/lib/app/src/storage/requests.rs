@@ -23,7 +23,8 @@ use crate::{
 
 #[derive(Serialize, Deserialize)]
 pub struct Head {
-    request: Request,
+    /// Without its files, uploads and mails.
+    pub request: Request,
     /// A range is no snapshot. This sum of the parts' stamps shows whether they belong to this head.
     parts_sum: Stamp,
 }

@@ -44,6 +44,9 @@ pub struct File {
     pub has_thumbnail: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_table: bool,
+    /// The client has seen the check's advice, and wants the file to stay.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_kept: bool,
 }
 
 /// The check's answer, and what it has left in file storage for people to look at.
@@ -228,6 +231,17 @@ impl Request {
         }
         if *file != before {
             self.note(Event::FileChecked { file_id: id, flags });
+        }
+        Ok(())
+    }
+
+    pub fn keep_despite_advice(&mut self, id: FileId) -> Result<(), Objection> {
+        let file = self.file_mut(id)?;
+        if file.uploader != Uploader::Client {
+            return Err(Objection::NotYourFile);
+        }
+        if !std::mem::replace(&mut file.is_kept, true) {
+            self.note(Event::FileKept { file_id: id });
         }
         Ok(())
     }

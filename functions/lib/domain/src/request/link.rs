@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Purpose, Request};
 use crate::{event::Event, objection::Objection};
 
+const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 const DAYS_AFTER_COMPLETION: i32 = 30;
 const IDLE_DAYS: i32 = 90;
@@ -47,6 +48,11 @@ impl Link {
         }
     }
 
+    /// A code that is likely still on its way. Asking again now is a double tap, and a new one would kill it.
+    pub fn has_fresh_code(&self, digits: usize, now: Timestamp) -> bool {
+        self.code_digits == digits && self.code_issued_at.is_some_and(|issued| now < issued + MINUTE)
+    }
+
     /// When the code that is still good was issued. The code itself is derived from this.
     pub fn code_issued_at(&self, now: Timestamp) -> Option<Timestamp> {
         self.code_issued_at.filter(|&issued| now < issued + Self::CODE_LIFE)
@@ -81,6 +87,9 @@ impl Request {
 
     pub fn issue_code(&mut self, digits: usize, now: Timestamp) -> Result<(), Objection> {
         self.ensure_can_write()?;
+        if self.link.has_fresh_code(digits, now) {
+            return Ok(());
+        }
         self.link.code_issued_at = Some(now);
         self.link.code_digits = digits;
         self.queue(Purpose::Code, now);

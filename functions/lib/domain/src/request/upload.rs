@@ -89,6 +89,7 @@ impl Request {
             previews: 0,
             has_thumbnail: false,
             has_table: false,
+            is_kept: false,
         });
         self.files.sort_by_key(|file| file.id);
         Ok(())

@@ -1,11 +1,12 @@
 //! The page that a client's link opens.
 
+mod problems;
 mod view;
 
 use askama::Template;
 use axum::{
     extract::State,
-    http::StatusCode,
+    http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Redirect, Response},
 };
 use axum_extra::extract::CookieJar;
@@ -21,14 +22,15 @@ use sheaf_domain::{
     objection::Objection,
 };
 
+pub use self::problems::{for_client, message_for};
 use self::view::UploadPage;
 use crate::{
     Web,
     callers::{AtLink, Client},
     cookies::{self, PASS_COOKIE},
-    extract::{Form, Path},
-    html::{Urls, page},
-    problem::Answer,
+    extract::{Form, Path, Query},
+    html::{Urls, accepts_html, page},
+    problem::{Answer, Problem},
     routes::Routes,
 };
 
@@ -40,6 +42,7 @@ pub fn routes() -> Routes {
         .get("/u/{token}/", async |at: AtLink| Redirect::to(&at.url))
         .post("/u/{token}", act)
         .get("/u/{token}/attachments/{id}", attachment)
+        .get("/u/{token}/files/{file}/thumbnail", thumbnail)
         .get("/u/logo/{logo}", logo)
 }
 
@@ -52,34 +55,46 @@ struct Closed<'a> {
     sender: &'a Sender,
     language: Language,
     is_code_out: bool,
-    /// The key of a message on what went wrong with a code.
+    /// The client has just asked for the link that replaced this one.
+    is_renewed: bool,
     problem: Option<&'a str>,
 }
 
-async fn show(State(web): State<Web>, at: AtLink) -> Answer<Response> {
-    render(&web, &at, None).await
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct After {
+    renewed: Option<String>,
 }
 
-async fn render(web: &Web, at: &AtLink, problem: Option<&str>) -> Answer<Response> {
-    Ok(match web.app.view_link(&at.link, &at.passes).await? {
+async fn show(State(web): State<Web>, at: AtLink, Query(after): Query<After>) -> Answer<Response> {
+    render(&web, &at, after, None).await
+}
+
+/// `problem` is the key of a message on what went wrong.
+async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> Answer<Response> {
+    let view = match web.app.view_link(&at.link, &at.passes).await {
+        Err(Error::NotFound) => return Err(Problem::dead_client_link("ended.erased")),
+        view => view?,
+    };
+    Ok(match view {
         LinkView::Live(request) => {
-            page(StatusCode::OK, &UploadPage::new(web.urls(), &at.url, &request, web.app.now()))
+            let status = if problem.is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+            page(status, &UploadPage::new(web.urls(), &at.url, &request, web.app.now(), problem))
         }
         LinkView::Closed { why, sender, language, is_code_out } => {
             let status =
                 if why == Objection::CodeRequired { StatusCode::FORBIDDEN } else { StatusCode::GONE };
-            page(
-                status,
-                &Closed {
-                    urls: web.urls(),
-                    link: &at.url,
-                    why,
-                    sender: &sender,
-                    language,
-                    is_code_out,
-                    problem,
-                },
-            )
+            let closed = Closed {
+                urls: web.urls(),
+                link: &at.url,
+                why,
+                sender: &sender,
+                language,
+                is_code_out,
+                is_renewed: after.renewed.is_some(),
+                problem,
+            };
+            page(status, &closed)
         }
     })
 }
@@ -92,6 +107,16 @@ async fn attachment(
     Ok(Redirect::to(&web.app.download_for_client(&holder, id).await?))
 }
 
+async fn thumbnail(
+    State(web): State<Web>,
+    Client(holder): Client,
+    Path((_, file)): Path<(String, FileId)>,
+) -> Answer<impl IntoResponse> {
+    let address = web.app.thumbnail_for_client(&holder, file).await?;
+    // Less than the address lasts. Each refresh of the page would otherwise ask for all of them again.
+    Ok(([(header::CACHE_CONTROL, "private, max-age=120")], Redirect::to(&address)))
+}
+
 async fn logo(State(web): State<Web>, Path(token): Path<String>) -> Answer<Redirect> {
     Ok(Redirect::to(&web.app.logo_url(&token).await?))
 }
@@ -101,6 +126,7 @@ async fn logo(State(web): State<Web>, Path(token): Path<String>) -> Answer<Redir
 #[serde(tag = "action", rename_all = "snake_case")]
 enum Action {
     Visit,
+    Keep { file: FileId },
     Remove { file: FileId },
     PutBack { file: FileId },
     Move { file: FileId, document: DocumentId },
@@ -112,19 +138,30 @@ enum Action {
     EnterCode { code: String },
 }
 
-async fn act(State(web): State<Web>, at: AtLink, Form(action): Form<Action>) -> Answer<Response> {
-    match apply(&web, &at, action).await {
-        Ok(cookies) => Ok((cookies, Redirect::to(&at.url)).into_response()),
-        Err(Error::Objection(Objection::WrongCode)) => render(&web, &at, Some("code.wrong")).await,
-        Err(Error::Throttled { .. }) => render(&web, &at, Some("code.wait")).await,
-        Err(error) => Err(error.into()),
-    }
+async fn act(
+    State(web): State<Web>,
+    at: AtLink,
+    headers: HeaderMap,
+    Form(action): Form<Action>,
+) -> Answer<Response> {
+    let onward = if matches!(action, Action::Renew) { format!("{}?renewed", at.url) } else { at.url.clone() };
+    let problem = match apply(&web, &at, action).await {
+        Ok(cookies) => return Ok((cookies, Redirect::to(&onward)).into_response()),
+        Err(Error::Objection(Objection::WrongCode)) => "code.wrong",
+        Err(Error::Throttled { .. }) => "code.wait",
+        Err(error) if !accepts_html(&headers) => return Err(error.into()),
+        // The link's own page says how it stands, as after a second tap on renewing it.
+        Err(Error::Objection(why)) if why.is_about_link() => return Ok(Redirect::to(&at.url).into_response()),
+        Err(error) => Problem::from(error).client_message,
+    };
+    render(&web, &at, After::default(), Some(problem)).await
 }
 
 async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Error> {
     let (app, holder) = (&web.app, web.app.link_holder(at.link.clone(), &at.passes));
     match action {
         Action::Visit => app.note_visit(&holder.await?).await?,
+        Action::Keep { file } => app.keep_file(&holder.await?, file).await?,
         Action::Remove { file } => app.remove_file(&holder.await?, file).await?,
         Action::PutBack { file } => app.put_file_back(&holder.await?, file).await?,
         Action::Move { file, document } => app.move_own_file(&holder.await?, file, document).await?,

@@ -11,7 +11,7 @@ use sheaf_domain::{
     text,
 };
 
-use crate::html::{Tag, Urls, file_size};
+use crate::html::{Tag, Urls};
 
 #[derive(Template)]
 #[template(path = "client/upload.html")]
@@ -27,6 +27,8 @@ pub struct UploadPage<'a> {
     sent: usize,
     needed: usize,
     documents: Vec<DocumentCard<'a>>,
+    /// The key of a message on a form that was sent without the script.
+    problem: Option<&'a str>,
 }
 
 struct DocumentCard<'a> {
@@ -59,15 +61,28 @@ struct Advice<'a> {
 }
 
 impl<'a> UploadPage<'a> {
-    pub fn new(urls: Urls, link: &'a str, request: &'a Request, now: Timestamp) -> Self {
+    pub fn new(
+        urls: Urls,
+        link: &'a str,
+        request: &'a Request,
+        now: Timestamp,
+        problem: Option<&'a str>,
+    ) -> Self {
         let (sender, language) = (&request.sender, request.language);
         let (needed, owed) = (request.needed().count(), request.owed().count());
+        let documents: Vec<_> =
+            request.documents.iter().map(|document| DocumentCard::new(request, document, now)).collect();
+        let doubted = || documents.iter().filter(|card| card.files.iter().any(|row| row.advice.is_some()));
+        let in_doubt = doubted().filter(|card| request.is_needed(card.document) && !card.is_owed).count();
         let (headline, standing) = match request.status() {
             _ if owed == 0 && !request.all_corrections().is_empty() => {
                 (language.say("page.refused").to_owned(), language.with("page.refused_detail", &sender.firm))
             }
             Status::Complete => {
                 (language.say("page.done").to_owned(), language.with("page.done_detail", &sender.firm))
+            }
+            _ if owed == 0 && doubted().next().is_some() => {
+                (language.say("page.flagged").to_owned(), language.with("page.flagged_detail", &sender.firm))
             }
             _ if owed == 0 => {
                 (language.say("page.sent").to_owned(), language.with("page.sent_detail", &sender.firm))
@@ -77,8 +92,6 @@ impl<'a> UploadPage<'a> {
                 language.due(request.deadline, request.hours.date_at(now)),
             ),
         };
-        let documents =
-            request.documents.iter().map(|document| DocumentCard::new(request, document, now)).collect();
         Self {
             urls,
             link,
@@ -87,9 +100,10 @@ impl<'a> UploadPage<'a> {
             language,
             headline,
             standing,
-            sent: needed - owed,
+            sent: needed - owed - in_doubt,
             needed,
             documents,
+            problem,
         }
     }
 }
@@ -135,8 +149,9 @@ impl<'a> FileRow<'a> {
             _ if file.uploader == Uploader::Client => "status.pending",
             _ => "file.by_firm",
         };
-        let advice =
-            findings.filter(|findings| is_removable && !findings.flags.is_empty()).map(|findings| Advice {
+        let advice = findings
+            .filter(|findings| is_removable && !file.is_kept && !findings.flags.is_empty())
+            .map(|findings| Advice {
                 text: request.language.advice(&findings.flags),
                 is_retaken: file.content.media.media_type.starts_with("image/")
                     && findings.flags.iter().all(|flag| flag.code == FlagCode::Unreadable),
@@ -144,7 +159,11 @@ impl<'a> FileRow<'a> {
             });
         Self {
             file,
-            state: format!("{} · {}", request.language.say(state), file_size(file.content.size)),
+            state: format!(
+                "{} · {}",
+                request.language.say(state),
+                request.language.file_size(file.content.size)
+            ),
             refusal: file.refusal_reason(),
             refusal_stands: request.refusal_stands(file),
             is_removable,

@@ -81,6 +81,9 @@ impl Narrator<'_> {
                 format!("The check looked at {}", self.file(*file_id))
             }
             Event::FileChecked { file_id, .. } => format!("The check flagged {}", self.file(*file_id)),
+            Event::FileKept { file_id } => {
+                format!("{who} saw the advice on {}, and kept it", self.file(*file_id))
+            }
             Event::FileWithdrawn { file_id } => format!("{who} removed {}", self.file(*file_id)),
             Event::FilePutBack { file_id } => format!("{who} put {} back", self.file(*file_id)),
             Event::FileDestroyed { .. } => "A file that the client had removed was destroyed".to_owned(),
