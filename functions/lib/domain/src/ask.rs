@@ -14,7 +14,7 @@ use crate::{
     email::Address,
     hours::WorkingHours,
     ids::{AttachmentId, MemberId, TemplateId},
-    invalid::{Invalid, Reason},
+    invalid::{InField, Invalid, Reason},
     language::Language,
     period, text,
     workspace::{Member, Settings},
@@ -90,6 +90,7 @@ impl RequestForm {
     /// Leaves the attachments for the caller, who can look them up.
     pub fn parse(&self, member: &Member, settings: &Settings, today: Date) -> Result<Ask, Invalid> {
         let (form, mut invalid) = (self.for_period(today, settings.language), Invalid::default());
+        self.check_placeholders(&mut invalid);
         let email = invalid.take("recipient.email", form.email.parse::<Address>());
         let name = invalid.take("recipient.name", text::line(&form.name, text::MAX_NAME)).flatten();
         let title = invalid.take("title", text::line(&form.title, text::MAX_TITLE)).flatten();
@@ -133,6 +134,16 @@ impl RequestForm {
             bcc,
             attachments: Vec::new(),
         })
+    }
+
+    pub(crate) fn check_placeholders(&self, invalid: &mut Invalid) {
+        invalid.take("title", period::check(&self.title));
+        invalid.take("message", period::check(&self.message));
+        for (position, row) in self.documents.iter().enumerate() {
+            invalid.absorb(
+                row.check_placeholders().map_err(|wrong| wrong.within(&format!("documents[{position}]"))),
+            );
+        }
     }
 
     /// Puts the period in place of `{last month}` and its kind.
@@ -247,7 +258,19 @@ impl DocumentForm {
         self.title.trim().is_empty() && self.description.trim().is_empty()
     }
 
-    pub fn parse(&self) -> Result<Wanted, Invalid> {
+    /// For a document by itself, with the period put in place of `{last month}` and its kind.
+    pub fn parse_for(&self, today: Date, language: Language) -> Result<Wanted, Invalid> {
+        self.check_placeholders()?;
+        let fill = |words| period::fill(words, today, language);
+        Self { title: fill(&self.title), description: fill(&self.description), ..*self }.parse()
+    }
+
+    fn check_placeholders(&self) -> Result<(), Invalid> {
+        period::check(&self.title).in_field("title")?;
+        period::check(&self.description).in_field("description")
+    }
+
+    fn parse(&self) -> Result<Wanted, Invalid> {
         let mut invalid = Invalid::default();
         let title = invalid
             .take("title", text::required(text::line(&self.title, text::MAX_TITLE), "Name the document."));

@@ -27,6 +27,7 @@ impl Template {
     /// A template is written on the same form as a request, whose client and deadline it ignores.
     pub fn parse(id: TemplateId, name: &str, form: &RequestForm) -> Result<Self, Invalid> {
         let mut invalid = Invalid::default();
+        form.check_placeholders(&mut invalid);
         let name =
             invalid.take("name", text::required(text::line(name, text::MAX_NAME), "Name the template."));
         let title = invalid.take("title", text::line(&form.title, text::MAX_TITLE)).flatten();
@@ -70,6 +71,41 @@ impl Template {
             },
             ..form
         }
+    }
+
+    /// Adds its documents to those that are typed, and supplies whatever else the form leaves empty.
+    pub fn add_to(&self, typed: RequestForm) -> RequestForm {
+        let mut form =
+            self.fill(RequestForm { documents: Vec::new(), attachments: Vec::new(), ..typed.clone() });
+        form.documents.retain(|row| {
+            typed.documents.iter().all(|own| !own.title.trim().eq_ignore_ascii_case(&row.title))
+        });
+        form.documents.splice(..0, typed.documents);
+        form.attachments.retain(|id| !typed.attachments.contains(id));
+        form.attachments.splice(..0, typed.attachments);
+        form
+    }
+
+    /// Takes back what [`Template::add_to`] put in, where it has not been changed since.
+    pub fn take_from(&self, mut form: RequestForm) -> RequestForm {
+        let own = self.fill(RequestForm::default());
+        let is_same = |typed: &str, own: &str| typed.lines().eq(own.lines());
+        for (typed, own) in [(&mut form.title, &own.title), (&mut form.message, &own.message)] {
+            if is_same(typed, own) {
+                typed.clear();
+            }
+        }
+        let is_own = |row: &DocumentForm| {
+            own.documents.iter().any(|it| {
+                it.title == row.title
+                    && it.required == row.required
+                    && is_same(&row.description, &it.description)
+            })
+        };
+        form.documents.retain(|row| !is_own(row));
+        form.attachments.retain(|id| !own.attachments.contains(id));
+        form.cadence.take_if(|typed| Some(&*typed) == own.cadence.as_ref());
+        form
     }
 
     /// Whether a form adds nothing of its own to this template but a client and a deadline.
