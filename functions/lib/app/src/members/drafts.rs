@@ -12,10 +12,11 @@ use super::versions::Edited;
 use crate::{
     App, IdempotencyKey, Page, Result,
     auth::SignedIn,
-    storage::{Scope, Slot},
+    storage::{Once, Scope, Slot},
 };
 
 const PAGE: usize = 50;
+const PAGE_OF_A_DRAFT: &str = "page of a draft";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draft {
@@ -36,6 +37,29 @@ impl App {
         self.store_draft(who.scope(), who.actor(), form, key).await
     }
 
+    /// Saves the form of a page that has no draft yet. However often that page is sent, it makes one draft.
+    pub async fn save_new_draft(
+        &self,
+        who: &SignedIn,
+        form: &RequestForm,
+        page: &IdempotencyKey,
+    ) -> Result<Draft> {
+        self.retrying(|| async {
+            let once = self.once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT).await?;
+            match once.created_before() {
+                // The page saw no version of it, and so overwrites none.
+                Some(id) => self.update_draft(who, id, form, Some("")).await,
+                None => self.commit_draft(who.scope(), who.actor(), form, &once).await,
+            }
+        })
+        .await
+    }
+
+    /// The draft that a page has made, which may since have been sent or discarded.
+    pub async fn draft_of_page(&self, who: &SignedIn, page: &IdempotencyKey) -> Result<Option<RequestId>> {
+        Ok(self.once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT).await?.created_before())
+    }
+
     pub(crate) async fn store_draft(
         &self,
         scope: Scope,
@@ -50,14 +74,24 @@ impl App {
             {
                 return Ok(draft);
             }
-            let mut change = self.change();
-            let draft = Draft { id: self.new_id(), form: form.clone(), saved_at: change.now, corrects: None };
-            change.remember(&once, draft.id.0);
-            change.put(scope.draft(draft.id), &draft);
-            change.audit(scope, actor, Some(draft.id), vec![Event::DraftSaved]);
-            change.commit().await.map(|()| draft)
+            self.commit_draft(scope, actor, form, &once).await
         })
         .await
+    }
+
+    async fn commit_draft(
+        &self,
+        scope: Scope,
+        actor: Actor,
+        form: &RequestForm,
+        once: &Once,
+    ) -> Result<Draft> {
+        let mut change = self.change();
+        let draft = Draft { id: self.new_id(), form: form.clone(), saved_at: change.now, corrects: None };
+        change.remember(once, draft.id.0);
+        change.put(scope.draft(draft.id), &draft);
+        change.audit(scope, actor, Some(draft.id), vec![Event::DraftSaved]);
+        change.commit().await.map(|()| draft)
     }
 
     pub async fn update_draft(
@@ -71,9 +105,10 @@ impl App {
             let slot: Slot<Draft> = self.get(who.scope().draft(id)).await?;
             let current = slot.value.as_ref().map(|draft| &draft.form);
             // The same save, sent twice, overwrites nothing.
-            if current != Some(form) {
-                self.ensure_seen(who, Edited::Draft(id), current, seen).await?;
+            if current == Some(form) {
+                return slot.found().cloned();
             }
+            self.ensure_seen(who, Edited::Draft(id), current, seen).await?;
             let mut change = self.change();
             let draft = Draft { form: form.clone(), saved_at: change.now, ..slot.found()?.clone() };
             change.write(&slot, &draft);

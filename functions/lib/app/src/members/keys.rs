@@ -179,6 +179,9 @@ impl App {
             let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
             let (mut key, mut change) = (slot.found()?.clone(), self.change());
             let events = edit(&mut key)?;
+            if slot.value.as_ref() == Some(&key) {
+                return Ok(key);
+            }
             change.write(&slot, &key);
             change.audit(scope, actor, None, events);
             change.commit().await.map(|()| key)

@@ -39,6 +39,9 @@ impl App {
             let slot: Slot<Workspace> = self.get(who.scope().workspace()).await?;
             let old = &slot.found()?.settings;
             let settings = edit(old.clone())?;
+            if settings == *old {
+                return Ok(settings);
+            }
             let mut change = self.change();
             change.plan_retention(who.scope(), old, &settings);
             change.write(&slot, &Workspace { settings: settings.clone(), ..slot.found()?.clone() });
@@ -53,6 +56,9 @@ impl App {
         let name = text::line(name, text::MAX_NAME).in_field("member_name")?;
         self.retrying(|| async {
             let slot: Slot<Member> = self.get(who.scope().member(who.member().id)).await?;
+            if slot.found()?.name == name {
+                return Ok(());
+            }
             let mut change = self.change();
             change.write(&slot, &Member { name: name.clone(), ..slot.found()?.clone() });
             change.audit(who.scope(), who.actor(), None, vec![Event::MemberRenamed]);

@@ -105,9 +105,10 @@ impl App {
         self.retrying(|| async {
             let slot: Slot<Template> = self.get(who.scope().template(template_id)).await?;
             // The same save, sent twice, overwrites nothing.
-            if new.is_none() || new != slot.value.as_ref() {
-                self.ensure_seen(who, Edited::Template(template_id), slot.value.as_ref(), seen).await?;
+            if new.is_some() && new == slot.value.as_ref() {
+                return Ok(());
             }
+            self.ensure_seen(who, Edited::Template(template_id), slot.value.as_ref(), seen).await?;
             let mut change = self.change();
             match new {
                 Some(template) => change.write(&slot, template),

@@ -14,7 +14,7 @@ pub mod tally;
 
 pub use self::{
     change::Change,
-    idempotency::{IdempotencyKey, Remembered},
+    idempotency::{IdempotencyKey, Once, Remembered},
     keys::Scope,
     read::{Count, Page, Slot},
     record::{decode, encode},
