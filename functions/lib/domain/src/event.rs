@@ -183,7 +183,12 @@ pub enum Event {
     #[serde(rename = "key.standing_withdrawn")]
     StandingWithdrawn { key_id: KeyId },
     #[serde(rename = "key.used")]
-    ToolUsed { tool: Tool },
+    ToolUsed {
+        tool: Tool,
+        /// The request that the call named, which need not exist.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        about: Option<RequestId>,
+    },
     #[serde(rename = "request.replacement_requested")]
     ReplacementRequested { restarted: bool, remark: Option<String> },
 
@@ -222,6 +227,10 @@ pub enum Event {
     DevicesChanged,
     #[serde(rename = "document.added")]
     DocumentAdded { document_id: DocumentId },
+    #[serde(rename = "document.edited")]
+    DocumentEdited { document_id: DocumentId },
+    #[serde(rename = "document.removed")]
+    DocumentRemoved { document_id: DocumentId },
 
     #[serde(rename = "link.code_accepted")]
     CodeAccepted,

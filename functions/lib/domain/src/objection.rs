@@ -89,6 +89,14 @@ pub enum Objection {
     TemplateInUse,
     #[error("A request can have at most 100 documents.")]
     TooManyDocuments,
+    #[error("A file has been sent for this document, so it cannot be removed. Waive it instead.")]
+    DocumentHasFiles,
+    #[error("A request needs at least one document. Cancel it instead.")]
+    LastDocument,
+    #[error(
+        "A member is correcting this, so it cannot go as it was proposed. Send that draft, or discard it first."
+    )]
+    BeingCorrected,
     #[error("Another owner must do this for you, so that the workspace is never left without one.")]
     NotYourself,
     #[error("This would pass the plan's limit of requests for the month.")]
@@ -152,6 +160,9 @@ impl Objection {
             Self::TooManyTemplates => "too-many-templates",
             Self::TemplateInUse => "template-in-use",
             Self::TooManyDocuments => "too-many-documents",
+            Self::DocumentHasFiles => "document-has-files",
+            Self::LastDocument => "last-document",
+            Self::BeingCorrected => "being-corrected",
             Self::NotYourself => "not-yourself",
             Self::RequestLimit | Self::StorageLimit => "plan-limit",
             Self::TooManyWebhooks => "too-many-webhooks",

@@ -67,7 +67,14 @@ impl App {
         };
         // Waiting for a decision would otherwise fill the trail.
         if tool != Tool::GetApproval {
-            self.tally(agent.scope(), agent.actor(), Counted::Calls, None, Event::ToolUsed { tool }).await?;
+            self.tally(
+                agent.scope(),
+                agent.actor(),
+                Counted::Calls,
+                None,
+                Event::ToolUsed { tool, about: request },
+            )
+            .await?;
         }
         Ok(spent)
     }

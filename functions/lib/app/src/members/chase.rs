@@ -116,7 +116,7 @@ impl App {
         .await
     }
 
-    pub async fn replace_link(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
+    pub async fn replace_link(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
         let nonce = self.random_number();
         self.as_member(who, id, |request, now| request.replace_link(nonce, now)).await
     }

@@ -87,8 +87,35 @@ impl App {
         .await
     }
 
-    pub async fn add_document(&self, who: &SignedIn, id: RequestId, form: &DocumentForm) -> Result<Request> {
-        let (wanted, document) = (form.parse()?, self.new_id());
+    pub async fn edit_document(
+        &self,
+        who: &SignedIn,
+        request: impl Into<Viewed>,
+        document: DocumentId,
+        form: &DocumentForm,
+    ) -> Result<Request> {
+        let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
+        self.as_member(who, request, |request, now| request.edit_document(document, wanted.clone(), now))
+            .await
+    }
+
+    pub async fn remove_document(
+        &self,
+        who: &SignedIn,
+        request: impl Into<Viewed>,
+        document: DocumentId,
+    ) -> Result<Request> {
+        self.as_member(who, request, |request, _| request.remove_document(document)).await
+    }
+
+    pub async fn add_document(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        form: &DocumentForm,
+    ) -> Result<Request> {
+        let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
+        let document = self.new_id();
         self.as_member(who, id, |request, now| request.add_document(document, wanted.clone(), now)).await
     }
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FileStatus, Request};
+use super::{File, FileStatus, Request};
 use crate::{
     ask::{MAX_DOCUMENTS, Wanted},
     event::Event,
@@ -155,6 +155,9 @@ impl Request {
         if !self.is_owed(document) && self.status_of(document) != DocumentStatus::Unavailable {
             return Err(Objection::NotOwed);
         }
+        if !self.is_owed(document) && document.excuse.as_ref().is_some_and(|given| given.reason == reason) {
+            return Ok(());
+        }
         let at = self.next_moment(now);
         self.document_mut(id)?.excuse = Some(Excuse { reason, at });
         self.note(Event::DocumentUnavailable { document_id: id });
@@ -172,6 +175,49 @@ impl Request {
             wanted.required.then(|| AskedAgain { note: None, at: self.next_moment(now), told: None });
         self.documents.push(Document { asked_again, ..Document::new(id, wanted) });
         self.note(Event::DocumentAdded { document_id: id });
+        Ok(())
+    }
+
+    /// One that becomes required is asked for as an added one is.
+    pub fn edit_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Objection> {
+        let before = self.document(id)?;
+        if before.wanted == wanted {
+            return Ok(());
+        }
+        let is_reworded = before.wanted.title != wanted.title;
+        let has_nothing = self.status_of(before) == DocumentStatus::Missing;
+        let at = self.next_moment(now);
+        let document = self.document_mut(id)?;
+        match (document.wanted.required, wanted.required) {
+            (false, true) if has_nothing => {
+                document.asked_again = Some(AskedAgain { note: None, at, told: None })
+            }
+            (true, false) => drop(document.asked_again.take_if(|asked| asked.note.is_none())),
+            _ => {}
+        }
+        document.wanted = wanted;
+        if is_reworded {
+            self.files.iter_mut().filter(|file| file.document == id).for_each(File::forget_match);
+        }
+        self.note(Event::DocumentEdited { document_id: id });
+        Ok(())
+    }
+
+    /// Only a document that no file was ever sent for can go, so that none is left without its place.
+    pub fn can_remove(&self, id: DocumentId) -> Result<(), Objection> {
+        self.document(id)?;
+        let of_files = self.files.iter().chain(&self.removed).map(|file| file.document);
+        if of_files.chain(self.uploads.iter().map(|upload| upload.document)).any(|other| other == id) {
+            return Err(Objection::DocumentHasFiles);
+        }
+        if self.documents.len() == 1 { Err(Objection::LastDocument) } else { Ok(()) }
+    }
+
+    pub fn remove_document(&mut self, id: DocumentId) -> Result<(), Objection> {
+        self.ensure_not_cancelled()?;
+        self.can_remove(id)?;
+        self.documents.retain(|document| document.id != id);
+        self.note(Event::DocumentRemoved { document_id: id });
         Ok(())
     }
 

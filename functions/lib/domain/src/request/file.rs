@@ -280,7 +280,7 @@ impl Request {
 }
 
 impl File {
-    fn forget_match(&mut self) {
+    pub(super) fn forget_match(&mut self) {
         self.fits = None;
         if let Check::Done(findings) = &mut self.check {
             findings.fits_other = None;

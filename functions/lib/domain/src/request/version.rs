@@ -1,7 +1,10 @@
 //! The parts of a request that a member decides on, and whether one is still as they saw it.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::{File, Request};
 use crate::{
+    ask::Wanted,
     event::Event,
     ids::{DocumentId, FileId},
 };
@@ -10,6 +13,9 @@ use crate::{
 pub enum Part {
     File(FileId),
     Document(DocumentId),
+    /// Which documents there are.
+    Documents,
+    Link,
     Deadline,
     Cadence,
     Stop,
@@ -32,8 +38,18 @@ impl Request {
                 let Ok(document) = self.document(id) else { return String::new() };
                 let files = self.files_of(id).map(|file| file.judged_at().unwrap_or(file.filed_at));
                 let latest = files.chain(document.asked_again.as_ref().map(|asked| asked.at)).max();
-                format!("{}-{}", self.status_of(document).name(), latest.unwrap_or_default().as_nanosecond())
+                let Wanted { title, description, required } = &document.wanted;
+                let wording = fingerprint(&(title, description, required));
+                format!(
+                    "{}-{}-{wording}",
+                    self.status_of(document).name(),
+                    latest.unwrap_or_default().as_nanosecond()
+                )
             }
+            Part::Documents => {
+                fingerprint(&self.documents.iter().map(|document| document.id.0).collect::<Vec<_>>())
+            }
+            Part::Link => fingerprint(&(self.link.nonce >> 32)),
             Part::Deadline => self.deadline.to_string(),
             Part::Cadence => self.reminders.cadence.in_words(),
             Part::Stop => self.is_stopped_by_client().to_string(),
@@ -58,10 +74,13 @@ impl Request {
             Event::DocumentUnavailable { document_id }
             | Event::DocumentWaived { document_id }
             | Event::DocumentReceivedElsewhere { document_id }
+            | Event::DocumentEdited { document_id }
             | Event::DocumentReset { document_id } => part == Part::Document(document_id),
             Event::DocumentsAskedAgain { ref document_ids } => {
                 document_ids.iter().any(|&id| part == Part::Document(id))
             }
+            Event::DocumentAdded { .. } | Event::DocumentRemoved { .. } => part == Part::Documents,
+            Event::LinkReplaced | Event::LinkRenewed => part == Part::Link,
             Event::DeadlineMoved { .. } => part == Part::Deadline,
             Event::CadenceChanged => part == Part::Cadence,
             Event::RemindersStopped | Event::RemindersResumed => part == Part::Stop,
@@ -70,4 +89,10 @@ impl Request {
             _ => false,
         }
     }
+}
+
+fn fingerprint(value: &impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:08x}", hasher.finish() >> 32)
 }

@@ -31,6 +31,7 @@ pub fn routes() -> Router {
         .routes(routes!(undo_verdict))
         .routes(routes!(move_file))
         .routes(routes!(add_document))
+        .routes(routes!(edit_document, remove_document))
         .routes(routes!(waive_document))
         .routes(routes!(receive_elsewhere))
         .routes(routes!(ask_again))
@@ -162,6 +163,27 @@ async fn add_document(
     Json(new): Json<NewDocument>,
 ) -> Shown {
     web.show(web.app.add_document(&who, id, &new.into()).await)
+}
+
+/// Replace a document's title, description and need. If it becomes required, the client is told
+#[utoipa::path(put, path = "/v1/requests/{id}/documents/{document}", tag = "review", request_body = NewDocument, responses((status = 200, body = RequestView)))]
+async fn edit_document(
+    State(web): State<Web>,
+    Member(who): Member,
+    Path((id, document)): AtDocument,
+    Json(new): Json<NewDocument>,
+) -> Shown {
+    web.show(web.app.edit_document(&who, id, document, &new.into()).await)
+}
+
+/// Remove a document that no file has been sent for
+#[utoipa::path(delete, path = "/v1/requests/{id}/documents/{document}", tag = "review", responses((status = 200, body = RequestView)))]
+async fn remove_document(
+    State(web): State<Web>,
+    Member(who): Member,
+    Path((id, document)): AtDocument,
+) -> Shown {
+    web.show(web.app.remove_document(&who, id, document).await)
 }
 
 /// Do without a document

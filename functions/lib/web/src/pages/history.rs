@@ -10,7 +10,7 @@ use sheaf_domain::{
     workspace::Member,
 };
 
-use super::words;
+use super::{attempts, words};
 
 pub struct Narrator<'a> {
     pub members: &'a [Member],
@@ -48,7 +48,7 @@ impl Narrator<'_> {
                 format!("{who} signed {} out everywhere", self.who(Actor::Member(*member_id)))
             }
             Event::AuthFailure { code, attempted } => {
-                format!("{who} was denied: {attempted} ({})", code.replace('-', " "))
+                format!("{who} tried to {}. {}", attempts::in_words(attempted), attempts::why_not(code))
             }
 
             Event::DraftSaved => format!("{who} saved a draft"),
@@ -153,7 +153,7 @@ impl Narrator<'_> {
             Event::StandingWithdrawn { key_id } => {
                 format!("{who} ended the standing permission of “{}”", self.key(*key_id))
             }
-            Event::ToolUsed { tool } => format!("{who} used “{}”", tool.purpose()),
+            Event::ToolUsed { tool, .. } => format!("{who} used “{}”", tool.purpose()),
             Event::ReplacementRequested { .. } => match &audited.message {
                 Some(message) => {
                     format!("{who} asked for reminders to restart, noting (not sent): “{message}”")
@@ -181,6 +181,8 @@ impl Narrator<'_> {
             }
             Event::DevicesChanged => format!("{who} changed which devices are notified"),
             Event::DocumentAdded { document_id } => format!("{who} added {}", self.document(*document_id)),
+            Event::DocumentEdited { document_id } => format!("{who} edited {}", self.document(*document_id)),
+            Event::DocumentRemoved { .. } => format!("{who} removed a document"),
 
             Event::CodeAccepted => format!("{who} entered their code"),
             Event::RequestAssigned { member_id } => {

@@ -3,6 +3,7 @@
 mod actions;
 mod activity;
 mod approvals;
+mod attempts;
 mod bulk;
 mod bulk_report;
 mod clash;

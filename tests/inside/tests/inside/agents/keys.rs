@@ -77,7 +77,10 @@ async fn both_kinds_of_key_are_stopped_at_a_verdict_and_the_page_shows_what_they
             2
         );
         let page = world.owner().await.get(&format!("/activity?key={}", key.id)).await.text();
-        assert!(page.contains("Assistant was denied") && page.contains("Assistant asked for approval"));
+        assert!(
+            page.contains("Assistant tried to accept a file")
+                && page.contains("Assistant asked for approval")
+        );
     }
     assert_eq!(sent.statuses().await, ["pending"]);
 }
