@@ -197,6 +197,8 @@ impl App {
             revised_as: None,
             reminded: Vec::new(),
             outcomes: Vec::new(),
+            is_being_corrected: false,
+            subject: None,
         }
     }
 

@@ -53,6 +53,17 @@ impl App {
     /// Those that wait or are held, riskiest first.
     pub async fn open_approvals(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Approval>> {
         let mut page = self.approvals_in(who, who.scope().open_approvals().page(cursor, PAGE)?).await?;
+        if cursor.is_none() && page.next_cursor.is_some() {
+            // Held mail ranks as the least risky, and is the one thing here that goes if nobody looks.
+            let mut held: Vec<Stub> = self.all(who.scope().open_approvals()).await?;
+            held.retain(|stub| {
+                stub.status == Status::Held && page.items.iter().all(|shown| shown.id != stub.id)
+            });
+            page.items.extend(
+                in_turn(held.iter().map(|stub| self.listed_approval(who.workspace(), stub.id)).collect())
+                    .await?,
+            );
+        }
         page.items.retain(|approval| approval.status().is_open());
         // A list shows no rows, and so none of their warnings.
         let singles = page.items.iter_mut().filter(|approval| !approval.action.has_rows());
@@ -134,6 +145,9 @@ impl App {
                 return Ok(approval);
             }
             self.decide(who, &mut approval, State::Approved(decision)).await?;
+            if self.correction_of(who, &approval).await?.is_some() {
+                return Err(Objection::BeingCorrected.into());
+            }
             let outlook = self.outlook_as_seen(who, &mut approval, yes.seen).await?;
             let key = self.get::<ApiKey>(who.scope().key(approval.key)).await?;
             self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook).await
@@ -181,7 +195,7 @@ impl App {
         .await
     }
 
-    /// Makes a proposal into a draft of the member's own. The proposal ends when that draft is sent.
+    /// Makes a proposal into a draft of the member's own, once. It cannot be approved while that draft is there, and ends when it is sent.
     pub async fn correct_proposal(&self, who: &SignedIn, id: ApprovalId) -> Result<Draft> {
         let (scope, settings) = (who.scope(), &who.workspace().settings);
         self.retrying(|| async {
@@ -189,11 +203,18 @@ impl App {
             let Action::SendRequest { request, ask } = approval.action.clone() else {
                 return Err(Error::NotFound);
             };
+            if let Some(begun) = self.correction_of(who, &approval).await? {
+                return Ok(begun);
+            }
             approval.set_aside(approval::expiry(
                 &settings.hours,
                 change.now,
                 settings.approvals.life_hours,
             ))?;
+            // Written even when unchanged, so that a yes or a correction that is under way must look again.
+            if slot.value.as_ref() == Some(&approval) {
+                change.write(&slot, &approval);
+            }
             change.save_approval(who.workspace(), who.actor(), &slot, &approval);
             let draft = Draft {
                 id: request,
@@ -208,6 +229,22 @@ impl App {
         .await
     }
 
+    /// The draft that a member has made of it, or of an earlier version of it.
+    async fn correction_of(&self, who: &SignedIn, approval: &Approval) -> Result<Option<Draft>> {
+        let Action::SendRequest { request, .. } = approval.action else { return Ok(None) };
+        Ok(self.get::<Draft>(who.scope().draft(request)).await?.value)
+    }
+
+    /// Those that still exist, each with what became of its mail unless it is a batch.
+    pub async fn approvals_by_id(
+        &self,
+        who: &SignedIn,
+        ids: impl IntoIterator<Item = ApprovalId>,
+    ) -> Result<Vec<Approval>> {
+        let look_up = async |id| if_there(self.listed_approval(who.workspace(), id).await);
+        Ok(in_turn(ids.into_iter().map(look_up).collect()).await?.into_iter().flatten().collect())
+    }
+
     async fn approvals_in(&self, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
         let page = self.page::<Stub>(range).await?;
         let items =
@@ -220,6 +257,10 @@ impl App {
         if let Some(rejection) = &mut approval.revises_rejection {
             let rejected = self.frozen_approval(who, rejection.approval).await?;
             rejection.note = rejected.decision().and_then(|decision| decision.note.clone());
+        }
+        approval.is_being_corrected = self.correction_of(who, approval).await?.is_some();
+        if let Action::Call { request: Some(id), .. } = approval.action {
+            approval.subject = self.get::<Summary>(who.scope().summary(id)).await?.value;
         }
         approval.cautions = if approval.status().is_open() {
             self.outlook(who.scope(), &approval.action).await?.cautions

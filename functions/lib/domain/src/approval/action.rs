@@ -134,6 +134,30 @@ impl Action {
         }
     }
 
+    /// What a call would search for, or give Sheaf, under a label. Its arguments are in the order that the tool takes them.
+    pub fn call_details(&self) -> Option<(&'static str, String)> {
+        let Self::Call { tool, arguments, .. } = self else { return None };
+        let arguments: serde_json::Value = serde_json::from_str(arguments).ok()?;
+        let text =
+            |value: &serde_json::Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+        match tool {
+            Tool::ListRequests => Some(text(&arguments[1]).map_or_else(
+                || ("List", text(&arguments[0]).unwrap_or_default()),
+                |words| ("Search", words),
+            )),
+            Tool::FindClients => {
+                Some(("Search", text(&arguments[0]).unwrap_or_else(|| "All clients".to_owned())))
+            }
+            Tool::ListProposals => Some(("Search", text(&arguments[0])?)),
+            Tool::UploadAttachment => Some(("File", text(&arguments[0])?)),
+            Tool::RequestReplacement => Some(("Its note", text(&arguments[1])?)),
+            Tool::SaveDraft => {
+                Some(("Client", text(&arguments["name"]).or_else(|| text(&arguments["email"]))?))
+            }
+            _ => None,
+        }
+    }
+
     pub fn attachments(&self) -> &[Attachment] {
         self.ask().map_or(&[], |ask| &ask.attachments)
     }

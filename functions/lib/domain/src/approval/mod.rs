@@ -25,6 +25,7 @@ use crate::{
     hours::WorkingHours,
     ids::{ApprovalId, KeyId, MemberId, RequestId, TemplateId},
     objection::Objection,
+    request::Summary,
     tier::{Concern, Tier},
     tool::Tool,
 };
@@ -72,6 +73,12 @@ pub struct Approval {
     /// What became of its mails. Whoever reports them looks them up.
     #[serde(skip)]
     pub outcomes: Vec<(RequestId, Outcome)>,
+    /// A member has a draft of it. Whoever shows it looks that up.
+    #[serde(skip)]
+    pub is_being_corrected: bool,
+    /// The request that a call is about. Whoever shows it looks it up.
+    #[serde(skip)]
+    pub subject: Option<Summary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -344,7 +351,7 @@ impl Approval {
             risk: self.concerns.iter().map(|concern| concern.risk()).sum::<u32>() + cautions,
             concerns: self.concerns.clone(),
             was_held: self.held_as.is_some(),
-            mails: self.action.mailed().len(),
+            mails: self.ticked().len(),
             created_at: self.created_at,
             decided_at: self.decision().map(|decision| decision.at),
         }
