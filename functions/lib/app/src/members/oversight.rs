@@ -1,15 +1,21 @@
 //! A month of each key's work, for a member to judge whether the asking is worth their while.
 
-use std::collections::HashMap;
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    ops::Range,
+};
 
 use futures::future::try_join_all;
-use jiff::{SignedDuration, civil::Date};
+use jiff::{SignedDuration, Timestamp, civil::Date};
 use sheaf_domain::{
-    approval::{Status, Stub},
-    event::Actor,
+    approval::{Approval, Status, Stub},
+    event::{Actor, AuditEvent, Event},
     hours::WorkingHours,
+    ids::RequestId,
     key::ApiKey,
+    request::Summary,
     tier::Concern,
+    tool::Tool,
 };
 
 use crate::{
@@ -21,6 +27,9 @@ use crate::{
 /// Nobody reads a mail and its recipient in less.
 const TOO_QUICK: SignedDuration = SignedDuration::from_secs(5);
 const ENOUGH_TO_TELL: usize = 10;
+const PROPOSALS_SHOWN: usize = 20;
+const CALLS_READ: usize = 2_000;
+const REQUESTS_NAMED: usize = 8;
 
 pub struct KeyMonth {
     pub key: ApiKey,
@@ -35,6 +44,17 @@ pub struct KeyMonth {
     pub median_decision: Option<SignedDuration>,
     pub looks_rubber_stamped: bool,
     pub saving: Option<Saving>,
+    /// Mails to clients that a member said yes to.
+    pub mails_approved: usize,
+    /// Those that went ahead under a standing permission.
+    pub mails_unattended: usize,
+    /// Its latest proposals, and how many it made in all.
+    pub proposals: Vec<Approval>,
+    pub proposed: usize,
+    /// Its latest calls that reached nobody, by tool: how many, and the requests that they named.
+    pub calls: BTreeMap<Tool, (usize, Vec<Summary>)>,
+    /// It made more than those.
+    pub has_earlier_calls: bool,
 }
 
 /// A standing permission of `per_day` would have spared `taps` approvals.
@@ -49,20 +69,58 @@ impl App {
         let span = hours.end_of(month.first_of_month().yesterday().unwrap_or(month))
             ..hours.end_of(month.last_of_month());
         let (keys, stubs) =
-            futures::try_join!(self.keys(who), self.all::<Stub>(scope.approvals_within(span)))?;
+            futures::try_join!(self.keys(who), self.all::<Stub>(scope.approvals_within(span.clone())))?;
         let review = async |key: ApiKey| {
             let tally = |counted| self.tally_of(scope, Actor::Key(key.id), counted, month);
             let (ran, denied) = futures::try_join!(tally(Counted::Calls), tally(Counted::Denials))?;
             let own: Vec<_> = stubs.iter().filter(|stub| stub.key == key.id).collect();
-            Ok::<_, Error>(KeyMonth::new(key, ran, denied, &own, hours))
+            let mut review = KeyMonth::new(key, ran, denied, &own, hours);
+            review.proposals =
+                self.approvals_by_id(who, own.iter().take(PROPOSALS_SHOWN).map(|stub| stub.id)).await?;
+            self.count_mails(who, &mut review, &own).await?;
+            self.count_calls(who, &mut review, span.clone()).await?;
+            Ok::<_, Error>(review)
         };
         let mut months = try_join_all(keys.into_iter().map(review)).await?;
         months.retain(|month| {
-            month.key.is_live(self.now())
-                || month.ran.total + month.denied.total > 0
-                || month.median_decision.is_some()
+            month.key.is_live(self.now()) || month.ran.total + month.denied.total > 0 || month.proposed > 0
         });
         Ok(months)
+    }
+
+    async fn count_mails(&self, who: &SignedIn, review: &mut KeyMonth, stubs: &[&Stub]) -> Result<()> {
+        for stub in stubs.iter().filter(|stub| stub.status == Status::Approved && stub.tool.mails_a_client())
+        {
+            let mails = match stub.mails {
+                // 0.1.0 did not count them.
+                0 => self.frozen_approval(who, stub.id).await?.ticked().len(),
+                counted => counted,
+            };
+            if stub.decided_at.is_some() {
+                review.mails_approved += mails
+            } else {
+                review.mails_unattended += mails
+            }
+        }
+        Ok(())
+    }
+
+    async fn count_calls(&self, who: &SignedIn, review: &mut KeyMonth, span: Range<Timestamp>) -> Result<()> {
+        let activity = who.scope().key_activity_within(review.key.id, span).page(None, CALLS_READ)?;
+        let commits = self.page::<Vec<AuditEvent>>(activity).await?;
+        review.has_earlier_calls = commits.next_cursor.is_some();
+        let mut by_tool = BTreeMap::<Tool, (usize, BTreeSet<RequestId>)>::new();
+        for audited in commits.items.iter().flatten() {
+            if let Event::ToolUsed { tool, about } = audited.event {
+                let (calls, named) = by_tool.entry(tool).or_default();
+                *calls += 1;
+                named.extend(about.filter(|_| named.len() < REQUESTS_NAMED));
+            }
+        }
+        for (tool, (calls, named)) in by_tool {
+            review.calls.insert(tool, (calls, self.summaries(who, named).await?));
+        }
+        Ok(())
     }
 }
 
@@ -94,6 +152,12 @@ impl KeyMonth {
                 stubs.iter().copied().filter(|stub| is_approved(stub)),
             ),
             saving: saving(stubs.iter().copied().filter(|stub| is_approved(stub)), hours),
+            mails_approved: 0,
+            mails_unattended: 0,
+            proposals: Vec::new(),
+            proposed: stubs.len(),
+            calls: BTreeMap::new(),
+            has_earlier_calls: false,
             key,
             ran,
             denied,

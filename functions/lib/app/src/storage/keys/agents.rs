@@ -27,6 +27,10 @@ impl Scope {
         whole(self.at(format_args!("key#{id}"))).reversed()
     }
 
+    pub fn key_activity_within(self, id: KeyId, span: std::ops::Range<Timestamp>) -> Range {
+        Range { first: earliest_id(span.start), last: earliest_id(span.end), ..self.key_activity(id) }
+    }
+
     pub fn held_count(self, id: KeyId, day: Date) -> Key {
         key(self.at(format_args!("held#{id}")), day)
     }
