@@ -66,6 +66,7 @@ class Furnished:
             "ask": json.dumps(proposal(ask(new_address("asked"), "Passport"))),
             "document": self.sent.documents[0],
             "file": file,
+            "client": client,
             "deadline": in_days(20),
             "member": member,
             "digest": firm.approval(approval)["digest"],

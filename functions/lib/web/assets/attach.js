@@ -1,5 +1,9 @@
 // Stores a file that the firm supplies: an attachment, or its logo.
 
+import { find, make } from "./dom.js";
+import { keep } from "./keep.js";
+import { call } from "./network.js";
+
 /**
  * @param {File} file
  * @returns {Promise<string>}
@@ -13,26 +17,58 @@ function base64(file) {
   });
 }
 
+/**
+ * @param {string} endpoint
+ * @param {File} file
+ * @returns {Promise<{id: string, name: string}>}
+ */
+async function upload(endpoint, file) {
+  if (file.size > 3 * 2 ** 20) throw new Error("Choose a file of at most 3 MB.");
+  const body = JSON.stringify({ name: file.name, content_base64: await base64(file) });
+  const sent = await call(endpoint, { method: "POST", body }, 120_000).catch(() => null);
+  if (!sent) throw new Error("Check your connection, then choose it again.");
+  if (sent.response.status === 401) throw new Error("Your session has ended. Reload the page to sign in: what you typed is kept.");
+  const answer = JSON.parse(sent.text);
+  if (!sent.response.ok) throw new Error(answer.errors?.[0].message ?? answer.detail);
+  return answer;
+}
+
 for (const place of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-attachments]"))) {
-  const chooser = /** @type {HTMLInputElement} */ (place.querySelector("[type=file]"));
-  const problem = /** @type {HTMLElement} */ (place.querySelector("[role=alert]"));
+  const form = /** @type {HTMLFormElement} */ (place.closest("form"));
+  const chooser = /** @type {HTMLInputElement} */ (find(place, "[type=file]"));
+  const problem = find(place, "[role=alert]");
+  let underWay = 0;
+  /** @type {HTMLElement | null | undefined} The button that was pressed meanwhile. */
+  let pressed;
+
+  // The form waits for its files.
+  form.addEventListener("submit", (event) => {
+    if (underWay === 0) return;
+    event.preventDefault();
+    pressed = event.submitter;
+    place.scrollIntoView({ block: "nearest" });
+  });
+
   chooser.onchange = async () => {
     const [file] = chooser.files ?? [];
+    const progress = make("p", { className: "quiet", role: "status" }, `Attaching “${file.name}”…`);
+    problem.textContent = "";
+    problem.before(progress);
+    underWay++;
     try {
-      if (file.size > 3 * 2 ** 20) throw new Error("Choose a file of at most 3 MB.");
-      const body = JSON.stringify({ name: file.name, content_base64: await base64(file) });
-      const response = await fetch(place.dataset.attachments ?? "", { method: "POST", body });
-      const answer = await response.json();
-      if (!response.ok) throw new Error(answer.errors?.[0].message ?? answer.detail);
-      const tick = Object.assign(document.createElement("input"), { type: "checkbox", name: "attachment", value: answer.id, checked: true });
-      const label = Object.assign(document.createElement("label"), { className: "check" });
-      label.append(tick, answer.name);
-      chooser.parentElement?.before(label);
-      problem.textContent = "";
-      if (place instanceof HTMLFormElement) place.submit();
+      const { id, name } = await upload(place.dataset.attachments ?? "", file);
+      const tick = make("input", { type: "checkbox", name: "attachment", value: id, defaultChecked: true });
+      find(place, "[data-grows]").append(make("label", { className: "check" }, tick, name));
+      // The logo's form holds nothing else, and so goes at once.
+      if (place === form) pressed = null;
+      else keep(form);
     } catch (error) {
-      problem.textContent = error instanceof Error ? error.message : "This file could not be read.";
+      pressed = undefined;
+      problem.textContent = `“${file.name}” was not attached. ${error instanceof Error ? error.message : "It could not be read."}`;
+      problem.scrollIntoView({ block: "nearest" });
     }
+    progress.remove();
     chooser.value = "";
+    if (--underWay === 0 && pressed !== undefined) form.requestSubmit(pressed);
   };
 }

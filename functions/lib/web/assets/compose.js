@@ -53,4 +53,5 @@ rows.onpaste = (event) => {
     if (title.value) title = addRow(rowOf(title));
     title.value = line;
   }
+  title.dispatchEvent(new Event("input", { bubbles: true }));
 };

@@ -1,6 +1,9 @@
 // Small comforts for the dashboard.
 
+import "./forms.js";
+import "./once.js";
 import "./attach.js";
+import "./live.js";
 import "./picker.js";
 
 for (const frame of /** @type {NodeListOf<HTMLIFrameElement>} */ (document.querySelectorAll("iframe[data-fit]"))) {
@@ -20,25 +23,18 @@ current?.parentElement?.scrollTo(current.offsetLeft - innerWidth / 2, 0);
 const zone = /** @type {HTMLInputElement | null} */ (document.querySelector("[data-guess-zone] #time_zone"));
 if (zone && !zone.value) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-// Opening a folded form puts the cursor in it.
+// Opening a folded form puts the cursor in it. A suggested text is selected, so that typing replaces it.
 document.addEventListener(
   "toggle",
   (event) => {
     const details = /** @type {HTMLDetailsElement} */ (event.target);
     const field = /** @type {HTMLElement | null} */ (details.querySelector("form :is(textarea, input:not([type=hidden]))"));
-    if (details.open) field?.focus();
+    if (!details.open || field === document.activeElement) return;
+    field?.focus();
+    if (field instanceof HTMLTextAreaElement && field.value === field.defaultValue && !details.querySelector(".error")) field.select();
   },
   true,
 );
-
-// A double click must not write to the client twice.
-document.addEventListener("submit", (event) => {
-  const form = /** @type {HTMLFormElement} */ (event.target);
-  if (event.submitter?.getAttribute("formmethod") === "dialog") return;
-  if (form.dataset.submitted) event.preventDefault();
-  form.dataset.submitted = "yes";
-  setTimeout(() => delete form.dataset.submitted, 2000);
-});
 
 /** @type {HTMLElement | null} */ (document.querySelector("[aria-invalid]"))?.focus();
 
@@ -48,19 +44,16 @@ for (const text of document.querySelectorAll("[data-copy]")) {
   if (navigator.clipboard) text.after(copy);
 }
 
-/** @param {string} text */
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase();
-
-for (const list of document.querySelectorAll("[data-ticks]")) {
-  const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (list.querySelectorAll("[type=checkbox][name]"))];
-  list.addEventListener("input", ({ target }) => {
-    if (!(target instanceof HTMLInputElement) || target.name) return;
-    for (const tick of ticks) {
-      const row = /** @type {HTMLElement} */ (tick.parentElement);
-      if (target.type === "search") row.hidden = !folded(row.textContent ?? "").includes(folded(target.value));
-      else if (!row.hidden) tick.checked = target.checked;
-    }
-    const all = /** @type {HTMLInputElement} */ (list.querySelector("[data-all]"));
-    all.checked = ticks.every((tick) => tick.checked || tick.parentElement?.hidden);
-  });
-}
+// One tick box sets all the others of its list.
+document.addEventListener(
+  "input",
+  ({ target }) => {
+    const list = /** @type {Element} */ (target).closest("[data-ticks]");
+    const all = /** @type {HTMLInputElement | null | undefined} */ (list?.querySelector("[data-all]"));
+    if (!list || !all) return;
+    const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (list.querySelectorAll("[type=checkbox][name]"))];
+    if (target === all) for (const tick of ticks) tick.checked = all.checked;
+    else all.checked = ticks.every((tick) => tick.checked);
+  },
+  true,
+);

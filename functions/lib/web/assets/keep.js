@@ -47,11 +47,12 @@ export function here() {
 /**
  * @param {HTMLFormElement} form
  * @param {string} [name]
+ * @param {string} [address]
  * @returns {string}
  */
-export function keyOf(form, name = form.dataset.form) {
+export function keyOf(form, name = form.dataset.form, address = here()) {
   const subject = form.querySelector("[name=target], [name=document]")?.getAttribute("value");
-  return [find(document, "main").dataset.member, here(), form.getAttribute("action"), name, subject].join(" ");
+  return [find(document, "main").dataset.member, address, form.getAttribute("action"), name, subject].join(" ");
 }
 
 /** @param {HTMLFormElement} form */

@@ -27,7 +27,3 @@ for (const field of [name, email]) {
     else if (field.value.length > 1) suggest(field);
   };
 }
-
-document.querySelector("[data-template]")?.addEventListener("formdata", (event) => {
-  for (const field of [name, email]) /** @type {FormDataEvent} */ (event).formData.set(field.name, field.value);
-});

@@ -30,7 +30,9 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     control.click();
     // At once, since the next key may come before the fold's own event does.
-    control.closest("details")?.querySelector("textarea")?.focus();
+    const reason = control.closest("details")?.querySelector("textarea");
+    reason?.focus();
+    if (reason?.value === reason?.defaultValue) reason?.select();
   }
 });
 

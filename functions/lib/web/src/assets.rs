@@ -29,6 +29,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "dashboard.css",
     "dashboard.js",
     "dom.js",
+    "forms.js",
     "icon.svg",
     "import.js",
     "keep.js",

@@ -12,6 +12,7 @@ use sheaf_domain::invalid::Invalid;
 use utoipa::ToSchema;
 
 use crate::{
+    html::accepts_html,
     problem::{Answer, Problem},
     schema,
 };
@@ -51,7 +52,11 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Form<T> {
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
         let Body(bytes) = Body::from_request(request, state).await?;
-        Ok(Self(named_errors(serde_html_form::Deserializer::from_bytes(&bytes))?))
+        // What people type is taken as text, so only an outdated or altered page fails here.
+        serde_html_form::from_bytes(&bytes).map(Self).map_err(|_| {
+            let detail = "That was not done, because the form could not be read. Go back, reload the page and try again.";
+            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", detail)
+        })
     }
 }
 
@@ -77,7 +82,11 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Self> {
         let query = parts.uri.query().unwrap_or_default();
-        Ok(Self(named_errors(serde_html_form::Deserializer::from_bytes(query.as_bytes()))?))
+        match named_errors(serde_html_form::Deserializer::from_bytes(query.as_bytes())) {
+            Ok(given) => Ok(Self(given)),
+            Err(_) if accepts_html(&parts.headers) => Err(Error::NotFound.into()),
+            Err(invalid) => Err(invalid.into()),
+        }
     }
 }
 

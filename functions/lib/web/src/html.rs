@@ -7,13 +7,10 @@ use axum::{
     middleware::Next,
     response::{Html, IntoResponse, Redirect, Response},
 };
-use sheaf_app::{PublicUrl, ports::Fault};
+use sheaf_app::{Error, PublicUrl, ports::Fault};
 use sheaf_domain::{brand::Brand, invalid::Invalid, language::Language};
 
-use crate::{
-    Web, assets, client,
-    problem::{DeadEnd, Problem},
-};
+use crate::{Web, assets, client, problem::Problem};
 
 /// Builds a page's links.
 #[derive(Clone)]
@@ -54,6 +51,15 @@ pub fn page(status: StatusCode, template: &impl Template) -> Response {
 
 pub fn form_status(invalid: &Invalid) -> StatusCode {
     if invalid.is_empty() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }
+}
+
+/// What the member can put right, for a form to show. An objection to the whole of it goes beside one field.
+pub fn beside(field: &str, error: Error) -> Result<Invalid, Error> {
+    match error {
+        Error::Invalid(invalid) => Ok(invalid),
+        Error::Objection(objection) => Ok(Invalid::field(field, objection.to_string())),
+        other => Err(other),
+    }
 }
 
 /// A state in a word or two, and the colour that goes with it.
@@ -114,8 +120,8 @@ pub async fn problems_as_pages(State(web): State<Web>, request: Request, next: N
     }
     let heading =
         if problem.status() == StatusCode::NOT_FOUND { "Page not found" } else { "That did not work" };
-    let DeadEnd { heading, onward } =
-        problem.dead_end.unwrap_or(DeadEnd { heading, onward: ("Go to the overview", "/") });
+    let (heading, onward) =
+        problem.dead_end.map_or((heading, ("Go to the overview", "/")), |end| (end.heading, end.onward));
     let status = problem.status();
     page(
         status,

@@ -34,13 +34,14 @@ pub struct Problem {
     pub client_message: &'static str,
     /// For when it is shown as a page.
     #[serde(skip)]
-    pub dead_end: Option<DeadEnd>,
+    pub dead_end: Option<&'static DeadEnd>,
 }
 
-/// A link that no longer leads anywhere: what to call that, and where to go instead.
+/// A link that no longer leads anywhere: what to call that, why it is so, and where to go instead.
 #[derive(Clone, Copy, Debug)]
 pub struct DeadEnd {
     pub heading: &'static str,
+    pub detail: &'static str,
     /// Words and a path.
     pub onward: (&'static str, &'static str),
 }
@@ -68,8 +69,15 @@ impl Problem {
         }
     }
 
-    pub fn dead_link(dead_end: DeadEnd, detail: &str) -> Self {
-        Self { dead_end: Some(dead_end), ..Self::new(StatusCode::NOT_FOUND, "not-found", detail) }
+    /// Says why, where the error is that nothing was found.
+    pub fn or_gone(error: Error, dead_end: &'static DeadEnd) -> Self {
+        match error {
+            Error::NotFound => Self {
+                dead_end: Some(dead_end),
+                ..Self::new(StatusCode::NOT_FOUND, "not-found", dead_end.detail)
+            },
+            other => other.into(),
+        }
     }
 
     /// A client's link that leads to no request. `message` is the key of why.

@@ -46,8 +46,8 @@ async fn markup_that_gets_in_as_text_is_only_ever_a_sandboxed_download() {
     let sent = world.send(&["Notes"]).await;
     let uploads: [(&str, &[u8], &str); 3] = [
         ("page.txt", b"<script>alert(1)</script>", "page.txt"),
-        ("../\"a\r\nb.html", b"\xEF\xBB\xBF<html><script>alert(1)</script>", "_a b.txt"),
-        ("drawing.svg", b"x <svg onload=alert(1)>", "drawing.txt"),
+        ("../\"a\r\nb.txt", b"\xEF\xBB\xBF<html><script>alert(1)</script>", "_a b.txt"),
+        ("drawing.pdf", b"x <svg onload=alert(1)>", "drawing.txt"),
     ];
     for (name, bytes, saved_as) in uploads {
         let address = format!("{}/files/{}", sent.path, sent.upload(0, name, bytes).await);

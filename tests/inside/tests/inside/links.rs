@@ -41,7 +41,7 @@ async fn an_expired_link_is_renewed_to_the_same_address_and_itself_stays_dead() 
     world.pass(DAY * 120).await;
     let before = world.outbox.to(CLIENT).len();
 
-    assert_eq!(renew().await.is(303).header("location"), sent.link);
+    assert_eq!(renew().await.is(303).header("location"), format!("{}?renewed", sent.link));
     renew().await.fails_with(410, "link-replaced");
     world.settle().await;
     assert_eq!(world.outbox.to(CLIENT).len(), before + 1);

@@ -180,7 +180,8 @@ async fn small_changes_are_in_it_too() {
         format!(
             "/v1/bulk/{}",
             text(
-                &owner.call(Method::POST, "/v1/clients/import?save=true", CLIENT).await.json()["progress"]["id"]
+                &owner.call(Method::POST, "/v1/clients/import?save=true", "new@example.test").await.json()["progress"]
+                    ["id"]
             )
         ),
         format!("/v1/keys/{}/standing", key.id),

@@ -37,7 +37,9 @@ pub(super) struct Action {
     /// The version of that part which the page showed.
     seen: Option<String>,
     text: String,
+    description: String,
     before_deadline: String,
+    optional: bool,
     later: bool,
     more_needed: bool,
     only_this_request: bool,
@@ -57,7 +59,11 @@ pub(super) struct Failure {
 pub(super) fn part_of(action: &str, target: &str) -> Option<Part> {
     match action {
         "accept" | "accept_more" | "refuse" | "undo" | "move" => target.parse().ok().map(Part::File),
-        "waive" | "elsewhere" | "ask_again" | "reset" => target.parse().ok().map(Part::Document),
+        "waive" | "elsewhere" | "ask_again" | "reset" | "edit_document" | "remove_document" => {
+            target.parse().ok().map(Part::Document)
+        }
+        "add_document" => Some(Part::Documents),
+        "new_link" => Some(Part::Link),
         "deadline" => Some(Part::Deadline),
         "cadence" => Some(Part::Cadence),
         "resume" => Some(Part::Stop),
@@ -81,7 +87,8 @@ impl Failure {
 
     /// Words that would otherwise be lost, since their form may have gone with the state that it was for.
     pub fn unsent_words(&self) -> Option<&str> {
-        let has_words = matches!(self.action.action.as_str(), "accept_more" | "refuse" | "ask_again");
+        let has_words =
+            matches!(self.action.action.as_str(), "accept_more" | "refuse" | "ask_again" | "edit_document");
         (has_words && self.status == StatusCode::CONFLICT && !self.action.text.is_empty())
             .then_some(&self.action.text)
     }
@@ -91,7 +98,31 @@ impl Failure {
     }
 
     pub fn typed_or(&self, action: &str, target: impl ToString, otherwise: impl ToString) -> String {
-        if self.is(action, target) { self.action.text.clone() } else { otherwise.to_string() }
+        self.field_or(action, target, "text", otherwise)
+    }
+
+    pub fn field_or(
+        &self,
+        action: &str,
+        target: impl ToString,
+        name: &str,
+        otherwise: impl ToString,
+    ) -> String {
+        match name {
+            _ if !self.is(action, target) => otherwise.to_string(),
+            "description" => self.action.description.clone(),
+            "before_deadline" => self.action.before_deadline.clone(),
+            _ => self.action.text.clone(),
+        }
+    }
+
+    pub fn has_ticked(&self, name: &str) -> bool {
+        match name {
+            "optional" => self.action.optional,
+            "later" => self.action.later,
+            "more_needed" => self.action.more_needed,
+            _ => self.action.only_this_request,
+        }
     }
 }
 
@@ -102,7 +133,10 @@ async fn act(
     Form(action): Form<Action>,
 ) -> Answer<Response> {
     if action.action == "erase" {
-        web.app.erase_request(&frame.who, id).await?;
+        web.app
+            .erase_request(&frame.who, id)
+            .await
+            .map_err(|error| Problem::or_gone(error, request::ERASED))?;
         return Ok(web.redirect("/requests?done=erased"));
     }
     match action.apply(&web.app, &frame.who, id).await {
@@ -153,14 +187,9 @@ impl Action {
             "elsewhere" => app.close_document(who, viewed, self.target()?, Closure::ReceivedElsewhere).await,
             "ask_again" => app.ask_again(who, viewed, self.target()?, text).await,
             "reset" => app.reset_document(who, viewed, self.target()?).await,
-            "add_document" => {
-                app.add_document(
-                    who,
-                    id,
-                    &DocumentForm { title: self.text.clone(), description: String::new(), required: true },
-                )
-                .await
-            }
+            "add_document" => app.add_document(who, viewed, &self.document()).await,
+            "edit_document" => app.edit_document(who, viewed, self.target()?, &self.document()).await,
+            "remove_document" => app.remove_document(who, viewed, self.target()?).await,
             "tell" => app.tell_client(who, id).await,
             "reopen" => app.reopen(who, id, self.target().ok().as_slice(), text).await,
             "stop" => app.stop_reminders(who, id).await,
@@ -181,7 +210,7 @@ impl Action {
                 let reach = if self.only_this_request { Reach::OnlyThisRequest } else { Reach::Client };
                 app.correct_address(who, viewed, text, reach).await
             }
-            "new_link" => app.replace_link(who, id).await,
+            "new_link" => app.replace_link(who, viewed).await,
             "assign" => app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?).await,
             "cancel" => app.cancel(who, id).await,
             "resend" => app.decide_mail(who, id, self.target()?, true).await,
@@ -200,10 +229,22 @@ impl Action {
             ("address", true) => Some("address_mailed"),
             ("address", false) => Some("address_saved"),
             ("dealt_with", _) => Some("dealt_with"),
-            ("cadence" | "deadline", _) => Some("saved"),
+            ("cadence", _) => Some("cadence_saved"),
+            ("deadline", _) => Some("deadline_saved"),
+            ("add_document", _) => Some("document_added"),
+            ("edit_document", _) => Some("document_saved"),
+            ("remove_document", _) => Some("document_removed"),
             _ => None,
         };
         Ok(Applied { request, notice })
+    }
+
+    fn document(&self) -> DocumentForm {
+        DocumentForm {
+            title: self.text.clone(),
+            description: self.description.clone(),
+            required: !self.optional,
+        }
     }
 
     fn moves_client(&self, request: &Request) -> bool {

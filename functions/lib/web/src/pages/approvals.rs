@@ -14,7 +14,7 @@ use sheaf_domain::{
     workspace::Member as Colleague,
 };
 
-use super::{compose::framed_letter, frame::Frame, history::Narrator, words};
+use super::{drafts::framed_letter, frame::Frame, history::Narrator, words};
 use crate::{
     Web,
     api::Paging,
@@ -60,7 +60,7 @@ async fn list(State(web): State<Web>, frame: Frame, Query(at): Query<Position>) 
         web.app.open_approvals(&frame.who, at.open.as_deref()),
         web.app.approvals(&frame.who, at.resolved.cursor.as_deref()),
     )?;
-    open.items.sort_by_key(|approval| approval.status() == Status::Held);
+    open.items.sort_by_key(|approval| approval.status() != Status::Held);
     resolved.items.retain(|approval| !approval.status().is_open());
     Ok(page(StatusCode::OK, &List { frame, open, resolved, push_key: web.app.push_public_key() }))
 }
@@ -252,7 +252,7 @@ async fn decide(
         Ok(done) if given.from_list => Ok(web.redirect(format_args!("/approvals?done={done}"))),
         Ok(done) => Ok(web.redirect(format_args!("/approvals/{id}?done={done}"))),
         Err(error @ (Error::Invalid(_) | Error::Objection(_) | Error::Explained { .. } | Error::Stale)) => {
-            render(&web, frame, id, None, Some((given, error.into()))).await
+            render(&web, frame.at(&format!("/approvals/{id}")), id, None, Some((given, error.into()))).await
         }
         Err(error) => Err(error.into()),
     }

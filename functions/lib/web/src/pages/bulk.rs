@@ -1,6 +1,4 @@
-//! One template to many clients: choosing, the preview, and how it is going.
-
-use std::collections::BTreeSet;
+//! One template to many clients: the preview, and how it is going.
 
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
@@ -13,28 +11,23 @@ use sheaf_app::{
     worker::MailPause,
 };
 use sheaf_domain::{
-    client::Client,
-    ids::{BulkId, ClientId, RecurrenceId, TemplateId},
+    ids::{BulkId, RecurrenceId},
     invalid::Invalid,
-    template::Template as RequestTemplate,
 };
 
-use super::{bulk_report::Report, frame::Frame};
+use super::{
+    bulk_choice::{REPEATS, Typed, choosing},
+    bulk_report::Report,
+    frame::Frame,
+};
 use crate::{
     Web,
     callers::Member,
     extract::{Form, Query},
-    html::{form_status, page},
+    html::{beside, page},
     problem::Answer,
     routes::Routes,
 };
-
-const REPEATS: [(Option<Every>, &str, &str); 4] = [
-    (None, "", "Once"),
-    (Some(Every::Month), "month", "Every month"),
-    (Some(Every::Quarter), "quarter", "Every quarter"),
-    (Some(Every::Year), "year", "Every year"),
-];
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -44,43 +37,8 @@ pub fn routes() -> Routes {
         .post("/bulk/new", submit)
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Typed {
-    template: Option<TemplateId>,
-    client: BTreeSet<ClientId>,
-    deadline: String,
-    repeat: String,
-    /// `preview`, `send`, or nothing to go back to choosing.
-    then: String,
-    id: Option<BulkId>,
-    digest: String,
-}
-
-impl Typed {
-    fn repeat(&self) -> (Option<Every>, &'static str, &'static str) {
-        REPEATS.into_iter().find(|(_, value, _)| *value == self.repeat).unwrap_or(REPEATS[0])
-    }
-}
-
-#[derive(Template)]
-#[template(path = "dashboard/bulk_new.html")]
-struct Choosing {
-    frame: Frame,
-    typed: Typed,
-    templates: Vec<RequestTemplate>,
-    clients: Vec<Client>,
-    invalid: Invalid,
-}
-
 async fn choose(State(web): State<Web>, frame: Frame, Query(typed): Query<Typed>) -> Answer<Response> {
     choosing(&web, frame, typed, Invalid::default()).await
-}
-
-async fn choosing(web: &Web, frame: Frame, typed: Typed, invalid: Invalid) -> Answer<Response> {
-    let (templates, clients) =
-        futures::try_join!(web.app.templates(&frame.who), web.app.all_clients(&frame.who))?;
-    Ok(page(form_status(&invalid), &Choosing { frame, typed, templates, clients, invalid }))
 }
 
 #[derive(Template)]
@@ -96,7 +54,7 @@ struct Previewing {
 }
 
 async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
-    let Some(template) = typed.template.filter(|_| !typed.then.is_empty()) else {
+    let Some(template) = typed.template.filter(|_| matches!(typed.then.as_str(), "preview" | "send")) else {
         return choosing(&web, frame, typed, Invalid::default()).await;
     };
     let form = BulkForm {
@@ -110,7 +68,7 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) 
         match web.app.send_bulk(&frame.who, &form, id, &typed.digest).await {
             Ok(_) => return Ok(web.redirect("/bulk")),
             Err(Error::Stale | Error::Invalid(_)) => {}
-            Err(error) => return Err(error.into()),
+            Err(error) => return choosing(&web, frame, typed, beside("client_ids", error)?).await,
         }
     }
     match web.app.preview_bulk(&frame.who, &form).await {
@@ -124,8 +82,7 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) 
                 &Previewing { frame, typed, preview, text, earlier, is_stale: sends.is_some() },
             ))
         }
-        Err(Error::Invalid(invalid)) => choosing(&web, frame, typed, invalid).await,
-        Err(error) => Err(error.into()),
+        Err(error) => choosing(&web, frame, typed, beside("client_ids", error)?).await,
     }
 }
 
@@ -158,10 +115,16 @@ struct Stop {
 }
 
 async fn stop(State(web): State<Web>, Member(who): Member, Form(which): Form<Stop>) -> Answer<Response> {
-    match (which.bulk, which.recurrence) {
-        (Some(id), _) => drop(web.app.stop_bulk(&who, id).await?),
-        (_, Some(id)) => web.app.end_recurrence(&who, id).await?,
-        _ => {}
+    let stopped = match (which.bulk, which.recurrence) {
+        (Some(id), _) => {
+            web.app.stop_bulk(&who, id).await.map(|bulk| if bulk.is_stopped { "bulk_stopped" } else { "" })
+        }
+        (_, Some(id)) => web.app.end_recurrence(&who, id).await.map(|()| "repeat_ended"),
+        _ => Err(Error::NotFound),
+    };
+    match stopped {
+        Ok(done) => Ok(web.redirect(format_args!("/bulk?done={done}"))),
+        Err(Error::NotFound) => Ok(web.redirect("/bulk")),
+        Err(error) => Err(error.into()),
     }
-    Ok(web.redirect("/bulk"))
 }

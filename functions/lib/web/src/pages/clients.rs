@@ -24,8 +24,14 @@ use crate::{
     api::{Paging, clients::ClientSearch},
     extract::{Form, Path, Query},
     html::{form_status, page, query},
-    problem::Answer,
+    problem::{Answer, DeadEnd, Problem},
     routes::Routes,
+};
+
+const GONE: &DeadEnd = &DeadEnd {
+    heading: "This client is not here",
+    detail: "They may have been erased, or merged into another client.",
+    onward: ("Go to the clients", "/clients"),
 };
 
 pub fn routes() -> Routes {
@@ -159,7 +165,8 @@ async fn render(
     typed: Option<Editing>,
 ) -> Answer<Response> {
     let (client, history) =
-        futures::try_join!(web.app.client(&frame.who, id), web.app.client_history(&frame.who, id, cursor))?;
+        futures::try_join!(web.app.client(&frame.who, id), web.app.client_history(&frame.who, id, cursor))
+            .map_err(|error| Problem::or_gone(error, GONE))?;
     let (rows, next_cursor) = (history.items, history.next_cursor);
     let editing = typed.unwrap_or_else(|| Editing::of(&client));
     Ok(page(
@@ -199,8 +206,10 @@ async fn change(
     Form(given): Form<Change>,
 ) -> Answer<Response> {
     if given.erase {
-        web.app.erase_client(&frame.who, id).await?;
-        return Ok(web.redirect("/clients?done=erased"));
+        return match web.app.erase_client(&frame.who, id).await {
+            Ok(()) => Ok(web.redirect("/clients?done=erased")),
+            Err(error) => Err(Problem::or_gone(error, GONE)),
+        };
     }
     let form = given.form();
     let before = web.app.client(&frame.who, id).await?.recipient.email;

@@ -1,23 +1,17 @@
-//! Writing a request: the form, its drafts, and the preview that sends it.
+//! Writing a request.
 
 use askama::Template;
-use axum::{
-    extract::State,
-    http::{StatusCode, header},
-    response::{Html, IntoResponse, Response},
-};
+use axum::{extract::State, response::Response};
 use serde::Deserialize;
 use sheaf_app::{
-    Error, IdempotencyKey, Page,
-    members::{Draft, Preview, version},
-    rendering::{self, Links},
+    Error, IdempotencyKey,
+    members::{Draft, version},
 };
 use sheaf_domain::{
     ask::RequestForm,
     client::Recipient,
     ids::{ClientId, RequestId, TemplateId},
     invalid::Invalid,
-    letter::Letter,
     template::Template as RequestTemplate,
 };
 
@@ -28,23 +22,23 @@ use super::{
 };
 use crate::{
     Web,
-    api::Paging,
-    callers::Member,
     extract::{Form, Path, Query},
-    html::{Message, page},
-    problem::Answer,
+    html::{page, query},
+    problem::{Answer, DeadEnd, Problem},
     routes::Routes,
+};
+
+const DISCARDED: &DeadEnd = &DeadEnd {
+    heading: "This draft is not here",
+    detail: "It has been discarded, or was sent and then erased.",
+    onward: ("Go to the drafts", "/drafts"),
 };
 
 pub fn routes() -> Routes {
     Routes::default()
         .get("/requests/new", blank)
-        .get("/drafts", list)
         .post("/drafts", save)
         .get("/drafts/{id}", edit)
-        .get("/drafts/{id}/preview", preview)
-        .get("/drafts/{id}/mail", mail)
-        .post("/drafts/{id}/send", send)
         .post("/drafts/{id}/discard", discard)
 }
 
@@ -52,31 +46,54 @@ pub fn routes() -> Routes {
 #[template(path = "dashboard/compose.html")]
 struct Compose {
     frame: Frame,
+    state: Editing,
+    wording: Wording,
+    templates: Vec<RequestTemplate>,
+}
+
+/// What the form carries beside its fields.
+#[derive(Default)]
+struct Editing {
     /// The draft's id and version, once it is saved.
     saved: Option<(RequestId, String)>,
-    wording: Wording,
+    /// Names the page until then.
+    once: Option<String>,
+    /// The template that was last put into the form.
+    applied: Option<TemplateId>,
     clash: Option<Clash>,
-    templates: Vec<RequestTemplate>,
+}
+
+impl Editing {
+    fn of(draft: &Draft) -> Self {
+        Self { saved: Some((draft.id, version(&draft.form))), ..Self::default() }
+    }
 }
 
 async fn compose(
     web: &Web,
     frame: Frame,
-    draft: Option<&Draft>,
+    state: Editing,
     form: RequestForm,
     invalid: Invalid,
-    clash: Option<Clash>,
 ) -> Answer<Response> {
-    let status = clash::status(clash.as_ref(), &invalid);
-    let saved = draft.map(|draft| (draft.id, version(&draft.form)));
+    let status = clash::status(state.clash.as_ref(), &invalid);
     let (wording, templates) =
         futures::try_join!(Wording::new(web, &frame.who, form, invalid), web.app.templates(&frame.who))?;
-    Ok(page(status, &Compose { frame, saved, wording, clash, templates }))
+    Ok(page(status, &Compose { frame, state, wording, templates }))
 }
 
-async fn reopen(web: &Web, frame: Frame, id: RequestId, invalid: Invalid) -> Answer<Response> {
-    let draft = web.app.draft(&frame.who, id).await?;
-    compose(web, frame, Some(&draft), draft.form.clone(), invalid, None).await
+pub(super) async fn reopen(web: &Web, frame: Frame, id: RequestId, invalid: Invalid) -> Answer<Response> {
+    match web.app.draft(&frame.who, id).await {
+        Ok(draft) => compose(web, frame, Editing::of(&draft), draft.form, invalid).await,
+        Err(Error::NotFound) => gone(web, &frame, id).await,
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A draft that has been sent leads to its request.
+pub(super) async fn gone(web: &Web, frame: &Frame, id: RequestId) -> Answer<Response> {
+    web.app.request(&frame.who, id).await.map_err(|error| Problem::or_gone(error, DISCARDED))?;
+    Ok(web.redirect(format_args!("/requests/{id}?done=sent_before")))
 }
 
 /// Shows what was typed again, beside the draft as it is now.
@@ -87,12 +104,20 @@ async fn turn_back(
     typed: RequestForm,
     why: Error,
 ) -> Answer<Response> {
-    let draft = match web.app.draft(&frame.who, id).await {
-        Err(Error::NotFound) => None,
-        found => Some(found?),
+    let (frame, state, saved) = match web.app.draft(&frame.who, id).await {
+        Ok(draft) => (frame.at(&format!("/drafts/{id}")), Editing::of(&draft), Some(fields_of(&draft.form))),
+        Err(Error::NotFound) => {
+            let once = frame.once.to_string();
+            (
+                frame.at(&format!("/requests/new?once={once}")),
+                Editing { once: Some(once), ..Editing::default() },
+                None,
+            )
+        }
+        Err(error) => return Err(error.into()),
     };
-    let clash = Clash::new(&why, &fields_of(&typed), draft.as_ref().map(|draft| fields_of(&draft.form)));
-    compose(web, frame, draft.as_ref(), typed, Invalid::default(), Some(clash)).await
+    let clash = Some(Clash::new(&why, &fields_of(&typed), saved));
+    compose(web, frame, Editing { clash, ..state }, typed, Invalid::default()).await
 }
 
 /// What a new request starts from.
@@ -101,19 +126,27 @@ struct Start {
     template: Option<TemplateId>,
     copy: Option<RequestId>,
     client: Option<ClientId>,
-    /// What was typed before a template was chosen.
-    name: Option<String>,
-    email: Option<String>,
+    /// The page puts its name in its address, so that Back finds the draft that it has become.
+    once: Option<String>,
 }
 
 async fn blank(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) -> Answer<Response> {
+    if let Some(id) = web.app.draft_of_page(&frame.who, &IdempotencyKey(start.once.clone())).await? {
+        return Ok(web.redirect(format_args!("/drafts/{id}")));
+    }
     let mut form = starting_form(&web, &frame.who, start.template, start.copy).await?;
-    (form.email, form.name) = (start.email.unwrap_or(form.email), start.name.unwrap_or(form.name));
     if let Some(id) = start.client {
         let Recipient { email, name } = web.app.client(&frame.who, id).await?.recipient;
-        (form.email, form.name) = (email.to_string(), name.unwrap_or_default());
+        form.email = email.to_string();
+        form.name = name.unwrap_or_default();
     }
-    compose(&web, frame, None, form, Invalid::default(), None).await
+    let once = start.once.unwrap_or_else(|| frame.once.to_string());
+    let [template, copy, client] =
+        [start.template.map(|id| id.0), start.copy.map(|id| id.0), start.client.map(|id| id.0)]
+            .map(|id| id.map(|id| id.to_string()).unwrap_or_default());
+    let query = query(&[("template", &template), ("copy", &copy), ("client", &client), ("once", &once)]);
+    let state = Editing { once: Some(once), applied: start.template, ..Editing::default() };
+    compose(&web, frame.at(&format!("/requests/new?{query}")), state, form, Invalid::default()).await
 }
 
 async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
@@ -122,85 +155,43 @@ async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -
 
 /// Whatever was typed is saved first, so that a mistake in one field loses none of the others.
 async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
-    let next = if typed.then == "preview" { "/preview" } else { "?done=draft" };
+    if typed.then == "template" {
+        return use_template(&web, frame, typed).await;
+    }
     let form = typed.form(&frame.who);
-    let id = match typed.id.map(RequestId) {
-        None => web.app.create_draft(&frame.who, &form, &IdempotencyKey::default()).await?.id,
-        Some(id) => match web.app.update_draft(&frame.who, id, &form, typed.version.as_deref()).await {
-            Err(why @ (Error::Stale | Error::Overtaken(_))) => {
-                return turn_back(&web, frame, id, form, why).await;
-            }
-            saved => saved?.id,
-        },
+    let page = IdempotencyKey(typed.once);
+    let id = typed.id.map(RequestId);
+    let saved = match id {
+        Some(id) => web.app.update_draft(&frame.who, id, &form, typed.version.as_deref()).await,
+        None => web.app.save_new_draft(&frame.who, &form, &page).await,
     };
-    Ok(web.redirect(format_args!("/drafts/{id}{next}")))
-}
-
-#[derive(Template)]
-#[template(path = "dashboard/preview.html")]
-struct PreviewPage {
-    frame: Frame,
-    id: RequestId,
-    preview: Preview,
-}
-
-async fn preview(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
-    match web.app.preview_draft(&frame.who, id).await {
-        Ok(preview) => Ok(page(StatusCode::OK, &PreviewPage { frame, id, preview })),
-        Err(Error::Invalid(invalid)) => reopen(&web, frame, id, invalid).await,
-        Err(error) => Err(error.into()),
-    }
-}
-
-async fn mail(State(web): State<Web>, Member(who): Member, Path(id): Path<RequestId>) -> Answer<Response> {
-    Ok(framed_letter(&web, &web.app.preview_draft(&who, id).await?.letter))
-}
-
-/// The mail's own HTML, for a frame. It needs inline styles and a logo, and is allowed nothing else.
-pub(super) fn framed_letter(web: &Web, letter: &Letter) -> Response {
-    let policy = format!(
-        "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' {}; frame-ancestors 'self'",
-        web.app.storage_origin().unwrap_or_default()
-    );
-    (
-        [(header::CONTENT_SECURITY_POLICY, policy)],
-        Html(rendering::html(letter, &Links::placeholders(web.app.url()))),
-    )
-        .into_response()
-}
-
-#[derive(Deserialize)]
-struct Seen {
-    digest: String,
-}
-
-async fn send(
-    State(web): State<Web>,
-    Member(who): Member,
-    Path(id): Path<RequestId>,
-    Form(seen): Form<Seen>,
-) -> Answer<Response> {
-    let preview = format!("/drafts/{id}/preview");
-    match web.app.send_draft(&who, id, &seen.digest).await {
-        Ok(_) => Ok(web.redirect(format_args!("/requests/{id}?done=sent"))),
-        Err(why @ Error::Overtaken(_)) => {
-            let is_still_a_draft = web.app.draft(&who, id).await.is_ok();
-            let onward = if is_still_a_draft {
-                ("Look at it again", &*preview)
-            } else {
-                ("Go to the requests", "/requests")
-            };
-            let message = Message {
-                urls: web.urls(),
-                title: "Nothing was sent just now",
-                text: &why.to_string(),
-                onward: Some(onward),
-            };
-            Ok(page(StatusCode::CONFLICT, &message))
+    match saved {
+        Ok(draft) if typed.then == "preview" => {
+            Ok(web.redirect(format_args!("/drafts/{}/preview", draft.id)))
         }
-        Err(Error::Stale | Error::Invalid(_)) => Ok(web.redirect(format_args!("{preview}?done=stale"))),
+        Ok(draft) => Ok(web.redirect(format_args!("/drafts/{}?done=draft", draft.id))),
+        Err(why @ (Error::Stale | Error::Overtaken(_))) => {
+            let id = id.or(web.app.draft_of_page(&frame.who, &page).await?).ok_or(Error::NotFound)?;
+            turn_back(&web, frame, id, form, why).await
+        }
         Err(error) => Err(error.into()),
     }
+}
+
+/// It takes the place of the template before it, and of nothing that was typed.
+async fn use_template(web: &Web, frame: Frame, typed: Typed) -> Answer<Response> {
+    let templates = web.app.templates(&frame.who).await?;
+    let find = |id| templates.iter().find(|template| Some(template.id) == id);
+    let mut form = typed.form(&frame.who);
+    if let Some(earlier) = find(typed.applied) {
+        form = earlier.take_from(form);
+    }
+    if let Some(chosen) = find(typed.template) {
+        form = chosen.add_to(form);
+    }
+    let saved = typed.id.map(RequestId).zip(typed.version);
+    let state = Editing { saved, once: typed.once, applied: typed.template, clash: None };
+    compose(web, frame, state, form, Invalid::default()).await
 }
 
 async fn discard(
@@ -217,16 +208,4 @@ async fn discard(
         }
         Err(error) => Err(error.into()),
     }
-}
-
-#[derive(Template)]
-#[template(path = "dashboard/drafts.html")]
-struct Drafts {
-    frame: Frame,
-    drafts: Page<Draft>,
-}
-
-async fn list(State(web): State<Web>, frame: Frame, Query(at): Query<Paging>) -> Answer<Response> {
-    let drafts = web.app.drafts(&frame.who, at.cursor.as_deref()).await?;
-    Ok(page(StatusCode::OK, &Drafts { frame, drafts }))
 }

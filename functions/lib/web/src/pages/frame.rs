@@ -5,8 +5,9 @@ use jiff::{Timestamp, civil::Date};
 use serde::Deserialize;
 use sheaf_app::auth::SignedIn;
 use sheaf_domain::date;
+use uuid::Uuid;
 
-use super::words;
+use super::notices::{self, Notice};
 use crate::{
     Web,
     callers::Member,
@@ -23,7 +24,15 @@ pub struct Frame {
     pub delivers_mail: bool,
     pub open_approvals: usize,
     /// What the action before this page did.
-    pub notice: Option<&'static str>,
+    pub notice: Option<Notice>,
+    /// This page answers a form, in place of a redirect.
+    pub is_answer: bool,
+    /// It answers a form that it did do, with something that a redirect could not carry.
+    pub is_done: bool,
+    /// Where a reload is to lead, if not to this page's address or, for an answer, its form's.
+    pub address: Option<String>,
+    /// Names this page in its forms, so that sending one twice makes one thing.
+    pub once: Uuid,
     path: String,
 }
 
@@ -37,7 +46,7 @@ impl FromRequestParts<Web> for Frame {
         }
         let Member(who) = Member::from_request_parts(parts, web).await?;
         let Query(Done { done }) = Query::from_request_parts(parts, web).await?;
-        let notice = done.as_deref().and_then(words::notice);
+        let notice = done.as_deref().and_then(notices::named);
         let open_approvals = web.app.count_open_approvals(&who).await?;
         let path = parts.uri.path().to_owned();
         Ok(Self {
@@ -46,6 +55,10 @@ impl FromRequestParts<Web> for Frame {
             now: web.app.now(),
             delivers_mail: web.app.delivers_mail(),
             notice,
+            is_answer: !parts.method.is_safe(),
+            is_done: false,
+            address: None,
+            once: Uuid::new_v4(),
             open_approvals,
             path,
         })
@@ -66,6 +79,10 @@ impl Frame {
             ("/activity", "Activity"),
             ("/settings", "Settings"),
         ]
+    }
+
+    pub fn at(self, path: &str) -> Self {
+        Self { address: Some(self.urls.0.to(path)), ..self }
     }
 
     pub fn is_at(&self, path: &str) -> bool {

@@ -14,9 +14,9 @@ use crate::{
     Web,
     callers::Visitor,
     cookies,
-    extract::{Form, Path},
+    extract::{Form, Path, Query},
     html::{Message, Urls, form_status, page, query},
-    problem::{Answer, Problem},
+    problem::{Answer, DeadEnd, Problem},
     routes::Routes,
 };
 
@@ -63,16 +63,23 @@ fn signed_in_or_again(web: &Web, step: Step, outcome: Result<SessionToken, Error
     }
 }
 
-const INVITATION_ENDED: &str = "This invitation has ended. It has been used or withdrawn, or is over a week old. \
-    If you have not joined yet, ask an owner at the firm to invite you again.";
+const INVITATION_ENDED: &DeadEnd = &DeadEnd {
+    heading: "This invitation has ended",
+    detail: "It has been used or withdrawn, or is over a week old. If you have not joined yet, ask an owner at the firm to invite you again.",
+    onward: ("Sign in", "/sign-in"),
+};
+const RESET_ENDED: &DeadEnd = &DeadEnd {
+    heading: "This link has ended",
+    detail: "A link to reset a password works once, and for one hour.",
+    onward: ("Get a new link", "/reset"),
+};
+
+async fn invitation(web: &Web, token: &str) -> Answer<(String, Address)> {
+    web.app.view_invitation(token).await.map_err(|error| Problem::or_gone(error, INVITATION_ENDED))
+}
 
 async fn show_invitation(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
-    let (firm, email) = match web.app.view_invitation(&token).await {
-        Err(Error::NotFound) => {
-            return Err(Problem::new(StatusCode::NOT_FOUND, "not-found", INVITATION_ENDED));
-        }
-        invitation => invitation?,
-    };
+    let (firm, email) = invitation(&web, &token).await?;
     if web.passwords().is_ok() {
         return Ok(form(&web, Step::Join { firm, email, name: String::new() }, Invalid::default()));
     }
@@ -95,13 +102,22 @@ async fn join(
     Path(token): Path<String>,
     Form(typed): Form<Typed>,
 ) -> Answer<Response> {
-    let (firm, email) = web.app.view_invitation(&token).await?;
+    let (firm, email) = invitation(&web, &token).await?;
     let joined = web.app.join(&token, web.passwords()?, &typed.name, &typed.password).await;
     signed_in_or_again(&web, Step::Join { firm, email, name: typed.name }, joined)
 }
 
-async fn show_forgotten(State(web): State<Web>) -> Answer<Response> {
+#[derive(Deserialize)]
+struct After {
+    #[serde(default)]
+    asked: bool,
+}
+
+async fn show_forgotten(State(web): State<Web>, Query(after): Query<After>) -> Answer<Response> {
     web.passwords()?;
+    if after.asked {
+        return Ok(check_your_mail(&web));
+    }
     Ok(form(&web, Step::Forgotten { email: String::new() }, Invalid::default()))
 }
 
@@ -118,16 +134,20 @@ async fn request_reset(State(web): State<Web>, _: Visitor, Form(typed): Form<Typ
         }
         requested => requested?,
     }
+    Ok(web.redirect("/reset?asked=true"))
+}
+
+fn check_your_mail(web: &Web) -> Response {
     let text = if web.app.delivers_mail() {
         "If that address is a member's, a link is on its way. It works for one hour."
     } else {
         "No mail server is set. If that address is a member's, the link is in the mail folder, where whoever runs Sheaf can find it."
     };
-    Ok(page(StatusCode::OK, &Message { urls: web.urls(), title: "Check your mail", text, onward: None }))
+    page(StatusCode::OK, &Message { urls: web.urls(), title: "Check your mail", text, onward: None })
 }
 
 async fn show_reset(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
-    web.app.check_reset_link(&token).await?;
+    web.app.check_reset_link(&token).await.map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
     Ok(form(&web, Step::Reset, Invalid::default()))
 }
 
@@ -137,6 +157,7 @@ async fn reset(
     Path(token): Path<String>,
     Form(typed): Form<Typed>,
 ) -> Answer<Response> {
+    web.app.check_reset_link(&token).await.map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
     signed_in_or_again(
         &web,
         Step::Reset,

@@ -1,19 +1,19 @@
-//! Keys: issuing one, what it may do, and how its month has gone.
+//! Keys: issuing one, and what it may do.
 
 use std::collections::BTreeSet;
 
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
-use jiff::{ToSpan, civil::Date};
+use jiff::ToSpan;
 use serde::Deserialize;
 use serde_json::json;
 use sheaf_app::{
     Error, IdempotencyKey,
-    members::{KeyMonth, NewKey, StandingForm, version},
+    members::{Issued, NewKey, StandingForm, version},
 };
 use sheaf_domain::{
     ids::{KeyId, TemplateId},
-    invalid::Invalid,
+    invalid::{InField, Invalid},
     key::{ApiKey, Controls, KeyKind, Standing},
     template::Template as RequestTemplate,
     tier::{self, Effect, Tier},
@@ -23,12 +23,12 @@ use sheaf_domain::{
 use super::{
     clash::{self, Clash, Fields},
     frame::Frame,
-    words,
+    numbers, words,
 };
 use crate::{
     Web,
-    extract::{Form, Path, Query},
-    html::{form_status, page},
+    extract::{Form, Path},
+    html::{beside, form_status, page},
     problem::Answer,
     routes::Routes,
 };
@@ -45,7 +45,6 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/keys", list)
         .post("/keys", issue)
-        .get("/keys/review", review)
         .get("/keys/{id}", show)
         .post("/keys/{id}", change)
 }
@@ -67,6 +66,7 @@ struct Typed {
     is_test: bool,
     preset: Preset,
     expires_at: String,
+    once: Option<String>,
 }
 
 async fn list(State(web): State<Web>, frame: Frame) -> Answer<Response> {
@@ -83,13 +83,21 @@ async fn issue(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -
         is_test: typed.is_test,
         last_day: typed.expires_at.clone(),
     };
-    match web.app.issue_key(&frame.who, &new, &IdempotencyKey::default()).await {
-        Ok(issued) => render(&web, frame, issued.key.id, issued.secret, Invalid::default()).await,
-        Err(Error::Invalid(invalid)) => {
+    let once = IdempotencyKey(typed.once.as_ref().map(|once| format!("{once} {new:?}")));
+    match web.app.issue_key(&frame.who, &new, &once).await {
+        Ok(Issued { key, secret: None }) => {
+            Ok(web.redirect(format_args!("/keys/{}?done=issued_before", key.id)))
+        }
+        Ok(Issued { key, secret }) => {
+            let mut frame = frame.at(&format!("/keys/{}", key.id));
+            frame.is_done = true;
+            Ok(KeyPage { secret, ..KeyPage::load(&web, frame, key.id).await? }.answer())
+        }
+        Err(error) => {
+            let invalid = beside("name", error)?;
             let keys = web.app.keys(&frame.who).await?;
             Ok(page(form_status(&invalid), &List { frame, keys, typed, invalid }))
         }
-        Err(error) => Err(error.into()),
     }
 }
 
@@ -103,7 +111,37 @@ struct KeyPage {
     clash: Option<Clash>,
     secret: Option<String>,
     templates: Vec<RequestTemplate>,
+    limits: Limits,
     invalid: Invalid,
+}
+
+/// The standing permission's form.
+#[derive(Clone)]
+struct Limits {
+    per_day: String,
+    until: String,
+    templates: BTreeSet<TemplateId>,
+    covered: BTreeSet<Tool>,
+}
+
+impl Limits {
+    /// Those that are granted, or modest ones to start from.
+    fn of(key: &ApiKey, frame: &Frame) -> Self {
+        let granted = key.permission(&frame.who.workspace().settings.hours, frame.now);
+        Self {
+            per_day: granted.map_or(10, |standing| standing.per_day).to_string(),
+            until: granted
+                .map_or(frame.today().saturating_add(1.month()), |standing| standing.until)
+                .to_string(),
+            templates: key.standing.iter().flat_map(|standing| standing.templates.clone()).collect(),
+            covered: key.usual_cover(),
+        }
+    }
+
+    fn parse(self) -> Result<StandingForm, Error> {
+        let per_day = numbers::whole(&self.per_day, "mail").in_field("per_day")?;
+        Ok(StandingForm { per_day, until: self.until, templates: self.templates, tools: Some(self.covered) })
+    }
 }
 
 impl KeyPage {
@@ -111,7 +149,17 @@ impl KeyPage {
         let (key, templates) =
             futures::try_join!(web.app.key(&frame.who, id), web.app.templates(&frame.who))?;
         let version = version(&key.controls);
-        Ok(Self { frame, key, version, clash: None, secret: None, templates, invalid: Invalid::default() })
+        let limits = Limits::of(&key, &frame);
+        Ok(Self {
+            frame,
+            key,
+            version,
+            clash: None,
+            secret: None,
+            templates,
+            limits,
+            invalid: Invalid::default(),
+        })
     }
 
     fn answer(&self) -> Response {
@@ -134,17 +182,10 @@ impl KeyPage {
         self.key.permission(&self.frame.who.workspace().settings.hours, self.frame.now)
     }
 
-    /// Those that are granted, or modest ones to start from.
-    fn limits(&self) -> (u32, Date) {
-        let modest = (10, self.frame.today().saturating_add(1.month()));
-        self.permission().map_or(modest, |standing| (standing.per_day, standing.until))
-    }
-
-    /// The tools that a grant can cover, each with whether it starts ticked.
-    fn coverable(&self) -> Vec<(Tool, bool)> {
-        let usual = self.key.usual_cover();
+    /// The tools that a grant can cover.
+    fn coverable(&self) -> Vec<Tool> {
         let on = self.key.controls.modes().filter(|&(tool, mode)| tool.can_be_held() && mode != Mode::Off);
-        on.map(|(tool, _)| (tool, usual.contains(&tool))).collect()
+        on.map(|(tool, _)| tool).collect()
     }
 
     fn best_tier(&self, tool: &Tool) -> Tier {
@@ -157,17 +198,7 @@ impl KeyPage {
 }
 
 async fn show(State(web): State<Web>, frame: Frame, Path(id): Path<KeyId>) -> Answer<Response> {
-    render(&web, frame, id, None, Invalid::default()).await
-}
-
-async fn render(
-    web: &Web,
-    frame: Frame,
-    id: KeyId,
-    secret: Option<String>,
-    invalid: Invalid,
-) -> Answer<Response> {
-    Ok(KeyPage { secret, invalid, ..KeyPage::load(web, frame, id).await? }.answer())
+    Ok(KeyPage::load(&web, frame, id).await?.answer())
 }
 
 fn fields_of(controls: &Controls) -> Fields {
@@ -183,7 +214,7 @@ struct Change {
     preset: Preset,
     tool: Vec<Tool>,
     mode: Vec<Mode>,
-    per_day: Option<u32>,
+    per_day: String,
     until: String,
     template: BTreeSet<TemplateId>,
     covered: BTreeSet<Tool>,
@@ -197,26 +228,29 @@ async fn change(
 ) -> Answer<Response> {
     let (app, who) = (&web.app, &frame.who);
     let controls = Controls::new(given.preset, given.tool.into_iter().zip(given.mode));
+    let limits = Limits {
+        per_day: given.per_day,
+        until: given.until,
+        templates: given.template,
+        covered: given.covered,
+    };
     let changed = match given.action.as_str() {
         "controls" => {
-            app.set_controls(who, id, controls.clone(), given.version.as_deref()).await.map(|_| "saved")
+            app.set_controls(who, id, controls.clone(), given.version.as_deref()).await.map(|_| "tools_saved")
         }
-        "grant" => {
-            let form = StandingForm {
-                per_day: given.per_day.unwrap_or_default(),
-                until: given.until,
-                templates: given.template,
-                tools: Some(given.covered),
-            };
-            app.set_standing(who, id, Some(form)).await.map(|_| "granted")
-        }
+        "grant" => match limits.clone().parse() {
+            Ok(form) => app.set_standing(who, id, Some(form)).await.map(|_| "granted"),
+            Err(error) => Err(error),
+        },
         "withdraw" => app.set_standing(who, id, None).await.map(|_| "permission_withdrawn"),
         "revoke" => app.revoke_key(who, id).await.map(|()| "key_revoked"),
         _ => Err(Error::NotFound),
     };
     match changed {
         Ok(done) => Ok(web.redirect(format_args!("/keys/{id}?done={done}"))),
-        Err(Error::Invalid(invalid)) => render(&web, frame, id, None, invalid).await,
+        Err(Error::Invalid(invalid)) => {
+            Ok(KeyPage { limits, invalid, ..KeyPage::load(&web, frame, id).await? }.answer())
+        }
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let mut again = KeyPage::load(&web, frame, id).await?;
             again.clash = Some(Clash::new(&why, &fields_of(&controls), Some(fields_of(&again.key.controls))));
@@ -225,38 +259,4 @@ async fn change(
         }
         Err(error) => Err(error.into()),
     }
-}
-
-#[derive(Template)]
-#[template(path = "dashboard/key_review.html")]
-struct Review {
-    frame: Frame,
-    month: Date,
-    months_back: u8,
-    keys: Vec<KeyMonth>,
-}
-
-fn figures(month: &KeyMonth) -> [(&'static str, String); 7] {
-    let at_least = |total: u32, overflowed| format!("{total}{}", if overflowed { "+" } else { "" });
-    [
-        ("Ran freely", at_least(month.ran.total, month.ran.overflowed)),
-        ("Held", month.held.to_string()),
-        ("Promoted", month.promoted.to_string()),
-        ("Approved", month.approved.to_string()),
-        ("Rejected", month.rejected.to_string()),
-        ("Expired", month.expired.to_string()),
-        ("Denied", at_least(month.denied.total, month.denied.overflowed)),
-    ]
-}
-
-#[derive(Deserialize)]
-struct When {
-    #[serde(default)]
-    back: u8,
-}
-
-async fn review(State(web): State<Web>, frame: Frame, Query(when): Query<When>) -> Answer<Response> {
-    let month = frame.today().saturating_sub(i32::from(when.back).months());
-    let keys = web.app.month_in_review(&frame.who, month).await?;
-    Ok(page(StatusCode::OK, &Review { frame, month, months_back: when.back, keys }))
 }

@@ -5,18 +5,23 @@ mod activity;
 mod approvals;
 mod attempts;
 mod bulk;
+mod bulk_choice;
 mod bulk_report;
 mod clash;
 mod clients;
 mod compose;
 pub mod count;
+mod drafts;
 mod frame;
 mod history;
 mod joining;
 mod kept_mail;
+mod key_review;
 mod keys;
 mod lists;
 mod merge;
+mod notices;
+mod numbers;
 mod plan;
 mod request;
 mod review;
@@ -37,6 +42,7 @@ pub fn routes() -> Routes {
         sign_in::routes,
         lists::routes,
         compose::routes,
+        drafts::routes,
         request::routes,
         actions::routes,
         table::routes,
@@ -46,6 +52,7 @@ pub fn routes() -> Routes {
         settings::routes,
         approvals::routes,
         keys::routes,
+        key_review::routes,
         team::routes,
         plan::routes,
         webhooks::routes,

@@ -31,8 +31,14 @@ use crate::{
     callers::Member,
     extract::{Path, Query},
     html::{Message, file_size, page},
-    problem::Answer,
+    problem::{Answer, DeadEnd, Problem},
     routes::Routes,
+};
+
+pub(super) const ERASED: &DeadEnd = &DeadEnd {
+    heading: "This request is not here",
+    detail: "It may have been erased.",
+    onward: ("Go to the requests", "/requests"),
 };
 
 pub fn routes() -> Routes {
@@ -53,6 +59,8 @@ struct RequestPage<'a> {
     reminders: Result<Vec<Timestamp>, NoReminders>,
     cadence: CadenceForm,
     timeline: Vec<(String, Timestamp)>,
+    /// Where the timeline goes on, if it is longer.
+    earlier: Option<String>,
     failure: Failure,
     members: &'a [sheaf_domain::workspace::Member],
 }
@@ -62,6 +70,7 @@ struct DocumentCard<'a> {
     status: DocumentStatus,
     /// Some of it has come, and the client owes more.
     is_short: bool,
+    is_removable: bool,
     /// What members have asked for beyond a refusal's reason, and not had.
     notes: Vec<&'a str>,
     files: Vec<FileCard<'a>>,
@@ -77,6 +86,7 @@ impl<'a> DocumentCard<'a> {
             document,
             status: request.status_of(document),
             is_short: request.is_owed(document) && request.files_of(document.id).any(File::is_in_play),
+            is_removable: request.can_remove(document.id).is_ok(),
             notes: request.notes_on(document),
             files: files.into_iter().map(|(file, advice)| FileCard::new(request, file, advice)).collect(),
             removed: removed.into_iter().map(|(file, _)| file).collect(),
@@ -147,13 +157,15 @@ async fn show(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -
 }
 
 pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, mut failure: Failure) -> Answer<Response> {
+    let frame = if frame.is_answer { frame.at(&format!("/requests/{id}")) } else { frame };
     let (app, who) = (&web.app, &frame.who);
     let (request, events, members, keys) = futures::try_join!(
         app.request(who, id),
         app.timeline(who, id, None),
         app.members(who),
         app.keys(who)
-    )?;
+    )
+    .map_err(|error| Problem::or_gone(error, ERASED))?;
     let narrator = Narrator { members: &members, keys: &keys, request: Some(&request) };
     let notable = events.items.iter().filter(|audited| !Narrator::is_routine(&audited.event));
     if let Some(part) = failure.stale
@@ -172,6 +184,7 @@ pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, mut failure: 
         reminders: request.coming_reminders(frame.now),
         cadence: (&request.reminders.cadence).into(),
         timeline: notable.map(|audited| (narrator.tell(audited), audited.at)).collect(),
+        earlier: events.next_cursor.clone(),
         failure,
         members: &members,
         frame,

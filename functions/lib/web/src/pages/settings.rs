@@ -16,6 +16,7 @@ use sheaf_domain::{
 use super::{
     clash::{self, Clash, Fields},
     frame::Frame,
+    numbers,
     request::download,
 };
 use crate::{Web, callers::Member, cookies, extract::Form, html::page, problem::Answer, routes::Routes};
@@ -46,16 +47,37 @@ pub(super) fn zone_names() -> Vec<String> {
 struct SettingsPage {
     frame: Frame,
     form: SettingsForm,
+    numbers: Numbers,
     /// Of the settings that the form began from.
     version: String,
     clash: Option<Clash>,
     invalid: Invalid,
     zones: Vec<String>,
+    member_name: String,
     has_password: bool,
     /// What a shorter period, already saved, is about to erase.
     coming: Option<FirstErasure>,
     /// What the period that was typed would erase, once it is confirmed.
     to_confirm: Option<FirstErasure>,
+}
+
+/// As they were typed, which may be no number at all.
+struct Numbers {
+    opens: String,
+    closes: String,
+    retention_days: String,
+    approval_hours: String,
+}
+
+impl Numbers {
+    fn of(form: &SettingsForm) -> Self {
+        Self {
+            opens: form.opens.to_string(),
+            closes: form.closes.to_string(),
+            retention_days: form.retention_days.to_string(),
+            approval_hours: form.approval_hours.to_string(),
+        }
+    }
 }
 
 impl SettingsPage {
@@ -65,7 +87,9 @@ impl SettingsPage {
         let form = typed.unwrap_or(saved);
         let has_password = web.passwords().is_ok();
         Self {
+            member_name: frame.who.member().name.clone().unwrap_or_default(),
             frame,
+            numbers: Numbers::of(&form),
             form,
             version,
             clash: None,
@@ -79,6 +103,10 @@ impl SettingsPage {
 
     fn answer(&self) -> Response {
         page(clash::status(self.clash.as_ref(), &self.invalid), self)
+    }
+
+    fn has_checkpoint_problem(&self) -> bool {
+        self.invalid.0.iter().any(|problem| problem.field.starts_with("checkpoint"))
     }
 
     fn night_of(&self, erasure: &FirstErasure) -> String {
@@ -111,38 +139,52 @@ struct Typed {
     name: String,
     phone: String,
     time_zone: String,
-    opens: i8,
-    closes: i8,
+    opens: String,
+    closes: String,
     working_days: Vec<i8>,
     after_sending: String,
     before_deadline: String,
     check_files: bool,
     colour: String,
     require_code: bool,
-    retention_days: u16,
+    retention_days: String,
     /// How many requests the owner has agreed to erase.
     erases: Option<usize>,
     language: String,
-    approval_hours: u16,
+    approval_hours: String,
     checkpoint_description: String,
     checkpoint_approved: String,
     checkpoint_rejected: String,
 }
 
 async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
+    let numbers = Numbers {
+        opens: typed.opens,
+        closes: typed.closes,
+        retention_days: typed.retention_days,
+        approval_hours: typed.approval_hours,
+    };
+    // What is no number gets a harmless value, so that the other fields can still be checked.
+    let saved = SettingsForm::from(&frame.who.workspace().settings);
+    let mut unread = Invalid::default();
+    let days = if numbers.retention_days.trim().is_empty() { "0" } else { &numbers.retention_days };
     let form = SettingsForm {
         name: typed.name,
         phone: typed.phone,
         time_zone: typed.time_zone,
-        opens: typed.opens,
-        closes: typed.closes,
+        opens: unread.take("opens", numbers::hour(&numbers.opens)).unwrap_or(0),
+        closes: unread.take("closes", numbers::hour(&numbers.closes)).unwrap_or(24),
         working_days: typed.working_days,
         check_files: typed.check_files,
         colour: typed.colour,
         require_code: typed.require_code,
-        retention_days: typed.retention_days,
+        retention_days: unread
+            .take("retention_days", numbers::whole(days, "day"))
+            .unwrap_or(saved.retention_days),
         language: typed.language,
-        approval_hours: typed.approval_hours,
+        approval_hours: unread
+            .take("approval_hours", numbers::whole(&numbers.approval_hours, "hour"))
+            .unwrap_or(saved.approval_hours),
         checkpoint_description: typed.checkpoint_description,
         checkpoint_approved: typed.checkpoint_approved,
         checkpoint_rejected: typed.checkpoint_rejected,
@@ -150,6 +192,10 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
     };
     let mut to_confirm = None;
     let saved = match web.app.preview_retention(&frame.who, &form).await {
+        _ if !unread.is_empty() => {
+            unread.absorb(form.parse(None));
+            Err(unread.into())
+        }
         Ok(Some(erasure)) if erasure.requests > 0 && typed.erases != Some(erasure.requests) => {
             to_confirm = Some(erasure);
             Err(Invalid::field(
@@ -162,10 +208,10 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         Err(error) => Err(error),
     };
     let again = match saved {
-        Ok(_) => return Ok(web.redirect("/settings?done=saved")),
+        Ok(_) => return Ok(web.redirect("/settings?done=settings_saved")),
         Err(Error::Invalid(invalid)) => {
             let again = SettingsPage::new(&web, frame, Some(form), invalid);
-            SettingsPage { to_confirm, version: typed.version.unwrap_or(again.version), ..again }
+            SettingsPage { to_confirm, numbers, version: typed.version.unwrap_or(again.version), ..again }
         }
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let saved = fields_of(&(&frame.who.workspace().settings).into());
@@ -206,7 +252,8 @@ struct Logo {
 
 async fn set_logo(State(web): State<Web>, frame: Frame, Form(given): Form<Logo>) -> Answer<Response> {
     let saved = web.app.set_logo(&frame.who, given.attachment).await;
-    or_again(&web, frame, saved.map(|_| web.redirect("/settings?done=saved")))
+    let done = if given.attachment.is_some() { "logo_saved" } else { "logo_removed" };
+    or_again(&web, frame, saved.map(|_| web.redirect(format_args!("/settings?done={done}"))))
 }
 
 #[derive(Deserialize)]
@@ -215,8 +262,15 @@ struct Name {
 }
 
 async fn rename(State(web): State<Web>, frame: Frame, Form(typed): Form<Name>) -> Answer<Response> {
-    let saved = web.app.rename_self(&frame.who, &typed.member_name).await;
-    or_again(&web, frame, saved.map(|()| web.redirect("/settings?done=saved")))
+    match web.app.rename_self(&frame.who, &typed.member_name).await {
+        Ok(()) => Ok(web.redirect("/settings?done=name_saved")),
+        Err(Error::Invalid(invalid)) => Ok(SettingsPage {
+            member_name: typed.member_name,
+            ..SettingsPage::new(&web, frame, None, invalid)
+        }
+        .answer()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 #[derive(Deserialize)]

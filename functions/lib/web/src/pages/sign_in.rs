@@ -19,13 +19,18 @@ use crate::{
     cookies::{self, SESSION_COOKIE},
     extract::{Form, Path, Query},
     html::{Message, Urls, page},
-    problem::{Answer, Problem},
+    problem::{Answer, DeadEnd, Problem},
     routes::Routes,
 };
 
 const TRIP_COOKIE: &str = "sheaf_sign_in";
 const TOO_MANY_GUESSES: &str = "Too many wrong passwords have been tried for this address. Use a browser that you \
     have signed in with before, get a link by mail under “Forgotten your password?”, or wait 15 minutes.";
+const SETUP_ENDED: &DeadEnd = &DeadEnd {
+    heading: "This link has ended",
+    detail: "It sets Sheaf up once. If that has not been done yet, use the link that Sheaf printed when it last started.",
+    onward: ("Sign in", "/sign-in"),
+};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -147,7 +152,7 @@ struct SetupPage {
 }
 
 async fn show_setup(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
-    web.app.check_setup_link(&token).await?;
+    web.app.check_setup_link(&token).await.map_err(|error| Problem::or_gone(error, SETUP_ENDED))?;
     let (typed, invalid) = Default::default();
     Ok(page(StatusCode::OK, &SetupPage { urls: web.urls(), typed, invalid, zones: zone_names() }))
 }
@@ -171,7 +176,7 @@ async fn set_up(
             StatusCode::UNPROCESSABLE_ENTITY,
             &SetupPage { urls: web.urls(), typed, invalid, zones: zone_names() },
         )),
-        Err(error) => Err(error.into()),
+        Err(error) => Err(Problem::or_gone(error, SETUP_ENDED)),
     }
 }
 

@@ -46,16 +46,12 @@ struct Team {
     invitations: Vec<(Invitation, Option<String>)>,
     typed: Change,
     invalid: Invalid,
-    once: Uuid,
 }
 
 async fn team(web: &Web, frame: Frame, typed: Change, invalid: Invalid) -> Answer<Response> {
     let (members, invitations) =
         futures::try_join!(web.app.members(&frame.who), web.app.invitations(&frame.who))?;
-    Ok(page(
-        form_status(&invalid),
-        &Team { frame, members, invitations, typed, invalid, once: Uuid::new_v4() },
-    ))
+    Ok(page(form_status(&invalid), &Team { frame, members, invitations, typed, invalid }))
 }
 
 async fn change_team(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
@@ -72,6 +68,10 @@ async fn change_team(State(web): State<Web>, frame: Frame, Form(given): Form<Cha
     };
     match changed {
         Ok(()) => Ok(web.redirect(format_args!("/settings/team?done={done}"))),
+        // It is a second press, or a colleague was first.
+        Err(Error::NotFound) if matches!(given.action.as_str(), "withdraw" | "remove") => {
+            Ok(web.redirect("/settings/team"))
+        }
         Err(Error::Invalid(invalid)) => team(&web, frame, given, invalid).await,
         Err(error) => Err(error.into()),
     }

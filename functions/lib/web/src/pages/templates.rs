@@ -22,7 +22,7 @@ use super::{
 use crate::{
     Web,
     extract::{Form, Query},
-    html::page,
+    html::{beside, page},
     problem::Answer,
     routes::Routes,
 };
@@ -86,16 +86,16 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         Some(id) if typed.then == "delete" => {
             app.delete_template(who, id, seen).await.map(|()| "template_deleted")
         }
-        Some(id) => app.update_template(who, id, &typed.name, &form, seen).await.map(|_| "saved"),
+        Some(id) => app.update_template(who, id, &typed.name, &form, seen).await.map(|_| "template_saved"),
         None => {
-            app.create_template(who, &typed.name, &form, &IdempotencyKey::default()).await.map(|_| "saved")
+            let once = typed.once.as_ref().map(|once| format!("{once} {}", version(&(&typed.name, &form))));
+            app.create_template(who, &typed.name, &form, &IdempotencyKey(once))
+                .await
+                .map(|_| "template_saved")
         }
     };
     let (saved, invalid, clash) = match outcome {
         Ok(done) => return Ok(web.redirect(format_args!("/templates?done={done}"))),
-        Err(Error::Invalid(invalid)) => {
-            (id.map(|id| (id, seen.unwrap_or_default().to_owned())), invalid, None)
-        }
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let current = app.templates(who).await?.into_iter().find(|template| Some(template.id) == id);
             let as_typed = |template: &RequestTemplate| {
@@ -106,7 +106,7 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
             let clash = Clash::new(&why, &fields_of(&form), current.as_ref().map(as_typed));
             (current.map(|template| (template.id, version(&template))), Invalid::default(), Some(clash))
         }
-        Err(error) => return Err(error.into()),
+        Err(error) => (id.map(|id| (id, seen.unwrap_or_default().to_owned())), beside("name", error)?, None),
     };
     let status = clash::status(clash.as_ref(), &invalid);
     let wording = Wording::new(&web, who, form, invalid).await?;

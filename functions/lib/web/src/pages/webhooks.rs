@@ -13,7 +13,7 @@ use crate::{
     Web,
     api::webhooks::DeliveryView,
     extract::Form,
-    html::{form_status, page},
+    html::{beside, form_status, page},
     problem::Answer,
     routes::Routes,
 };
@@ -61,11 +61,14 @@ async fn change_webhooks(
     Form(given): Form<Change>,
 ) -> Answer<Response> {
     let changed = match given.action.as_str() {
-        "remove" => web.app.remove_webhook(&frame.who, given.id.into()).await,
-        _ => web.app.add_webhook(&frame.who, &given.url).await.map(drop),
+        "remove" => match web.app.remove_webhook(&frame.who, given.id.into()).await {
+            Ok(()) | Err(Error::NotFound) => Ok("webhook_removed"),
+            Err(error) => Err(error),
+        },
+        _ => web.app.add_webhook(&frame.who, &given.url).await.map(|_| "webhook_added"),
     };
     match changed {
-        Err(Error::Invalid(invalid)) => webhooks(&web, frame, &given.url, invalid).await,
-        changed => Ok(changed.map(|()| web.redirect("/settings/webhooks?done=saved"))?),
+        Ok(done) => Ok(web.redirect(format_args!("/settings/webhooks?done={done}"))),
+        Err(error) => webhooks(&web, frame, &given.url, beside("url", error)?).await,
     }
 }

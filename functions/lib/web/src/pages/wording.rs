@@ -96,6 +96,11 @@ pub struct Typed {
     pub id: Option<Uuid>,
     /// Of that record, when the form was filled from it.
     pub version: Option<String>,
+    /// Names the page, while it has no record.
+    pub once: Option<String>,
+    /// The template that is chosen, and the one that was last put into the form.
+    pub template: Option<TemplateId>,
+    pub applied: Option<TemplateId>,
     pub then: String,
     pub name: String,
     email: String,

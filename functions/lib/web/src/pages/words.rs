@@ -13,54 +13,6 @@ use sheaf_domain::{
 
 use crate::html::Tag;
 
-/// Notices are named in the address and worded here, so that a link cannot put words on a page.
-pub fn notice(done: &str) -> Option<&'static str> {
-    Some(match done {
-        "welcome" => "Welcome to Sheaf. Check your firm's name and time zone, then send your first request.",
-        "saved" => "Saved.",
-        "client_added" => "They are on your list of clients. No mail was sent.",
-        "client_saved" => "The client's details are saved.",
-        "merged_before" => "The other record had already gone, so nothing more was merged.",
-        "merged" => "The two are one client now, with all of their requests.",
-        "draft" => "Draft saved. Nothing has been sent.",
-        "discarded" => "Draft discarded.",
-        "stale" => "Nothing was sent, because this has changed since you saw it. Look at it again.",
-        "sent" => "Request sent.",
-        "undone_late" => {
-            "Verdict undone. The client had already been told of it by mail, so write to them if they should ignore that."
-        }
-        "mailed_before" => "That mail has just gone, or is about to, so no second one was sent.",
-        "address_mailed" => {
-            "The address is corrected, and a mail that asks there for what is still owed is queued."
-        }
-        "client_moved" => {
-            "The address is corrected for this client and all of their requests. The old links have stopped working, and a mail is queued for each request that still needs something."
-        }
-        "address_saved" => "That is the address now. No mail was needed for this request.",
-        "dealt_with" => "Marked as dealt with, and taken off Needs you. What is owed is still under Waiting.",
-        "mailed" => "The mail is queued. Whether it has gone shows under Mail.",
-        "new_link" => "The old link has stopped working, and a new one is on its way.",
-        "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",
-        "invited" => "The invitation is on its way. Its link works for seven days.",
-        "invited_by_link" => {
-            "Invited, but no mail goes out. Give them the link below. It works for seven days."
-        }
-        "uninvited" => "Invitation withdrawn. Its link no longer works.",
-        "role" => "Their role is changed.",
-        "signed_out" => "They are signed out everywhere.",
-        "member_removed" => "They are removed. Their requests and repeating sends pass to you.",
-        "password" => "Password changed. You are signed out everywhere else.",
-        "granted" => "Permission granted. Within its limits, the ticked tools no longer ask.",
-        "permission_withdrawn" => "Permission withdrawn. Every mail now waits for a yes.",
-        "key_revoked" => "The key is revoked, and what it had pending is cancelled.",
-        "approved" => "Approved.",
-        "rejected" => "Rejected. Nothing was done, and the agent is told.",
-        "erased" => "Erased. The files are being destroyed now.",
-        "retried" => "Sheaf is trying those tasks again.",
-        _ => return None,
-    })
-}
-
 pub fn shelf(shelf: Shelf) -> &'static str {
     match shelf {
         Shelf::All => "All",
@@ -193,6 +145,19 @@ pub fn approval(approval: &Approval, now: Timestamp) -> Tag {
         State::Superseded(Succession::Corrected(_)) => Tag::new("Corrected", "plain"),
         State::Superseded(_) => Tag::new("Cancelled", "plain"),
     }
+}
+
+/// Whom a proposal is for, and what became of its mail.
+pub fn reach(approval: &Approval) -> String {
+    const NAMED: usize = 3;
+    let action = approval.action.without(approval.left_out()).unwrap_or_else(|| approval.action.clone());
+    let recipients = action.recipients();
+    let mut named: Vec<_> = recipients.iter().take(NAMED).map(|to| to.email.to_string()).collect();
+    named.extend((recipients.len() > NAMED).then(|| format!("and {} more", recipients.len() - NAMED)));
+    let to = (!named.is_empty()).then(|| format!("To {}", named.join(", ")));
+    let outcome = approval.outcomes.first().map(|(_, outcome)| outcome.in_words().to_owned());
+    let detail = action.call_details().map(|(label, words)| format!("{label}: {words}"));
+    [to, detail, outcome].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 pub fn key(status: KeyStatus) -> Tag {

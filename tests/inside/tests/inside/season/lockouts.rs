@@ -45,7 +45,7 @@ async fn on_a_new_browser_the_reset_link_gets_past_a_strangers_guesses_and_reset
     let anyone = world.nobody();
     use_up_guesses(&anyone).await;
     for _ in 0..3 {
-        anyone.submit("/reset", &[("email", OWNER)]).await.is(200);
+        anyone.submit("/reset", &[("email", OWNER)]).await.is(303);
     }
     world.settle().await;
 
@@ -99,7 +99,9 @@ async fn reloading_the_page_of_a_wrong_code_costs_nothing() {
 async fn after_ten_wrong_codes_no_short_one_works_and_a_long_one_is_mailed() {
     let world = World::new().await;
     let sent = behind_a_code(&world).await;
-    while ask_for_code(&world, &sent).await.status == 303 {}
+    while ask_for_code(&world, &sent).await.status == 303 {
+        world.pass(MINUTE).await;
+    }
     let short = latest_code(&world);
     let guesses: Vec<_> = wrong_codes(&short).take(14).collect();
     let answers = futures::future::join_all(guesses.iter().map(|guess| enter(&sent, guess))).await;
@@ -118,9 +120,13 @@ async fn after_ten_wrong_codes_no_short_one_works_and_a_long_one_is_mailed() {
 async fn whenever_no_more_codes_are_mailed_the_latest_still_works() {
     let world = World::new().await;
     let sent = behind_a_code(&world).await;
-    while ask_for_code(&world, &sent).await.status == 303 {}
+    while ask_for_code(&world, &sent).await.status == 303 {
+        world.pass(MINUTE).await;
+    }
     world.pass(MINUTE * 16).await;
-    while ask_for_code(&world, &sent).await.status == 303 {}
+    while ask_for_code(&world, &sent).await.status == 303 {
+        world.pass(MINUTE).await;
+    }
     world.pass(MINUTE * 14).await;
     enter(&sent, &latest_code(&world)).await.is(303);
 }

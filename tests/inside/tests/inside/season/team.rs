@@ -106,7 +106,9 @@ async fn two_owners_who_remove_each_other_at_once_leave_one() {
 async fn a_reset_link_works_once_ends_sessions_and_tells_nobody_who_is_a_member() {
     let world = World::new().await;
     let before = world.owner().await;
-    let request = async |email| world.nobody().submit("/reset", &[("email", email)]).await.is(200).text();
+    let request = async |email| {
+        world.nobody().submit("/reset", &[("email", email)]).await.is(303).headers["location"].clone()
+    };
     assert_eq!(request(OWNER).await, request("nobody@firm.test").await);
     world.settle().await;
 
