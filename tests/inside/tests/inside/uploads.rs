@@ -55,6 +55,57 @@ async fn the_type_comes_from_the_bytes() {
 }
 
 #[tokio::test]
+async fn a_clients_ordinary_file_is_kept_under_its_own_ending_and_is_never_served_as_a_page() {
+    let world = World::new().await;
+    let sent = world.send(&["Anything"]).await;
+    let signed = b"\x30\x82\x0D\xE7\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x07\x02\xA0\x82\x01\0%PDF-1.3";
+    let cases: [(&str, &[u8], &str); 11] = [
+        ("invoice.xml", b"<?xml version=\"1.0\"?><Invoice/>", "invoice.xml"),
+        ("marked.XML", b"\xEF\xBB\xBF<Invoice/>", "marked.xml"),
+        ("bank.xls", b"<html><table><tr><td>1", "bank.xls"),
+        ("bank.sta", b":20:STATEMENT\r\n", "bank.sta"),
+        ("bank.940", b":20:STATEMENT\r\n", "bank.940"),
+        ("letter.pdf.p7m", signed, "letter.pdf.p7m"),
+        ("letter.pdf.p7s", signed, "letter.pdf.p7s"),
+        ("renamed.pdf", signed, "renamed.p7m"),
+        ("accounts.pages", b"PK\x03\x04\0Index/Document.iwa", "accounts.pages"),
+        ("accounts.numbers", b"PK\x03\x04\0Data/photo.jpg", "accounts.numbers"),
+        ("shortcut.url", b"[InternetShortcut]\r\n", "shortcut.txt"),
+    ];
+    let owner = world.owner().await;
+    for (name, bytes, saved_as) in cases {
+        let file = sent.upload(0, name, bytes).await;
+        let zip = owner.get(&format!("{}/archive", sent.path)).await.is(200).unzipped();
+        assert_eq!(zip[&format!("01 Anything/{saved_as}")], bytes);
+        let redirect = owner.get(&format!("{}/files/{file}", sent.path)).await.is(303);
+        let download = owner.get(redirect.header("location")).await.is(200);
+        assert!(download.header("content-disposition").starts_with("attachment"), "{name}");
+        assert!(
+            !["html", "/xml", "svg"].iter().any(|live| download.header("content-type").contains(live)),
+            "{name}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_gives_its_true_reason() {
+    let world = World::new().await;
+    let sent = world.send(&["Anything"]).await;
+    let cases: [(&str, &[u8], &str); 5] = [
+        ("a.xml", b"<a xmlns=\"http://www.w3.org/1999/xhtml\"/>", "This is a web page"),
+        ("a.pdf", b"\xEF\xBB\xBF<HTML>", "This is a web page"),
+        ("a.pdf", b"\x30\x82\x01\x0A\x02\x82\x01\x01\0", "This kind of file"),
+        ("a.pdf", b"SQLite format 3\0", "This kind of file"),
+        ("a.pdf", b"Rar!\x1A\x07\0", "Zip files and other bundles"),
+    ];
+    for (name, bytes, reason) in cases {
+        let refusal =
+            sent.complete(&sent.put(0, name, bytes).await).await.fails_with(415, "file-type-refused");
+        assert!(text(&refusal.json()["detail"]).starts_with(reason), "{}", refusal.text());
+    }
+}
+
+#[tokio::test]
 async fn programs_and_oversized_files_are_refused_before_they_are_sent() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;

@@ -7,6 +7,7 @@ mod granting;
 mod keys;
 mod notices;
 mod outcomes;
+mod oversight;
 mod reminding;
 mod repeats;
 mod review_page;

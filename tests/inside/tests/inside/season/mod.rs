@@ -11,6 +11,8 @@ mod import;
 mod invitations;
 mod link_endings;
 mod lockouts;
+mod long_lists;
+mod merging;
 mod repeating;
 mod team;
 mod two_editors;
