@@ -45,17 +45,18 @@ class MailServer:
 
 
 class Embedded:
-    def __init__(self, folder: Path, smtp: MailServer | None, log_level: str) -> None:
+    def __init__(self, folder: Path, smtp: MailServer | None, log_level: str, public_url: str = "") -> None:
         self.log_level = log_level
         self.data = folder / "data"
         self.log = folder / "log"
         self.smtp = smtp
         self.address = f"127.0.0.1:{free_port()}"
-        self.url = f"http://{self.address}"
+        self.url = public_url or f"http://{self.address}"
 
     def start(self) -> None:
         smtp = ["--smtp", f"smtp://127.0.0.1:{self.smtp.port}"] if self.smtp else []
         serve = [str(SHEAF), "serve", "--data", str(self.data), "--listen", self.address, *smtp]
+        serve += ["--public-url", self.url] if self.url != f"http://{self.address}" else []
         serve.append("--allow-private-targets")  # Webhooks and push messages go to loopback.
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
@@ -105,16 +106,18 @@ class Embedded:
     def _is_up(self) -> bool:
         assert self.process.poll() is None, self.log.read_text()
         try:
-            return httpx.get(f"{self.url}/health", timeout=60).is_success
+            return httpx.get(f"http://{self.address}/health", timeout=60).is_success
         except httpx.TransportError:
             return False
 
 
 @contextmanager
-def running(folder: Path, with_smtp: bool = True, log_level: str = "info") -> Iterator[Embedded]:
+def running(
+    folder: Path, with_smtp: bool = True, log_level: str = "info", public_url: str = ""
+) -> Iterator[Embedded]:
     smtp = MailServer()
     smtp.controller.start()
-    sheaf = Embedded(folder, smtp if with_smtp else None, log_level)
+    sheaf = Embedded(folder, smtp if with_smtp else None, log_level, public_url)
     try:
         sheaf.start()
         yield sheaf
