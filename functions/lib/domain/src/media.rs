@@ -135,10 +135,9 @@ fn text_format(start: &[u8], ending: &str) -> Result<Format, Objection> {
     let ascii: Vec<u8> =
         start.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
     let is_markup = ascii.starts_with(b"<");
-    // Saved as XML, these would run their scripts in whichever browser opened them.
-    let is_live =
-        ["w3.org/1999/xhtml", "w3.org/2000/svg"].iter().any(|space| contains(&ascii, space.as_bytes()));
-    let is_page = is_markup && (is_live || contains(&ascii, b"<html") || contains(&ascii, b"<script"));
+    // Even saved as XML, these would run their scripts in whichever browser opened them.
+    let marks = ["<!doctypehtml", "<html", "<svg", "<script>", "w3.org/1999/xhtml", "w3.org/2000/svg"];
+    let is_page = is_markup && marks.iter().any(|mark| contains(&ascii, mark.as_bytes()));
     let is_web_archive = ascii.starts_with(b"mime-version:");
     match ending {
         // Banks give a web page an office ending, and Excel or Word then opens it.
