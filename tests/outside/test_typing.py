@@ -1,5 +1,7 @@
 """What is particular to one form or another, beyond the habits that they all keep."""
 
+import re
+
 import pytest
 from playwright.sync_api import Browser, Route, expect
 
@@ -47,6 +49,26 @@ def test_a_request_outlasts_a_template_a_reload_a_slow_attachment_and_back(
         assert [row.input_value() for row in rows.all()] == titles
         follow(page.get_by_role("button", name="Preview the mail"))
     assert len(every(firm.owner, "/v1/drafts")) == 1
+
+
+def test_text_that_comes_back_after_a_reload_overwrites_no_colleagues_change(
+    browser: Browser, firm: Firm
+) -> None:
+    sent = firm.send("Passport", "Payslip")
+    address = f"/v1/requests/{sent.id}/documents/{sent.documents[0]}"
+    with opened(browser, DESKTOP, firm.owner) as page:
+        page.goto(f"{firm.backend.url}/requests/{sent.id}")
+        page.get_by_text("Edit", exact=True).first.click()
+        page.get_by_label("Description").first.fill("The photo page")
+        ok(firm.owner.put(address, json={"title": "Renamed"}))
+        page.reload()
+        follow(page.get_by_role("button", name="Save the document"))
+        expect(page.get_by_role("alert")).to_contain_text("edited “Renamed”")
+        ok(firm.owner.delete(address))
+        follow(page.get_by_role("button", name="Save the document"))
+        expect(page.get_by_role("alert")).to_contain_text(
+            re.compile("removed a document.*The photo page", re.DOTALL)
+        )
 
 
 def test_a_logo_leaves_unsaved_settings_as_they_were_typed(browser: Browser, firm: Firm) -> None:

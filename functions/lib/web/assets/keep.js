@@ -7,6 +7,8 @@ import { find } from "./dom.js";
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Field */
 /** @typedef {{values: [string, string, boolean][], grown: string[], version?: string}} Typed */
 
+const VERSION = "[name=version], [name=seen]";
+
 /** Nothing, where the browser allows no storage. */
 const storage = (() => {
   try {
@@ -72,7 +74,7 @@ function typedIn(form) {
   return {
     values: fieldsOf(form).map((field) => [field.name, field.value, field.matches(":checked")]),
     grown: [...form.querySelectorAll("[data-grows]")].map((part) => part.innerHTML),
-    version: form.querySelector("[name=version]")?.getAttribute("value") ?? undefined,
+    version: form.querySelector(VERSION)?.getAttribute("value") ?? undefined,
   };
 }
 
@@ -106,7 +108,7 @@ export function restore(form) {
   }
   if (JSON.stringify(typedIn(form).values) === before) return false;
   // It was typed over that version, so saving it must not overwrite a later one unasked.
-  if (typed.version) form.querySelector("[name=version]")?.setAttribute("value", typed.version);
+  if (typed.version) form.querySelector(VERSION)?.setAttribute("value", typed.version);
   return true;
 }
 

@@ -79,7 +79,10 @@ impl Request {
             Event::DocumentsAskedAgain { ref document_ids } => {
                 document_ids.iter().any(|&id| part == Part::Document(id))
             }
-            Event::DocumentAdded { .. } | Event::DocumentRemoved { .. } => part == Part::Documents,
+            Event::DocumentAdded { .. } => part == Part::Documents,
+            Event::DocumentRemoved { document_id } => {
+                part == Part::Documents || part == Part::Document(document_id)
+            }
             Event::LinkReplaced | Event::LinkRenewed => part == Part::Link,
             Event::DeadlineMoved { .. } => part == Part::Deadline,
             Event::CadenceChanged => part == Part::Cadence,

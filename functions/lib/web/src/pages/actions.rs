@@ -13,6 +13,7 @@ use sheaf_domain::{
     ask::DocumentForm,
     cadence::CadenceForm,
     ids::RequestId,
+    objection::Objection,
     request::{Closure, IfStopped, MailState, Part, Request, Tell},
 };
 
@@ -77,7 +78,7 @@ impl Failure {
     /// Only for an error that the member can do something about.
     pub fn of(action: Action, error: Error) -> Result<Self, Error> {
         let stale = match error {
-            Error::Stale => part_of(&action.action, &action.target),
+            Error::Stale | Error::Objection(Objection::NoSuchPart) => part_of(&action.action, &action.target),
             Error::Invalid(_) | Error::Objection(_) => None,
             _ => return Err(error),
         };
@@ -86,11 +87,12 @@ impl Failure {
     }
 
     /// Words that would otherwise be lost, since their form may have gone with the state that it was for.
-    pub fn unsent_words(&self) -> Option<&str> {
-        let has_words =
-            matches!(self.action.action.as_str(), "accept_more" | "refuse" | "ask_again" | "edit_document");
-        (has_words && self.status == StatusCode::CONFLICT && !self.action.text.is_empty())
-            .then_some(&self.action.text)
+    pub fn unsent_words(&self) -> Option<String> {
+        let Action { action, text, description, .. } = &self.action;
+        let has_words = matches!(action.as_str(), "accept_more" | "refuse" | "ask_again" | "edit_document");
+        let is_overtaken = self.status == StatusCode::CONFLICT || self.stale.is_some();
+        (has_words && is_overtaken && !text.is_empty())
+            .then(|| format!("{text}\n{description}").trim().to_owned())
     }
 
     pub fn is(&self, action: &str, target: impl ToString) -> bool {
