@@ -152,6 +152,19 @@ def test_a_german_clients_failed_row_is_legible_and_keeping_a_file_lasts(
         expect(other_device.locator("[data-advice]")).to_have_count(0)
 
 
+def test_a_file_that_is_cancelled_in_one_tab_is_sent_by_no_other(browser: Browser, firm: Firm) -> None:
+    sent = firm.send("Payslip")
+    with opened(browser, PHONE) as page:
+        page.context.route("**/files", lambda route: route.abort())
+        page.goto(sent.link)
+        page.set_input_files("[data-picker=files]", picked("private.pdf", papers.pdf(papers.PAYSLIP)))
+        expect(page.get_by_text("Not sent yet")).to_be_visible()
+        other_tab = page.context.new_page()
+        other_tab.goto(sent.link)
+        other_tab.get_by_role("button", name="Don't send it").tap()
+        expect(page.get_by_text("private.pdf")).to_have_count(0)
+
+
 def test_an_import_is_corrected_in_its_preview(browser: Browser, firm: Firm) -> None:
     ok(firm.owner.post("/v1/clients", json={"email": "ann@example.com", "name": "Ann Old"}), 201)
     sheets = {

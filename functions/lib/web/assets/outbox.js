@@ -54,6 +54,12 @@ async function inStore(use) {
 /** @param {Picked} file */
 export const store = (file) => inStore((outbox) => outbox.put(file));
 
+/**
+ * @param {Picked} file
+ * @returns {Promise<boolean>} Whether another tab has sent it, or been told not to.
+ */
+export const isTaken = async (file) => (await inStore((outbox) => outbox.count(file.key))) === 0;
+
 /** @param {Picked} file */
 export const forget = (file) => inStore((outbox) => outbox.delete(file.key));
 

@@ -19,6 +19,7 @@ async function resume() {
     if (!section || file.sender !== sender) continue;
     const row = new Row(section, file);
     if (file.bytes) {
+      row.isStored = true;
       file.id ??= receivedAs(section, file);
       draw(row, file.bytes);
       row.enqueue();
@@ -64,7 +65,7 @@ async function read(row, picked) {
   }
   if (receivedAs(section, { name: file.name, sha256 })) return row.say(row.words.same, "needless");
   Object.assign(file, { bytes, sha256 });
-  await store(file);
+  row.isStored = Boolean(await store(file));
   row.enqueue();
   await draw(row, bytes);
 }

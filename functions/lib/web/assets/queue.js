@@ -3,7 +3,7 @@
 import { find } from "./dom.js";
 import { refresh } from "./live.js";
 import { Refused, post } from "./network.js";
-import { forget, store } from "./outbox.js";
+import { forget, isTaken, store } from "./outbox.js";
 import { send } from "./upload.js";
 
 /** @import { Picked } from "./outbox.js" */
@@ -21,6 +21,7 @@ let wake = () => {};
 export class Row {
   attempts = 0;
   isReceived = false;
+  isStored = false;
 
   /**
    * @param {HTMLElement} section
@@ -84,6 +85,10 @@ export class Row {
   async attempt() {
     const endpoint = this.section.closest("[data-files]")?.getAttribute("data-files") ?? "";
     const progress = /** @type {HTMLProgressElement} */ (find(this.element, "progress"));
+    if (this.isStored && (await isTaken(this.file))) {
+      this.remove();
+      return refresh();
+    }
     try {
       await send(endpoint, this.file, ++this.attempts, (share) => {
         this.say(this.words.sending, "moving");
