@@ -165,6 +165,30 @@ def test_a_file_that_is_cancelled_in_one_tab_is_sent_by_no_other(browser: Browse
         expect(page.get_by_text("private.pdf")).to_have_count(0)
 
 
+def test_ticks_outlast_a_search_and_a_reload_while_the_list_itself_is_fresh(
+    browser: Browser, firm: Firm
+) -> None:
+    def add(name: str) -> None:
+        ok(firm.owner.post("/v1/clients", json={"email": new_address("client"), "name": name}), 201)
+
+    add("Ann Test")
+    add("Bo Test")
+    with opened(browser, DESKTOP, firm.owner) as page:
+        page.goto(f"{firm.backend.url}/bulk/new")
+        page.get_by_label("Ann Test").check()
+        page.get_by_label("Search clients").fill("bo")
+        follow(page.get_by_role("button", name="Search"))
+        expect(page.get_by_text("1 more ticked, not shown here.")).to_be_visible()
+        page.get_by_label("All that are shown").check()
+        add("Cy Test")
+        page.reload()
+        assert [page.get_by_label(name).is_checked() for name in ("Ann Test", "Bo Test", "Cy Test")] == [
+            True,
+            True,
+            False,
+        ]
+
+
 def test_an_import_is_corrected_in_its_preview(browser: Browser, firm: Firm) -> None:
     ok(firm.owner.post("/v1/clients", json={"email": "ann@example.com", "name": "Ann Old"}), 201)
     sheets = {

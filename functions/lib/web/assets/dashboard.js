@@ -44,16 +44,19 @@ for (const text of document.querySelectorAll("[data-copy]")) {
   if (navigator.clipboard) text.after(copy);
 }
 
-// One tick box sets all the others of its list.
-document.addEventListener(
-  "input",
-  ({ target }) => {
-    const list = /** @type {Element} */ (target).closest("[data-ticks]");
-    const all = /** @type {HTMLInputElement | null | undefined} */ (list?.querySelector("[data-all]"));
-    if (!list || !all) return;
-    const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (list.querySelectorAll("[type=checkbox][name]"))];
+// One tick box sets all the others that its list shows.
+for (const list of document.querySelectorAll("[data-ticks]:has([data-all])")) {
+  const all = /** @type {HTMLInputElement} */ (list.querySelector("[data-all]"));
+  const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (list.querySelectorAll("label > [type=checkbox][name]"))];
+  const follow = () => (all.checked = ticks.length > 0 && ticks.every((tick) => tick.checked));
+  list.addEventListener("input", ({ target }) => {
     if (target === all) for (const tick of ticks) tick.checked = all.checked;
-    else all.checked = ticks.every((tick) => tick.checked);
-  },
-  true,
-);
+    follow();
+  });
+  follow();
+
+  const elsewhere = list.querySelectorAll("[data-elsewhere] :checked").length;
+  const note = list.querySelector("[data-ticked-elsewhere]");
+  note?.append(`${elsewhere} more ticked, not shown here.`);
+  note?.parentElement?.toggleAttribute("hidden", elsewhere === 0);
+}

@@ -2,7 +2,7 @@
 //
 // A form takes part by having `data-form`. A part of it whose fields come and go has `data-grows`.
 
-import { find } from "./dom.js";
+import { find, make } from "./dom.js";
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Field */
 /** @typedef {{values: [string, string, boolean][], grown: string[], version?: string}} Typed */
@@ -60,7 +60,7 @@ export function keyOf(form, name = form.dataset.form, address = here()) {
 /** @param {HTMLFormElement} form */
 function fieldsOf(form) {
   const all = /** @type {NodeListOf<Field>} */ (form.querySelectorAll(":is(input, textarea, select)[name]"));
-  return [...all].filter(({ type }) => !["hidden", "password", "file"].includes(type));
+  return [...all].filter(({ type }) => !["hidden", "password", "file", "search"].includes(type));
 }
 
 /** @param {Field} field */
@@ -105,6 +105,10 @@ export function restore(form) {
     if (isTick(field) ? field.matches(":checked") === checked : field.value === value) continue;
     Object.assign(field, isTick(field) ? { checked } : { value });
     for (let fold = field.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+  }
+  // A list that comes a page at a time keeps the ticks of its other pages.
+  for (const [name, value, checked] of left) {
+    if (checked) form.querySelector(`[data-elsewhere="${name}"]`)?.append(make("input", { type: "checkbox", name, value, checked }));
   }
   if (JSON.stringify(typedIn(form).values) === before) return false;
   // It was typed over that version, so saving it must not overwrite a later one unasked.

@@ -24,8 +24,7 @@ async fn clients_are_counted_and_chosen_from_a_page_at_a_time() {
     assert_eq!(first.matches(r#"type="checkbox" name="client""#).count(), 400);
     assert!(first.contains("Next page"));
     let all = owner.submit("/bulk/new", &[("then", "all")]).await.is(200).text();
-    assert_eq!(all.matches(r#"name="client""#).count(), 450);
-    assert!(all.contains("50 more clients ticked"));
+    assert_eq!(all.matches(r#"" checked>"#).count(), 450);
     let found = owner.submit("/bulk/new", &[("search", "449")]).await.is(200).text();
     assert_eq!(found.matches(r#"name="client""#).count(), 1);
 }
