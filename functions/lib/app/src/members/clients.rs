@@ -3,6 +3,7 @@
 use futures::future::try_join_all;
 use sheaf_domain::{
     client::{Client, ClientDetails, ClientForm},
+    client_list::{self, Effect},
     event::{Actor, Event},
     ids::{ClientId, MemberId, RequestId},
     invalid::Invalid,
@@ -63,6 +64,12 @@ impl App {
     ) -> Result<Vec<Summary>> {
         let rows = try_join_all(ids.into_iter().map(|id| self.get(reader.scope().summary(id)))).await?;
         Ok(rows.into_iter().filter_map(|row| row.value).collect())
+    }
+
+    /// Whether the firm has them already, as an import would judge it. Gives the client that they are, or may be.
+    pub async fn look_for_client(&self, who: &SignedIn, form: &ClientForm) -> Result<Effect> {
+        let details = form.parse()?;
+        Ok(client_list::effects(&[&details], &self.all_clients(who).await?).remove(0))
     }
 
     /// Adds a client, or updates the one who has that name and address.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use sheaf_app::{Count, Error, Page, members::version};
 use sheaf_domain::{
     client::{Client, ClientForm},
+    client_list::Effect,
     ids::ClientId,
     invalid::Invalid,
     language::Language,
@@ -23,12 +24,12 @@ use crate::{
     Web,
     api::{Paging, clients::ClientSearch},
     extract::{Form, Path, Query},
-    html::{form_status, page, query},
+    html::{beside, form_status, page, query},
     problem::{Answer, DeadEnd, Problem},
     routes::Routes,
 };
 
-const GONE: &DeadEnd = &DeadEnd {
+pub(super) const GONE: &DeadEnd = &DeadEnd {
     heading: "This client is not here",
     detail: "They may have been erased, or merged into another client.",
     onward: ("Go to the clients", "/clients"),
@@ -37,7 +38,9 @@ const GONE: &DeadEnd = &DeadEnd {
 pub fn routes() -> Routes {
     Routes::default()
         .get("/clients", list)
-        .get("/clients/new", async |frame| blank(frame, ClientForm::default(), Invalid::default()))
+        .get("/clients/new", async |frame| {
+            new_client(frame, ClientForm::default(), Invalid::default(), Effect::New)
+        })
         .post("/clients/new", add)
         .get("/clients/import", import)
         .get("/clients/{id}", show)
@@ -90,20 +93,25 @@ struct NewClient {
     frame: Frame,
     form: ClientForm,
     invalid: Invalid,
+    known: Effect,
     zones: Vec<String>,
 }
 
-fn blank(frame: Frame, form: ClientForm, invalid: Invalid) -> Response {
-    page(form_status(&invalid), &NewClient { frame, form, invalid, zones: zone_names() })
+fn new_client(frame: Frame, form: ClientForm, invalid: Invalid, known: Effect) -> Response {
+    let status = if known == Effect::New { form_status(&invalid) } else { StatusCode::CONFLICT };
+    page(status, &NewClient { frame, form, invalid, known, zones: zone_names() })
 }
 
 async fn add(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
     let form = given.form();
-    match web.app.add_client(&frame.who, &form).await {
-        Ok(client) => Ok(web.redirect(format_args!("/clients/{}?done=client_added", client.id))),
-        Err(Error::Invalid(invalid)) => Ok(blank(frame, form, invalid)),
-        Err(error) => Err(error.into()),
+    match web.app.look_for_client(&frame.who, &form).await {
+        Ok(Effect::LikelyDouble(_)) if given.is_another => {}
+        Ok(Effect::New | Effect::Unchanged) => {}
+        Ok(known) => return Ok(new_client(frame, form, Invalid::default(), known)),
+        Err(error) => return Ok(new_client(frame, form, beside("email", error)?, Effect::New)),
     }
+    let client = web.app.add_client(&frame.who, &form).await?;
+    Ok(web.redirect(format_args!("/clients/{}?done=client_added", client.id)))
 }
 
 #[derive(Template)]
@@ -179,6 +187,8 @@ async fn render(
 #[serde(default)]
 struct Change {
     erase: bool,
+    /// The member has seen whom they resemble.
+    is_another: bool,
     version: Option<String>,
     email: String,
     name: String,

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use sheaf_app::{Error, Page};
 use sheaf_domain::{client::Client, ids::ClientId};
 
-use super::frame::Frame;
+use super::{clients::GONE, frame::Frame};
 use crate::{
     Web,
     callers::Member,
     extract::{Form, Path, Query},
     html::page,
-    problem::Answer,
+    problem::{Answer, Problem},
     routes::Routes,
 };
 
@@ -43,9 +43,10 @@ async fn show(
     Path(id): Path<ClientId>,
     Query(choice): Query<Choice>,
 ) -> Answer<Response> {
-    let client = web.app.client(&frame.who, id).await?;
+    let find = async |id| web.app.client(&frame.who, id).await.map_err(|error| Problem::or_gone(error, GONE));
+    let client = find(id).await?;
     let into = match choice.into.filter(|&into| into != id) {
-        Some(into) => Some(web.app.client(&frame.who, into).await?),
+        Some(into) => Some(find(into).await?),
         None => None,
     };
     let surname = client.recipient.display_name().rsplit(' ').next().unwrap_or_default();
@@ -67,6 +68,6 @@ async fn merge(
         Err(Error::NotFound) if web.app.client(&who, into).await.is_ok() => {
             Ok(web.redirect(format_args!("/clients/{into}?done=merged_before")))
         }
-        Err(error) => Err(error.into()),
+        Err(error) => Err(Problem::or_gone(error, GONE)),
     }
 }

@@ -48,3 +48,20 @@ async fn a_merge_cannot_carry_a_client_away_from_their_erasure() {
     world.pass(MINUTE).await;
     owner.get(&sent.path).await.is(404);
 }
+
+#[tokio::test]
+async fn adding_someone_like_a_known_client_asks_first() {
+    let world = World::new().await;
+    let owner = world.owner().await;
+    let add = async |email, reference, is_another| {
+        let typed =
+            [("name", "Ann Test"), ("email", email), ("reference", reference), ("is_another", is_another)];
+        owner.submit("/clients/new", &typed).await
+    };
+    add("ann@example.test", "C1", "false").await.is(303);
+    assert!(add("ann@example.test", "C2", "true").await.is(409).text().contains("with the reference C1"));
+    assert!(add("other@example.test", "", "false").await.is(409).text().contains("This is someone else"));
+    assert_eq!(owner.all("/v1/clients").await.len(), 1);
+    add("other@example.test", "", "true").await.is(303);
+    assert_eq!(owner.all("/v1/clients").await.len(), 2);
+}
