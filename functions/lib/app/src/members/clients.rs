@@ -19,6 +19,8 @@ use crate::{
 };
 
 const PAGE: usize = 100;
+/// A search that has read this many batches stops, and answers with a cursor.
+const MAX_SEARCH_BATCHES: usize = 40;
 
 impl App {
     /// In order of name, or of the matching word.
@@ -26,15 +28,22 @@ impl App {
         let Some(query) = Query::parse(search) else {
             return self.page(reader.scope().clients_by_name().page(cursor, PAGE)?).await;
         };
-        let rows = self.items(reader.scope().client_search(query.lead()).page(cursor, PAGE * 5)?).await?;
+        let mut range = reader.scope().client_search(query.lead()).page(cursor, PAGE * 5)?;
         let mut found = Vec::new();
-        for row in &rows.items {
-            let client: Client = decode(row)?;
-            if query.lists(row.key.sort.split('#').next().unwrap_or_default(), &client.terms()) {
-                found.push(client);
+        for _ in 0..MAX_SEARCH_BATCHES {
+            let rows = self.items(range.clone()).await?;
+            for row in &rows.items {
+                let client: Client = decode(row)?;
+                if query.lists(row.key.sort.split('#').next().unwrap_or_default(), &client.terms()) {
+                    found.push(client);
+                }
+            }
+            range.after = rows.resume_after;
+            if range.after.is_none() || found.len() >= PAGE {
+                break;
             }
         }
-        Ok(Page::new(found, rows.resume_after.as_deref()))
+        Ok(Page::new(found, range.after.as_deref()))
     }
 
     pub async fn count_clients(&self, reader: &Reader, limit: usize) -> Result<Count> {

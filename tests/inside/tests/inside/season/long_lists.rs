@@ -17,15 +17,16 @@ async fn with_clients(count: usize) -> World {
 
 #[tokio::test]
 async fn clients_are_counted_and_chosen_from_a_page_at_a_time() {
-    let world = with_clients(450).await;
+    let world = with_clients(550).await;
     let owner = world.owner().await;
-    assert!(owner.get("/clients").await.text().contains("450 in all"));
+    assert!(owner.get("/clients").await.text().contains("550 in all"));
+    assert!(owner.get("/clients?search=client+549").await.text().contains("c549@"));
     let first = owner.get("/bulk/new").await.is(200).text();
     assert_eq!(first.matches(r#"type="checkbox" name="client""#).count(), 400);
     assert!(first.contains("Next page"));
     let all = owner.submit("/bulk/new", &[("then", "all")]).await.is(200).text();
-    assert_eq!(all.matches(r#"" checked>"#).count(), 450);
-    let found = owner.submit("/bulk/new", &[("search", "449")]).await.is(200).text();
+    assert_eq!(all.matches(r#"" checked>"#).count(), 550);
+    let found = owner.submit("/bulk/new", &[("search", "client 549")]).await.is(200).text();
     assert_eq!(found.matches(r#"name="client""#).count(), 1);
 }
 
