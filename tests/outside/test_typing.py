@@ -189,6 +189,17 @@ def test_ticks_outlast_a_search_and_a_reload_while_the_list_itself_is_fresh(
         ]
 
 
+def test_a_document_that_the_firm_removes_says_so_on_an_open_page(browser: Browser, firm: Firm) -> None:
+    sent = firm.send("Passport", "Payslip")
+    with opened(browser, PHONE) as page:
+        page.goto(sent.link)
+        ok(firm.owner.delete(f"/v1/requests/{sent.id}/documents/{sent.documents[0]}"))
+        card = page.locator("[data-document]").first
+        card.locator("[data-picker=files]").set_input_files(picked("a.pdf", papers.pdf(["Passport"])))
+        expect(card.get_by_text("No longer needed")).to_be_visible()
+        expect(card.get_by_text("Choose files")).to_be_hidden()
+
+
 def test_an_import_is_corrected_in_its_preview(browser: Browser, firm: Firm) -> None:
     ok(firm.owner.post("/v1/clients", json={"email": "ann@example.com", "name": "Ann Old"}), 201)
     sheets = {

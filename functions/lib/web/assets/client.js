@@ -65,6 +65,8 @@ document.addEventListener("click", (event) => {
   find(section, `[data-picker="${button.dataset.replace}"]`).click();
 });
 
+document.addEventListener("received", (event) => report(find(/** @type {Element} */ (event.target), "[data-live]"), undefined));
+
 for (const form of document.forms) restore(form);
 
 // Mail scanners load the page too, so it counts as opened only when it is touched.

@@ -39,16 +39,24 @@ async function poll() {
 
 /** @param {Document} fresh */
 function show(fresh) {
+  const documentsOf = (/** @type {Document} */ page) => [...page.querySelectorAll("[data-document]")].map((it) => it.getAttribute("data-document"));
+  const wanted = documentsOf(fresh);
+  // A document has been added or removed. A reload must not interrupt a file or a form.
+  if (String(wanted) !== String(documentsOf(document)) && !document.querySelector("[data-unsent], details[open] form")) return location.reload();
+  for (const section of document.querySelectorAll("[data-document]")) {
+    section.classList.toggle("gone", !wanted.includes(section.getAttribute("data-document")));
+  }
   for (const list of document.querySelectorAll("[data-live-list]")) {
-    const wanted = [...(fresh.getElementById(list.id)?.children ?? [])];
+    const items = [...(fresh.getElementById(list.id)?.children ?? [])];
     for (const item of [...list.children]) if (!fresh.getElementById(item.id)) item.remove();
-    wanted.forEach((item, position) => {
+    items.forEach((item, position) => {
       if (!document.getElementById(item.id)) list.insertBefore(item.cloneNode(true), list.children[position] ?? null);
     });
   }
   for (const part of document.querySelectorAll("[data-live]")) {
     const html = fresh.getElementById(part.id)?.innerHTML;
-    if (html === undefined || html === served.get(part.id) || part.querySelector("details[open] :is(form, textarea, pre)")) continue;
+    if (html === undefined || html === served.get(part.id)) continue;
+    if (html.trim() && part.querySelector("details[open] :is(form, textarea, pre)")) continue;
     served.set(part.id, html);
     part.innerHTML = html;
   }
