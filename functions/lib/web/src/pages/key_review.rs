@@ -29,7 +29,7 @@ fn figures(month: &KeyMonth) -> [(&'static str, String); 9] {
         ("Mails unattended", month.mails_unattended.to_string()),
         ("Ran freely", at_least(month.ran.total, month.ran.overflowed)),
         ("Held", month.held.to_string()),
-        ("Promoted", month.promoted.to_string()),
+        ("Over its limits, so asked", month.promoted.to_string()),
         ("Approved", month.approved.to_string()),
         ("Rejected", month.rejected.to_string()),
         ("Expired", month.expired.to_string()),
