@@ -20,6 +20,7 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("/team", "read the team", "change the team"),
     ("/invitations", "read the invitations", "change the team"),
     ("/settings", "read the settings", "change the settings"),
+    ("/plan", "read the plan", "change the plan"),
     ("/audit", "read the audit trail", ""),
     ("/activity", "read the audit trail", ""),
     ("/clients", "read the list of clients", "change a client"),

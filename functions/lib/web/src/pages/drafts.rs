@@ -98,9 +98,7 @@ async fn send(
             };
             Ok(page(StatusCode::CONFLICT, &message))
         }
-        Err(Error::Stale | Error::Invalid(_) | Error::NotFound) => {
-            Ok(web.redirect(format_args!("{preview}?done=stale")))
-        }
+        Err(Error::Stale | Error::Invalid(_)) => Ok(web.redirect(format_args!("{preview}?done=stale"))),
         Err(error) => Err(error.into()),
     }
 }
