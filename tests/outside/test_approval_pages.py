@@ -99,11 +99,12 @@ def test_a_key_is_issued_limited_reviewed_and_revoked(browser: Browser, firm: Fi
 
         assert firm.owner.get("/v1/plan", headers={"X-API-Key": secret}).status_code == 403
         page.get_by_role("link", name="What it did and tried").tap()
-        expect(page.get_by_text("Laptop was denied: GET /v1/plan")).to_be_visible()
+        expect(page.get_by_text("Laptop tried to read the plan.")).to_be_visible()
         inspect(page, "key-activity")
         page.goto(f"{firm.backend.url}/keys/review")
         expect(page.locator(".figures div").filter(has_text="Denied")).to_contain_text("1")
         inspect(page, "key-review")
         page.goto(key_page)
-        page.get_by_role("button", name="Revoke the key").tap()
+        page.get_by_text("Revoke the key").tap()
+        page.get_by_role("button", name="Revoke it for good").tap()
         expect(page.get_by_text("Revoked", exact=True)).to_be_visible()

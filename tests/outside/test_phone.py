@@ -120,7 +120,7 @@ def test_a_dropped_connection_is_retried_and_makes_one_file(browser: Browser, fi
 
     with opened(browser, PHONE) as client:
         client.goto(sent.link)
-        client.route(lambda url: "/files" in url, lose_each_first_answer)
+        client.route(lambda url: "/files" in url and "thumbnail" not in url, lose_each_first_answer)
         pick(client, "Bank statement", "statement.pdf", papers.pdf(papers.BANK_STATEMENT))
         expect(client.get_by_text("The connection dropped")).to_be_visible()
         expect(client.get_by_role("heading", level=1)).to_have_text("Nothing more to send")
@@ -133,7 +133,7 @@ def test_retaking_removing_and_refusals_on_the_page(browser: Browser, firm: Firm
         client.goto(sent.link)
         assert sent.read()["link_opened_at"] is None
         pick(client, "Payslip", "setup.exe", b"MZ")
-        expect(client.get_by_text("Programs cannot be sent.")).to_be_visible()
+        expect(client.get_by_text("This is a program, which cannot be sent.")).to_be_visible()
         inspect(client, "client-program")
         client.get_by_role("button", name="Dismiss").tap()
 

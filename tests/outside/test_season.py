@@ -203,7 +203,7 @@ def test_a_colleague_joins_resets_their_password_and_is_removed(browser: Browser
         owner.reload()
         owner.get_by_text("Manage Example Colleague").tap()
         inspect(owner, "team")
-        follow(owner.get_by_role("button", name="Remove them"))
+        follow(owner.get_by_role("button", name="Remove "))
         expect(owner.get_by_text(email)).to_have_count(0)
         colleague.reload()
         expect(colleague.get_by_role("heading", level=1)).to_have_text("Sign in to Sheaf")

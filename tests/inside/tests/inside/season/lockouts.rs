@@ -127,6 +127,7 @@ async fn whenever_no_more_codes_are_mailed_the_latest_still_works() {
     while ask_for_code(&world, &sent).await.status == 303 {
         world.pass(MINUTE).await;
     }
-    world.pass(MINUTE * 14).await;
+    // It is a minute old already.
+    world.pass(MINUTE * 13).await;
     enter(&sent, &latest_code(&world)).await.is(303);
 }

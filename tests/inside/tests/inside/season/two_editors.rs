@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::world::{CLIENT, Caller, OWNER, Reply, World, ask, but, text};
+use crate::world::{CLIENT, Caller, OWNER, Reply, SETTINGS_FORM, World, ask, but, text};
 
 const COLLEAGUE: &str = "colleague@firm.test";
 
@@ -179,18 +179,7 @@ async fn a_stale_settings_page_does_not_switch_off_what_was_switched_on_since() 
     let owner = world.owner().await;
     let save = async |page: &Reply| {
         let version = hidden(page, "version");
-        let fields = [
-            ("version", version.as_str()),
-            ("name", "Renamed Firm"),
-            ("time_zone", "Europe/London"),
-            ("opens", "9"),
-            ("closes", "17"),
-            ("working_days", "1"),
-            ("colour", "#14624a"),
-            ("language", "en"),
-            ("approval_hours", "24"),
-        ];
-        owner.submit("/settings", &fields).await
+        owner.submit("/settings", &[&SETTINGS_FORM[..], &[("version", &version)]].concat()).await
     };
     let stale = owner.get("/settings").await;
     owner.put("/v1/settings", json!({ "require_code": true })).await.is(200);

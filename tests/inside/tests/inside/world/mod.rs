@@ -42,6 +42,17 @@ pub const BASE: &str = "https://sheaf.test/live";
 pub const OWNER: &str = "owner@firm.test";
 pub const CLIENT: &str = "client@example.test";
 pub const PASSWORD: &str = "correct horse battery";
+/// The least that the settings page must post.
+pub const SETTINGS_FORM: [(&str, &str); 8] = [
+    ("name", "Renamed Firm"),
+    ("time_zone", "Europe/London"),
+    ("opens", "9"),
+    ("closes", "17"),
+    ("working_days", "1"),
+    ("colour", "#14624a"),
+    ("language", "en"),
+    ("approval_hours", "24"),
+];
 
 pub const SECOND: SignedDuration = SignedDuration::from_secs(1);
 pub const MINUTE: SignedDuration = SignedDuration::from_mins(1);

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use sheaf_app::{ports::Clock, worker::Worker};
 
-use crate::world::{DAY, HOUR, MINUTE, World, text};
+use crate::world::{DAY, HOUR, MINUTE, SETTINGS_FORM, World, text};
 
 struct Stopped(Timestamp);
 
@@ -79,19 +79,8 @@ async fn the_form_saves_a_shorter_period_only_once_its_count_is_confirmed() {
     world.pass(DAY * 40).await;
     let owner = world.owner().await;
     let save = async |days: &str, confirmed: &str| {
-        let fields = [
-            ("name", "Renamed Firm"),
-            ("time_zone", "Europe/London"),
-            ("opens", "9"),
-            ("closes", "17"),
-            ("working_days", "1"),
-            ("colour", "#14624a"),
-            ("language", "en"),
-            ("approval_hours", "24"),
-            ("retention_days", days),
-            ("erases", confirmed),
-        ];
-        owner.submit("/settings", &fields).await
+        let own = [("retention_days", days), ("erases", confirmed)];
+        owner.submit("/settings", &[&SETTINGS_FORM[..], &own].concat()).await
     };
 
     save("365", "").await.is(303);
