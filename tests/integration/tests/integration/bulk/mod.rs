@@ -1,0 +1,6 @@
+//! One template to many clients.
+
+mod cost;
+mod mail;
+mod repeating;
+mod sending;
