@@ -4,9 +4,9 @@ use std::env;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
-use sheaf_findings::{Brief, Findings, Flag, FlagCode};
+use sheaf_findings::{CheckInput, Findings, Flag, FlagCode};
 
-use crate::decode::{Contents, Decoder, Failure};
+use crate::decode::{DecodeError, Decoded, Decoder};
 use crate::examination::{Examination, Previews};
 use crate::judgement;
 use crate::kinds::Asked;
@@ -43,34 +43,34 @@ impl Checker {
     }
 
     /// Blocks until it is done. Whatever goes wrong is reported as not checked.
-    pub fn check(&mut self, file: &Path, brief: &Brief) -> Report {
-        let attempt = panic::catch_unwind(AssertUnwindSafe(|| self.try_check(file, brief)));
+    pub fn check(&mut self, file: &Path, check_input: &CheckInput) -> Report {
+        let attempt = panic::catch_unwind(AssertUnwindSafe(|| self.try_check(file, check_input)));
         let mut report =
             attempt.unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked"))).unwrap_or_else(|error| {
                 tracing::error!(%error, "the check failed");
-                Report { findings: unopened(&Failure::Unavailable), previews: Previews::default() }
+                Report { findings: unopened(&DecodeError::Unavailable), previews: Previews::default() }
             });
-        if brief.expected.is_none() {
+        if check_input.expected.is_none() {
             report.findings =
                 Findings { pages: report.findings.pages, ..Findings::not_checked("The check is off.") };
         }
         report
     }
 
-    fn try_check(&mut self, path: &Path, brief: &Brief) -> anyhow::Result<Report> {
+    fn try_check(&mut self, path: &Path, check_input: &CheckInput) -> anyhow::Result<Report> {
         self.networks.load_missing();
-        let asked = brief.expected.as_ref().map(Asked::new);
+        let asked = check_input.expected.as_ref().map(Asked::new);
         let examined = match self.decoder.open(path) {
-            Ok((Contents::Pages(count), file)) => {
+            Ok((Decoded::Pages(count), file)) => {
                 Examination::of_pages(file, count, &mut self.networks, asked.as_ref(), self.makes_previews)?
             }
-            Ok((Contents::Prose(text), _)) => Ok(Examination::of_text(&text)),
-            Ok((Contents::Table(sheets), _)) => Ok(Examination::of_table(sheets)),
+            Ok((Decoded::Prose(text), _)) => Ok(Examination::of_text(&text)),
+            Ok((Decoded::Table(sheets), _)) => Ok(Examination::of_table(sheets)),
             Err(failure) => Err(failure),
         };
         Ok(match (examined, asked) {
             (Ok(examination), Some(asked)) => Report {
-                findings: judgement::judge(&examination, &asked, brief, &mut self.networks)?,
+                findings: judgement::judge(&examination, &asked, check_input, &mut self.networks)?,
                 previews: examination.previews,
             },
             (Ok(Examination { pages, previews, .. }), None) => {
@@ -81,21 +81,23 @@ impl Checker {
     }
 }
 
-fn unopened(failure: &Failure) -> Findings {
+fn unopened(failure: &DecodeError) -> Findings {
     let flagged = |code, message: &str| Findings {
         flags: vec![Flag { code, message: message.to_owned() }],
         ..Findings::default()
     };
     match failure {
-        Failure::Empty => flagged(FlagCode::Blank, "This file is empty."),
-        Failure::NeedsPassword => flagged(FlagCode::PasswordProtected, "This file needs a password to open."),
-        Failure::Damaged => flagged(FlagCode::Damaged, "This file seems to be damaged."),
-        Failure::Unsupported => Findings::not_checked("The check cannot read this type of file."),
-        Failure::OnlySignature => {
+        DecodeError::Empty => flagged(FlagCode::Blank, "This file is empty."),
+        DecodeError::NeedsPassword => {
+            flagged(FlagCode::PasswordProtected, "This file needs a password to open.")
+        }
+        DecodeError::Damaged => flagged(FlagCode::Damaged, "This file seems to be damaged."),
+        DecodeError::Unsupported => Findings::not_checked("The check cannot read this type of file."),
+        DecodeError::OnlySignature => {
             Findings::not_checked("This is only a signature. What it signs is another file.")
         }
-        Failure::TooLarge => Findings::not_checked("This picture is too large to check."),
-        Failure::Overwhelmed => Findings::not_checked("This file is too large or too unusual to check."),
-        Failure::Unavailable => Findings::not_checked("The check could not run."),
+        DecodeError::TooLarge => Findings::not_checked("This picture is too large to check."),
+        DecodeError::Overwhelmed => Findings::not_checked("This file is too large or too unusual to check."),
+        DecodeError::Unavailable => Findings::not_checked("The check could not run."),
     }
 }

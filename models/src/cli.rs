@@ -7,7 +7,7 @@ use anyhow::ensure;
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use serde::Serialize;
-use sheaf_findings::{Brief, Findings, Flag, Outcome, Wording, together};
+use sheaf_findings::{CheckInput, Findings, Flag, Outcome, Wording, together};
 
 use crate::{Checker, models};
 
@@ -39,14 +39,15 @@ impl CheckArgs {
         for model in models::missing(&folder) {
             eprintln!("Missing {model}. Run `sheaf models fetch`.");
         }
-        let brief = Brief {
+        let check_input = CheckInput {
             expected: Some(Wording { title: self.expect.clone(), description: None }),
             others: Vec::new(),
             today: self.today.unwrap_or_else(|| ZonedDateTime::now().date()),
         };
         let mut checker = Checker::new(&folder).without_previews();
         for document in self.files.chunks(if self.together { self.files.len() } else { 1 }) {
-            let mut all: Vec<_> = document.iter().map(|file| checker.check(file, &brief).findings).collect();
+            let mut all: Vec<_> =
+                document.iter().map(|file| checker.check(file, &check_input).findings).collect();
             together(&mut all);
             for (file, findings) in document.iter().zip(&all) {
                 let print = if self.json { print_json } else { print_text };

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use sheaf_findings::{MAX_PREVIEWS, Sheet};
 
-use crate::decode::{Failure, MAX_TEXT, Make, OpenFile, Page, Wanted};
+use crate::decode::{DecodeError, MAX_TEXT, Make, OpenFile, RenderedPage, Renderings};
 use crate::details::period;
 use crate::kinds::{self, Asked, Verdict};
 use crate::legibility::{self, Sight, Trouble};
 use crate::networks::Networks;
-use crate::raster::{Colour, Grey};
+use crate::raster::{Grey, Rgb};
 use crate::reading::{self, PageText};
 use crate::turn::Turn;
 use crate::vision::orientation;
@@ -51,7 +51,7 @@ pub struct Previews {
 }
 
 impl Previews {
-    fn add(&mut self, page: Colour) {
+    fn add(&mut self, page: Rgb) {
         if self.pages.is_empty() {
             self.thumbnail = page.clone().within(THUMBNAIL_SIDE).jpeg();
         }
@@ -79,7 +79,7 @@ impl Examination {
         networks: &mut Networks,
         asked: Option<&Asked>,
         makes_previews: bool,
-    ) -> anyhow::Result<Result<Self, Failure>> {
+    ) -> anyhow::Result<Result<Self, DecodeError>> {
         let found = Self { pages: Some(count), ..Self::default() };
         let mut examiner = Examiner { file, networks, asked, found, pictures_read: 0, has_scans: false };
         let mut seen = 0;
@@ -115,7 +115,7 @@ struct Examiner<'a, 'f> {
 }
 
 impl Examiner<'_, '_> {
-    fn page(&mut self, index: u32, preview: bool) -> anyhow::Result<Result<(), Failure>> {
+    fn page(&mut self, index: u32, preview: bool) -> anyhow::Result<Result<(), DecodeError>> {
         let (is_scan, needs_reading, turn) = match self.file.make(index) {
             Ok(Make::Typeset { glyphs, turn }) => {
                 (false, !self.extract(index, glyphs) && self.wants_more_text(), turn)
@@ -124,8 +124,13 @@ impl Examiner<'_, '_> {
             Err(failure) => return Ok(Err(failure)),
         };
         self.has_scans |= is_scan;
-        let wanted = Wanted { grey: needs_reading || is_scan && (preview || self.asked.is_some()), preview };
-        let page = if wanted.grey || preview { self.file.render(index, wanted) } else { Ok(Page::default()) };
+        let wanted =
+            Renderings { grey: needs_reading || is_scan && (preview || self.asked.is_some()), preview };
+        let page = if wanted.grey || preview {
+            self.file.render(index, wanted)
+        } else {
+            Ok(RenderedPage::default())
+        };
         let page = match page {
             Ok(page) => page,
             Err(failure) => return Ok(Err(failure)),
@@ -147,7 +152,7 @@ impl Examiner<'_, '_> {
         Ok(Ok(()))
     }
 
-    fn preview_the_rest(&mut self, count: u32) -> Result<(), Failure> {
+    fn preview_the_rest(&mut self, count: u32) -> Result<(), DecodeError> {
         let started = Instant::now();
         let rest = self.found.previews.pages.len()..MAX_PREVIEWS.min(count as usize);
         for (done, index) in rest.enumerate().take_while(|_| started.elapsed() < TIME_FOR_THE_REST) {
@@ -158,8 +163,8 @@ impl Examiner<'_, '_> {
                 Make::Typeset { turn, .. } => turn,
                 Make::Picture => Turn::None,
             };
-            let page = self.file.render(index as u32, Wanted { grey: false, preview: true })?;
-            self.found.previews.add(page.preview.ok_or(Failure::Damaged)?.oriented(turn.correction()));
+            let page = self.file.render(index as u32, Renderings { grey: false, preview: true })?;
+            self.found.previews.add(page.preview.ok_or(DecodeError::Damaged)?.oriented(turn.correction()));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Turns what was seen and read into findings.
 
-use sheaf_findings::{Brief, Findings, Flag, FlagCode, Part};
+use sheaf_findings::{CheckInput, Findings, Flag, FlagCode, Part};
 
 use crate::details::{expiry, numbering, period};
 use crate::examination::Examination;
@@ -11,7 +11,7 @@ use crate::networks::Networks;
 pub fn judge(
     file: &Examination,
     asked: &Asked,
-    brief: &Brief,
+    check_input: &CheckInput,
     networks: &mut Networks,
 ) -> anyhow::Result<Findings> {
     let mut findings =
@@ -30,7 +30,7 @@ pub fn judge(
         if !asked.wants_picture {
             findings.flags = unreadable(file);
         }
-        judge_text(file, asked, brief, networks, &mut findings)?;
+        judge_text(file, asked, check_input, networks, &mut findings)?;
     }
     Ok(findings)
 }
@@ -46,7 +46,7 @@ fn unreadable(file: &Examination) -> Vec<Flag> {
 fn judge_text(
     file: &Examination,
     asked: &Asked,
-    brief: &Brief,
+    check_input: &CheckInput,
     networks: &mut Networks,
     findings: &mut Findings,
 ) -> anyhow::Result<()> {
@@ -68,7 +68,7 @@ fn judge_text(
     let detected = match verdict {
         Verdict::Fits(kind) => {
             findings.part = Part::Main;
-            findings.flags.extend(dates(file, asked, kind, brief));
+            findings.flags.extend(dates(file, asked, kind, check_input));
             Some(kind)
         }
         Verdict::Other(kind) if is_all_known => {
@@ -89,14 +89,14 @@ fn judge_text(
 
     if findings.flags.iter().any(|flag| flag.code == FlagCode::WrongDocument) {
         findings.fits_other = better_place(
-            brief,
+            check_input,
             |other| matches!(kinds::by_catalogue_of_file(other, &pages), Verdict::Fits(kind) if Some(kind) == detected),
         );
     } else if let Some(count) = file.pages {
         if findings.flags.iter().any(|flag| flag.code == FlagCode::WrongPeriod) {
-            findings.fits_other = better_place(brief, |other| {
+            findings.fits_other = better_place(check_input, |other| {
                 detected.is_some_and(|kind| {
-                    other.accepted.contains(&kind) && dates(file, other, kind, brief).is_none()
+                    other.accepted.contains(&kind) && dates(file, other, kind, check_input).is_none()
                 })
             });
         }
@@ -107,10 +107,10 @@ fn judge_text(
     Ok(())
 }
 
-fn dates(file: &Examination, asked: &Asked, kind: &Kind, brief: &Brief) -> Option<Flag> {
+fn dates(file: &Examination, asked: &Asked, kind: &Kind, check_input: &CheckInput) -> Option<Flag> {
     let text: String = file.texts.iter().map(|page| page.evidence.text()).collect();
     if kind.expires {
-        return expiry::flag(&asked.title, &text, brief.today);
+        return expiry::flag(&asked.title, &text, check_input.today);
     }
     // A later page, if there is one unread, may be the statement for the right month.
     let blank = file.sights.iter().filter(|&&sight| sight == Some(Sight::Blank)).count();
@@ -120,8 +120,8 @@ fn dates(file: &Examination, asked: &Asked, kind: &Kind, brief: &Brief) -> Optio
 }
 
 /// The request's other document that the file fits; the one that asks most narrowly, if several.
-fn better_place(brief: &Brief, fits: impl Fn(&Asked) -> bool) -> Option<usize> {
-    let others = brief.others.iter().map(Asked::new).enumerate().filter(|(_, other)| fits(other));
+fn better_place(check_input: &CheckInput, fits: impl Fn(&Asked) -> bool) -> Option<usize> {
+    let others = check_input.others.iter().map(Asked::new).enumerate().filter(|(_, other)| fits(other));
     others.min_by_key(|(_, other)| other.accepted.len()).map(|(position, _)| position)
 }
 

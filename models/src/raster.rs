@@ -18,7 +18,7 @@ pub struct Raster<const CHANNELS: usize> {
 }
 
 pub type Grey = Raster<1>;
-pub type Colour = Raster<3>;
+pub type Rgb = Raster<3>;
 
 impl<const CHANNELS: usize> Raster<CHANNELS> {
     /// Whether the size and the pixels agree, which everything else here relies on.
@@ -55,7 +55,7 @@ impl Scalable<1> for Grey {
     const PLANNER: Planner<1> = Scaler::plan_planar_resampling;
 }
 
-impl Scalable<3> for Colour {
+impl Scalable<3> for Rgb {
     const PLANNER: Planner<3> = Scaler::plan_rgb_resampling;
 }
 
@@ -106,7 +106,7 @@ impl Grey {
     }
 }
 
-impl Colour {
+impl Rgb {
     /// Flattens transparency onto white paper.
     pub fn from_rgba(width: usize, height: usize, rgba: &[u8]) -> Self {
         let mut pixels = vec![0; width * height * 3];

@@ -3,7 +3,7 @@
 
 use crate::details::{expiry, period};
 use crate::kinds::{self, Asked, Evidence};
-use crate::vision::{Line, Reading, Recogniser, Survey};
+use crate::vision::{Reading, Recogniser, Survey, TextLine};
 
 // How much of a page is read, in ems of line length.
 /// When it leans clearly one way, for or against.
@@ -109,17 +109,17 @@ impl Goal {
 }
 
 /// Large type and the top of the page come first; on identity documents, the machine-readable zone.
-fn by_promise(survey: &Survey, asked: &Asked) -> Vec<Line> {
+fn by_promise(survey: &Survey, asked: &Asked) -> Vec<TextLine> {
     let mut lines: Vec<_> = survey.lines.iter().filter(|line| line.ems() > 1.4).copied().collect();
     lines.sort_by(|a, b| a.em.total_cmp(&b.em));
     let body = lines.get(lines.len() / 2).map_or(1.0, |line| line.em);
-    let depth = |line: &Line| survey.place(line)[1];
+    let depth = |line: &TextLine| survey.place(line)[1];
     let (top, bottom) = lines.iter().map(depth).fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
-    let depth = |line: &Line| (depth(line) - top) / (bottom - top).max(0.01);
+    let depth = |line: &TextLine| (depth(line) - top) / (bottom - top).max(0.01);
     let has_zone = asked.accepted.iter().any(|kind| !kind.zone.is_empty());
     let is_zone =
-        |line: &Line| has_zone && line.ems() > ZONE_LENGTH && depth(line) > 0.8 && line.em > 0.9 * body;
-    let promise = |line: &Line| {
+        |line: &TextLine| has_zone && line.ems() > ZONE_LENGTH && depth(line) > 0.8 && line.em > 0.9 * body;
+    let promise = |line: &TextLine| {
         let size = (line.em / body).clamp(0.7, 2.5).ln();
         // Prose costs most and says least, and the shortest lines are mostly figures.
         let length = if line.ems() < 3.0 { -0.25 } else { -0.025 * (line.ems().min(30.0) - 10.0).max(0.0) };
@@ -128,15 +128,15 @@ fn by_promise(survey: &Survey, asked: &Asked) -> Vec<Line> {
     lines.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
     let wants_dates = asked.accepted.iter().any(|kind| period::asked(&asked.title, kind).is_some());
     let shortened =
-        |line: Line| line.start(if wants_dates || is_zone(&line) { 4.0 * LONGEST } else { LONGEST });
+        |line: TextLine| line.start(if wants_dates || is_zone(&line) { 4.0 * LONGEST } else { LONGEST });
     lines.into_iter().map(shortened).collect()
 }
 
 /// Lines of the length of "Page 2 of 5" that are the first or the last on the page.
-fn page_number_places(survey: &Survey, unread: impl Iterator<Item = Line>) -> Vec<Line> {
+fn page_number_places(survey: &Survey, unread: impl Iterator<Item = TextLine>) -> Vec<TextLine> {
     let depths = survey.lines.iter().map(|line| survey.place(line)[1]);
     let (top, bottom) = depths.fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
-    let inset = |line: &Line| (survey.place(line)[1] - top).min(bottom - survey.place(line)[1]);
+    let inset = |line: &TextLine| (survey.place(line)[1] - top).min(bottom - survey.place(line)[1]);
     let mut lines: Vec<_> =
         unread.filter(|line| (3.5..8.0).contains(&line.ems()) && inset(line) < 0.03).collect();
     lines.sort_by(|a, b| inset(a).total_cmp(&inset(b)));

@@ -3,7 +3,7 @@
 use std::{env, path::PathBuf, sync::Arc};
 
 use lambda_runtime::{LambdaEvent, service_fn};
-use sheaf_aws::lambda::{Error, Event, Occurrence, Stack, setting};
+use sheaf_aws::lambda::{Error, Occurrence, Stack, Trigger, setting};
 use sheaf_inspection::Inspector;
 
 fn main() -> Result<(), Error> {
@@ -16,10 +16,10 @@ async fn serve() -> Result<(), Error> {
     let bucket = Arc::new(Stack::join()?.bucket()?.unlisted());
     let models = setting::<PathBuf>("LAMBDA_TASK_ROOT")?.join("models");
     let inspector = Inspector::new(bucket, &models, env::temp_dir());
-    lambda_runtime::run(service_fn(|event: LambdaEvent<Event>| inspect(&inspector, event.payload))).await
+    lambda_runtime::run(service_fn(|event: LambdaEvent<Trigger>| inspect(&inspector, event.payload))).await
 }
 
-async fn inspect(inspector: &Inspector, event: Event) -> Result<(), Error> {
+async fn inspect(inspector: &Inspector, event: Trigger) -> Result<(), Error> {
     for occurrence in event.occurrences() {
         if let Occurrence::Uploaded(address) = occurrence {
             let checked = inspector.inspect(address).await?;

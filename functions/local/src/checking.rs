@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use sheaf_app::{
-    objects::{BRIEFS, FileAddress, UPLOADS},
+    objects::{CHECK_INPUTS, FileAddress, UPLOADS},
     ports::ObjectKey,
     worker::Worker,
 };
@@ -25,7 +25,9 @@ pub async fn take_uploads(
     };
     let receiving = async {
         // A brief stays until its findings are recorded, so these are what the last run left undone.
-        for address in files.list(BRIEFS).await.iter().filter_map(|key| FileAddress::parse(BRIEFS, &key.0)) {
+        for address in
+            files.list(CHECK_INPUTS).await.iter().filter_map(|key| FileAddress::parse(CHECK_INPUTS, &key.0))
+        {
             receive(address).await;
         }
         while let Some(key) = arrived.recv().await {

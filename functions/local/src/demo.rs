@@ -4,17 +4,17 @@ use anyhow::Context;
 use jiff::{ToSpan, tz::TimeZone};
 use sheaf_app::{
     App, IdempotencyKey, NewFile,
-    agents::Terms,
+    agents::ProposalTerms,
     auth::SignedIn,
     link::LinkHolder,
     members::{Acceptance, NewKey},
 };
 use sheaf_domain::{
     approval::ClaimForm,
-    ask::{DocumentForm, RequestForm},
     ids::FileId,
     key::{Controls, KeyKind},
     request::{Request, Tell},
+    spec::{DocumentForm, RequestForm},
 };
 use sheaf_embedded::Argon2Passwords;
 
@@ -163,7 +163,7 @@ impl Demo<'_> {
             .propose_request(
                 &self.app.agent(&secret, "demo").await?,
                 &form,
-                Terms { claim, ..Terms::default() },
+                ProposalTerms { claim, ..ProposalTerms::default() },
             )
             .await?;
         Ok(())

@@ -9,12 +9,12 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use sheaf_app::{
     Result,
-    ports::Key,
+    ports::ItemKey,
     worker::{Runner, Worker},
 };
 use sheaf_aws::{
     Scheduler,
-    lambda::{Error, Event, Occurrence, Rota, Shift, Summons},
+    lambda::{Error, Occurrence, Rota, Shift, Trigger, WorkerCall},
 };
 
 use crate::restoration::Restoration;
@@ -31,7 +31,7 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     /// A stream is told which of its records failed. Any other event fails whole, and Lambda repeats it.
-    pub async fn handle(&self, event: Event) -> Result<Value, Error> {
+    pub async fn handle(&self, event: Trigger) -> Result<Value, Error> {
         let outcomes = stream::iter(event.occurrences()).map(|occurrence| self.act_on(occurrence));
         let outcomes: Vec<_> = outcomes.buffer_unordered(AT_ONCE).collect().await;
         let failed = outcomes.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>, _>>()?;
@@ -48,9 +48,9 @@ impl Dispatcher {
                     return Ok(Some(sequence));
                 }
             }
-            Occurrence::Summoned(Summons::Wake { row }) => self.wake(row).await?,
-            Occurrence::Summoned(Summons::Shift) => self.work_a_shift().await?,
-            Occurrence::Summoned(Summons::Sweep) => {
+            Occurrence::Called(WorkerCall::Wake { row }) => self.wake(row).await?,
+            Occurrence::Called(WorkerCall::Shift) => self.work_a_shift().await?,
+            Occurrence::Called(WorkerCall::Sweep) => {
                 let (worked, sealed, keys, search) = futures::join!(
                     self.work_a_shift(),
                     self.worker.seal_trails(),
@@ -66,10 +66,10 @@ impl Dispatcher {
         Ok(None)
     }
 
-    async fn wake(&self, row: Key) -> Result<()> {
+    async fn wake(&self, row: ItemKey) -> Result<()> {
         let Some(job) = self.worker.when_due(row, &self.alarms).await? else { return Ok(()) };
         if job.lane.is_slow() || self.restoration.pending(&self.worker).await?.is_some() {
-            return self.rota.summon().await;
+            return self.rota.call_worker().await;
         }
         self.worker.run_due(&job).await.map(drop)
     }
@@ -91,6 +91,6 @@ impl Dispatcher {
 
     async fn hand_over(&self, shift: Shift) -> Result<()> {
         self.rota.end_shift(shift).await?;
-        if self.worker.due_jobs().await?.is_empty() { Ok(()) } else { self.rota.summon().await }
+        if self.worker.due_jobs().await?.is_empty() { Ok(()) } else { self.rota.call_worker().await }
     }
 }

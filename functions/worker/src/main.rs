@@ -9,7 +9,7 @@ use lambda_runtime::{LambdaEvent, service_fn};
 use sheaf_app::{ports::SystemClock, worker::Worker};
 use sheaf_aws::{
     AlarmTarget, Pace, Scheduler, Ses, UsagePlan,
-    lambda::{Error, Event, Rota, Stack, setting},
+    lambda::{Error, Rota, Stack, Trigger, setting},
 };
 use sheaf_outbound::Http;
 
@@ -37,5 +37,5 @@ async fn main() -> Result<(), Error> {
         rota: Rota::new(&stack.account, table, Arc::new(SystemClock), setting("AWS_LAMBDA_FUNCTION_NAME")?),
         restoration: Restoration::new(stack.table()?),
     };
-    lambda_runtime::run(service_fn(|event: LambdaEvent<Event>| dispatcher.handle(event.payload))).await
+    lambda_runtime::run(service_fn(|event: LambdaEvent<Trigger>| dispatcher.handle(event.payload))).await
 }

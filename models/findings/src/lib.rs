@@ -13,7 +13,7 @@ pub use together::together;
 
 /// What a file was uploaded for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Brief {
+pub struct CheckInput {
     /// `None` when the workspace has switched the check off: the file only gets previews.
     pub expected: Option<Wording>,
     /// The request's other documents, in case the file belongs to one of them.
@@ -34,7 +34,7 @@ pub struct Findings {
     pub flags: Vec<Flag>,
     /// Why the file, or a part of the check, was left out.
     pub not_checked: Option<String>,
-    /// The position in [`Brief::others`] of a document that this file fits better.
+    /// The position in [`CheckInput::others`] of a document that this file fits better.
     pub fits_other: Option<usize>,
     /// How many pages the file has, where it has pages.
     pub pages: Option<u32>,

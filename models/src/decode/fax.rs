@@ -3,15 +3,15 @@
 use hayro_ccitt::{DecodeSettings, EncodingMode};
 use tiff::tags::Tag;
 
-use super::Failure;
+use super::DecodeError;
 use super::tiff::Directory;
-use crate::raster::Colour;
+use crate::raster::Rgb;
 
 const FILL_ORDER_REVERSED: u32 = 2;
 const GROUP_3_OPTIONS: Tag = Tag::Unknown(292);
 
 /// `None` for a page in any other encoding.
-pub fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Option<Result<Colour, Failure>> {
+pub fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Option<Result<Rgb, DecodeError>> {
     let (encoding, has_line_ends) = match page.number(Tag::Compression)? {
         2 => (EncodingMode::Group3_1D, false),
         3 if page.number(GROUP_3_OPTIONS).is_some_and(|options| options & 1 == 1) => {
@@ -37,7 +37,7 @@ pub fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Option<Result<Colour, F
     };
     let mut paper = Paper {
         first_shade: if page.number(Tag::PhotometricInterpretation) == Some(1) { 0 } else { 255 },
-        drawn: Colour { width: width as usize, height: 0, pixels: Vec::new() },
+        drawn: Rgb { width: width as usize, height: 0, pixels: Vec::new() },
     };
     for (offset, length) in strips {
         let Some(data) = bytes.get(offset as usize..offset as usize + length as usize) else { break };
@@ -54,19 +54,19 @@ pub fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Option<Result<Colour, F
     Some(if paper.drawn.height * 50 >= height as usize * 49 {
         Ok(paper.drawn)
     } else {
-        Err(Failure::Damaged)
+        Err(DecodeError::Damaged)
     })
 }
 
 struct Paper {
     /// Of the run that each row begins with.
     first_shade: u8,
-    drawn: Colour,
+    drawn: Rgb,
 }
 
 impl hayro_ccitt::Decoder for Paper {
     fn push_row(&mut self, changes: &[u32]) {
-        let Colour { width, height, pixels } = &mut self.drawn;
+        let Rgb { width, height, pixels } = &mut self.drawn;
         let start = pixels.len();
         let mut shade = self.first_shade;
         for end in changes.iter().map(|&change| change as usize).chain([*width]) {

@@ -4,18 +4,18 @@ use heic_rs::context::Context;
 use heic_rs::hevc::{self, Frame};
 use heic_rs::{Error, Nclx, PixelLayout, Range, color, grid, transform};
 
-use super::{Failure, MAX_PIXELS, Page, Wanted};
-use crate::raster::Colour;
+use super::{DecodeError, MAX_PIXELS, RenderedPage, Renderings};
+use crate::raster::Rgb;
 
 /// The steps of `heic_rs::decode`, but for one thing. That takes a file with no stated range for
 /// limited range, while phones use the full one, and so it burns pale print out to white.
-pub fn render(bytes: &[u8], wanted: Wanted) -> Result<Page, Failure> {
+pub fn render(bytes: &[u8], wanted: Renderings) -> Result<RenderedPage, DecodeError> {
     let file = Context::open(bytes)?;
     let primary = file.meta.primary;
     let properties = file.props(primary)?;
     let (width, height) = file.coded_size(primary, &properties)?;
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Failure::TooLarge);
+        return Err(DecodeError::TooLarge);
     }
     let frame = match file.grid(primary)? {
         Some((layout, tiles)) => {
@@ -28,8 +28,8 @@ pub fn render(bytes: &[u8], wanted: Wanted) -> Result<Page, Failure> {
     let image = color::convert(&frame, None, colours, PixelLayout::Rgb8, MAX_PIXELS, None)?;
     drop(frame);
     let image = transform::apply_all(image, &properties.transforms)?;
-    let colour = Colour { width: image.width as usize, height: image.height as usize, pixels: image.data };
-    Ok(Page::new(colour, wanted))
+    let colour = Rgb { width: image.width as usize, height: image.height as usize, pixels: image.data };
+    Ok(RenderedPage::new(colour, wanted))
 }
 
 fn frame(file: &Context<'_>, item: u32) -> Result<Frame, Error> {
@@ -39,7 +39,7 @@ fn frame(file: &Context<'_>, item: u32) -> Result<Frame, Error> {
     Ok(frame)
 }
 
-impl From<Error> for Failure {
+impl From<Error> for DecodeError {
     fn from(error: Error) -> Self {
         if matches!(error, Error::Unsupported(_)) { Self::Unsupported } else { Self::Damaged }
     }

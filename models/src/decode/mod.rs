@@ -24,7 +24,7 @@ use sheaf_findings::Sheet;
 pub use process::{Decoder, OpenFile};
 pub use server::serve_decoder_if_asked;
 
-use crate::raster::{Colour, Grey};
+use crate::raster::{Grey, Rgb};
 use crate::turn::Turn;
 
 /// The long side of a page as it is read: about 190 dots an inch on A4.
@@ -36,7 +36,7 @@ const MAX_PIXELS: u64 = 110_000_000;
 pub const MAX_TEXT: usize = 20_000;
 
 #[derive(Serialize, Deserialize)]
-pub enum Contents {
+pub enum Decoded {
     Pages(u32),
     Prose(String),
     Table(Vec<Sheet>),
@@ -44,19 +44,19 @@ pub enum Contents {
 
 /// The renderings of a page that the caller has a use for.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Wanted {
+pub struct Renderings {
     pub grey: bool,
     pub preview: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Page {
+pub struct RenderedPage {
     pub grey: Option<Grey>,
-    pub preview: Option<Colour>,
+    pub preview: Option<Rgb>,
 }
 
-impl Page {
-    fn new(colour: Colour, wanted: Wanted) -> Self {
+impl RenderedPage {
+    fn new(colour: Rgb, wanted: Renderings) -> Self {
         Self {
             grey: wanted.grey.then(|| colour.grey().within(READING_SIDE)),
             preview: wanted.preview.then(|| {
@@ -86,7 +86,7 @@ pub enum Make {
 
 /// Why a file, or a page of it, gave nothing to look at.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Failure {
+pub enum DecodeError {
     Empty,
     NeedsPassword,
     Damaged,

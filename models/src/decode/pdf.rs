@@ -15,8 +15,8 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use pdf_extract::{Document, PlainTextOutput};
 
-use super::{Failure, Make, Page, READING_SIDE, Wanted, clipped, form, preview_side};
-use crate::raster::Colour;
+use super::{DecodeError, Make, READING_SIDE, RenderedPage, Renderings, clipped, form, preview_side};
+use crate::raster::Rgb;
 use crate::turn::Turn;
 
 pub struct Pdf {
@@ -27,19 +27,19 @@ pub struct Pdf {
 
 impl Pdf {
     /// A file with only an owner's password opens, as it does in any reader.
-    pub fn open(bytes: Vec<u8>) -> Result<Self, Failure> {
+    pub fn open(bytes: Vec<u8>) -> Result<Self, DecodeError> {
         let drawn = hayro_syntax::Pdf::new(bytes).map_err(|error| match error {
-            LoadPdfError::Decryption(DecryptionError::PasswordProtected) => Failure::NeedsPassword,
-            LoadPdfError::Decryption(_) => Failure::Unsupported,
-            LoadPdfError::Invalid => Failure::Damaged,
+            LoadPdfError::Decryption(DecryptionError::PasswordProtected) => DecodeError::NeedsPassword,
+            LoadPdfError::Decryption(_) => DecodeError::Unsupported,
+            LoadPdfError::Invalid => DecodeError::Damaged,
         })?;
         // The pages of a portfolio or a dynamic XFA form only say to open it in another reader.
         let root = drawn.xref().get::<Dict<'_>>(drawn.xref().root_id()).unwrap_or_default();
         if root.contains_key(b"Collection") || root.get(b"NeedsRendering") == Some(true) {
-            return Err(Failure::Unsupported);
+            return Err(DecodeError::Unsupported);
         }
         if drawn.pages().is_empty() {
-            return Err(Failure::Damaged);
+            return Err(DecodeError::Damaged);
         }
         let filled = form::with_answers_drawn(&drawn).and_then(|bytes| hayro_syntax::Pdf::new(bytes).ok());
         Ok(Self { drawn: filled.unwrap_or(drawn), written: OnceCell::new() })
@@ -49,8 +49,8 @@ impl Pdf {
         self.drawn.pages().len() as u32
     }
 
-    pub fn make(&self, index: u32) -> Result<Make, Failure> {
-        let page = self.drawn.pages().get(index as usize).ok_or(Failure::Damaged)?;
+    pub fn make(&self, index: u32) -> Result<Make, DecodeError> {
+        let page = self.drawn.pages().get(index as usize).ok_or(DecodeError::Damaged)?;
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
         let (cache, settings) = (InterpreterCache::new(), InterpreterSettings::default());
@@ -68,17 +68,17 @@ impl Pdf {
         })
     }
 
-    pub fn text(&self, index: u32) -> Result<String, Failure> {
+    pub fn text(&self, index: u32) -> Result<String, DecodeError> {
         let document = self.written.get_or_init(|| Document::load_mem(self.drawn.data().as_ref()).ok());
-        let document = document.as_ref().ok_or(Failure::Unsupported)?;
+        let document = document.as_ref().ok_or(DecodeError::Unsupported)?;
         let mut text = String::new();
         pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), index + 1)
-            .map_err(|_| Failure::Unsupported)?;
+            .map_err(|_| DecodeError::Unsupported)?;
         Ok(clipped(text))
     }
 
-    pub fn render(&self, index: u32, wanted: Wanted) -> Result<Page, Failure> {
-        let page = self.drawn.pages().get(index as usize).ok_or(Failure::Damaged)?;
+    pub fn render(&self, index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
+        let page = self.drawn.pages().get(index as usize).ok_or(DecodeError::Damaged)?;
         let (width, height) = page.render_dimensions();
         let for_reading = if wanted.grey { READING_SIDE } else { 0 };
         let for_preview = if wanted.preview { preview_side(width, height) } else { 0 };
@@ -90,9 +90,8 @@ impl Pdf {
             &RenderSettings { force_image_interpolation: true, ..RenderSettings::default() },
             &PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE },
         );
-        let colour =
-            Colour::from_rgba(pixmap.width().into(), pixmap.height().into(), pixmap.data_as_u8_slice());
-        if colour.is_whole() { Ok(Page::new(colour, wanted)) } else { Err(Failure::Damaged) }
+        let colour = Rgb::from_rgba(pixmap.width().into(), pixmap.height().into(), pixmap.data_as_u8_slice());
+        if colour.is_whole() { Ok(RenderedPage::new(colour, wanted)) } else { Err(DecodeError::Damaged) }
     }
 }
 

@@ -10,26 +10,26 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::strip::Strip;
-use super::{Failure, MAX_PIXELS, Page, READING_SIDE, Wanted};
-use crate::raster::{Colour, Grey};
+use super::{DecodeError, MAX_PIXELS, READING_SIDE, RenderedPage, Renderings};
+use crate::raster::{Grey, Rgb};
 
 const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
 
-pub fn render(bytes: &[u8], wanted: Wanted) -> Result<Page, Failure> {
+pub fn render(bytes: &[u8], wanted: Renderings) -> Result<RenderedPage, DecodeError> {
     let (decoder, orientation) = open(bytes)?;
     let is_jpeg = infer::image::is_jpeg(bytes);
     let page = match (is_jpeg && !wanted.preview).then(|| jpeg_brightness(bytes)).flatten() {
-        Some(grey) => Page { grey: Some(grey.within(READING_SIDE)), preview: None },
-        None => Page::new(flatten(DynamicImage::from_decoder(decoder)?), wanted),
+        Some(grey) => RenderedPage { grey: Some(grey.within(READING_SIDE)), preview: None },
+        None => RenderedPage::new(flatten(DynamicImage::from_decoder(decoder)?), wanted),
     };
-    Ok(Page {
+    Ok(RenderedPage {
         grey: page.grey.map(|grey| grey.oriented(orientation)),
         preview: page.preview.map(|preview| preview.oriented(orientation)),
     })
 }
 
 /// `None` for a picture of an ordinary shape.
-pub fn as_strip(bytes: &[u8]) -> Result<Option<Strip>, Failure> {
+pub fn as_strip(bytes: &[u8]) -> Result<Option<Strip>, DecodeError> {
     let (decoder, orientation) = open(bytes)?;
     let (width, height) = decoder.dimensions();
     if orientation != Orientation::NoTransforms || !Strip::is_long(width, height) {
@@ -39,12 +39,12 @@ pub fn as_strip(bytes: &[u8]) -> Result<Option<Strip>, Failure> {
 }
 
 /// At its full size, and as it is stored.
-pub fn pixels(bytes: &[u8]) -> Result<Colour, Failure> {
+pub fn pixels(bytes: &[u8]) -> Result<Rgb, DecodeError> {
     Ok(flatten(DynamicImage::from_decoder(open(bytes)?.0)?))
 }
 
 /// Gives a JPEG that lacks only its end marker one. With picture data missing, the decoder would fill in grey.
-pub fn completed(mut bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
+pub fn completed(mut bytes: Vec<u8>) -> Result<Vec<u8>, DecodeError> {
     if !infer::image::is_jpeg(&bytes) || has_end_marker(&bytes) {
         return Ok(bytes);
     }
@@ -52,27 +52,28 @@ pub fn completed(mut bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
     open(&bytes)?;
     let strict =
         DecoderOptions::default().set_strict_mode(true).set_max_width(1 << 16).set_max_height(1 << 16);
-    JpegDecoder::new_with_options(ZCursor::new(&bytes), strict).decode().map_err(|_| Failure::Damaged)?;
+    JpegDecoder::new_with_options(ZCursor::new(&bytes), strict).decode().map_err(|_| DecodeError::Damaged)?;
     Ok(bytes)
 }
 
-fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, Orientation), Failure> {
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|_| Failure::Damaged)?;
+fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, Orientation), DecodeError> {
+    let reader =
+        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|_| DecodeError::Damaged)?;
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Failure::TooLarge);
+        return Err(DecodeError::TooLarge);
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     Ok((decoder, orientation))
 }
 
-fn flatten(image: DynamicImage) -> Colour {
+fn flatten(image: DynamicImage) -> Rgb {
     let (width, height) = (image.width() as usize, image.height() as usize);
     if image.has_alpha() {
-        Colour::from_rgba(width, height, &image.into_rgba8())
+        Rgb::from_rgba(width, height, &image.into_rgba8())
     } else {
-        Colour { width, height, pixels: image.into_rgb8().into_raw() }
+        Rgb { width, height, pixels: image.into_rgb8().into_raw() }
     }
 }
 
@@ -99,7 +100,7 @@ fn has_end_marker(jpeg: &[u8]) -> bool {
     rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
 
-impl From<ImageError> for Failure {
+impl From<ImageError> for DecodeError {
     fn from(error: ImageError) -> Self {
         match error {
             ImageError::Limits(_) => Self::TooLarge,

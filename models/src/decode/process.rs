@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use super::wire::{self, Request};
-use super::{Contents, Failure, Make, Page, Wanted};
+use super::wire::{self, DecoderCall};
+use super::{DecodeError, Decoded, Make, RenderedPage, Renderings};
 use crate::raster::Raster;
 
 /// What decoding one file may cost.
@@ -28,26 +28,26 @@ impl Decoder {
         Self { program, running: None }
     }
 
-    pub fn open<'a>(&'a mut self, path: &'a Path) -> Result<(Contents, OpenFile<'a>), Failure> {
+    pub fn open<'a>(&'a mut self, path: &'a Path) -> Result<(Decoded, OpenFile<'a>), DecodeError> {
         let contents = self.load(path, CPU_SECONDS)?;
         Ok((contents, OpenFile { decoder: self, path, text_failed: false }))
     }
 
-    fn load(&mut self, path: &Path, cpu_seconds: u64) -> Result<Contents, Failure> {
+    fn load(&mut self, path: &Path, cpu_seconds: u64) -> Result<Decoded, DecodeError> {
         if !self.running.as_mut().is_some_and(Running::is_alive) {
             self.running = Some(Running::start(&self.program).map_err(|error| {
                 tracing::warn!(%error, "the decoder could not be started");
-                Failure::Unavailable
+                DecodeError::Unavailable
             })?);
         }
-        self.ask(&Request::Open { path: path.into(), cpu_seconds })
+        self.ask(&DecoderCall::Open { path: path.into(), cpu_seconds })
     }
 
-    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Failure> {
+    fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> Result<T, DecodeError> {
         let reply = self.running.as_mut().and_then(|running| running.ask(request).ok());
         reply.unwrap_or_else(|| {
             self.running = None;
-            Err(Failure::Overwhelmed)
+            Err(DecodeError::Overwhelmed)
         })
     }
 }
@@ -59,8 +59,8 @@ pub struct OpenFile<'a> {
 }
 
 impl OpenFile<'_> {
-    pub fn make(&mut self, page: u32) -> Result<Make, Failure> {
-        self.decoder.ask(&Request::Make { page })
+    pub fn make(&mut self, page: u32) -> Result<Make, DecodeError> {
+        self.decoder.ask(&DecoderCall::Make { page })
     }
 
     /// The text of a typeset page. Extraction is the frailest step, and the page can be rendered
@@ -69,8 +69,8 @@ impl OpenFile<'_> {
         if self.text_failed {
             return None;
         }
-        let text = self.decoder.ask(&Request::Text { page });
-        if text == Err(Failure::Overwhelmed) {
+        let text = self.decoder.ask(&DecoderCall::Text { page });
+        if text == Err(DecodeError::Overwhelmed) {
             self.text_failed = true;
             self.decoder.load(self.path, CPU_SECONDS / 2).ok()?;
         }
@@ -78,14 +78,14 @@ impl OpenFile<'_> {
     }
 
     /// Opens the file again, with as much time to spend on it as at first.
-    pub fn renew(&mut self) -> Result<(), Failure> {
+    pub fn renew(&mut self) -> Result<(), DecodeError> {
         self.decoder.load(self.path, CPU_SECONDS).map(drop)
     }
 
-    pub fn render(&mut self, page: u32, wanted: Wanted) -> Result<Page, Failure> {
-        let page: Page = self.decoder.ask(&Request::Render { page, wanted })?;
+    pub fn render(&mut self, page: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
+        let page: RenderedPage = self.decoder.ask(&DecoderCall::Render { page, wanted })?;
         let whole = page.grey.iter().all(Raster::is_whole) && page.preview.iter().all(Raster::is_whole);
-        if whole { Ok(page) } else { Err(Failure::Damaged) }
+        if whole { Ok(page) } else { Err(DecodeError::Damaged) }
     }
 }
 
@@ -118,7 +118,7 @@ impl Running {
         matches!(self.child.try_wait(), Ok(None))
     }
 
-    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> io::Result<T> {
+    fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> io::Result<T> {
         wire::send(&mut self.requests, request)?;
         wire::parse(&self.replies.recv_timeout(PATIENCE).map_err(io::Error::other)?)
     }

@@ -5,8 +5,10 @@ use std::{env, fs, io, panic, process};
 
 use super::pdf::Pdf;
 use super::strip::Strip;
-use super::wire::{self, Request};
-use super::{Contents, Failure, Make, Page, Wanted, heic, limits, office, picture, signed, table, tiff};
+use super::wire::{self, DecoderCall};
+use super::{
+    DecodeError, Decoded, Make, RenderedPage, Renderings, heic, limits, office, picture, signed, table, tiff,
+};
 
 /// What extracting the text of one page may cost, out of the file's allowance.
 const TEXT_CPU_SECONDS: u64 = 2;
@@ -29,19 +31,19 @@ fn serve() -> io::Result<()> {
     let mut deadline = 0;
     while let Ok(frame) = wire::receive(&mut requests) {
         match wire::parse(&frame)? {
-            Request::Open { path, cpu_seconds } => {
+            DecoderCall::Open { path, cpu_seconds } => {
                 deadline = limits::cpu_seconds_used() + cpu_seconds;
                 limits::stop_at(deadline);
                 wire::send(&mut replies, &file.open(path.as_ref()))?;
             }
-            Request::Make { page } => wire::send(&mut replies, &file.make(page))?,
-            Request::Text { page } => {
+            DecoderCall::Make { page } => wire::send(&mut replies, &file.make(page))?,
+            DecoderCall::Text { page } => {
                 limits::stop_at(deadline.min(limits::cpu_seconds_used() + TEXT_CPU_SECONDS));
                 let text = file.text(page);
                 limits::stop_at(deadline);
                 wire::send(&mut replies, &text)?;
             }
-            Request::Render { page, wanted } => wire::send(&mut replies, &file.render(page, wanted))?,
+            DecoderCall::Render { page, wanted } => wire::send(&mut replies, &file.render(page, wanted))?,
         }
     }
     Ok(())
@@ -57,15 +59,15 @@ enum File {
 }
 
 impl File {
-    fn open(&mut self, path: &Path) -> Result<Contents, Failure> {
+    fn open(&mut self, path: &Path) -> Result<Decoded, DecodeError> {
         *self = Self::Unpaged;
-        let mut bytes = fs::read(path).map_err(|_| Failure::Unavailable)?;
+        let mut bytes = fs::read(path).map_err(|_| DecodeError::Unavailable)?;
         // Each signer may wrap it again.
         while signed::is_signed(&bytes) {
             bytes = signed::document(&bytes)?;
         }
         if bytes.is_empty() {
-            return Err(Failure::Empty);
+            return Err(DecodeError::Empty);
         }
         let pages;
         (pages, *self) = match infer::get(&bytes).map(|kind| kind.extension()) {
@@ -85,29 +87,29 @@ impl File {
                 let pdf = Pdf::open(bytes)?;
                 (pdf.count_pages(), Self::Pdf(Box::new(pdf)))
             }
-            Some("rtf") => return Err(Failure::Unsupported),
+            Some("rtf") => return Err(DecodeError::Unsupported),
             _ => return table::of_text(&bytes),
         };
-        Ok(Contents::Pages(pages))
+        Ok(Decoded::Pages(pages))
     }
 
-    fn make(&self, page: u32) -> Result<Make, Failure> {
+    fn make(&self, page: u32) -> Result<Make, DecodeError> {
         match self {
             Self::Pdf(pdf) => pdf.make(page),
             _ => Ok(Make::Picture),
         }
     }
 
-    fn text(&self, page: u32) -> Result<String, Failure> {
+    fn text(&self, page: u32) -> Result<String, DecodeError> {
         match self {
             Self::Pdf(pdf) => pdf.text(page),
-            _ => Err(Failure::Unsupported),
+            _ => Err(DecodeError::Unsupported),
         }
     }
 
-    fn render(&self, page: u32, wanted: Wanted) -> Result<Page, Failure> {
+    fn render(&self, page: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
         match self {
-            Self::Unpaged => Err(Failure::Unsupported),
+            Self::Unpaged => Err(DecodeError::Unsupported),
             Self::Picture(bytes) => picture::render(bytes, wanted),
             Self::Strip(strip) => strip.render(page, wanted),
             Self::Heic(bytes) => heic::render(bytes, wanted),

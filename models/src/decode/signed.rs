@@ -2,7 +2,7 @@
 //!
 //! Signing tools write BER, with open lengths and the document in pieces, which crates for DER refuse.
 
-use super::Failure;
+use super::DecodeError;
 
 const SIGNED_DATA: &[u8] = b"\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x07\x02";
 const OCTETS: u8 = 0x04;
@@ -13,12 +13,12 @@ pub fn is_signed(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x30") && bytes.windows(SIGNED_DATA.len()).take(8).any(|part| part == SIGNED_DATA)
 }
 
-pub fn document(mut bytes: &[u8]) -> Result<Vec<u8>, Failure> {
-    let whole = Element::take(&mut bytes, 0).ok_or(Failure::Damaged)?;
+pub fn document(mut bytes: &[u8]) -> Result<Vec<u8>, DecodeError> {
+    let whole = Element::take(&mut bytes, 0).ok_or(DecodeError::Damaged)?;
     // ContentInfo, its content, SignedData, and that one's third part.
     let wrapper = [1, 0, 2].iter().try_fold(&whole, |element, &position| element.parts.get(position));
-    let content = wrapper.ok_or(Failure::Damaged)?.parts.iter().find(|part| part.tag == FIRST_OPTION);
-    Ok(content.ok_or(Failure::OnlySignature)?.octets())
+    let content = wrapper.ok_or(DecodeError::Damaged)?.parts.iter().find(|part| part.tag == FIRST_OPTION);
+    Ok(content.ok_or(DecodeError::OnlySignature)?.octets())
 }
 
 struct Element<'a> {

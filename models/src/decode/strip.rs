@@ -1,9 +1,9 @@
 //! A long screenshot. Shrunk to one page it could not be read, so it is cut into several.
 
-use super::{Failure, Page, READING_SIDE, Wanted};
-use crate::raster::Colour;
+use super::{DecodeError, READING_SIDE, RenderedPage, Renderings};
+use crate::raster::Rgb;
 
-pub struct Strip(pub Colour);
+pub struct Strip(pub Rgb);
 
 impl Strip {
     pub fn is_long(width: u32, height: u32) -> bool {
@@ -14,12 +14,12 @@ impl Strip {
         (self.0.height - self.overlap()).div_ceil(self.step()) as u32
     }
 
-    pub fn render(&self, index: u32, wanted: Wanted) -> Result<Page, Failure> {
-        let Colour { width, height, pixels } = &self.0;
+    pub fn render(&self, index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
+        let Rgb { width, height, pixels } = &self.0;
         let top = index as usize * self.step();
         let bottom = (top + self.step() + self.overlap()).min(*height);
-        let pixels = pixels.get(top * width * 3..bottom * width * 3).ok_or(Failure::Damaged)?.to_vec();
-        Ok(Page::new(Colour { width: *width, height: bottom - top, pixels }, wanted))
+        let pixels = pixels.get(top * width * 3..bottom * width * 3).ok_or(DecodeError::Damaged)?.to_vec();
+        Ok(RenderedPage::new(Rgb { width: *width, height: bottom - top, pixels }, wanted))
     }
 
     /// From the top of one page to the top of the next. All pages are of one height, about that of A4.

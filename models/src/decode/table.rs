@@ -8,7 +8,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use quick_xml::events::Event;
 use sheaf_findings::Sheet;
 
-use super::{Contents, Failure};
+use super::{DecodeError, Decoded};
 
 const MAX_SHEETS: usize = 50;
 const MAX_ROWS: usize = 500;
@@ -19,12 +19,12 @@ const MAX_BYTES: usize = 300_000;
 /// Of a text file. More than this holds more than is shown.
 const BYTES_READ: usize = 4 << 20;
 
-pub fn of_workbook(bytes: &[u8]) -> Result<Contents, Failure> {
+pub fn of_workbook(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     if let Err(XlsError::Password) = calamine::Xls::new(Cursor::new(bytes)) {
-        return Err(Failure::NeedsPassword);
+        return Err(DecodeError::NeedsPassword);
     }
     let mut workbook =
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| Failure::Unsupported)?;
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| DecodeError::Unsupported)?;
     let listed = workbook.sheets_metadata().to_vec();
     let mut room = MAX_BYTES;
     let mut sheets = Vec::new();
@@ -41,28 +41,28 @@ pub fn of_workbook(bytes: &[u8]) -> Result<Contents, Failure> {
     if let Some(last) = sheets.last_mut() {
         last.is_cut_short |= listed.len() > MAX_SHEETS;
     }
-    Ok(Contents::Table(sheets))
+    Ok(Decoded::Table(sheets))
 }
 
-pub fn of_text(bytes: &[u8]) -> Result<Contents, Failure> {
+pub fn of_text(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     let start = &bytes[..bytes.len().min(BYTES_READ)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(start, start.len() == bytes.len());
     let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(start);
     // DOS programs end a file with this one.
     if text.chars().any(|c| c.is_control() && !c.is_whitespace() && c != '\x1A') {
-        return Err(Failure::Unsupported);
+        return Err(DecodeError::Unsupported);
     }
     let mut room = MAX_BYTES;
     let mut sheet = if text.trim_start().starts_with('<') {
-        start_of(marked_up_rows(&text).ok_or(Failure::Unsupported)?.into_iter(), &mut room)
+        start_of(marked_up_rows(&text).ok_or(DecodeError::Unsupported)?.into_iter(), &mut room)
     } else if let Some(separator) = separator(&text) {
         start_of(records(&text, separator), &mut room)
     } else {
         start_of(text.lines().map(|line| vec![line.to_owned()]), &mut room)
     };
     sheet.is_cut_short |= start.len() < bytes.len();
-    Ok(Contents::Table(vec![sheet]))
+    Ok(Decoded::Table(vec![sheet]))
 }
 
 fn start_of(rows: impl Iterator<Item = Vec<String>>, room: &mut usize) -> Sheet {

@@ -8,15 +8,15 @@ use tiff::decoder::ifd::Value;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
-use super::{Failure, MAX_PIXELS, Page, Wanted, fax, picture};
-use crate::raster::Colour;
+use super::{DecodeError, MAX_PIXELS, RenderedPage, Renderings, fax, picture};
+use crate::raster::Rgb;
 
 const PALETTE: u32 = 3;
 const OLD_JPEG: u32 = 6;
 const OLD_JPEG_START: Tag = Tag::Unknown(513);
 
-pub fn count_pages(bytes: &[u8]) -> Result<u32, Failure> {
-    let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(|_| Failure::Damaged)?;
+pub fn count_pages(bytes: &[u8]) -> Result<u32, DecodeError> {
+    let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(|_| DecodeError::Damaged)?;
     let mut pages = 1;
     while decoder.more_images() && decoder.next_image().is_ok() {
         pages += 1;
@@ -24,11 +24,11 @@ pub fn count_pages(bytes: &[u8]) -> Result<u32, Failure> {
     Ok(pages)
 }
 
-pub fn render(bytes: &[u8], index: u32, wanted: Wanted) -> Result<Page, Failure> {
+pub fn render(bytes: &[u8], index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
     let mut page = Directory::open(bytes, index)?;
     let colour = fax::pixels(bytes, &mut page).unwrap_or_else(|| pixels(bytes, &mut page))?;
     if !colour.is_whole() {
-        return Err(Failure::Damaged);
+        return Err(DecodeError::Damaged);
     }
     // A fax has about twice as many dots to the inch across as down.
     let stretch =
@@ -40,7 +40,7 @@ pub fn render(bytes: &[u8], index: u32, wanted: Wanted) -> Result<Page, Failure>
         _ => colour,
     };
     let orientation = page.number(Tag::Orientation).and_then(|code| Orientation::from_exif(code as u8));
-    Ok(Page::new(colour.oriented(orientation.unwrap_or(Orientation::NoTransforms)), wanted))
+    Ok(RenderedPage::new(colour.oriented(orientation.unwrap_or(Orientation::NoTransforms)), wanted))
 }
 
 /// One page's tags.
@@ -50,13 +50,13 @@ pub struct Directory<'a> {
 }
 
 impl<'a> Directory<'a> {
-    fn open(bytes: &'a [u8], index: u32) -> Result<Self, Failure> {
-        let decoder = Decoder::new(Cursor::new(bytes)).map_err(|_| Failure::Damaged)?;
+    fn open(bytes: &'a [u8], index: u32) -> Result<Self, DecodeError> {
+        let decoder = Decoder::new(Cursor::new(bytes)).map_err(|_| DecodeError::Damaged)?;
         let mut decoder = decoder.with_limits(Limits::unlimited());
-        decoder.seek_to_image(index as usize).map_err(|_| Failure::Damaged)?;
-        let size = decoder.dimensions().map_err(|_| Failure::Damaged)?;
+        decoder.seek_to_image(index as usize).map_err(|_| DecodeError::Damaged)?;
+        let size = decoder.dimensions().map_err(|_| DecodeError::Damaged)?;
         if u64::from(size.0) * u64::from(size.1) > MAX_PIXELS {
-            return Err(Failure::TooLarge);
+            return Err(DecodeError::TooLarge);
         }
         Ok(Self { decoder, size })
     }
@@ -76,25 +76,25 @@ impl<'a> Directory<'a> {
         }
     }
 
-    fn samples(&mut self) -> Result<Vec<u8>, Failure> {
-        Ok(self.decoder.read_image().map_err(|_| Failure::Unsupported)?.as_buffer(0).as_bytes().to_vec())
+    fn samples(&mut self) -> Result<Vec<u8>, DecodeError> {
+        Ok(self.decoder.read_image().map_err(|_| DecodeError::Unsupported)?.as_buffer(0).as_bytes().to_vec())
     }
 
-    fn colour(&self, pixels: Vec<u8>) -> Colour {
-        Colour { width: self.size.0 as usize, height: self.size.1 as usize, pixels }
+    fn colour(&self, pixels: Vec<u8>) -> Rgb {
+        Rgb { width: self.size.0 as usize, height: self.size.1 as usize, pixels }
     }
 }
 
-fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Result<Colour, Failure> {
+fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Result<Rgb, DecodeError> {
     if page.number(Tag::Compression) == Some(OLD_JPEG) {
         let jpeg = page.number(OLD_JPEG_START).and_then(|start| bytes.get(start as usize..));
-        return jpeg.and_then(|jpeg| picture::pixels(jpeg).ok()).ok_or(Failure::Unsupported);
+        return jpeg.and_then(|jpeg| picture::pixels(jpeg).ok()).ok_or(DecodeError::Unsupported);
     }
     if page.number(Tag::PhotometricInterpretation) == Some(PALETTE) {
-        let map = page.numbers(Tag::ColorMap).ok_or(Failure::Damaged)?;
+        let map = page.numbers(Tag::ColorMap).ok_or(DecodeError::Damaged)?;
         let entries = map.len() / 3;
         let entry = |index| [0, 1, 2].map(|channel| (map[channel * entries + index] >> 8) as u8);
-        let as_grey = called_grey(alone(bytes, page)?).ok_or(Failure::Damaged)?;
+        let as_grey = called_grey(alone(bytes, page)?).ok_or(DecodeError::Damaged)?;
         return indexed(&mut Directory::open(&as_grey, 0)?, &(0..entries).map(entry).collect::<Vec<_>>());
     }
     match page.decoder.colortype() {
@@ -114,9 +114,9 @@ fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Result<Colour, Failure> {
 }
 
 /// A copy of the file whose header points at this page, since `image` reads only the first.
-fn alone(bytes: &[u8], page: &mut Directory<'_>) -> Result<Vec<u8>, Failure> {
+fn alone(bytes: &[u8], page: &mut Directory<'_>) -> Result<Vec<u8>, DecodeError> {
     let offset =
-        page.decoder.ifd_pointer().and_then(|at| u32::try_from(at.0).ok()).ok_or(Failure::Damaged)?;
+        page.decoder.ifd_pointer().and_then(|at| u32::try_from(at.0).ok()).ok_or(DecodeError::Damaged)?;
     let offset = if bytes.starts_with(b"II") { offset.to_le_bytes() } else { offset.to_be_bytes() };
     Ok([&bytes[..4], &offset, &bytes[8..]].concat())
 }
@@ -133,9 +133,9 @@ fn called_grey(mut bytes: Vec<u8>) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn indexed(page: &mut Directory<'_>, palette: &[[u8; 3]]) -> Result<Colour, Failure> {
+fn indexed(page: &mut Directory<'_>, palette: &[[u8; 3]]) -> Result<Rgb, DecodeError> {
     let Some(bits @ (1 | 2 | 4 | 8)) = page.number(Tag::BitsPerSample).map(|bits| bits as usize) else {
-        return Err(Failure::Unsupported);
+        return Err(DecodeError::Unsupported);
     };
     let width = page.size.0 as usize;
     let samples = page.samples()?;

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Wanted;
+use super::Renderings;
 
 /// The argument that makes any of Sheaf's programs a decoder.
 pub const SERVE: &str = "--serve-decoder";
@@ -15,11 +15,11 @@ const MAX_FRAME: u32 = 16 << 20;
 
 /// Each is answered with a `Result<_, Failure>`. Pages count from 0, in the file last opened.
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum DecoderCall {
     Open { path: OsString, cpu_seconds: u64 },
     Make { page: u32 },
     Text { page: u32 },
-    Render { page: u32, wanted: Wanted },
+    Render { page: u32, wanted: Renderings },
 }
 
 pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

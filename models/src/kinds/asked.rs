@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use sheaf_findings::Wording;
 
-use super::catalogue::{CATALOGUE, Kind, Purpose};
+use super::catalogue::{CATALOGUE, Kind, KindPurpose};
 use super::phrases::{Phrases, Squashed};
 
 const UNNAMED: &str = "what was asked for";
@@ -12,7 +12,7 @@ const UNNAMED: &str = "what was asked for";
 #[derive(Clone, Copy)]
 enum Sense {
     Kind(&'static Kind),
-    Purpose(&'static Purpose),
+    Purpose(&'static KindPurpose),
     /// A word for some paper, such as "letter".
     Paper(&'static str),
     AnyDocument,

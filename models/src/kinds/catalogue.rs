@@ -28,7 +28,7 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn named<'a>(&'a self, ids: &'a List) -> impl Iterator<Item = &'a Kind> {
+    pub fn named<'a>(&'a self, ids: &'a KindList) -> impl Iterator<Item = &'a Kind> {
         self.kinds.iter().filter(|kind| ids.iter().any(|id| id == kind.id))
     }
 }
@@ -40,12 +40,12 @@ pub struct Kind {
     #[serde(skip)]
     pub id: String,
     pub name: String,
-    pub asked_as: List,
-    pub accepts: List,
-    pub tolerates: List,
-    pub titles: List,
-    pub terms: List,
-    pub hints: List,
+    pub asked_as: KindList,
+    pub accepts: KindList,
+    pub tolerates: KindList,
+    pub titles: KindList,
+    pub terms: KindList,
+    pub hints: KindList,
     pub zone: String,
     pub varied: bool,
     pub expires: bool,
@@ -62,28 +62,28 @@ impl PartialEq for Kind {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Wordings {
-    pub papers: List,
-    pub any_document: List,
-    pub any_picture: List,
-    pub portraits: List,
-    pub purposes: Vec<Purpose>,
+    pub papers: KindList,
+    pub any_document: KindList,
+    pub any_picture: KindList,
+    pub portraits: KindList,
+    pub purposes: Vec<KindPurpose>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Purpose {
+pub struct KindPurpose {
     pub name: String,
-    pub asked_as: List,
-    pub accepts: List,
+    pub asked_as: KindList,
+    pub accepts: KindList,
     #[serde(default)]
-    pub tolerates: List,
+    pub tolerates: KindList,
 }
 
 /// Phrases with commas between them, which read better than arrays of quoted strings.
 #[derive(Debug, Default, Deserialize)]
-pub struct List(String);
+pub struct KindList(String);
 
-impl List {
+impl KindList {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.split(',').map(str::trim).filter(|phrase| !phrase.is_empty())
     }
@@ -98,7 +98,7 @@ mod tests {
         let of_kinds = CATALOGUE.kinds.iter().flat_map(|kind| [&kind.accepts, &kind.tolerates]);
         let of_purposes =
             CATALOGUE.wordings.purposes.iter().flat_map(|use_| [&use_.accepts, &use_.tolerates]);
-        for id in of_kinds.chain(of_purposes).flat_map(List::iter) {
+        for id in of_kinds.chain(of_purposes).flat_map(KindList::iter) {
             assert!(CATALOGUE.kinds.iter().any(|kind| kind.id == id), "no kind is called {id}");
         }
     }

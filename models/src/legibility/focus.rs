@@ -1,7 +1,7 @@
 //! Text that is lost to blur, shake or too few pixels: on the whole page, or on one side of it.
 
 use super::{Side, Trouble};
-use crate::vision::{Cell, Line, Recogniser, Survey};
+use crate::vision::{Cell, Recogniser, Survey, TextLine};
 
 /// The share of text that must be lost: of the page, of most of it, of one side, and of a small picture.
 const LOST_OF_PAGE: f32 = 0.72;
@@ -45,7 +45,7 @@ fn main_cause(text: &[&Cell]) -> Trouble {
 }
 
 /// Sweeps in from each edge, to the line behind which lost text most outweighs legible text.
-fn one_side<'a>(survey: &'a Survey, text: &[&Cell]) -> Option<(Trouble, Vec<&'a Line>)> {
+fn one_side<'a>(survey: &'a Survey, text: &[&Cell]) -> Option<(Trouble, Vec<&'a TextLine>)> {
     let sweeps = [(Side::Bottom, 1, -1.0), (Side::Top, 1, 1.0), (Side::Left, 0, 1.0), (Side::Right, 0, -1.0)];
     let candidates = sweeps.map(|(side, axis, sign)| {
         let depth = |cell: &Cell| sign * survey.turn.upright(cell.at)[axis];
@@ -82,8 +82,8 @@ fn one_side<'a>(survey: &'a Survey, text: &[&Cell]) -> Option<(Trouble, Vec<&'a 
     (is_text && share >= SIDE_SHARE && lost_share(&area) > least_lost).then_some((trouble, lines))
 }
 
-fn lost_lines<'a>(survey: &'a Survey, area: &[&Cell]) -> Vec<&'a Line> {
-    let is_lost = |line: &&Line| {
+fn lost_lines<'a>(survey: &'a Survey, area: &[&Cell]) -> Vec<&'a TextLine> {
+    let is_lost = |line: &&TextLine| {
         let under = survey.cell_under(line).filter(|cell| cell.lost() > cell.legible);
         line.ems() > 3.0 && under.is_some_and(|under| area.iter().any(|cell| std::ptr::eq(*cell, under)))
     };
@@ -92,7 +92,7 @@ fn lost_lines<'a>(survey: &'a Survey, area: &[&Cell]) -> Vec<&'a Line> {
 
 /// The survey sees a reduced page, on which sharp small print can look lost. Most of a spread of
 /// lines must read.
-fn reads_anyway(survey: &Survey, lines: &[&Line], recogniser: &mut Recogniser) -> anyhow::Result<bool> {
+fn reads_anyway(survey: &Survey, lines: &[&TextLine], recogniser: &mut Recogniser) -> anyhow::Result<bool> {
     let trials = lines.len().min(TRIALS);
     let (mut read, mut failed) = (0, 0);
     while 2 * read <= trials && 2 * failed < trials {

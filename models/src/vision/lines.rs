@@ -14,7 +14,7 @@ const ONE_LINE: f32 = 1.35;
 
 /// A run of text, in pixels of the page.
 #[derive(Clone, Copy, Debug)]
-pub struct Line {
+pub struct TextLine {
     pub centre: [f32; 2],
     /// A unit vector in the direction of reading.
     pub along: [f32; 2],
@@ -23,7 +23,7 @@ pub struct Line {
     pub em: f32,
 }
 
-impl Line {
+impl TextLine {
     /// The length in ems. A character takes about half of one.
     pub fn ems(&self) -> f32 {
         self.length / self.em
@@ -77,7 +77,7 @@ impl Line {
 }
 
 /// The lines that run the way the page does. `scale` is page pixels to one pixel of the map.
-pub fn find(page: &Grey, cores: &[f32], width: usize, scale: f32, turn: Turn) -> Vec<Line> {
+pub fn find(page: &Grey, cores: &[f32], width: usize, scale: f32, turn: Turn) -> Vec<TextLine> {
     let point = |&at: &usize| [(at % width) as f32 + 0.5, (at / width) as f32 + 0.5];
     let line_of =
         |region: &[usize]| fit(&region.iter().map(point).collect::<Vec<_>>(), turn.reading_direction());
@@ -97,7 +97,7 @@ pub fn find(page: &Grey, cores: &[f32], width: usize, scale: f32, turn: Turn) ->
             }
         }
     }
-    let on_page = |line: Line| Line {
+    let on_page = |line: TextLine| TextLine {
         centre: line.centre.map(|part| part * scale),
         length: line.length * scale,
         em: line.em * scale,
@@ -107,7 +107,7 @@ pub fn find(page: &Grey, cores: &[f32], width: usize, scale: f32, turn: Turn) ->
 }
 
 /// The line through the points, and how far they spread across it.
-fn fit(points: &[[f32; 2]], expected: [f32; 2]) -> Option<(Line, f32)> {
+fn fit(points: &[[f32; 2]], expected: [f32; 2]) -> Option<(TextLine, f32)> {
     let mean = |of: &dyn Fn(&[f32; 2]) -> f32| points.iter().map(of).sum::<f32>() / points.len() as f32;
     let (x, y) = (mean(&|p| p[0]), mean(&|p| p[1]));
     let (xx, yy) = (mean(&|p| (p[0] - x).powi(2)), mean(&|p| (p[1] - y).powi(2)));
@@ -127,6 +127,6 @@ fn fit(points: &[[f32; 2]], expected: [f32; 2]) -> Option<(Line, f32)> {
     let thickness = points.len() as f32 / length;
     // A band's variance across itself is a twelfth of its thickness squared.
     let variance = mean(&|p| ((p[1] - y) * along[0] - (p[0] - x) * along[1]).powi(2));
-    let line = Line { centre, along, length, em: thickness / CORE };
+    let line = TextLine { centre, along, length, em: thickness / CORE };
     (line.ems() > 0.9).then(|| (line, (12.0 * variance).sqrt() / thickness))
 }

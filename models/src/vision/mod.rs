@@ -7,7 +7,7 @@ mod regions;
 mod runtime;
 mod surveyor;
 
-pub use lines::Line;
+pub use lines::TextLine;
 pub use recogniser::{Reading, Recogniser};
 pub use regions::{neighbours, regions};
 pub use runtime::Runtime;

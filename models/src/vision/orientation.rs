@@ -1,6 +1,6 @@
 //! Which end of a page is the top. The surveyor is sure which way lines run, but not of this.
 
-use super::{Line, Reading, Recogniser, Survey};
+use super::{Reading, Recogniser, Survey, TextLine};
 
 const TRIALS: usize = 4;
 /// The recogniser half reads upside-down print too, but never with this confidence.
@@ -10,7 +10,7 @@ const READABLE: f32 = 0.85;
 
 /// Reads the start of a few clear lines both ways, and turns the survey over if that reads better.
 pub fn settle(survey: &mut Survey, recogniser: &mut Recogniser) -> anyhow::Result<()> {
-    let is_clear = |line: &&Line| survey.cell_under(line).is_some_and(|cell| cell.legible > 0.5);
+    let is_clear = |line: &&TextLine| survey.cell_under(line).is_some_and(|cell| cell.legible > 0.5);
     let mut lines: Vec<_> = survey.lines.iter().filter(|line| line.ems() > 4.0).filter(is_clear).collect();
     // Long lines are words, and figures read much the same either way up.
     lines.sort_by(|a, b| (b.em * b.ems().min(12.0)).total_cmp(&(a.em * a.ems().min(12.0))));

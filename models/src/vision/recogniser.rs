@@ -7,7 +7,7 @@ use anyhow::Context;
 use ort::session::Session;
 use ort::value::Tensor;
 
-use super::{Line, Runtime};
+use super::{Runtime, TextLine};
 use crate::models;
 use crate::raster::Grey;
 
@@ -39,7 +39,7 @@ impl Recogniser {
         Ok(Self { session, alphabet })
     }
 
-    pub fn read(&mut self, page: &Grey, line: &Line) -> anyhow::Result<Reading> {
+    pub fn read(&mut self, page: &Grey, line: &TextLine) -> anyhow::Result<Reading> {
         let hasty = self.read_strip(&cut_out(page, line, SQUEEZE))?;
         // Narrow type loses letters when squeezed, and shows it by reading as crowded and doubtful.
         let is_crowded = hasty.text.chars().count() as f32 > 1.5 * line.ems();
@@ -71,7 +71,7 @@ impl Recogniser {
 }
 
 /// The line, levelled and with its contrast stretched to run from -1 to 1.
-fn cut_out(page: &Grey, line: &Line, squeeze: f32) -> Vec<f32> {
+fn cut_out(page: &Grey, line: &TextLine, squeeze: f32) -> Vec<f32> {
     let length = line.length + 2.0 * MARGIN * line.em;
     let down = STRIP * line.em / HEIGHT as f32;
     let width = ((length / down * squeeze) as usize).next_multiple_of(8).max(32);

@@ -3,7 +3,7 @@
 use ort::session::Session;
 use ort::value::Tensor;
 
-use super::{Line, Runtime, lines};
+use super::{Runtime, TextLine, lines};
 use crate::raster::{Grey, quantiles};
 use crate::turn::Turn;
 
@@ -45,7 +45,7 @@ pub struct Survey {
     /// The page at the size that the network saw.
     pub overview: Grey,
     pub turn: Turn,
-    pub lines: Vec<Line>,
+    pub lines: Vec<TextLine>,
     /// Row by row, `columns` to a row.
     pub cells: Vec<Cell>,
     pub columns: usize,
@@ -53,11 +53,11 @@ pub struct Survey {
 
 impl Survey {
     /// Where a line is on the upright page, with both sides running from 0 to 1.
-    pub fn place(&self, line: &Line) -> [f32; 2] {
+    pub fn place(&self, line: &TextLine) -> [f32; 2] {
         self.turn.upright([line.centre[0] / self.page.width as f32, line.centre[1] / self.page.height as f32])
     }
 
-    pub fn cell_under(&self, line: &Line) -> Option<&Cell> {
+    pub fn cell_under(&self, line: &TextLine) -> Option<&Cell> {
         let side = (CELL * self.page.long_side()) as f32 / self.overview.long_side() as f32;
         let [column, row] = line.centre.map(|part| (part / side) as usize);
         self.cells.get(row * self.columns + column.min(self.columns - 1))

@@ -1,10 +1,10 @@
 //! The right kind of document, but the wrong one.
 
-use sheaf_findings::Brief;
+use sheaf_findings::CheckInput;
 use sheaf_findings::FlagCode::{Expired, MissingPages, WrongPeriod};
 
 use crate::documents::{PASSPORT, STATEMENT};
-use crate::harness::{Desk, brief, wording};
+use crate::harness::{Desk, check_input, wording};
 use crate::pdf::typeset;
 use crate::photo;
 
@@ -21,15 +21,15 @@ fn another_month_is_flagged_and_quoted() {
 #[test]
 fn another_month_may_belong_to_another_document() {
     let others = ["January 2026 bank statement", "February 2026 bank statement"].map(wording).to_vec();
-    let brief = Brief { others, ..brief("March 2026 bank statement") };
-    assert_eq!(Desk::new().report(&typeset(&[STATEMENT]), &brief).findings.fits_other, Some(1));
+    let check_input = CheckInput { others, ..check_input("March 2026 bank statement") };
+    assert_eq!(Desk::new().report(&typeset(&[STATEMENT]), &check_input).findings.fits_other, Some(1));
 }
 
 #[test]
 fn a_passport_expires_on_the_day_in_its_machine_readable_zone() {
     let (mut desk, passport) = (Desk::new(), photo::jpeg(&photo::of(PASSPORT)));
     assert_eq!(desk.flags(&passport, "Photo ID", Expired), "This seems to have expired on 15 April 2012.");
-    let in_time = Brief { today: jiff::civil::date(2012, 4, 15), ..brief("Photo ID") };
+    let in_time = CheckInput { today: jiff::civil::date(2012, 4, 15), ..check_input("Photo ID") };
     assert_eq!(desk.report(&passport, &in_time).findings.flags, []);
 }
 

@@ -5,12 +5,12 @@ use std::io::{Cursor, Write};
 use image::codecs::jpeg::JpegEncoder;
 use image::{GrayImage, ImageEncoder, ImageFormat, Rgba, RgbaImage, imageops};
 use sheaf_findings::FlagCode::{Damaged, PasswordProtected, Unreadable, WrongDocument};
-use sheaf_findings::{Brief, Outcome};
+use sheaf_findings::{CheckInput, Outcome};
 use tiff::encoder::{TiffEncoder, colortype};
 use zip::write::SimpleFileOptions;
 
 use crate::documents::PAYSLIP;
-use crate::harness::{Desk, brief};
+use crate::harness::{Desk, check_input};
 use crate::pdf::{self, Pdf, typeset};
 use crate::photo;
 
@@ -35,7 +35,7 @@ fn pictures_are_known_by_their_bytes_and_transparency_is_paper() {
     let (mut desk, page) = (Desk::with_previews(), photo::of(PAYSLIP));
     let ink = RgbaImage::from_fn(page.width(), page.height(), |x, y| Rgba([0, 0, 0, 255 - page[(x, y)][0]]));
     for format in [ImageFormat::Png, ImageFormat::WebP] {
-        let report = desk.report(&photo::encoded(ink.clone(), format), &brief("Payslip"));
+        let report = desk.report(&photo::encoded(ink.clone(), format), &check_input("Payslip"));
         assert_eq!(report.findings.detected_kind.as_deref(), Some("payslip"));
         assert_shows(&report.previews.pages[0], &page);
     }
@@ -45,7 +45,7 @@ fn pictures_are_known_by_their_bytes_and_transparency_is_paper() {
 fn a_turned_page_gets_an_upright_preview_even_with_the_check_off() {
     let (mut desk, page) = (Desk::with_previews(), photo::of(PAYSLIP));
     for turned in [imageops::rotate90(&page), imageops::rotate180(&page), imageops::rotate270(&page)] {
-        let report = desk.report(&photo::jpeg(&turned), &Brief { expected: None, ..brief("") });
+        let report = desk.report(&photo::jpeg(&turned), &CheckInput { expected: None, ..check_input("") });
         assert_eq!((report.findings.outcome(), report.findings.detected_kind), (Outcome::NotChecked, None));
         assert_shows(&report.previews.pages[0], &page);
     }
@@ -55,7 +55,7 @@ fn a_turned_page_gets_an_upright_preview_even_with_the_check_off() {
 fn a_page_too_blurred_to_read_is_not_turned_by_a_guess() {
     let blurred = photo::blurred(&photo::of(PAYSLIP), 6.0);
     for page in [imageops::rotate90(&blurred), imageops::rotate180(&blurred), blurred] {
-        let report = Desk::with_previews().report(&photo::jpeg(&page), &brief("Payslip"));
+        let report = Desk::with_previews().report(&photo::jpeg(&page), &check_input("Payslip"));
         assert_shows(&report.previews.pages[0], &page);
     }
 }
@@ -64,7 +64,7 @@ fn a_page_too_blurred_to_read_is_not_turned_by_a_guess() {
 fn a_typeset_page_on_its_side_gets_an_upright_preview() {
     let on_its_side = [b"0 0.7 -0.7 0 595 0 cm ".to_vec(), pdf::lines(PAYSLIP)].concat();
     let file = Pdf::new().page(on_its_side, Default::default()).bytes();
-    let report = Desk::with_previews().report(&file, &brief("Payslip"));
+    let report = Desk::with_previews().report(&file, &check_input("Payslip"));
     let preview = image::load_from_memory(&report.previews.pages[0]).unwrap().into_luma8();
     let mut ink = preview.enumerate_pixels().filter(|(.., pixel)| pixel[0] < 100);
     assert!(preview.width() == 1600 && ink.all(|(x, ..)| x < 800));
@@ -77,7 +77,7 @@ fn a_photo_is_turned_as_its_camera_says() {
     let mut encoder = JpegEncoder::new(&mut file);
     encoder.set_exif_metadata(turn_right.to_vec()).unwrap();
     imageops::rotate270(&hills).write_with_encoder(encoder).unwrap();
-    assert_shows(&Desk::with_previews().report(&file, &brief("Photo")).previews.pages[0], &hills);
+    assert_shows(&Desk::with_previews().report(&file, &check_input("Photo")).previews.pages[0], &hills);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn every_page_of_a_tiff_is_looked_at() {
 
 #[test]
 fn pages_past_those_that_are_looked_at_still_get_previews() {
-    let report = Desk::with_previews().report(&typeset(&[PAYSLIP; 33]), &brief("Payslip"));
+    let report = Desk::with_previews().report(&typeset(&[PAYSLIP; 33]), &check_input("Payslip"));
     assert_eq!((report.findings.pages, report.previews.pages.len()), (Some(33), 33));
     assert_eq!(image::load_from_memory(&report.previews.pages[0]).unwrap().height(), 1600);
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sheaf_check::{Checker, Report, models};
-use sheaf_findings::{Brief, Findings, FlagCode, Outcome, Wording};
+use sheaf_findings::{CheckInput, Findings, FlagCode, Outcome, Wording};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_sheaf-check");
 
@@ -18,8 +18,8 @@ pub fn wording(title: &str) -> Wording {
     Wording { title: title.to_owned(), description: None }
 }
 
-pub fn brief(title: &str) -> Brief {
-    Brief { expected: Some(wording(title)), others: Vec::new(), today: jiff::civil::date(2026, 6, 1) }
+pub fn check_input(title: &str) -> CheckInput {
+    CheckInput { expected: Some(wording(title)), others: Vec::new(), today: jiff::civil::date(2026, 6, 1) }
 }
 
 pub struct Desk(Checker);
@@ -37,17 +37,17 @@ impl Desk {
         Self(Checker::new(folder).decoding_with(PROGRAM))
     }
 
-    pub fn report(&mut self, bytes: &[u8], brief: &Brief) -> Report {
+    pub fn report(&mut self, bytes: &[u8], check_input: &CheckInput) -> Report {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, bytes).unwrap();
-        let report = self.0.check(file.path(), brief);
+        let report = self.0.check(file.path(), check_input);
         assert!(fs::read(&file).unwrap() == bytes, "the original is untouched");
         assert!(serde_json::to_vec(&report.findings).unwrap().len() < 4096);
         report
     }
 
     pub fn check(&mut self, bytes: &[u8], title: &str) -> Findings {
-        self.report(bytes, &brief(title)).findings
+        self.report(bytes, &check_input(title)).findings
     }
 
     #[track_caller]

@@ -1,10 +1,10 @@
 //! Is it the document that was asked for?
 
 use sheaf_findings::FlagCode::WrongDocument;
-use sheaf_findings::{Brief, Wording};
+use sheaf_findings::{CheckInput, Wording};
 
 use crate::documents::{COVER_LETTER, PASSPORT, PAYSLIP, RECIPE, STATEMENT};
-use crate::harness::{Desk, brief, wording};
+use crate::harness::{Desk, check_input, wording};
 use crate::pdf::{Pdf, typeset};
 use crate::photo;
 
@@ -84,15 +84,17 @@ fn a_holiday_photo_is_no_document_but_may_be_the_picture_that_was_asked_for() {
 #[test]
 fn a_description_widens_the_choice() {
     let expected = Wording { description: Some("Or a bank statement".to_owned()), ..wording("Utility bill") };
-    let brief = Brief { expected: Some(expected), ..brief("") };
-    assert_eq!(Desk::new().report(&typeset(&[STATEMENT]), &brief).findings.flags, []);
+    let check_input = CheckInput { expected: Some(expected), ..check_input("") };
+    assert_eq!(Desk::new().report(&typeset(&[STATEMENT]), &check_input).findings.flags, []);
 }
 
 #[test]
 fn a_misplaced_file_is_pointed_to_the_document_that_it_fits_best() {
     let mut desk = Desk::new();
-    let brief =
-        Brief { others: ["Proof of income", "Invoice", "Payslip"].map(wording).to_vec(), ..brief("W-2") };
-    assert_eq!(desk.report(&typeset(&[PAYSLIP]), &brief).findings.fits_other, Some(2));
-    assert_eq!(desk.report(&typeset(&[PASSPORT]), &brief).findings.fits_other, None);
+    let check_input = CheckInput {
+        others: ["Proof of income", "Invoice", "Payslip"].map(wording).to_vec(),
+        ..check_input("W-2")
+    };
+    assert_eq!(desk.report(&typeset(&[PAYSLIP]), &check_input).findings.fits_other, Some(2));
+    assert_eq!(desk.report(&typeset(&[PASSPORT]), &check_input).findings.fits_other, None);
 }

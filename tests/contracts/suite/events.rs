@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 use sheaf_app::{objects::FileAddress, ports::MailTag, worker::MailEvent};
-use sheaf_aws::lambda::{Event, Occurrence, Summons};
+use sheaf_aws::lambda::{Occurrence, Trigger, WorkerCall};
 use sheaf_domain::request::Undeliverable;
 
 use crate::samples::{key, mail, new_id};
 
 fn occurrences(event: Value) -> Vec<Occurrence> {
-    serde_json::from_value::<Event>(event).unwrap().occurrences()
+    serde_json::from_value::<Trigger>(event).unwrap().occurrences()
 }
 
 fn from_topic(message: &str) -> Vec<Occurrence> {
@@ -60,8 +60,8 @@ fn the_trial_messages_of_s3_and_ses_are_let_pass() {
 
 #[test]
 fn an_unknown_event_fails_instead_of_vanishing() {
-    assert_eq!(occurrences(json!({"task": "sweep"})), [Occurrence::Summoned(Summons::Sweep)]);
-    assert!(serde_json::from_value::<Event>(json!({"task": "swep"})).is_err());
+    assert_eq!(occurrences(json!({"task": "sweep"})), [Occurrence::Called(WorkerCall::Sweep)]);
+    assert!(serde_json::from_value::<Trigger>(json!({"task": "swep"})).is_err());
 }
 
 #[test]

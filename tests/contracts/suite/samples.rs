@@ -1,7 +1,7 @@
 //! Values that several suites need.
 
 use sheaf_app::ports::{
-    Expect, Item, Key, MailTag, OutgoingMail, Random, Stamp, SystemRandom, Transaction, Write,
+    Expect, Item, ItemKey, MailTag, OutgoingMail, Random, Revision, SystemRandom, Transaction, Write,
 };
 use sheaf_domain::client::Recipient;
 use uuid::Uuid;
@@ -12,16 +12,16 @@ pub fn new_id<T: From<Uuid>>() -> T {
     uuid::Builder::from_random_bytes(bytes).into_uuid().into()
 }
 
-pub fn key(sort: &str) -> Key {
-    Key { partition: "partition".to_owned(), sort: sort.to_owned() }
+pub fn key(sort: &str) -> ItemKey {
+    ItemKey { partition: "partition".to_owned(), sort: sort.to_owned() }
 }
 
-pub fn item(sort: &str, stamp: Stamp) -> Item {
-    Item { key: key(sort), stamp, body: format!("written by {stamp}"), expires_at: None }
+pub fn item(sort: &str, revision: Revision) -> Item {
+    Item { key: key(sort), revision, body: format!("written by {revision}"), expires_at: None }
 }
 
-pub fn put(sort: &str, stamp: Stamp, expect: Expect) -> Write {
-    Write::Put(item(sort, stamp), expect)
+pub fn put(sort: &str, revision: Revision, expect: Expect) -> Write {
+    Write::Put(item(sort, revision), expect)
 }
 
 pub fn transaction(writes: impl IntoIterator<Item = Write>) -> Transaction {

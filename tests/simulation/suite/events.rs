@@ -3,7 +3,7 @@
 use sheaf_app::{
     Result,
     objects::{FileAddress, Inspection},
-    ports::{Clock, Files, Key, MailTag, Transaction},
+    ports::{Clock, Files, ItemKey, MailTag, Transaction},
     worker::MailEvent,
 };
 
@@ -11,7 +11,7 @@ use crate::{fate::Task, run::Firm};
 
 #[derive(Clone)]
 pub enum Happening {
-    Wake(Key),
+    Wake(ItemKey),
     Sweep,
     Uploaded(FileAddress),
     Check(FileAddress),
@@ -50,7 +50,7 @@ impl Firm {
     /// Reads and writes what the real check does, and finds nothing wrong.
     async fn check(&self, address: FileAddress) -> Result<()> {
         let files = &self.outside;
-        if files.read(&address.brief(), None).await?.is_some()
+        if files.read(&address.check_input(), None).await?.is_some()
             && files.read(&address.original(), None).await?.is_some()
         {
             files.write_bytes(&address.preview(1), b"a picture".to_vec()).await?;

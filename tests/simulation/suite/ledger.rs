@@ -10,7 +10,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use sheaf_app::{
     format,
     objects::FileAddress,
-    ports::{Item, Key, OutgoingMail, Transaction, Write},
+    ports::{Item, ItemKey, OutgoingMail, Transaction, Write},
 };
 use sheaf_domain::{
     approval::{Action, Approval, State},
@@ -24,7 +24,7 @@ use sheaf_domain::{
 use crate::{
     fate::{Role, Task},
     office::Office,
-    review::Ask,
+    review::Demand,
     webhooks::Post,
 };
 
@@ -43,7 +43,7 @@ pub struct Wish {
 #[derive(Clone, Debug)]
 pub enum Deed {
     /// With `None`, a plain acceptance.
-    Verdict(Option<Ask>),
+    Verdict(Option<Demand>),
     /// From a page that showed these words.
     Upload {
         read: String,
@@ -114,7 +114,7 @@ impl Ledger {
     }
 
     /// Sees a commit just before it is applied to `items`.
-    pub fn witness(&mut self, transaction: &Transaction, task: Task, items: &BTreeMap<Key, Item>) {
+    pub fn witness(&mut self, transaction: &Transaction, task: Task, items: &BTreeMap<ItemKey, Item>) {
         let Task { number, role } = task;
         let events_before = self.events.len();
         let mut changed = None;
@@ -177,7 +177,7 @@ impl Ledger {
         old: Option<Approval>,
         new: Approval,
         role: Role,
-        items: &BTreeMap<Key, Item>,
+        items: &BTreeMap<ItemKey, Item>,
     ) -> bool {
         let is_change = old.as_ref().is_none_or(|old| old.status() != new.status());
         match new.state {
@@ -204,6 +204,6 @@ impl Ledger {
     }
 }
 
-fn request_of(key: &Key) -> RequestId {
+fn request_of(key: &ItemKey) -> RequestId {
     key.partition.rsplit('#').next().unwrap().parse().unwrap()
 }

@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     Error, IdempotencyKey, NewFile, Result,
-    agents::Terms,
+    agents::ProposalTerms,
     auth::Agent,
     link::LinkHolder,
-    members::{Acceptance, Refusal, StandingForm, Yes},
+    members::{Acceptance, ApproveInput, Refusal, StandingForm},
     objects::FileAddress,
     ports::Clock,
 };
 use sheaf_domain::{
     approval::{Action, ClaimForm},
-    ask::{DocumentForm, RequestForm},
     cadence::CadenceForm,
     ids::{DocumentId, RequestId},
     request::{IfStopped, Request, Tell},
+    spec::{DocumentForm, RequestForm},
 };
 
 use crate::{events::Happening, fate::Role, ledger::Wish, run::Firm};
@@ -83,7 +83,7 @@ impl Firm {
             .approve(
                 &self.member,
                 seen.id,
-                Yes { digest: &seen.digest, seen: None, note: "", left_out: &left_out },
+                ApproveInput { digest: &seen.digest, seen: None, note: "", left_out: &left_out },
             )
             .await
             .map(drop)
@@ -196,7 +196,7 @@ impl Firm {
         let revised =
             self.pick(&self.outside.held().ledger.proposals).ok().filter(|_| self.outside.fate.one_in(8));
         let (agent, terms) =
-            (self.agent().await?, Terms { replaces: revised.map(|old| old.id), ..self.terms() });
+            (self.agent().await?, ProposalTerms { replaces: revised.map(|old| old.id), ..self.terms() });
         match wish.about {
             Some(request) => self.app.propose_message(&agent, request, &wish.word, terms).await.map(drop),
             None => self.app.propose_request(&agent, &self.agents_form(&wish).await?, terms).await.map(drop),
@@ -238,16 +238,16 @@ impl Firm {
             .map(drop)
     }
 
-    fn terms(&self) -> Terms {
+    fn terms(&self) -> ProposalTerms {
         let (reason, evidence) = (Some("It is due.".to_owned()), "They said so.".to_owned());
-        Terms {
+        ProposalTerms {
             claim: ClaimForm {
                 reason,
                 evidence,
                 urgent: self.outside.fate.one_in(8),
                 ..ClaimForm::default()
             },
-            ..Terms::default()
+            ..ProposalTerms::default()
         }
     }
 

@@ -11,8 +11,8 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     objects::{FINDINGS, FileAddress},
     ports::{
-        Alarms, Body, Clock, Fault, Files, Item, Key, Mailer, Object, ObjectKey, OutgoingMail, Passwords,
-        ServeAs, UploadTicket,
+        Alarms, Body, Clock, Files, Item, ItemKey, Mailer, Object, ObjectKey, OutgoingMail, Passwords,
+        PortError, ServeAs, UploadTicket,
     },
     worker::MailEvent,
 };
@@ -34,7 +34,7 @@ pub struct Outside {
 
 #[derive(Default)]
 pub struct Held {
-    pub items: BTreeMap<Key, Item>,
+    pub items: BTreeMap<ItemKey, Item>,
     pub objects: BTreeMap<ObjectKey, Vec<u8>>,
     /// Each with the time before which it does not come.
     pub coming: Vec<(Timestamp, Happening)>,
@@ -61,9 +61,9 @@ impl Outside {
     }
 
     /// One way of a call: there or back. The task may crash on it, and the message may be lost.
-    pub async fn travel(&self, loss: &'static str) -> Result<(), Fault> {
+    pub async fn travel(&self, loss: &'static str) -> Result<(), PortError> {
         self.fate.gate().await;
-        if self.fate.strikes(loss) { Err(Fault::other(loss)) } else { Ok(()) }
+        if self.fate.strikes(loss) { Err(PortError::other(loss)) } else { Ok(()) }
     }
 
     async fn reach(&self, port: Port) {
@@ -88,7 +88,7 @@ impl Outside {
         left.is_some()
     }
 
-    async fn change_files(&self, change: impl FnOnce(&mut Held)) -> Result<(), Fault> {
+    async fn change_files(&self, change: impl FnOnce(&mut Held)) -> Result<(), PortError> {
         self.reach(Port::Files).await;
         self.travel("a lost call to file storage").await?;
         change(&mut self.held());
@@ -104,7 +104,7 @@ impl Files for Outside {
         _: &ObjectKey,
         _: u64,
         valid: SignedDuration,
-    ) -> Result<UploadTicket, Fault> {
+    ) -> Result<UploadTicket, PortError> {
         Ok(UploadTicket { url: (self.fate.now() + valid).to_string(), headers: BTreeMap::new() })
     }
 
@@ -114,11 +114,11 @@ impl Files for Outside {
         _: Option<&str>,
         _: &ServeAs,
         _: SignedDuration,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, PortError> {
         Ok(key.to_string())
     }
 
-    async fn read(&self, key: &ObjectKey, _: Option<&str>) -> Result<Option<Object>, Fault> {
+    async fn read(&self, key: &ObjectKey, _: Option<&str>) -> Result<Option<Object>, PortError> {
         self.reach(Port::Files).await;
         self.travel("a lost call to file storage").await?;
         let object = |bytes: &Vec<u8>| Object {
@@ -129,7 +129,7 @@ impl Files for Outside {
         Ok(self.held().objects.get(key).map(object))
     }
 
-    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), Fault> {
+    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {
         let bytes = Object { size: 0, version: None, body }.into_bytes().await?;
         self.change_files(|held| {
             held.objects.insert(key.clone(), bytes);
@@ -140,7 +140,7 @@ impl Files for Outside {
         .await
     }
 
-    async fn erase(&self, key: &ObjectKey) -> Result<(), Fault> {
+    async fn erase(&self, key: &ObjectKey) -> Result<(), PortError> {
         self.change_files(|held| held.objects.retain(|other, _| !other.0.starts_with(&key.0))).await
     }
 
@@ -185,7 +185,7 @@ impl Mailer for Outside {
 
 #[async_trait]
 impl Alarms for Outside {
-    async fn set(&self, _: JobId, row: &Key, at: Timestamp) -> Result<(), Fault> {
+    async fn set(&self, _: JobId, row: &ItemKey, at: Timestamp) -> Result<(), PortError> {
         self.travel("a lost call to the scheduler").await?;
         self.held().coming.push((at, Happening::Wake(row.clone())));
         Ok(())
@@ -195,11 +195,11 @@ impl Alarms for Outside {
 /// Argon2 would take longer than all the rest of a run.
 #[async_trait]
 impl Passwords for Outside {
-    async fn hash(&self, password: &str) -> Result<String, Fault> {
+    async fn hash(&self, password: &str) -> Result<String, PortError> {
         Ok(password.to_owned())
     }
 
-    async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, Fault> {
+    async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, PortError> {
         Ok(hash == Some(password))
     }
 }

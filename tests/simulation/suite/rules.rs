@@ -290,12 +290,12 @@ impl Ledger {
     }
 
     fn is_to_a_known_client(&self, proposal: &Approval) -> bool {
-        let Some(ask) = proposal.action.ask() else { return true };
+        let Some(spec) = proposal.action.spec() else { return true };
         let is_vouched_for = |wish: &Wish| {
             wish.by == Role::Member
                 || self.proposals.iter().any(|other| says(other, wish) && self.yes.contains_key(&other.id))
         };
-        self.wishes.iter().any(|wish| wish.to == ask.recipient.email.as_str() && is_vouched_for(wish))
+        self.wishes.iter().any(|wish| wish.to == spec.recipient.email.as_str() && is_vouched_for(wish))
     }
 }
 
@@ -305,7 +305,7 @@ fn says(proposal: &Approval, wish: &Wish) -> bool {
     match &proposal.action {
         Action::SendMessage { message, .. } => message.text == wish.word,
         action => {
-            action.new_requests().iter().skip(unticked).any(|(_, ask)| ask.documents[0].title == wish.word)
+            action.new_requests().iter().skip(unticked).any(|(_, spec)| spec.documents[0].title == wish.word)
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use async_trait::async_trait;
 use sheaf_app::{
-    ports::{CommitError, Direction, Expect, Fault, Item, Key, Range, RangePage, Store, Transaction, Write},
+    ports::{
+        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction, Write,
+    },
     worker::JOB_PARTITIONS,
 };
 
@@ -14,19 +16,19 @@ use crate::{
 
 #[async_trait]
 impl Store for Outside {
-    async fn get(&self, key: &Key) -> Result<Option<Item>, Fault> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         self.travel("a lost read").await?;
         Ok(self.held().items.get(key).cloned())
     }
 
-    async fn range(&self, range: &Range) -> Result<RangePage, Fault> {
+    async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
         self.travel("a lost read").await?;
         let limit = if self.fate.strikes("a short page") {
             self.fate.number(1..4).min(range.limit)
         } else {
             range.limit
         };
-        let key = |sort: &String| Key { partition: range.partition.clone(), sort: sort.clone() };
+        let key = |sort: &String| ItemKey { partition: range.partition.clone(), sort: sort.clone() };
         let held = self.held();
         let mut within: Vec<_> =
             held.items.range(key(&range.first)..=key(&range.last)).map(|(_, item)| item).collect();
@@ -51,7 +53,7 @@ impl Store for Outside {
         }
         if self.fate.strikes("a commit that arrives late") {
             self.held().announce(Happening::LateCommit(transaction.clone(), task));
-            return Err(CommitError::Unknown(Fault::other("no answer yet")));
+            return Err(CommitError::Unknown(PortError::other("no answer yet")));
         }
         let outcome = self.held().apply(transaction, task);
         self.travel("a lost reply to a commit").await.map_err(CommitError::Unknown)?;
@@ -62,7 +64,8 @@ impl Store for Outside {
 impl Held {
     pub fn apply(&mut self, transaction: &Transaction, task: Task) -> Result<(), CommitError> {
         let holds = |write: &Write| {
-            let found = self.items.get(write.key()).map_or(Expect::Absent, |item| Expect::Stamp(item.stamp));
+            let found =
+                self.items.get(write.key()).map_or(Expect::Absent, |item| Expect::Revision(item.revision));
             write.expect() == Expect::Anything || write.expect() == found
         };
         if !transaction.writes().iter().all(holds) {

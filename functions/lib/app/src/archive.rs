@@ -14,10 +14,10 @@ use crate::{
     App, Result,
     auth::Reader,
     objects::{self, FileAddress},
-    ports::{Body, Fault, ObjectKey, ServeAs},
+    ports::{Body, ObjectKey, PortError, ServeAs},
     storage::{Scope, Slot},
     worker::job::Job,
-    zipping::{self, Entry},
+    zipping::{self, ZipEntry},
 };
 
 pub(crate) const LINK_LIFE: SignedDuration = SignedDuration::from_mins(5);
@@ -42,7 +42,7 @@ pub enum Archive {
 
 /// All that decides a zip's bytes.
 #[derive(Serialize)]
-pub(crate) struct Plan(Vec<Entry>);
+pub(crate) struct ArchivePlan(Vec<ZipEntry>);
 
 impl App {
     pub async fn archive(&self, reader: &Reader, id: RequestId, with_refused: bool) -> Result<Archive> {
@@ -67,7 +67,7 @@ impl App {
     ) -> Result<Archive> {
         let scope = reader.scope();
         let request = self.read_request(scope, id).await?;
-        let plan = Plan::of(scope, &request, with_refused)?;
+        let plan = ArchivePlan::of(scope, &request, with_refused)?;
         let downloaded = Event::ArchiveDownloaded { files: plan.0.len() - 1 };
         let serve_as = ServeAs::attachment(&archive::zip_name(&request), "application/zip");
         let archive = match how {
@@ -84,7 +84,7 @@ impl App {
     }
 
     pub(crate) async fn build_archive(&self, scope: Scope, id: RequestId, with_refused: bool) -> Result<()> {
-        let plan = Plan::of(scope, &self.read_request(scope, id).await?, with_refused)?;
+        let plan = ArchivePlan::of(scope, &self.read_request(scope, id).await?, with_refused)?;
         self.build(scope, &objects::archive(scope.0, id, &self.secret.digest(&plan)), plan.zip(self)).await
     }
 
@@ -131,20 +131,21 @@ impl App {
     }
 }
 
-impl Plan {
-    pub fn of(scope: Scope, request: &Request, with_refused: bool) -> Result<Self, Fault> {
+impl ArchivePlan {
+    pub fn of(scope: Scope, request: &Request, with_refused: bool) -> Result<Self, PortError> {
         let entries = archive::entries(request, with_refused);
-        let files = entries.iter().map(|archive::Entry { path, file }| Entry::Stored {
+        let files = entries.iter().map(|archive::ArchiveEntry { path, file }| ZipEntry::Stored {
             path: path.clone(),
             key: FileAddress { workspace: scope.0, request: request.id, file: file.id }.original(),
             content: file.content.clone(),
             dated: request.hours.zone().to_datetime(file.received_at),
         });
-        let manifest = Entry::undated(archive::MANIFEST, manifest(request, &entries).map_err(Fault::other)?);
+        let manifest =
+            ZipEntry::undated(archive::MANIFEST, manifest(request, &entries).map_err(PortError::other)?);
         Ok(Self(files.chain([manifest]).collect()))
     }
 
-    pub fn entries(self) -> Vec<Entry> {
+    pub fn entries(self) -> Vec<ZipEntry> {
         self.0
     }
 
@@ -159,7 +160,7 @@ pub(crate) fn csv_for_excel() -> csv::Writer<Vec<u8>> {
 }
 
 /// A row for each file, in the zip or not, and for each document that has none.
-fn manifest(request: &Request, entries: &[archive::Entry]) -> csv::Result<Vec<u8>> {
+fn manifest(request: &Request, entries: &[archive::ArchiveEntry]) -> csv::Result<Vec<u8>> {
     let mut csv = csv_for_excel();
     csv.write_record([
         "document",
@@ -195,7 +196,7 @@ fn document_cells(request: &Request, document: &Document) -> [String; 3] {
     [document.wanted.title.clone(), request.status_of(document).name().to_owned(), excuse.unwrap_or_default()]
 }
 
-fn file_cells(file: &File, entries: &[archive::Entry]) -> [String; 8] {
+fn file_cells(file: &File, entries: &[archive::ArchiveEntry]) -> [String; 8] {
     let time = |at: Timestamp| format!("{at:.0}");
     let decided_at = match file.review {
         Review::Accepted { at, .. } | Review::Refused { at, .. } => time(at),

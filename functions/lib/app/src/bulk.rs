@@ -12,7 +12,7 @@ use sheaf_domain::{
 
 use crate::{
     App, Error, Result,
-    ports::Fault,
+    ports::PortError,
     sending::Dispatch,
     storage::{Change, Scope, Slot},
     worker::job::Job,
@@ -140,7 +140,7 @@ impl App {
     /// Blanks a client's row wherever it is still to be done.
     pub(crate) async fn forget_in_bulks(&self, scope: Scope, client: &Erased) -> Result<()> {
         for row in self.all_items(scope.all_bulk_rows()).await? {
-            let id: BulkId = row.key.sort.parse().map_err(Fault::other)?;
+            let id: BulkId = row.key.sort.parse().map_err(PortError::other)?;
             self.retrying(|| async {
                 let (progress, slot) = self.load_bulk(scope, id).await?;
                 let Some(mut rows) = slot.value.clone() else { return Ok(()) };
@@ -155,7 +155,7 @@ impl App {
         Ok(())
     }
 
-    /// The small record's stamp guards the rows too: it is read first, and whoever changes them rewrites it.
+    /// The small record's revision guards the rows too: it is read first, and whoever changes them rewrites it.
     /// A condition on the rows themselves would cost, on DynamoDB, as much as writing them all.
     async fn load_bulk(&self, scope: Scope, id: BulkId) -> Result<(Slot<Bulk>, Slot<Rows>)> {
         Ok((self.get(scope.bulk(id)).await?, self.get(scope.bulk_rows(id)).await?))
@@ -192,7 +192,7 @@ impl App {
                     Some(bulk.id),
                     Dispatch {
                         id: row.request,
-                        ask: batch.ask(row),
+                        spec: batch.spec(row),
                         address: &address,
                         actor: bulk.by,
                         approval: bulk.approval,

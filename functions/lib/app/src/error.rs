@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
-use sheaf_domain::{ids::ApprovalId, invalid::Invalid, objection::Objection};
+use sheaf_domain::{ids::ApprovalId, invalid::Invalid, violation::Violation};
 
-use crate::{auth::Denial, ports::Fault};
+use crate::{auth::Denial, ports::PortError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -28,10 +28,10 @@ pub enum Error {
     #[error(transparent)]
     Invalid(#[from] Invalid),
     #[error(transparent)]
-    Objection(#[from] Objection),
-    /// An objection with its particulars, such as who got there first.
+    Violation(#[from] Violation),
+    /// A violation with its particulars, such as who got there first.
     #[error("{detail}")]
-    Explained { objection: Objection, detail: String },
+    Explained { violation: Violation, detail: String },
     #[error("This has changed since you saw it. Look at it again.")]
     Stale,
     /// The same, where it is known who did what.
@@ -45,7 +45,7 @@ pub enum Error {
     #[error("Too much is changing here at once. Try again.")]
     Conflict,
     #[error(transparent)]
-    Fault(#[from] Fault),
+    PortError(#[from] PortError),
 }
 
 pub(crate) trait IfFound<T> {

@@ -18,34 +18,34 @@ use crate::{
     auth::{Invitation, Login, Session, throttle::Window},
     bulk::Rows,
     bulk_mail::Unsent,
-    erasure::{Progress, Watch},
+    erasure::{ErasureProgress, Watch},
     export::ExportOrder,
     members::{Draft, Recurrence},
-    ports::{Fault, Item, Key},
+    ports::{Item, ItemKey, PortError},
     storage::{Remembered, clients::AddressRecord, decode, encode, keys, requests::Head, tally::Tally},
-    trail::Block,
+    trail::SealedBlock,
     usage::Counts,
     worker::{MailPause, gathering::Gathering, job::JobRecord},
 };
 
 pub const FORMAT: u32 = 2;
 
-pub fn admit(format: u32) -> Result<(), Fault> {
+pub fn admit(format: u32) -> Result<(), PortError> {
     if format <= FORMAT {
         return Ok(());
     }
-    Err(Fault::other(format!(
+    Err(PortError::other(format!(
         "the data is in format {format}, and this Sheaf reads up to format {FORMAT}: run a newer release"
     )))
 }
 
 /// What a key's partition holds, whichever workspace it is of.
-pub fn kind(key: &Key) -> &str {
+pub fn kind(key: &ItemKey) -> &str {
     key.partition.split('#').nth(if key.partition.starts_with("w#") { 2 } else { 0 }).unwrap_or_default()
 }
 
 /// Opens a record as its type, and gives it as this release would write it.
-pub fn reopen(item: &Item) -> Result<String, Fault> {
+pub fn reopen(item: &Item) -> Result<String, PortError> {
     let sort = item.key.sort.as_str();
     let reopen = match kind(&item.key) {
         "address" => as_a::<AddressRecord>,
@@ -63,7 +63,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "clock" => as_a::<jiff::Timestamp>,
         "devices" => as_a::<Vec<Subscription>>,
         "drafts" => as_a::<Draft>,
-        "erasures" => as_a::<Progress>,
+        "erasures" => as_a::<ErasureProgress>,
         "exports" => as_a::<ExportOrder>,
         "failed-jobs" | "jobs" | "mail-line" => as_a::<JobRecord>,
         "firm" => as_a::<Workspace>,
@@ -86,7 +86,7 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "request" | "setup" => as_a::<String>,
         "reviewers" => as_a::<Uuid>,
         "retention" => as_a::<Watch>,
-        "sealed" => as_a::<Block>,
+        "sealed" => as_a::<SealedBlock>,
         "session" => as_a::<Session>,
         "shelf" => as_a::<Summary>,
         "tally" => as_a::<Tally>,
@@ -96,11 +96,11 @@ pub fn reopen(item: &Item) -> Result<String, Fault> {
         "usage" => as_a::<Counts>,
         "webhook" => as_a::<WebhookDelivery>,
         "webhooks" => as_a::<Webhook>,
-        unknown => return Err(Fault::other(format!("no record is of the kind {unknown}"))),
+        unknown => return Err(PortError::other(format!("no record is of the kind {unknown}"))),
     };
     reopen(item)
 }
 
-fn as_a<T: Serialize + DeserializeOwned>(item: &Item) -> Result<String, Fault> {
+fn as_a<T: Serialize + DeserializeOwned>(item: &Item) -> Result<String, PortError> {
     decode::<T>(item).map(|value| encode(&value))
 }

@@ -9,7 +9,7 @@ mod attachments;
 pub mod auth;
 mod bulk;
 mod bulk_mail;
-mod deciding;
+mod carry_out;
 mod erasure;
 mod error;
 mod export;

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::ports::ObjectKey;
 
 pub const UPLOADS: &str = "uploads";
-pub const BRIEFS: &str = "briefs";
+pub const CHECK_INPUTS: &str = "briefs";
 pub const FINDINGS: &str = "findings";
 pub const PREVIEWS: &str = "previews";
 pub const ARCHIVES: &str = "archives";
@@ -41,9 +41,9 @@ impl FileAddress {
         self.under(UPLOADS)
     }
 
-    /// What the check is asked, as a [`sheaf_domain::findings::Brief`] in JSON. Gone once it has answered.
-    pub fn brief(self) -> ObjectKey {
-        self.under(BRIEFS)
+    /// What the check is asked, as a [`sheaf_domain::findings::CheckInput`] in JSON. Gone once it has answered.
+    pub fn check_input(self) -> ObjectKey {
+        self.under(CHECK_INPUTS)
     }
 
     /// The check's answer, as an [`Inspection`] in JSON. Gone once it is recorded.
@@ -67,7 +67,7 @@ impl FileAddress {
     }
 
     pub(crate) fn everything(self) -> [ObjectKey; 4] {
-        [UPLOADS, BRIEFS, FINDINGS, PREVIEWS].map(|folder| self.under(folder))
+        [UPLOADS, CHECK_INPUTS, FINDINGS, PREVIEWS].map(|folder| self.under(folder))
     }
 
     fn under(self, folder: &str) -> ObjectKey {
@@ -81,7 +81,7 @@ pub(crate) fn attachment(workspace: WorkspaceId, id: AttachmentId) -> ObjectKey 
 
 /// Every folder that is a request's own. An export of the workspace holds its bytes too.
 pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> [ObjectKey; 5] {
-    [UPLOADS, BRIEFS, FINDINGS, PREVIEWS, ARCHIVES]
+    [UPLOADS, CHECK_INPUTS, FINDINGS, PREVIEWS, ARCHIVES]
         .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
 }
 

@@ -15,7 +15,7 @@ use web_push_native::Auth;
 use crate::{
     App, Result,
     auth::SignedIn,
-    ports::{Fault, Outbound},
+    ports::{Outbound, PortError},
     storage::{Scope, Slot},
 };
 
@@ -77,9 +77,10 @@ impl App {
         for device in slot.found()? {
             let body = device
                 .encrypt(message.clone().into_bytes())
-                .ok_or_else(|| Fault::other("a push key is unusable"))?;
+                .ok_or_else(|| PortError::other("a push key is unusable"))?;
             // The rest of the endpoint is a secret, and stays out of the log.
-            let service = Url::parse(&device.endpoint).map_err(Fault::other)?.origin().ascii_serialization();
+            let service =
+                Url::parse(&device.endpoint).map_err(PortError::other)?.origin().ascii_serialization();
             let headers = vec![
                 ("authorization", self.vapid(&service)),
                 ("content-encoding", "aes128gcm".to_owned()),

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use futures::future::try_join_all;
 use sheaf_domain::{
-    ask::{Ask, RequestForm},
     attachment::{Attachment, MAX_ATTACHMENTS},
     event::Actor,
     ids::{ApprovalId, AttachmentId, BulkId, RequestId, TemplateId},
     invalid::Invalid,
-    request::{Request, Warrant},
+    request::{ApprovalRef, Request},
+    spec::{RequestForm, RequestSpec},
     workspace::{Member, Workspace},
 };
 
@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub struct Resolved {
-    pub ask: Ask,
+    pub spec: RequestSpec,
     pub address: Slot<AddressRecord>,
     /// The template that the form follows to the letter.
     pub follows: Option<TemplateId>,
@@ -42,17 +42,17 @@ impl App {
             }
             None => (form.clone(), None),
         };
-        let mut ask = form.parse(member, settings, settings.hours.date_at(self.now()))?;
+        let mut spec = form.parse(member, settings, settings.hours.date_at(self.now()))?;
         let (address, attachments, ()) = futures::try_join!(
-            self.address(scope, &ask.recipient.email),
+            self.address(scope, &spec.recipient.email),
             self.attachments(scope, &form.attachments),
             self.ensure_room_for_requests(scope, 1)
         )?;
-        ask.attachments = attachments;
-        if let Some(client) = address.record().client(&ask.recipient) {
-            ask.suit(client);
+        spec.attachments = attachments;
+        if let Some(client) = address.record().client(&spec.recipient) {
+            spec.suit(client);
         }
-        Ok(Resolved { ask, address, follows })
+        Ok(Resolved { spec, address, follows })
     }
 
     pub(crate) async fn attachments(&self, scope: Scope, ids: &[AttachmentId]) -> Result<Vec<Attachment>> {
@@ -77,7 +77,7 @@ pub fn named<T>(found: Result<T>, field: &str, message: &str) -> Result<T> {
 /// A request about to be sent, and on whose word.
 pub struct Dispatch<'a> {
     pub id: RequestId,
-    pub ask: Ask,
+    pub spec: RequestSpec,
     pub address: &'a Slot<AddressRecord>,
     pub actor: Actor,
     pub approval: Option<ApprovalId>,
@@ -92,16 +92,16 @@ impl Change<'_> {
         &mut self,
         scope: Scope,
         bulk: Option<BulkId>,
-        Dispatch { id, ask, address, actor, approval }: Dispatch,
+        Dispatch { id, spec, address, actor, approval }: Dispatch,
     ) -> Request {
         let mut record = AddressRecord { written_to: true, ..address.record() };
-        let client = self.enrol(&mut record, &ask.recipient);
+        let client = self.enrol(&mut record, &spec.recipient);
         self.save_address(scope, address, &record);
-        let warrant =
-            approval.map(|approval| Warrant { approval, ask_digest: Some(self.app.secret.digest(&ask)) });
+        let approval_ref = approval
+            .map(|approval| ApprovalRef { approval, spec_digest: Some(self.app.secret.digest(&spec)) });
         let mut request =
-            Request::send(id, client, ask, self.app.random_number(), || self.app.new_id(), self.now);
-        request.warrant = warrant;
+            Request::send(id, client, spec, self.app.random_number(), || self.app.new_id(), self.now);
+        request.approval_ref = approval_ref;
         request.bulk = bulk;
         self.save(scope, actor, None, &mut request);
         request

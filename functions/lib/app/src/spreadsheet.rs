@@ -8,7 +8,7 @@ use std::{
 use calamine::{DataType, Reader, SheetVisible, Xlsx};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use sheaf_domain::{
-    client_list::{MAX_CLIENTS, Row, Table},
+    client_list::{ListTable, MAX_CLIENTS, TableRow},
     email::Address,
     invalid::Reason,
 };
@@ -19,7 +19,7 @@ const MAX_COLUMNS: u32 = 200;
 const MAX_ROWS: usize = MAX_CLIENTS * 10;
 const MAX_UNZIPPED_BYTES: u64 = 50 << 20;
 
-pub fn tables(bytes: &[u8]) -> Result<Vec<Table>, Reason> {
+pub fn tables(bytes: &[u8]) -> Result<Vec<ListTable>, Reason> {
     let tables = match bytes {
         [b'P', b'K', 3, 4, ..] => {
             sheets(bytes).ok_or("This is not an Excel workbook that Sheaf can read. Save it as CSV.")?
@@ -35,9 +35,9 @@ pub fn tables(bytes: &[u8]) -> Result<Vec<Table>, Reason> {
             detector.feed(bytes, true);
             let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
             let readings = SEPARATORS.into_iter().rev().map(|separator| records(&text, separator));
-            vec![Table {
+            vec![ListTable {
                 rows: readings.max_by_key(|rows| clarity(rows)).unwrap_or_default(),
-                ..Table::default()
+                ..ListTable::default()
             }]
         }
     };
@@ -45,13 +45,14 @@ pub fn tables(bytes: &[u8]) -> Result<Vec<Table>, Reason> {
 }
 
 /// The right separator leaves the most addresses in cells of their own, and then the most cells beside them.
-fn clarity(rows: &[Row]) -> (usize, usize) {
-    let has_address =
-        |(_, cells): &&Row| cells.iter().any(|cell| cell.contains('@') && cell.parse::<Address>().is_ok());
+fn clarity(rows: &[TableRow]) -> (usize, usize) {
+    let has_address = |(_, cells): &&TableRow| {
+        cells.iter().any(|cell| cell.contains('@') && cell.parse::<Address>().is_ok())
+    };
     rows.iter().filter(has_address).fold((0, 0), |(rows, cells), row| (rows + 1, cells + row.1.len()))
 }
 
-fn records(text: &str, separator: u8) -> Vec<Row> {
+fn records(text: &str, separator: u8) -> Vec<TableRow> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -73,7 +74,7 @@ fn records(text: &str, separator: u8) -> Vec<Row> {
     reader.records().flatten().take(MAX_ROWS).map(row).collect()
 }
 
-fn sheets(bytes: &[u8]) -> Option<Vec<Table>> {
+fn sheets(bytes: &[u8]) -> Option<Vec<ListTable>> {
     if unzipped_size(bytes)? > MAX_UNZIPPED_BYTES {
         return None;
     }
@@ -91,7 +92,11 @@ fn sheets(bytes: &[u8]) -> Option<Vec<Table>> {
                 row[column as usize] = text.trim().to_owned();
             }
         }
-        Some(Table { name, is_hidden: visible != SheetVisible::Visible, rows: rows.into_iter().collect() })
+        Some(ListTable {
+            name,
+            is_hidden: visible != SheetVisible::Visible,
+            rows: rows.into_iter().collect(),
+        })
     };
     Some(listed.into_iter().filter_map(read).collect())
 }

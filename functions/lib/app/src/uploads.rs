@@ -6,18 +6,18 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sheaf_domain::{
     event::Actor,
-    findings::{Brief, Wording},
+    findings::{CheckInput, Wording},
     ids::{DocumentId, FileId, RequestId},
     media::{self, Media, SNIFF_BYTES},
-    objection::Objection,
     request::{Content, Document, Request, Upload, Uploader},
+    violation::Violation,
     workspace::Workspace,
 };
 
 use crate::{
     App, Error, IdempotencyKey, Result,
     objects::FileAddress,
-    ports::{Fault, Object, UploadTicket},
+    ports::{Object, PortError, UploadTicket},
     storage::Scope,
 };
 
@@ -91,8 +91,9 @@ impl App {
 
         let address = FileAddress { workspace: scope.0, request: id, file };
         if let Some(upload) = request.upload(file) {
-            let brief = serde_json::to_vec(&brief(&request, upload, self.now())?).map_err(Fault::other)?;
-            self.files.write_bytes(&address.brief(), brief).await?;
+            let check_input =
+                serde_json::to_vec(&check_input(&request, upload, self.now())?).map_err(PortError::other)?;
+            self.files.write_bytes(&address.check_input(), check_input).await?;
         }
         Ok(Announced {
             id: file,
@@ -103,7 +104,7 @@ impl App {
     /// The sender's word that the bytes are there. They are told if the file is refused, and it is destroyed.
     pub(crate) async fn complete(&self, address: FileAddress, request: Request) -> Result<Request> {
         let received = self.receive(address, request).await;
-        if let Err(Error::Objection(why)) = received
+        if let Err(Error::Violation(why)) = received
             && why.is_about_type()
         {
             self.discard(address, why).await?;
@@ -118,14 +119,14 @@ impl App {
             return Ok(request);
         };
         let object = self.files.read(&address.original(), None).await?;
-        let object = object.filter(|object| object.size == upload.size).ok_or(Objection::UploadIncomplete)?;
+        let object = object.filter(|object| object.size == upload.size).ok_or(Violation::UploadIncomplete)?;
         let content = measure(object, &upload.name).await?;
         let receive = |request: &mut Request, now| Ok(request.receive(address.file, content.clone(), now)?);
         self.edit(Scope(address.workspace), address.request, actor(upload.uploader), receive).await
     }
 
     /// Ends an upload that will not become a file, and destroys what came of it.
-    pub(crate) async fn discard(&self, address: FileAddress, why: Objection) -> Result<()> {
+    pub(crate) async fn discard(&self, address: FileAddress, why: Violation) -> Result<()> {
         let discard = |request: &mut Request, _| {
             request.discard_upload(address.file, why);
             Ok(())
@@ -165,12 +166,12 @@ fn actor(uploader: Uploader) -> Actor {
     }
 }
 
-fn brief(request: &Request, upload: &Upload, now: Timestamp) -> Result<Brief> {
+fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<CheckInput> {
     let wording = |document: &Document| Wording {
         title: document.wanted.title.clone(),
         description: document.wanted.description.clone(),
     };
-    Ok(Brief {
+    Ok(CheckInput {
         expected: Some(wording(request.document(upload.document)?)).filter(|_| upload.to_be_checked),
         others: request.documents_besides(upload.document).map(wording).collect(),
         today: request.hours.date_at(now),

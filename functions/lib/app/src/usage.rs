@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
-use sheaf_domain::objection::Objection;
+use sheaf_domain::violation::Violation;
 
 use crate::{
     App, Result,
     auth::SignedIn,
-    ports::{Key, Range},
+    ports::{ItemKey, Range},
     storage::{Change, Scope, Slot},
     worker::job::Job,
 };
@@ -98,7 +98,7 @@ impl App {
     pub(crate) async fn ensure_room_for_requests(&self, scope: Scope, more: usize) -> Result<()> {
         match self.plan.requests_a_month {
             Some(limit) if self.counted(scope).await?.0 + more as u64 > limit => {
-                Err(Objection::RequestLimit.into())
+                Err(Violation::RequestLimit.into())
             }
             _ => Ok(()),
         }
@@ -107,7 +107,7 @@ impl App {
     pub(crate) async fn ensure_room_for_bytes(&self, scope: Scope, more: u64) -> Result<()> {
         match self.plan.storage_bytes {
             Some(limit) if self.counted(scope).await?.1.saturating_add(more) > limit => {
-                Err(Objection::StorageLimit.into())
+                Err(Violation::StorageLimit.into())
             }
             _ => Ok(()),
         }
@@ -134,7 +134,7 @@ impl App {
     }
 
     /// A mail that certainly did not go uses none of the day's limit.
-    pub(crate) async fn uncount_mail(&self, row: &Key) {
+    pub(crate) async fn uncount_mail(&self, row: &ItemKey) {
         let uncounted = self.retrying(|| async {
             let slot: Slot<u32> = self.get(row.clone()).await?;
             let mut change = self.change();

@@ -10,14 +10,14 @@ use sheaf_domain::{
     event::{AuditEvent, Event},
     ids::{EventId, WebhookId},
     invalid::Invalid,
-    objection::Objection,
+    violation::Violation,
 };
 use url::Url;
 
 use crate::{
     App, Page, Result,
     auth::SignedIn,
-    ports::{Fault, Outbound},
+    ports::{Outbound, PortError},
     storage::{Scope, Slot},
     worker::job::Job,
 };
@@ -60,7 +60,7 @@ impl App {
             return Ok(same.clone());
         }
         if existing.len() >= MAX_WEBHOOKS {
-            return Err(Objection::TooManyWebhooks.into());
+            return Err(Violation::TooManyWebhooks.into());
         }
         let (webhook, mut change) = (Webhook { id: self.new_id(), url: url.into() }, self.change());
         change.put(who.scope().webhook(webhook.id), &webhook);
@@ -132,7 +132,8 @@ impl App {
         let data = json!(delivery.event);
         let body = json!({ "type": data["type"], "timestamp": delivery.event.at, "data": data }).to_string();
         let (message_id, sent_at) = (format!("msg_{}", event.0.simple()), self.now().as_second().to_string());
-        let mac = Hmac::<Sha256>::new_from_slice(self.webhook_key(id).as_bytes()).map_err(Fault::other)?;
+        let mac =
+            Hmac::<Sha256>::new_from_slice(self.webhook_key(id).as_bytes()).map_err(PortError::other)?;
         let signature = STANDARD
             .encode(mac.chain_update(format!("{message_id}.{sent_at}.{body}")).finalize().into_bytes());
         let headers = vec![

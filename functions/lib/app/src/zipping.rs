@@ -15,18 +15,18 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     Result,
-    ports::{Body, Fault, Files, ObjectKey},
+    ports::{Body, Files, ObjectKey, PortError},
 };
 
 const CHUNK_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Serialize)]
-pub enum Entry {
+pub enum ZipEntry {
     Stored { path: String, key: ObjectKey, content: Content, dated: DateTime },
     InHand { path: String, bytes: Vec<u8>, dated: DateTime },
 }
 
-impl Entry {
+impl ZipEntry {
     pub fn undated(path: &str, bytes: Vec<u8>) -> Self {
         Self::InHand { path: path.to_owned(), bytes, dated: DateTime::default() }
     }
@@ -46,21 +46,21 @@ impl Entry {
 }
 
 /// Fails part-way, and so visibly, rather than hand over bytes other than those that were received.
-pub fn zip(files: Arc<dyn Files>, mut entries: BoxStream<'static, Result<Entry>>) -> Body {
+pub fn zip(files: Arc<dyn Files>, mut entries: BoxStream<'static, Result<ZipEntry>>) -> Body {
     let stream = async_stream::try_stream! {
         let (sender, written) = mpsc::channel();
         let mut zip = ZipWriter::new_stream(io::BufWriter::with_capacity(64 << 10, Chunks(sender)));
         // Some unzippers cannot read a streamed entry unless it is deflated, so do the least deflating.
         let options = SimpleFileOptions::default().compression_level(Some(1));
-        while let Some(entry) = entries.try_next().await.map_err(Fault::other)? {
-            let (Entry::Stored { path, dated, .. } | Entry::InHand { path, dated, .. }) = &entry;
+        while let Some(entry) = entries.try_next().await.map_err(PortError::other)? {
+            let (ZipEntry::Stored { path, dated, .. } | ZipEntry::InHand { path, dated, .. }) = &entry;
             let modified = (*dated).try_into().unwrap_or_default();
-            zip.start_file(path.clone(), options.last_modified_time(modified)).map_err(Fault::other)?;
+            zip.start_file(path.clone(), options.last_modified_time(modified)).map_err(PortError::other)?;
             let (mut body, mut expected) = match entry {
-                Entry::InHand { bytes, .. } => (in_chunks(bytes.into()), None),
-                Entry::Stored { key, content, .. } => {
+                ZipEntry::InHand { bytes, .. } => (in_chunks(bytes.into()), None),
+                ZipEntry::Stored { key, content, .. } => {
                     let object = files.read(&key, content.version.as_deref()).await?;
-                    let object = object.ok_or_else(|| Fault::other(format!("{key} is missing")))?;
+                    let object = object.ok_or_else(|| PortError::other(format!("{key} is missing")))?;
                     (object.body, Some((key, content.sha256, Sha256::new())))
                 }
             };
@@ -75,10 +75,10 @@ pub fn zip(files: Arc<dyn Files>, mut entries: BoxStream<'static, Result<Entry>>
             }
             if let Some((key, sha256, hash)) = expected {
                 let is_intact = hex::encode(hash.finalize()) == sha256;
-                is_intact.then_some(()).ok_or_else(|| Fault::other(format!("{key} does not match its digest")))?;
+                is_intact.then_some(()).ok_or_else(|| PortError::other(format!("{key} does not match its digest")))?;
             }
         }
-        zip.finish().map_err(Fault::other)?.flush()?;
+        zip.finish().map_err(PortError::other)?.flush()?;
         while let Ok(bytes) = written.try_recv() {
             yield bytes;
         }

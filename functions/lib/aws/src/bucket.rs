@@ -14,7 +14,7 @@ use aws_sdk_s3::{
 use bytes::{Bytes, BytesMut};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
-use sheaf_app::ports::{Body, Fault, Files, Object, ObjectKey, ServeAs, UploadTicket};
+use sheaf_app::ports::{Body, Files, Object, ObjectKey, PortError, ServeAs, UploadTicket};
 
 use crate::{Account, failure::fault};
 
@@ -46,7 +46,7 @@ impl Bucket {
         Self { may_list: false, ..self }
     }
 
-    async fn write_in_parts(&self, key: &ObjectKey, first: Bytes, rest: Body) -> Result<(), Fault> {
+    async fn write_in_parts(&self, key: &ObjectKey, first: Bytes, rest: Body) -> Result<(), PortError> {
         let call = self.client.create_multipart_upload().bucket(&self.name).key(&key.0);
         let created = call.send().await.map_err(|failure| fault("CreateMultipartUpload", &failure))?;
         let upload = created.upload_id().unwrap_or_default();
@@ -65,7 +65,7 @@ impl Bucket {
         upload: &str,
         first: Bytes,
         mut rest: Body,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), PortError> {
         let (mut parts, mut bytes, mut number) = (CompletedMultipartUpload::builder(), first, 1);
         while !bytes.is_empty() {
             let call = self.client.upload_part().bucket(&self.name).key(&key.0).upload_id(upload);
@@ -80,7 +80,7 @@ impl Bucket {
     }
 
     /// The key and version of everything whose key starts with `prefix`, delete markers included.
-    async fn versions(&self, prefix: &str) -> Result<Vec<(String, String)>, Fault> {
+    async fn versions(&self, prefix: &str) -> Result<Vec<(String, String)>, PortError> {
         let mut found = Vec::new();
         let mut call = self.client.list_object_versions().bucket(&self.name).prefix(prefix);
         loop {
@@ -104,8 +104,8 @@ impl Files for Bucket {
         key: &ObjectKey,
         size: u64,
         valid: SignedDuration,
-    ) -> Result<UploadTicket, Fault> {
-        let size = size.try_into().map_err(Fault::other)?;
+    ) -> Result<UploadTicket, PortError> {
+        let size = size.try_into().map_err(PortError::other)?;
         let call = self.client.put_object().bucket(&self.name).key(&key.0).content_length(size);
         let signed = call.if_none_match("*").presigned(signing(valid)?).await;
         let signed = signed.map_err(|failure| fault("signing PutObject", &failure))?;
@@ -120,7 +120,7 @@ impl Files for Bucket {
         version: Option<&str>,
         serve_as: &ServeAs,
         valid: SignedDuration,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, PortError> {
         let call = self
             .client
             .get_object()
@@ -134,7 +134,7 @@ impl Files for Bucket {
         Ok(signed.map_err(|failure| fault("signing GetObject", &failure))?.uri().to_owned())
     }
 
-    async fn read(&self, key: &ObjectKey, version: Option<&str>) -> Result<Option<Object>, Fault> {
+    async fn read(&self, key: &ObjectKey, version: Option<&str>) -> Result<Option<Object>, PortError> {
         let call = self.client.get_object().bucket(&self.name).key(&key.0);
         let object = match call.set_version_id(version.map(str::to_owned)).send().await {
             Ok(object) => object,
@@ -147,7 +147,7 @@ impl Files for Bucket {
             }
         };
         let next = |mut body: ByteStream| async move {
-            Ok(body.try_next().await.map_err(Fault::other)?.map(|chunk| (chunk, body)))
+            Ok(body.try_next().await.map_err(PortError::other)?.map(|chunk| (chunk, body)))
         };
         Ok(Some(Object {
             size: object.content_length.unwrap_or_default().unsigned_abs(),
@@ -156,7 +156,7 @@ impl Files for Bucket {
         }))
     }
 
-    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), Fault> {
+    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {
         let mut body = body.fuse().boxed();
         let first = next_part(&mut body).await?;
         if first.len() >= PART_BYTES {
@@ -166,7 +166,7 @@ impl Files for Bucket {
         call.send().await.map(drop).map_err(|failure| fault("PutObject", &failure))
     }
 
-    async fn erase(&self, key: &ObjectKey) -> Result<(), Fault> {
+    async fn erase(&self, key: &ObjectKey) -> Result<(), PortError> {
         let mut versions = self.versions(&key.0).await?;
         let folder = format!("{key}/");
         versions.retain(|(found, _)| *found == key.0 || found.starts_with(&folder));
@@ -183,7 +183,7 @@ impl Files for Bucket {
 }
 
 /// Shorter than a full part only at the end of the body.
-async fn next_part(body: &mut Body) -> Result<Bytes, Fault> {
+async fn next_part(body: &mut Body) -> Result<Bytes, PortError> {
     let mut part = BytesMut::new();
     while part.len() < PART_BYTES
         && let Some(chunk) = body.try_next().await?
@@ -193,6 +193,6 @@ async fn next_part(body: &mut Body) -> Result<Bytes, Fault> {
     Ok(part.freeze())
 }
 
-fn signing(valid: SignedDuration) -> Result<PresigningConfig, Fault> {
-    PresigningConfig::expires_in(valid.unsigned_abs()).map_err(Fault::other)
+fn signing(valid: SignedDuration) -> Result<PresigningConfig, PortError> {
+    PresigningConfig::expires_in(valid.unsigned_abs()).map_err(PortError::other)
 }

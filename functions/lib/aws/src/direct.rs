@@ -12,7 +12,7 @@ use axum::http::{Request, Response, StatusCode, header::CONTENT_TYPE};
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use sheaf_app::ports::Fault;
+use sheaf_app::ports::PortError;
 
 use crate::Account;
 
@@ -25,15 +25,15 @@ impl Account {
     }
 
     /// Unsigned, and only once.
-    pub(crate) async fn call(&self, request: Request<String>) -> Result<Response<Bytes>, Fault> {
-        let request = HttpRequest::try_from(request.map(SdkBody::from)).map_err(Fault::other)?;
+    pub(crate) async fn call(&self, request: Request<String>) -> Result<Response<Bytes>, PortError> {
+        let request = HttpRequest::try_from(request.map(SdkBody::from)).map_err(PortError::other)?;
         let answer = async {
-            let response = self.connector.call(request).await.map_err(Fault::other)?;
-            let (head, body) = response.try_into_http1x().map_err(Fault::other)?.into_parts();
-            let body = ByteStream::new(body).collect().await.map_err(Fault::other)?;
+            let response = self.connector.call(request).await.map_err(PortError::other)?;
+            let (head, body) = response.try_into_http1x().map_err(PortError::other)?.into_parts();
+            let body = ByteStream::new(body).collect().await.map_err(PortError::other)?;
             Ok(Response::from_parts(head, body.into_bytes()))
         };
-        tokio::time::timeout(PATIENCE, answer).await.map_err(Fault::other)?
+        tokio::time::timeout(PATIENCE, answer).await.map_err(PortError::other)?
     }
 
     /// Tries again after throttling, an outage or a lost reply, so the call must be safe to repeat.
@@ -41,8 +41,8 @@ impl Account {
         &self,
         service: &str,
         mut request: Request<String>,
-    ) -> Result<Response<Bytes>, Fault> {
-        self.sign(service, &mut request).map_err(Fault::Other)?;
+    ) -> Result<Response<Bytes>, PortError> {
+        self.sign(service, &mut request).map_err(PortError::Other)?;
         for pause in BACK_OFF {
             match self.call(request.clone()).await {
                 Ok(response) if !may_pass(response.status()) => return Ok(response),
@@ -58,12 +58,12 @@ impl Account {
         service: &str,
         target: &str,
         input: &Value,
-    ) -> Result<Response<Bytes>, Fault> {
+    ) -> Result<Response<Bytes>, PortError> {
         let call = Request::post(self.service_url(service))
             .header(CONTENT_TYPE, "application/x-amz-json-1.1")
             .header("x-amz-target", target)
             .body(input.to_string());
-        self.call_signed(service, call.map_err(Fault::other)?).await
+        self.call_signed(service, call.map_err(PortError::other)?).await
     }
 
     fn sign(&self, service: &str, request: &mut Request<String>) -> Result<(), lambda_http::Error> {
@@ -96,9 +96,10 @@ pub(crate) fn is_error(response: &Response<Bytes>, name: &str) -> bool {
 }
 
 /// The body of a successful answer. A fault quotes none of it, since it may hold a secret.
-pub(crate) fn json<T: DeserializeOwned>(call: &str, response: &Response<Bytes>) -> Result<T, Fault> {
+pub(crate) fn json<T: DeserializeOwned>(call: &str, response: &Response<Bytes>) -> Result<T, PortError> {
     if !response.status().is_success() {
-        return Err(Fault::other(format!("{call}: status {}", response.status())));
+        return Err(PortError::other(format!("{call}: status {}", response.status())));
     }
-    serde_json::from_slice(response.body()).map_err(|_| Fault::other(format!("{call}: a malformed answer")))
+    serde_json::from_slice(response.body())
+        .map_err(|_| PortError::other(format!("{call}: a malformed answer")))
 }

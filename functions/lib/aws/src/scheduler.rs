@@ -9,10 +9,10 @@ use aws_sdk_scheduler::{
     types::{ActionAfterCompletion, FlexibleTimeWindow, FlexibleTimeWindowMode, RetryPolicy, Target},
 };
 use jiff::{SignedDuration, Timestamp};
-use sheaf_app::ports::{Alarms, Fault, Key};
+use sheaf_app::ports::{Alarms, ItemKey, PortError};
 use sheaf_domain::ids::JobId;
 
-use crate::{Account, failure::fault, lambda::Summons};
+use crate::{Account, failure::fault, lambda::WorkerCall};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Scheduler promises nothing for a time that has passed.
@@ -41,13 +41,13 @@ impl Scheduler {
 
 #[async_trait]
 impl Alarms for Scheduler {
-    async fn set(&self, job: JobId, row: &Key, at: Timestamp) -> Result<(), Fault> {
+    async fn set(&self, job: JobId, row: &ItemKey, at: Timestamp) -> Result<(), PortError> {
         // Schedules drop the fraction of a second, and this one must not ring early.
         let rings_at = (at + SignedDuration::from_nanos(999_999_999)).max(Timestamp::now() + SOONEST);
         let target = Target::builder()
             .arn(&self.target.function)
             .role_arn(&self.target.role)
-            .input(serde_json::to_string(&Summons::Wake { row: row.clone() }).map_err(Fault::other)?)
+            .input(serde_json::to_string(&WorkerCall::Wake { row: row.clone() }).map_err(PortError::other)?)
             .retry_policy(RetryPolicy::builder().maximum_event_age_in_seconds(WORTH_RINGING_SECONDS).build());
         let on_time = FlexibleTimeWindow::builder().mode(FlexibleTimeWindowMode::Off);
         let call = self
@@ -57,9 +57,9 @@ impl Alarms for Scheduler {
             .name(format!("{job}.{}", at.as_second()))
             .schedule_expression(rings_at.strftime("at(%Y-%m-%dT%H:%M:%S)").to_string())
             .schedule_expression_timezone("UTC")
-            .flexible_time_window(on_time.build().map_err(Fault::other)?)
+            .flexible_time_window(on_time.build().map_err(PortError::other)?)
             .action_after_completion(ActionAfterCompletion::Delete)
-            .target(target.build().map_err(Fault::other)?);
+            .target(target.build().map_err(PortError::other)?);
         match call.send().await {
             Err(failure) if failure.code() != Some("ConflictException") => {
                 Err(fault("CreateSchedule", &failure))

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use sheaf_app::{Secret, ports::Fault};
+use sheaf_app::{Secret, ports::PortError};
 
 use crate::{Account, direct};
 
@@ -13,7 +13,7 @@ struct Value {
 }
 
 impl Account {
-    pub async fn secret(&self, arn: &str) -> Result<Secret, Fault> {
+    pub async fn secret(&self, arn: &str) -> Result<Secret, PortError> {
         let input = json!({ "SecretId": arn });
         let answer = self.call_json("secretsmanager", "secretsmanager.GetSecretValue", &input).await?;
         let Value { secret_string } = direct::json("GetSecretValue", &answer)?;

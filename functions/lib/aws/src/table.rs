@@ -12,12 +12,12 @@ use aws_sdk_dynamodb::{
 };
 use jiff::Timestamp;
 use sheaf_app::ports::{
-    CommitError, Direction, Expect, Fault, Item, Key, Range, RangePage, Store, Transaction, Write,
+    CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction, Write,
 };
 
 use crate::{
     Account,
-    failure::{Failure, fault, was_refused},
+    failure::{SdkFailure, fault, was_refused},
 };
 
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -44,20 +44,22 @@ impl Table {
     }
 
     /// A table that was restored from a backup is a new one, and so younger than what it holds.
-    pub async fn created_at(&self) -> Result<Timestamp, Fault> {
+    pub async fn created_at(&self) -> Result<Timestamp, PortError> {
         let call = self.client.describe_table().table_name(&self.name);
         let described = call.send().await.map_err(|failure| fault("DescribeTable", &failure))?;
         let time = described.table.and_then(|table| table.creation_date_time);
-        Timestamp::from_second(time.ok_or_else(|| Fault::other("DescribeTable: no time of creation"))?.secs())
-            .map_err(Fault::other)
+        Timestamp::from_second(
+            time.ok_or_else(|| PortError::other("DescribeTable: no time of creation"))?.secs(),
+        )
+        .map_err(PortError::other)
     }
 
     fn action(&self, write: &Write) -> Result<TransactWriteItem, BuildError> {
         let (condition, values) = match write.expect() {
             Expect::Anything => (None, None),
             Expect::Absent => (Some("attribute_not_exists(pk)".to_owned()), None),
-            Expect::Stamp(stamp) => {
-                (Some("stamp = :stamp".to_owned()), Some([(":stamp".to_owned(), number(stamp))].into()))
+            Expect::Revision(revision) => {
+                (Some("stamp = :stamp".to_owned()), Some([(":stamp".to_owned(), number(revision))].into()))
             }
         };
         let action = TransactWriteItem::builder();
@@ -93,13 +95,13 @@ impl Table {
 
 #[async_trait]
 impl Store for Table {
-    async fn get(&self, key: &Key) -> Result<Option<Item>, Fault> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         let key = key_attributes(&key.partition, &key.sort);
         let call = self.client.get_item().table_name(&self.name).set_key(Some(key)).consistent_read(true);
         call.send().await.map_err(|failure| fault("GetItem", &failure))?.item.map(item).transpose()
     }
 
-    async fn range(&self, range: &Range) -> Result<RangePage, Fault> {
+    async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
         // DynamoDB calls this an error.
         if range.first > range.last {
             return Ok(RangePage { items: Vec::new(), resume_after: None });
@@ -125,14 +127,14 @@ impl Store for Table {
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
         let actions = transaction.writes().iter().map(|write| self.action(write)).collect::<Result<_, _>>();
-        let actions = actions.map_err(|error| CommitError::Failed(Fault::other(error)))?;
+        let actions = actions.map_err(|error| CommitError::Failed(PortError::other(error)))?;
         let once = Config::builder().retry_config(RetryConfig::disabled());
         let call = self.client.transact_write_items().set_transact_items(Some(actions));
         call.customize().config_override(once).send().await.map(drop).map_err(|failure| outcome(&failure))
     }
 }
 
-fn outcome(failure: &Failure<TransactWriteItemsError>) -> CommitError {
+fn outcome(failure: &SdkFailure<TransactWriteItemsError>) -> CommitError {
     let codes: Vec<&str> = match failure.as_service_error() {
         Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => {
             cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code()).collect()
@@ -157,25 +159,25 @@ fn key_attributes(partition: &str, sort: &str) -> Attributes {
 
 fn item_attributes(item: &Item) -> Attributes {
     let mut attributes = key_attributes(&item.key.partition, &item.key.sort);
-    attributes.insert("stamp".to_owned(), number(item.stamp));
+    attributes.insert("stamp".to_owned(), number(item.revision));
     attributes.insert("body".to_owned(), text(&item.body));
     attributes.extend(item.expires_at.map(|at| ("expires".to_owned(), number(at.as_second()))));
     attributes
 }
 
-fn item(mut attributes: Attributes) -> Result<Item, Fault> {
+fn item(mut attributes: Attributes) -> Result<Item, PortError> {
     let mut read = || {
         Some(Item {
-            key: Key {
+            key: ItemKey {
                 partition: take_text(&mut attributes, "pk")?,
                 sort: take_text(&mut attributes, "sk")?,
             },
             body: take_text(&mut attributes, "body")?,
-            stamp: read_number(&attributes, "stamp")?,
+            revision: read_number(&attributes, "stamp")?,
             expires_at: read_number(&attributes, "expires").and_then(|at| Timestamp::from_second(at).ok()),
         })
     };
-    read().ok_or_else(|| Fault::other("the table holds an item that Sheaf did not write"))
+    read().ok_or_else(|| PortError::other("the table holds an item that Sheaf did not write"))
 }
 
 fn text(value: &str) -> AttributeValue {

@@ -8,7 +8,7 @@ use axum::http::{
 use bytes::Bytes;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
-use sheaf_app::ports::{Fault, Metering};
+use sheaf_app::ports::{Metering, PortError};
 use sheaf_domain::ids::KeyId;
 
 use crate::{Account, direct};
@@ -37,7 +37,7 @@ impl UsagePlan {
     }
 
     /// An earlier attempt may have made it, and lost the reply.
-    async fn find_or_create(&self, name: &str, value: &str) -> Result<GatewayKey, Fault> {
+    async fn find_or_create(&self, name: &str, value: &str) -> Result<GatewayKey, PortError> {
         let found = self.call(Method::GET, &format!("/apikeys?name={name}"), None).await?;
         if let Some(key) = direct::json::<GatewayKeys>("GetApiKeys", &found)?.item.pop() {
             return Ok(key);
@@ -46,20 +46,25 @@ impl UsagePlan {
         direct::json("CreateApiKey", &self.call(Method::POST, "/apikeys", Some(key)).await?)
     }
 
-    async fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<Response<Bytes>, Fault> {
+    async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<Response<Bytes>, PortError> {
         let call = Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.account.service_url(SERVICE)))
             .header(ACCEPT, "application/json")
             .header(CONTENT_TYPE, "application/json")
             .body(body.map(|body| body.to_string()).unwrap_or_default());
-        self.account.call_signed(SERVICE, call.map_err(Fault::other)?).await
+        self.account.call_signed(SERVICE, call.map_err(PortError::other)?).await
     }
 }
 
 #[async_trait]
 impl Metering for UsagePlan {
-    async fn register(&self, key: KeyId, digest: &str) -> Result<String, Fault> {
+    async fn register(&self, key: KeyId, digest: &str) -> Result<String, PortError> {
         // 0.1.0 registered the key itself, under this name without its last word.
         let GatewayKey { id } = self.find_or_create(&format!("sheaf-{key}-digest"), digest).await?;
         let member = json!({ "keyId": id, "keyType": "API_KEY" });
@@ -70,10 +75,10 @@ impl Metering for UsagePlan {
         Ok(id)
     }
 
-    async fn remove(&self, gateway_id: &str) -> Result<(), Fault> {
+    async fn remove(&self, gateway_id: &str) -> Result<(), PortError> {
         match self.call(Method::DELETE, &format!("/apikeys/{gateway_id}"), None).await?.status() {
             status if status.is_success() || status == StatusCode::NOT_FOUND => Ok(()),
-            status => Err(Fault::other(format!("DeleteApiKey: status {status}"))),
+            status => Err(PortError::other(format!("DeleteApiKey: status {status}"))),
         }
     }
 }

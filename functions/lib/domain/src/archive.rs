@@ -12,13 +12,13 @@ pub const MANIFEST: &str = "manifest.csv";
 const MAX_PART_BYTES: usize = 90;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry<'a> {
+pub struct ArchiveEntry<'a> {
     pub path: String,
     pub file: &'a File,
 }
 
 /// The files in order of document, each under a path that no other has, even where case is ignored.
-pub fn entries(request: &Request, with_refused: bool) -> Vec<Entry<'_>> {
+pub fn entries(request: &Request, with_refused: bool) -> Vec<ArchiveEntry<'_>> {
     let mut taken = HashSet::new();
     let mut entries = Vec::new();
     for (number, document) in (1..).zip(&request.documents) {
@@ -37,7 +37,7 @@ pub fn entries(request: &Request, with_refused: bool) -> Vec<Entry<'_>> {
                 }
                 path = format!("{folder}/{stem} ({copy}).{extension}");
             }
-            entries.push(Entry { path, file });
+            entries.push(ArchiveEntry { path, file });
         }
     }
     entries

@@ -4,18 +4,18 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ask::{self, Ask, Wanted},
     client::Recipient,
     erasure::Erased,
     hours::WorkingHours,
     ids::RequestId,
     language::Language,
+    spec::{self, RequestSpec, Wanted},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Batch {
     /// Its recipient is the first row's, and means nothing.
-    pub shared: Ask,
+    pub shared: RequestSpec,
     pub rows: Vec<Row>,
 }
 
@@ -41,38 +41,38 @@ pub struct Row {
 
 impl Batch {
     /// The asks may differ only in what a [`Row`] holds. `None` if there are none.
-    pub fn of(asks: Vec<Ask>, new_id: impl FnMut() -> RequestId) -> Option<Self> {
-        Self::with_ids(asks, std::iter::repeat_with(new_id))
+    pub fn of(specs: Vec<RequestSpec>, new_id: impl FnMut() -> RequestId) -> Option<Self> {
+        Self::with_ids(specs, std::iter::repeat_with(new_id))
     }
 
-    fn with_ids(asks: Vec<Ask>, ids: impl Iterator<Item = RequestId>) -> Option<Self> {
-        let shared = Ask {
-            title: commonest(&asks, |ask| &ask.title)?,
-            message: commonest(&asks, |ask| &ask.message)?,
-            deadline: commonest(&asks, |ask| &ask.deadline)?,
-            documents: commonest(&asks, |ask| &ask.documents)?,
-            language: commonest(&asks, |ask| &ask.language)?,
-            hours: commonest(&asks, |ask| &ask.hours)?,
-            ..asks.first()?.clone()
+    fn with_ids(specs: Vec<RequestSpec>, ids: impl Iterator<Item = RequestId>) -> Option<Self> {
+        let shared = RequestSpec {
+            title: commonest(&specs, |spec| &spec.title)?,
+            message: commonest(&specs, |spec| &spec.message)?,
+            deadline: commonest(&specs, |spec| &spec.deadline)?,
+            documents: commonest(&specs, |spec| &spec.documents)?,
+            language: commonest(&specs, |spec| &spec.language)?,
+            hours: commonest(&specs, |spec| &spec.hours)?,
+            ..specs.first()?.clone()
         };
-        let row = |(ask, request): (Ask, _)| Row {
+        let row = |(spec, request): (RequestSpec, _)| Row {
             request,
-            recipient: ask.recipient,
-            title: unless(ask.title, &shared.title).map(Option::unwrap_or_default),
-            message: unless(ask.message, &shared.message).map(Option::unwrap_or_default),
-            deadline: unless(ask.deadline, &shared.deadline),
-            documents: unless(ask.documents, &shared.documents),
-            language: unless(ask.language, &shared.language),
-            hours: unless(ask.hours, &shared.hours),
+            recipient: spec.recipient,
+            title: unless(spec.title, &shared.title).map(Option::unwrap_or_default),
+            message: unless(spec.message, &shared.message).map(Option::unwrap_or_default),
+            deadline: unless(spec.deadline, &shared.deadline),
+            documents: unless(spec.documents, &shared.documents),
+            language: unless(spec.language, &shared.language),
+            hours: unless(spec.hours, &shared.hours),
         };
-        Some(Self { rows: asks.into_iter().zip(ids).map(row).collect(), shared })
+        Some(Self { rows: specs.into_iter().zip(ids).map(row).collect(), shared })
     }
 
-    pub fn ask(&self, row: &Row) -> Ask {
+    pub fn spec(&self, row: &Row) -> RequestSpec {
         let (row, shared) = (row.clone(), self.shared.clone());
         // An empty text is a row's way of having none.
         let text = |own: Option<String>, shared| own.or(shared).filter(|text: &String| !text.is_empty());
-        Ask {
+        RequestSpec {
             recipient: row.recipient,
             title: text(row.title, shared.title),
             message: text(row.message, shared.message),
@@ -84,8 +84,8 @@ impl Batch {
         }
     }
 
-    pub fn asks(&self) -> impl Iterator<Item = Ask> {
-        self.rows.iter().map(|row| self.ask(row))
+    pub fn specs(&self) -> impl Iterator<Item = RequestSpec> {
+        self.rows.iter().map(|row| self.spec(row))
     }
 
     /// Takes a client out of their rows without moving the others, and gives those rows' positions.
@@ -107,11 +107,11 @@ impl Batch {
     pub fn keeping(mut self, keep: impl FnMut(&Row) -> bool) -> Option<Self> {
         self.rows.retain(keep);
         // What was shared may have been the wording of a row that has gone.
-        Self::with_ids(self.asks().collect(), self.rows.iter().map(|row| row.request))
+        Self::with_ids(self.specs().collect(), self.rows.iter().map(|row| row.request))
     }
 
     pub fn heading(&self) -> String {
-        ask::heading(self.shared.title.as_deref(), self.shared.documents.iter())
+        spec::heading(self.shared.title.as_deref(), self.shared.documents.iter())
     }
 
     /// Whether the shared title and documents are more than one client's own.
@@ -126,10 +126,10 @@ impl Row {
     }
 }
 
-fn commonest<T: Clone + PartialEq>(asks: &[Ask], part: impl Fn(&Ask) -> &T) -> Option<T> {
+fn commonest<T: Clone + PartialEq>(specs: &[RequestSpec], part: impl Fn(&RequestSpec) -> &T) -> Option<T> {
     // A sample is enough to choose by, since a poor choice only makes rows longer.
-    let sample = asks.iter().take(25).map(&part).rev();
-    sample.max_by_key(|&value| asks.iter().filter(|ask| part(ask) == value).count()).cloned()
+    let sample = specs.iter().take(25).map(&part).rev();
+    sample.max_by_key(|&value| specs.iter().filter(|spec| part(spec) == value).count()).cloned()
 }
 
 fn unless<T: PartialEq>(own: T, shared: &T) -> Option<T> {

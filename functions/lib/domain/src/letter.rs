@@ -1,11 +1,11 @@
 //! A mail's content, before it is set as text and HTML.
 
 use crate::{
-    ask::{self, Ask, Wanted},
     brand::Brand,
     client::Recipient,
     email::Address,
     language::Language,
+    spec::{self, RequestSpec, Wanted},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,41 +59,43 @@ impl Entry {
 
 impl Letter {
     /// The first mail of a request, as it is previewed.
-    pub fn invitation(ask: &Ask) -> Self {
-        Self::invitation_with(ask, list(ask))
+    pub fn invitation(spec: &RequestSpec) -> Self {
+        Self::invitation_with(spec, list(spec))
     }
 
-    pub(crate) fn invitation_with(ask: &Ask, list: Vec<Block>) -> Self {
-        let mut letter = Self::to_client(ask, subject(ask), body(ask, list));
-        if !ask.cc.is_empty() {
-            letter.blocks.push(Block::SmallPrint(ask.language.with("mail.copied_to", &ask::listed(&ask.cc))));
+    pub(crate) fn invitation_with(spec: &RequestSpec, list: Vec<Block>) -> Self {
+        let mut letter = Self::to_client(spec, subject(spec), body(spec, list));
+        if !spec.cc.is_empty() {
+            letter
+                .blocks
+                .push(Block::SmallPrint(spec.language.with("mail.copied_to", &spec::listed(&spec.cc))));
         }
         letter
     }
 
     /// For someone in Cc or Bcc. It has no link, and names nobody else who has a copy.
-    pub fn copy(ask: &Ask, to: &Address) -> Self {
-        let names = [("firm", ask.sender.firm.as_str()), ("client", ask.recipient.display_name())];
-        let blocks = [Block::Paragraph(ask.language.fill("mail.copy_intro", &names))]
+    pub fn copy(spec: &RequestSpec, to: &Address) -> Self {
+        let names = [("firm", spec.sender.firm.as_str()), ("client", spec.recipient.display_name())];
+        let blocks = [Block::Paragraph(spec.language.fill("mail.copy_intro", &names))]
             .into_iter()
-            .chain(body(ask, list(ask)));
-        let letter = Self::from_firm(ask, ask.language.with("mail.copy", &subject(ask)), blocks.collect());
+            .chain(body(spec, list(spec)));
+        let letter = Self::from_firm(spec, spec.language.with("mail.copy", &subject(spec)), blocks.collect());
         Self { to: Recipient { email: to.clone(), name: None }, ..letter }
     }
 
     /// It has no link, so that the mail alone opens nothing.
-    pub(crate) fn code(ask: &Ask) -> Self {
+    pub(crate) fn code(spec: &RequestSpec) -> Self {
         let blocks = vec![
-            greeting(ask),
-            Block::Paragraph(ask.language.say("mail.code_intro").to_owned()),
+            greeting(spec),
+            Block::Paragraph(spec.language.say("mail.code_intro").to_owned()),
             Block::Code,
         ];
-        Self::from_firm(ask, ask.language.with("mail.code", &ask.sender.firm), blocks)
+        Self::from_firm(spec, spec.language.with("mail.code", &spec.sender.firm), blocks)
     }
 
     /// Wraps a body in the greeting, button and signature that a mail to a client has.
-    pub(crate) fn to_client(ask: &Ask, subject: String, body: Vec<Block>) -> Self {
-        let (sender, language) = (&ask.sender, ask.language);
+    pub(crate) fn to_client(spec: &RequestSpec, subject: String, body: Vec<Block>) -> Self {
+        let (sender, language) = (&spec.sender, spec.language);
         let signature = [sender.name.as_deref(), Some(&sender.firm), sender.phone.as_deref()];
         let closing = [
             Block::Button { label: language.say("mail.button"), target: Target::UploadPage },
@@ -101,48 +103,48 @@ impl Letter {
             Block::Paragraph(signature.into_iter().flatten().collect::<Vec<_>>().join("\n")),
             Block::SmallPrint(language.with("mail.small_print", sender.reply_to.as_str())),
         ];
-        Self::from_firm(ask, subject, [greeting(ask)].into_iter().chain(body).chain(closing).collect())
+        Self::from_firm(spec, subject, [greeting(spec)].into_iter().chain(body).chain(closing).collect())
     }
 
-    fn from_firm(ask: &Ask, subject: String, blocks: Vec<Block>) -> Self {
+    fn from_firm(spec: &RequestSpec, subject: String, blocks: Vec<Block>) -> Self {
         Self {
-            from_name: ask.sender.firm.clone(),
-            reply_to: Some(ask.sender.reply_to.clone()),
-            to: ask.recipient.clone(),
+            from_name: spec.sender.firm.clone(),
+            reply_to: Some(spec.sender.reply_to.clone()),
+            to: spec.recipient.clone(),
             subject,
             blocks,
-            language: ask.language,
-            brand: ask.sender.brand.clone(),
+            language: spec.language,
+            brand: spec.sender.brand.clone(),
         }
     }
 }
 
 /// It also says whose documents are wanted, where two clients share an address.
-fn greeting(ask: &Ask) -> Block {
-    let named = ask.recipient.name.as_ref().map(|name| ask.language.with("mail.hello_name", name));
-    Block::Paragraph(named.unwrap_or_else(|| ask.language.say("mail.hello").to_owned()))
+fn greeting(spec: &RequestSpec) -> Block {
+    let named = spec.recipient.name.as_ref().map(|name| spec.language.with("mail.hello_name", name));
+    Block::Paragraph(named.unwrap_or_else(|| spec.language.say("mail.hello").to_owned()))
 }
 
-fn subject(ask: &Ask) -> String {
-    let required = ask.documents.iter().filter(|wanted| wanted.required).count();
-    let needed = if required == 0 { ask.documents.len() } else { required };
-    let need = ask.language.counting("needs", &ask.sender.firm, needed);
-    ask.title.as_ref().map_or_else(|| need.clone(), |title| format!("{title}: {need}"))
+fn subject(spec: &RequestSpec) -> String {
+    let required = spec.documents.iter().filter(|wanted| wanted.required).count();
+    let needed = if required == 0 { spec.documents.len() } else { required };
+    let need = spec.language.counting("needs", &spec.sender.firm, needed);
+    spec.title.as_ref().map_or_else(|| need.clone(), |title| format!("{title}: {need}"))
 }
 
-fn list(ask: &Ask) -> Vec<Block> {
-    let language = ask.language;
+fn list(spec: &RequestSpec) -> Vec<Block> {
+    let language = spec.language;
     vec![
-        Block::Paragraph(language.with("mail.please_send", &language.date(ask.deadline))),
-        Block::List(ask.documents.iter().map(|wanted| Entry::of(wanted, language)).collect()),
+        Block::Paragraph(language.with("mail.please_send", &language.date(spec.deadline))),
+        Block::List(spec.documents.iter().map(|wanted| Entry::of(wanted, language)).collect()),
     ]
 }
 
-fn body(ask: &Ask, list: Vec<Block>) -> Vec<Block> {
-    let language = ask.language;
-    let mut blocks: Vec<_> = ask.message.clone().map(Block::Paragraph).into_iter().chain(list).collect();
-    if !ask.attachments.is_empty() {
-        let names: Vec<_> = ask.attachments.iter().map(|attachment| attachment.name.as_str()).collect();
+fn body(spec: &RequestSpec, list: Vec<Block>) -> Vec<Block> {
+    let language = spec.language;
+    let mut blocks: Vec<_> = spec.message.clone().map(Block::Paragraph).into_iter().chain(list).collect();
+    if !spec.attachments.is_empty() {
+        let names: Vec<_> = spec.attachments.iter().map(|attachment| attachment.name.as_str()).collect();
         blocks.push(Block::Paragraph(language.with("mail.attachments", &names.join(", "))));
     }
     blocks

@@ -2,7 +2,6 @@
 
 pub mod approval;
 pub mod archive;
-pub mod ask;
 pub mod attachment;
 pub mod batch;
 pub mod brand;
@@ -21,14 +20,15 @@ pub mod language;
 pub mod letter;
 pub mod media;
 mod member_letters;
-pub mod objection;
 pub mod period;
 pub mod request;
 pub mod search;
+pub mod spec;
 pub mod template;
 pub mod text;
 pub mod tier;
 pub mod tool;
+pub mod violation;
 pub mod workspace;
 
 pub use sheaf_findings as findings;

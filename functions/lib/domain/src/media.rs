@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{objection::Objection, text};
+use crate::{text, violation::Violation};
 
 pub const MAX_FILE_MEGABYTES: u64 = 100;
 pub const MAX_FILE_BYTES: u64 = MAX_FILE_MEGABYTES << 20;
@@ -81,7 +81,7 @@ pub struct Media {
 
 impl Media {
     /// Takes the type from the bytes. The name only chooses among types that the bytes allow.
-    pub fn of(start: &[u8], name: &str) -> Result<Self, Objection> {
+    pub fn of(start: &[u8], name: &str) -> Result<Self, Violation> {
         let ending = extension(name);
         let (media_type, endings) = format_of(start, &ending)?;
         let extension = if endings.contains(&ending.as_str()) { ending } else { endings[0].to_owned() };
@@ -89,18 +89,18 @@ impl Media {
     }
 }
 
-fn format_of(start: &[u8], ending: &str) -> Result<Format, Objection> {
+fn format_of(start: &[u8], ending: &str) -> Result<Format, Violation> {
     let named = |formats: &[Format]| formats.iter().copied().find(|(_, endings)| endings.contains(&ending));
     // Text is told first: a CSV may well begin with the letters that mark a program or a bitmap.
     let is_utf16 = start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF");
     let is_text = is_utf16 || !start.iter().any(|byte| matches!(byte, 0..=8 | 14..=25));
 
     if start.starts_with(b"#!") || (!is_text && is_program(start)) {
-        Err(Objection::Program)
+        Err(Violation::Program)
     } else if start.starts_with(b"PK\x03\x04") {
-        named(ZIPPED_BY_NAME).or_else(|| office_format(start, ending)).ok_or(Objection::Bundle)
+        named(ZIPPED_BY_NAME).or_else(|| office_format(start, ending)).ok_or(Violation::Bundle)
     } else if start.starts_with(b"\xD0\xCF\x11\xE0") {
-        named(COMPOUND).ok_or(Objection::UnsupportedFile)
+        named(COMPOUND).ok_or(Violation::UnsupportedFile)
     } else if start.starts_with(b"\x30") && contains(&start[..start.len().min(20)], SIGNED_DATA) {
         Ok(SIGNED)
     } else if contains(&start[..start.len().min(1024)], b"%PDF-") {
@@ -113,7 +113,7 @@ fn format_of(start: &[u8], ending: &str) -> Result<Format, Objection> {
         let found = infer::get(start);
         let picture = PICTURES.iter().find(|(known, _)| found.is_some_and(|kind| kind.mime_type() == *known));
         let is_bundle = found.is_some_and(|kind| BUNDLES.contains(&kind.extension()));
-        picture.copied().ok_or(if is_bundle { Objection::Bundle } else { Objection::UnsupportedFile })
+        picture.copied().ok_or(if is_bundle { Violation::Bundle } else { Violation::UnsupportedFile })
     }
 }
 
@@ -130,7 +130,7 @@ fn office_format(start: &[u8], ending: &str) -> Option<Format> {
     by_name.filter(|_| is_package).or(by_part).map(|&(_, format)| format)
 }
 
-fn text_format(start: &[u8], ending: &str) -> Result<Format, Objection> {
+fn text_format(start: &[u8], ending: &str) -> Result<Format, Violation> {
     // Its ASCII alone, which reads the same in UTF-16 and after a byte order mark.
     let ascii: Vec<u8> =
         start.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
@@ -145,7 +145,7 @@ fn text_format(start: &[u8], ending: &str) -> Result<Format, Objection> {
             Ok(COMPOUND.iter().copied().find(|(_, endings)| endings[0] == ending).unwrap_or(TEXT))
         }
         "csv" | "tsv" | "xls" if !is_page => Ok(CSV),
-        _ if is_page && ending != "txt" => Err(Objection::WebPage),
+        _ if is_page && ending != "txt" => Err(Violation::WebPage),
         _ => Ok(TEXT),
     }
 }
@@ -155,13 +155,13 @@ fn contains(within: &[u8], part: &[u8]) -> bool {
 }
 
 /// Refuses what can be told from the name and size, before anyone waits for an upload.
-pub fn admit(name: &str, size: u64) -> Result<(), Objection> {
+pub fn admit(name: &str, size: u64) -> Result<(), Violation> {
     match extension(name).as_str() {
-        ending if PROGRAMS.contains(&ending) => Err(Objection::Program),
-        ending if BUNDLES.contains(&ending) => Err(Objection::Bundle),
-        ending if WEB_PAGES.contains(&ending) => Err(Objection::WebPage),
-        _ if size == 0 => Err(Objection::EmptyFile),
-        _ if size > MAX_FILE_BYTES => Err(Objection::FileTooLarge),
+        ending if PROGRAMS.contains(&ending) => Err(Violation::Program),
+        ending if BUNDLES.contains(&ending) => Err(Violation::Bundle),
+        ending if WEB_PAGES.contains(&ending) => Err(Violation::WebPage),
+        _ if size == 0 => Err(Violation::EmptyFile),
+        _ if size > MAX_FILE_BYTES => Err(Violation::FileTooLarge),
         _ => Ok(()),
     }
 }

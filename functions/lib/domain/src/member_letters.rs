@@ -4,7 +4,6 @@ use jiff::Timestamp;
 
 use crate::{
     approval::Approval,
-    ask::Sender,
     brand::Brand,
     client::Recipient,
     email::Address,
@@ -12,6 +11,7 @@ use crate::{
     language::Language,
     letter::{Block, Entry, Letter, Target},
     request::{Request, Undeliverable},
+    spec::Sender,
     text,
     workspace::Member,
 };

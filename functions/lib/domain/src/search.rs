@@ -52,9 +52,9 @@ impl Terms {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Query(Vec<String>);
+pub struct SearchQuery(Vec<String>);
 
-impl Query {
+impl SearchQuery {
     pub fn parse(typed: &str) -> Option<Self> {
         Some(Self(words(typed))).filter(|query| !query.0.is_empty())
     }

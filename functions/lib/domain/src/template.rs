@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ask::{self, DocumentForm, RequestForm, Wanted},
     cadence::{Cadence, CadenceForm},
     ids::{AttachmentId, TemplateId},
     invalid::Invalid,
+    spec::{self, DocumentForm, RequestForm, Wanted},
     text,
 };
 
@@ -32,7 +32,7 @@ impl Template {
             invalid.take("name", text::required(text::line(name, text::MAX_NAME), "Name the template."));
         let title = invalid.take("title", text::line(&form.title, text::MAX_TITLE)).flatten();
         let message = invalid.take("message", text::paragraphs(&form.message, text::MAX_MESSAGE)).flatten();
-        let documents = ask::parse_documents(&form.documents, &mut invalid);
+        let documents = spec::parse_documents(&form.documents, &mut invalid);
         let cadence =
             invalid.take("cadence", form.cadence.as_ref().map(CadenceForm::parse).transpose()).flatten();
         match name {

@@ -75,7 +75,7 @@ pub enum Tier {
 pub enum Concern {
     OwnWords,
     /// Only in approvals that 0.1.0 stored.
-    Wording(Alarm),
+    Wording(WordingFlag),
     SimilarOpen,
     RevisesRejection,
     TemplateChanged,
@@ -100,7 +100,7 @@ pub enum Concern {
 /// What the word list of 0.1.0 found. Nothing makes one now, but stored approvals cite them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Alarm {
+pub enum WordingFlag {
     BankDetails,
     Link,
     NewAddress,
@@ -184,12 +184,12 @@ impl Concern {
             Self::RevisesRejection => "It revises a proposal that a member rejected.",
             Self::TemplateChanged => "Its template was changed or deleted while it was held.",
             Self::NoRoomInPlan => "The plan's requests for the month were used up.",
-            Self::Wording(Alarm::Money) => "The text mentions money.",
-            Self::Wording(Alarm::BankDetails) => "The text mentions bank details or a password.",
-            Self::Wording(Alarm::LegalThreat) => "The text may be a legal threat.",
-            Self::Wording(Alarm::Link) => "The text holds a link.",
-            Self::Wording(Alarm::NewAddress) => "The text holds a new address or phone number.",
-            Self::Wording(Alarm::Disguise) => "The text has a word that mixes alphabets.",
+            Self::Wording(WordingFlag::Money) => "The text mentions money.",
+            Self::Wording(WordingFlag::BankDetails) => "The text mentions bank details or a password.",
+            Self::Wording(WordingFlag::LegalThreat) => "The text may be a legal threat.",
+            Self::Wording(WordingFlag::Link) => "The text holds a link.",
+            Self::Wording(WordingFlag::NewAddress) => "The text holds a new address or phone number.",
+            Self::Wording(WordingFlag::Disguise) => "The text has a word that mixes alphabets.",
             Self::NewClient => "No member had written to this client before.",
             Self::ClientWantsQuiet => "Reminders to this client had been stopped.",
             Self::Copies => "It is copied to other people.",
@@ -212,8 +212,13 @@ impl Concern {
     /// The sum is part of a stored key, so a value must never change.
     pub fn risk(self) -> u32 {
         match self {
-            Self::Wording(Alarm::BankDetails | Alarm::Link | Alarm::NewAddress | Alarm::Disguise) => 8,
-            Self::Wording(Alarm::Money | Alarm::LegalThreat) => 6,
+            Self::Wording(
+                WordingFlag::BankDetails
+                | WordingFlag::Link
+                | WordingFlag::NewAddress
+                | WordingFlag::Disguise,
+            ) => 8,
+            Self::Wording(WordingFlag::Money | WordingFlag::LegalThreat) => 6,
             Self::Copies | Self::Attachments => 4,
             Self::NewClient | Self::ClientWantsQuiet | Self::Batch => 3,
             Self::OwnWords | Self::RevisesRejection => 2,

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use sheaf_app::ports::Fault;
+use sheaf_app::ports::PortError;
 
 use crate::{Copied, DataFolder, GoOn, durable};
 
@@ -15,13 +15,13 @@ const UNFINISHED: &str = "sheaf-unfinished-backup-";
 const UNFINISHED_IN_0_1: &str = ".sheaf-partial-";
 
 impl DataFolder {
-    pub fn back_up(&self, to: &Path, go_on: GoOn) -> Result<Copied, Fault> {
+    pub fn back_up(&self, to: &Path, go_on: GoOn) -> Result<Copied, PortError> {
         let to = std::path::absolute(to)?;
         let (Some(parent), false) = (to.parent(), to.exists()) else {
-            return Err(Fault::other("it already exists"));
+            return Err(PortError::other("it already exists"));
         };
         if [self.files(), self.mail(), self.scratch()].iter().any(|own| to.starts_with(own)) {
-            return Err(Fault::other("it lies among Sheaf's own files"));
+            return Err(PortError::other("it lies among Sheaf's own files"));
         }
         durable::create_folder(parent)?;
         remove_abandoned(parent)?;

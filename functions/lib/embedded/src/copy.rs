@@ -9,7 +9,7 @@ use std::{
 
 use sheaf_app::{
     objects::inventory::{self, Inventory},
-    ports::{Fault, ObjectKey},
+    ports::{ObjectKey, PortError},
 };
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
@@ -35,7 +35,7 @@ struct Copying<'a> {
 }
 
 impl DataFolder {
-    pub(crate) fn copy_to(&self, to: &Self, go_on: GoOn) -> Result<Copied, Fault> {
+    pub(crate) fn copy_to(&self, to: &Self, go_on: GoOn) -> Result<Copied, PortError> {
         self.ensure_sound()?;
         let mut copying = Copying { from: self, to, done: HashSet::new(), intact: HashSet::new() };
         let mut doubted = BTreeSet::new();

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sheaf_app::{Secret, ports::Fault};
+use sheaf_app::{Secret, ports::PortError};
 use tempfile::NamedTempFile;
 
 use crate::{durable, snapshot};
@@ -91,7 +91,7 @@ impl DataFolder {
     }
 
     /// Makes this the only server on the folder while the file is held, and clears what a crash left.
-    pub fn claim(&self) -> Result<File, Fault> {
+    pub fn claim(&self) -> Result<File, PortError> {
         let lock = self.lock()?;
         self.ensure_sound()?;
         for leftover in fs::read_dir(self.scratch())? {
@@ -109,9 +109,9 @@ impl DataFolder {
         Ok(lock)
     }
 
-    pub(crate) fn ensure_sound(&self) -> Result<(), Fault> {
+    pub(crate) fn ensure_sound(&self) -> Result<(), PortError> {
         if self.restoring_mark().exists() {
-            return Err(Fault::other("a restore was interrupted: run `sheaf restore` again"));
+            return Err(PortError::other("a restore was interrupted: run `sheaf restore` again"));
         }
         if self.database().exists() { snapshot::ensure_undamaged(&self.database()) } else { Ok(()) }
     }

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
     PublicUrl, Secret,
-    ports::{Body, Clock, Fault, Files, Object, ObjectKey, ServeAs, UploadTicket},
+    ports::{Body, Clock, Files, Object, ObjectKey, PortError, ServeAs, UploadTicket},
 };
 use tempfile::NamedTempFile;
 use tokio::{fs, io::AsyncWriteExt};
@@ -61,7 +61,7 @@ impl FileFolder {
     }
 
     /// Writes a body to a scratch file, which is deleted unless it is placed.
-    pub(crate) async fn spool(&self, mut body: Body) -> Result<NamedTempFile, Fault> {
+    pub(crate) async fn spool(&self, mut body: Body) -> Result<NamedTempFile, PortError> {
         let spooled = NamedTempFile::new_in(self.data.scratch())?;
         let mut file = fs::File::from_std(spooled.as_file().try_clone()?);
         while let Some(chunk) = body.try_next().await? {
@@ -90,7 +90,7 @@ impl Files for FileFolder {
         key: &ObjectKey,
         size: u64,
         valid: SignedDuration,
-    ) -> Result<UploadTicket, Fault> {
+    ) -> Result<UploadTicket, PortError> {
         let url = self.signed_url(&Grant::Put { key: key.clone(), size }, valid);
         Ok(UploadTicket { url, headers: BTreeMap::new() })
     }
@@ -101,26 +101,26 @@ impl Files for FileFolder {
         _version: Option<&str>,
         serve_as: &ServeAs,
         valid: SignedDuration,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, PortError> {
         Ok(self.signed_url(&Grant::Get { key: key.clone(), serve_as: serve_as.clone() }, valid))
     }
 
-    async fn read(&self, key: &ObjectKey, _version: Option<&str>) -> Result<Option<Object>, Fault> {
+    async fn read(&self, key: &ObjectKey, _version: Option<&str>) -> Result<Option<Object>, PortError> {
         let file = match fs::File::open(self.path(key)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened?,
         };
         let size = file.metadata().await?.len();
-        let body = ReaderStream::with_capacity(file, CHUNK_BYTES).map_err(Fault::from).boxed();
+        let body = ReaderStream::with_capacity(file, CHUNK_BYTES).map_err(PortError::from).boxed();
         Ok(Some(Object { size, version: None, body }))
     }
 
-    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), Fault> {
+    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {
         let (file, path) = (self.spool(body).await?, self.path(key));
         Ok(blocking(move || durable::place(file, &path)).await?)
     }
 
-    async fn erase(&self, key: &ObjectKey) -> Result<(), Fault> {
+    async fn erase(&self, key: &ObjectKey) -> Result<(), PortError> {
         let path = self.path(key);
         match blocking(move || data::remove(&path)).await {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),

@@ -7,7 +7,7 @@ use std::{
 
 use async_trait::async_trait;
 use mail_parser::MessageParser;
-use sheaf_app::ports::{Fault, KeptCopy, KeptMail, MailTag, Mailer, OutgoingMail};
+use sheaf_app::ports::{KeptCopy, KeptMail, MailTag, Mailer, OutgoingMail, PortError};
 use sheaf_domain::{
     ids::{RequestId, WorkspaceId},
     request::Delivery,
@@ -23,8 +23,8 @@ impl MailFolder {
         Self(data)
     }
 
-    async fn keep(&self, mail: &OutgoingMail) -> Result<(), Fault> {
-        let from = lettre::Address::new("sheaf", "localhost").map_err(Fault::other)?;
+    async fn keep(&self, mail: &OutgoingMail) -> Result<(), PortError> {
+        let from = lettre::Address::new("sheaf", "localhost").map_err(PortError::other)?;
         let mut file = NamedTempFile::new_in(self.0.scratch())?;
         file.write_all(&message::compose(mail, &from)?.formatted())?;
         let path = self.path(mail.tag);
@@ -47,7 +47,7 @@ impl Mailer for MailFolder {
 
 #[async_trait]
 impl KeptMail for MailFolder {
-    async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), Fault> {
+    async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), PortError> {
         let is_concerned =
             move |tag: MailTag| tag.workspace == workspace && (tag.request == request || tag.mail == 0);
         let folder = self.0.mail();
@@ -59,7 +59,7 @@ impl KeptMail for MailFolder {
         Ok(blocking(erase).await?)
     }
 
-    async fn read(&self, tag: MailTag) -> Result<Option<KeptCopy>, Fault> {
+    async fn read(&self, tag: MailTag) -> Result<Option<KeptCopy>, PortError> {
         let bytes = match tokio::fs::read(self.path(tag)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read?,

@@ -4,11 +4,14 @@ use lettre::{
     Address, Message,
     message::{Mailbox, MultiPart},
 };
-use sheaf_app::ports::{Fault, OutgoingMail};
+use sheaf_app::ports::{OutgoingMail, PortError};
 
-pub fn compose(mail: &OutgoingMail, from: &Address) -> Result<Message, Fault> {
+pub fn compose(mail: &OutgoingMail, from: &Address) -> Result<Message, PortError> {
     let mailbox = |name: Option<&str>, address: &str| {
-        address.parse().map(|address| Mailbox::new(name.map(str::to_owned), address)).map_err(Fault::other)
+        address
+            .parse()
+            .map(|address| Mailbox::new(name.map(str::to_owned), address))
+            .map_err(PortError::other)
     };
     let mut message = Message::builder()
         .message_id(Some(format!("<{}@{}>", mail.tag, from.domain())))
@@ -20,5 +23,5 @@ pub fn compose(mail: &OutgoingMail, from: &Address) -> Result<Message, Fault> {
     }
     message
         .multipart(MultiPart::alternative_plain_html(mail.text.clone(), mail.html.clone()))
-        .map_err(Fault::other)
+        .map_err(PortError::other)
 }

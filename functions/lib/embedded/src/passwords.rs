@@ -10,7 +10,7 @@ use argon2::{
     },
 };
 use async_trait::async_trait;
-use sheaf_app::ports::{Fault, Passwords};
+use sheaf_app::ports::{Passwords, PortError};
 use tokio::sync::Mutex;
 
 use crate::blocking;
@@ -47,26 +47,26 @@ impl Argon2Passwords {
 
 #[async_trait]
 impl Passwords for Argon2Passwords {
-    async fn hash(&self, password: &str) -> Result<String, Fault> {
+    async fn hash(&self, password: &str) -> Result<String, PortError> {
         let mut random = [0; Salt::RECOMMENDED_LENGTH];
-        getrandom::fill(&mut random).map_err(Fault::other)?;
-        let salt = Salt::new(&random).map_err(Fault::other)?;
+        getrandom::fill(&mut random).map_err(PortError::other)?;
+        let salt = Salt::new(&random).map_err(PortError::other)?;
         let hash = PasswordHash {
             algorithm: ALGORITHM.ident(),
             version: Some(VERSION.into()),
-            params: Params::DEFAULT.try_into().map_err(Fault::other)?,
+            params: Params::DEFAULT.try_into().map_err(PortError::other)?,
             salt: Some(salt),
-            hash: Some(self.derive(password, salt, Params::DEFAULT).await.map_err(Fault::other)?),
+            hash: Some(self.derive(password, salt, Params::DEFAULT).await.map_err(PortError::other)?),
         };
         Ok(hash.to_string())
     }
 
-    async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, Fault> {
+    async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, PortError> {
         let Some(hash) = hash else { return self.hash(password).await.map(|_| false) };
-        let stored = PasswordHash::new(hash).map_err(Fault::other)?;
-        let params = Params::try_from(&stored).map_err(Fault::other)?;
-        let salt = stored.salt.ok_or_else(|| Fault::other("a password's hash has no salt"))?;
-        let derived = self.derive(password, salt, params).await.map_err(Fault::other)?;
+        let stored = PasswordHash::new(hash).map_err(PortError::other)?;
+        let params = Params::try_from(&stored).map_err(PortError::other)?;
+        let salt = stored.salt.ok_or_else(|| PortError::other("a password's hash has no salt"))?;
+        let derived = self.derive(password, salt, params).await.map_err(PortError::other)?;
         // Outputs compare in constant time.
         Ok(stored.hash == Some(derived))
     }

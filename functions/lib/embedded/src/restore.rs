@@ -7,7 +7,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use sheaf_app::ports::Fault;
+use sheaf_app::ports::PortError;
 use tempfile::TempDir;
 
 use crate::{Copied, DataFolder, GoOn, durable};
@@ -21,9 +21,9 @@ pub struct Restore {
 }
 
 impl DataFolder {
-    pub fn prepare_restore(&self, backup: &Self, go_on: GoOn) -> Result<Restore, Fault> {
+    pub fn prepare_restore(&self, backup: &Self, go_on: GoOn) -> Result<Restore, PortError> {
         if fs::canonicalize(backup.path())? == fs::canonicalize(self.path())? {
-            return Err(Fault::other("the backup is that very folder"));
+            return Err(PortError::other("the backup is that very folder"));
         }
         let lock = self.lock()?;
         let staged = tempfile::tempdir_in(self.scratch())?;

@@ -8,7 +8,7 @@ use std::{
 };
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
-use sheaf_app::{format, objects::inventory::Inventory, ports::Fault};
+use sheaf_app::{format, objects::inventory::Inventory, ports::PortError};
 
 use crate::sqlite::{create_private, fault, format_of, item};
 
@@ -16,12 +16,12 @@ use crate::sqlite::{create_private, fault, format_of, item};
 const JOURNAL_KIND: usize = 18;
 
 /// SQLite replays whatever log lies beside a database, even one that was written for another.
-pub(crate) fn ensure_own_log(database: &Path) -> Result<(), Fault> {
+pub(crate) fn ensure_own_log(database: &Path) -> Result<(), PortError> {
     if fs::metadata(beside(database, "-wal")).is_ok_and(|log| log.len() > 0) {
         let mut header = Vec::new();
         File::open(database)?.take(100).read_to_end(&mut header)?;
         if header.get(JOURNAL_KIND) == Some(&1) {
-            return Err(Fault::other(
+            return Err(PortError::other(
                 "a backup was copied over another database, whose log would corrupt it: use `sheaf restore` instead",
             ));
         }
@@ -30,7 +30,7 @@ pub(crate) fn ensure_own_log(database: &Path) -> Result<(), Fault> {
 }
 
 /// Reads every page.
-pub(crate) fn ensure_undamaged(database: &Path) -> Result<(), Fault> {
+pub(crate) fn ensure_undamaged(database: &Path) -> Result<(), PortError> {
     ensure_own_log(database)?;
     let verdict = read_only(database)
         .and_then(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)));
@@ -40,7 +40,7 @@ pub(crate) fn ensure_undamaged(database: &Path) -> Result<(), Fault> {
     match verdict {
         Ok(verdict) if verdict == "ok" => Ok(()),
         Err(error) if !is_damage(&error) => Err(fault(error)),
-        _ => Err(Fault::other(format!(
+        _ => Err(PortError::other(format!(
             "{} is damaged: use `sheaf restore` with a sound backup",
             database.display()
         ))),
@@ -48,7 +48,7 @@ pub(crate) fn ensure_undamaged(database: &Path) -> Result<(), Fault> {
 }
 
 /// Copies the database as of one moment, without holding up its writer, and makes sure that each record opens.
-pub(crate) fn take(from: &Path, to: &Path) -> Result<Inventory, Fault> {
+pub(crate) fn take(from: &Path, to: &Path) -> Result<Inventory, PortError> {
     let original = read_only(from).map_err(fault)?;
     format::admit(format_of(&original)?)?;
     let file = create_private(to)?;

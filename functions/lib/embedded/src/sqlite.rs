@@ -14,7 +14,9 @@ use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
 use sheaf_app::{
     format::{self, FORMAT},
-    ports::{CommitError, Direction, Expect, Fault, Item, Key, Range, RangePage, Store, Transaction, Write},
+    ports::{
+        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction, Write,
+    },
     worker::JOB_PARTITIONS,
 };
 use tokio::sync::{Notify, Semaphore};
@@ -43,7 +45,7 @@ pub struct Sqlite {
 }
 
 impl Sqlite {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path) -> Result<Self, PortError> {
         create_private(path)?;
         snapshot::ensure_own_log(path)?;
         let writer = connect(path).map_err(fault)?;
@@ -65,7 +67,7 @@ impl Sqlite {
     }
 
     /// Deletes what has expired, and empties the log, which still holds deleted rows.
-    pub async fn tidy(&self, now: Timestamp) -> Result<(), Fault> {
+    pub async fn tidy(&self, now: Timestamp) -> Result<(), PortError> {
         let writer = self.writer.clone().lock_owned().await;
         blocking(move || {
             writer.execute("DELETE FROM items WHERE expires <= ?1", [now.as_second()])?;
@@ -76,11 +78,11 @@ impl Sqlite {
     }
 
     /// Lends a connection, which the reading gives back with its answer.
-    async fn read<T, F>(&self, reading: impl FnOnce(Connection) -> F) -> Result<T, Fault>
+    async fn read<T, F>(&self, reading: impl FnOnce(Connection) -> F) -> Result<T, PortError>
     where
         F: Future<Output = (rusqlite::Result<T>, Connection)>,
     {
-        let _turn = self.reading.acquire().await.map_err(Fault::other)?;
+        let _turn = self.reading.acquire().await.map_err(PortError::other)?;
         let idle = || self.idle_readers.lock().unwrap_or_else(PoisonError::into_inner);
         let connection = idle().pop();
         let (answer, connection) =
@@ -92,7 +94,7 @@ impl Sqlite {
 
 #[async_trait]
 impl Store for Sqlite {
-    async fn get(&self, key: &Key) -> Result<Option<Item>, Fault> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         let select = |db: &Connection| {
             let mut select = db.prepare_cached("SELECT * FROM items WHERE part = ?1 AND sort = ?2")?;
             select.query_row([&key.partition, &key.sort], item).optional()
@@ -100,7 +102,7 @@ impl Store for Sqlite {
         self.read(|db| async { (select(&db), db) }).await
     }
 
-    async fn range(&self, range: &Range) -> Result<RangePage, Fault> {
+    async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
         let Range { partition, first, last, direction, after, limit } = range.clone();
         let (order, first, last) = match (direction, after.clone()) {
             (Direction::Ascending, after) => ("ASC", after.unwrap_or(first), last),
@@ -153,7 +155,7 @@ pub(crate) fn create_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
 }
 
-pub(crate) fn format_of(db: &Connection) -> Result<u32, Fault> {
+pub(crate) fn format_of(db: &Connection) -> Result<u32, PortError> {
     db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(fault)
 }
 
@@ -161,12 +163,12 @@ pub(crate) fn format_of(db: &Connection) -> Result<u32, Fault> {
 fn apply(db: &mut Connection, writes: &[Write]) -> rusqlite::Result<bool> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for write in writes {
-        let Key { partition, sort } = write.key();
+        let ItemKey { partition, sort } = write.key();
         if write.expect() != Expect::Anything {
             let mut select =
                 transaction.prepare_cached("SELECT stamp FROM items WHERE part = ?1 AND sort = ?2")?;
-            let stamp = select.query_row([partition, sort], |row| row.get(0)).optional()?;
-            if stamp.map_or(Expect::Absent, Expect::Stamp) != write.expect() {
+            let revision = select.query_row([partition, sort], |row| row.get(0)).optional()?;
+            if revision.map_or(Expect::Absent, Expect::Revision) != write.expect() {
                 return Ok(false);
             }
         }
@@ -176,7 +178,7 @@ fn apply(db: &mut Connection, writes: &[Write]) -> rusqlite::Result<bool> {
                 .execute(params![
                     partition,
                     sort,
-                    item.stamp,
+                    item.revision,
                     item.body,
                     item.expires_at.map(Timestamp::as_second)
                 ])?,
@@ -199,17 +201,17 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
 
 pub(crate) fn item(row: &Row) -> rusqlite::Result<Item> {
     Ok(Item {
-        key: Key { partition: row.get(0)?, sort: row.get(1)? },
-        stamp: row.get(2)?,
+        key: ItemKey { partition: row.get(0)?, sort: row.get(1)? },
+        revision: row.get(2)?,
         body: row.get(3)?,
         expires_at: row.get::<_, Option<i64>>(4)?.and_then(|second| Timestamp::from_second(second).ok()),
     })
 }
 
-pub(crate) fn fault(error: rusqlite::Error) -> Fault {
+pub(crate) fn fault(error: rusqlite::Error) -> PortError {
     if error.sqlite_error_code() == Some(ErrorCode::DiskFull) {
-        Fault::StorageFull
+        PortError::StorageFull
     } else {
-        Fault::other(error)
+        PortError::other(error)
     }
 }

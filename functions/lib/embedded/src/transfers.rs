@@ -11,7 +11,7 @@ use axum::{
     routing::get,
 };
 use futures::{StreamExt, TryStreamExt};
-use sheaf_app::ports::{Fault, Files, ObjectKey};
+use sheaf_app::ports::{Files, ObjectKey, PortError};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::{FileFolder, blocking, durable, folder::Grant};
@@ -94,12 +94,12 @@ fn up_to(size: u64, body: Body) -> sheaf_app::ports::Body {
     futures::stream::unfold((body.into_data_stream(), 0), next).boxed()
 }
 
-fn failure(fault: &Fault) -> Response {
+fn failure(fault: &PortError) -> Response {
     tracing::error!(error = %fault, "a transfer failed");
     match fault {
-        Fault::StorageFull => {
+        PortError::StorageFull => {
             (StatusCode::INSUFFICIENT_STORAGE, "The server's disk is full.").into_response()
         }
-        Fault::Other(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        PortError::Other(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }

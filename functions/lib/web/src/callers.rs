@@ -11,7 +11,7 @@ use serde::Deserialize;
 use sheaf_app::{
     Error, PublicUrl,
     auth::{Agent, Denial, Reader, SessionToken, SignedIn},
-    link::{Link, LinkHolder},
+    link::{LinkHolder, LinkToken},
 };
 use sheaf_domain::key::KeyKind;
 
@@ -25,15 +25,15 @@ use crate::{
 const CROSS_SITE: &str = "cross-site-request";
 
 /// A signed-in person. For anything but reading, the call must also come from one of Sheaf's own pages.
-pub struct Member(pub SignedIn);
+pub struct SessionCaller(pub SignedIn);
 
-impl FromRequestParts<Web> for Member {
+impl FromRequestParts<Web> for SessionCaller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {
         // This does not rely on `confine_agent_keys`: no key of any kind gets past it.
         if presented_key(&parts.headers).is_some() {
-            let Keyed(agent) = Keyed::from_request_parts(parts, web).await?;
+            let KeyCaller(agent) = KeyCaller::from_request_parts(parts, web).await?;
             let route = attempted(parts);
             let is_judgement =
                 ["/approvals", "/accept", "/refuse", "/undo"].iter().any(|part| route.contains(part));
@@ -51,17 +51,17 @@ impl FromRequestParts<Web> for Member {
 }
 
 /// Anyone who may read the workspace.
-pub struct Reading(pub Reader);
+pub struct ReadingCaller(pub Reader);
 
-impl FromRequestParts<Web> for Reading {
+impl FromRequestParts<Web> for ReadingCaller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {
         if presented_key(&parts.headers).is_none() {
-            let Member(who) = Member::from_request_parts(parts, web).await?;
+            let SessionCaller(who) = SessionCaller::from_request_parts(parts, web).await?;
             return Ok(Self(Reader::clone(&who)));
         }
-        let Keyed(agent) = Keyed::from_request_parts(parts, web).await?;
+        let KeyCaller(agent) = KeyCaller::from_request_parts(parts, web).await?;
         match agent.member_api() {
             Ok(reader) => Ok(Self(reader)),
             Err(denial) => Err(web.app.turn_away(&agent, denial, &attempted(parts)).await.into()),
@@ -70,9 +70,9 @@ impl FromRequestParts<Web> for Reading {
 }
 
 /// The holder of a live key. A session is no use here.
-pub struct Keyed(pub Agent);
+pub struct KeyCaller(pub Agent);
 
-impl FromRequestParts<Web> for Keyed {
+impl FromRequestParts<Web> for KeyCaller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {
@@ -85,18 +85,18 @@ impl FromRequestParts<Web> for Keyed {
 }
 
 /// Whoever may ask for a request to be sent: a member, who sends it, or a key, which proposes it.
-pub enum Asker {
+pub enum SendingCaller {
     Member(Box<SignedIn>),
     Key(Box<Agent>),
 }
 
-impl FromRequestParts<Web> for Asker {
+impl FromRequestParts<Web> for SendingCaller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {
         Ok(match presented_key(&parts.headers) {
-            Some(_) => Self::Key(Box::new(Keyed::from_request_parts(parts, web).await?.0)),
-            None => Self::Member(Box::new(Member::from_request_parts(parts, web).await?.0)),
+            Some(_) => Self::Key(Box::new(KeyCaller::from_request_parts(parts, web).await?.0)),
+            None => Self::Member(Box::new(SessionCaller::from_request_parts(parts, web).await?.0)),
         })
     }
 }
@@ -107,7 +107,7 @@ pub async fn confine_agent_keys(State(web): State<Web>, request: Request, next: 
     let is_allowed =
         ["/agent/", "/health", "/openapi.json"].iter().any(|start| parts.uri.path().starts_with(start));
     if !is_allowed && presented_key(&parts.headers).is_some() {
-        let Keyed(agent) = Keyed::from_request_parts(&mut parts, &web).await?;
+        let KeyCaller(agent) = KeyCaller::from_request_parts(&mut parts, &web).await?;
         if agent.key().kind == KeyKind::Agent {
             return Err(web
                 .app
@@ -147,7 +147,7 @@ impl FromRequestParts<Web> for Visitor {
 
 /// Someone with a link, who may still have a code to enter.
 pub struct AtLink {
-    pub link: Link,
+    pub link: LinkToken,
     pub passes: Vec<String>,
     /// The link itself.
     pub url: String,
@@ -173,9 +173,9 @@ impl FromRequestParts<Web> for AtLink {
     }
 }
 
-pub struct Client(pub LinkHolder);
+pub struct LinkCaller(pub LinkHolder);
 
-impl FromRequestParts<Web> for Client {
+impl FromRequestParts<Web> for LinkCaller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {

@@ -25,7 +25,7 @@ impl<T: DeserializeOwned + ToSchema, S: Send + Sync> FromRequest<S> for Json<T> 
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
-        let Body(bytes) = Body::from_request(request, state).await?;
+        let RawBody(bytes) = RawBody::from_request(request, state).await?;
         let value =
             serde_json::from_slice::<serde_json::Value>(if bytes.is_empty() { b"{}" } else { &bytes })
                 .map_err(|error| {
@@ -51,7 +51,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Form<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
-        let Body(bytes) = Body::from_request(request, state).await?;
+        let RawBody(bytes) = RawBody::from_request(request, state).await?;
         // What people type is taken as text, so only an outdated or altered page fails here.
         serde_html_form::from_bytes(&bytes).map(Self).map_err(|_| {
             let detail = "That was not done, because the form could not be read. Go back, reload the page and try again.";
@@ -60,9 +60,9 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Form<T> {
     }
 }
 
-pub struct Body(pub Bytes);
+pub struct RawBody(pub Bytes);
 
-impl<S: Send + Sync> FromRequest<S> for Body {
+impl<S: Send + Sync> FromRequest<S> for RawBody {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {

@@ -7,7 +7,7 @@ use axum::{
     middleware::Next,
     response::{Html, IntoResponse, Redirect, Response},
 };
-use sheaf_app::{Error, PublicUrl, ports::Fault};
+use sheaf_app::{Error, PublicUrl, ports::PortError};
 use sheaf_domain::{brand::Brand, invalid::Invalid, language::Language};
 
 use crate::{Web, assets, client, problem::Problem};
@@ -45,7 +45,7 @@ impl Web {
 pub fn page(status: StatusCode, template: &impl Template) -> Response {
     match template.render() {
         Ok(html) => (status, Html(html)).into_response(),
-        Err(error) => Problem::from(Fault::other(error)).into_response(),
+        Err(error) => Problem::from(PortError::other(error)).into_response(),
     }
 }
 
@@ -53,11 +53,11 @@ pub fn form_status(invalid: &Invalid) -> StatusCode {
     if invalid.is_empty() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }
 }
 
-/// What the member can put right, for a form to show. An objection to the whole of it goes beside one field.
+/// What the member can put right, for a form to show. A violation to the whole of it goes beside one field.
 pub fn beside(field: &str, error: Error) -> Result<Invalid, Error> {
     match error {
         Error::Invalid(invalid) => Ok(invalid),
-        Error::Objection(objection) => Ok(Invalid::field(field, objection.to_string())),
+        Error::Violation(violation) => Ok(Invalid::field(field, violation.to_string())),
         other => Err(other),
     }
 }

@@ -6,8 +6,8 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use serde::Serialize;
-use sheaf_app::{Error, ports::Fault};
-use sheaf_domain::{invalid::Invalid, language::Language, objection::Objection};
+use sheaf_app::{Error, ports::PortError};
+use sheaf_domain::{invalid::Invalid, language::Language, violation::Violation};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -141,8 +141,8 @@ impl From<Error> for Problem {
                 problem(StatusCode::TOO_MANY_REQUESTS, "rate-limited").retry_after(retry_after.as_secs() + 1)
             }
             Error::Invalid(invalid) => invalid.into(),
-            Error::Objection(objection) | Error::Explained { objection, .. } => {
-                problem(status_of(objection), objection.code())
+            Error::Violation(violation) | Error::Explained { violation, .. } => {
+                problem(status_of(violation), violation.code())
             }
             Error::Stale | Error::Overtaken(_) => problem(StatusCode::CONFLICT, "stale"),
             Error::IdempotencyKeyReused => {
@@ -150,7 +150,7 @@ impl From<Error> for Problem {
             }
             Error::TooLarge => problem(StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Error::Conflict => problem(StatusCode::SERVICE_UNAVAILABLE, "busy").retry_after(1),
-            Error::Fault(fault) => fault.into(),
+            Error::PortError(fault) => fault.into(),
         };
         Self { client_message, ..problem }
     }
@@ -165,16 +165,16 @@ impl From<Invalid> for Problem {
     }
 }
 
-impl From<Fault> for Problem {
-    fn from(fault: Fault) -> Self {
+impl From<PortError> for Problem {
+    fn from(fault: PortError) -> Self {
         tracing::error!(error = %fault, "a call failed");
         match fault {
-            Fault::StorageFull => Self::new(
+            PortError::StorageFull => Self::new(
                 StatusCode::INSUFFICIENT_STORAGE,
                 "storage-full",
                 "The server's disk is full, so this was not saved. Nothing saved earlier is lost.",
             ),
-            Fault::Other(_) => Self::new(
+            PortError::Other(_) => Self::new(
                 StatusCode::INTERNAL_SERVER_ERROR,
                 "internal",
                 "Something went wrong on our side. Try again.",
@@ -183,14 +183,14 @@ impl From<Fault> for Problem {
     }
 }
 
-fn status_of(objection: Objection) -> StatusCode {
-    match objection {
-        Objection::NoSuchPart => StatusCode::NOT_FOUND,
-        Objection::LinkExpired | Objection::LinkReplaced => StatusCode::GONE,
-        Objection::FileTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        _ if objection.is_about_type() => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-        Objection::CodeRequired | Objection::WrongCode => StatusCode::FORBIDDEN,
-        Objection::EmptyFile => StatusCode::UNPROCESSABLE_ENTITY,
+fn status_of(violation: Violation) -> StatusCode {
+    match violation {
+        Violation::NoSuchPart => StatusCode::NOT_FOUND,
+        Violation::LinkExpired | Violation::LinkReplaced => StatusCode::GONE,
+        Violation::FileTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        _ if violation.is_about_type() => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+        Violation::CodeRequired | Violation::WrongCode => StatusCode::FORBIDDEN,
+        Violation::EmptyFile => StatusCode::UNPROCESSABLE_ENTITY,
         _ => StatusCode::CONFLICT,
     }
 }

@@ -3,7 +3,7 @@ use std::{process::Command, sync::LazyLock};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use ring::{hmac, rand::SystemRandom, rsa, signature::RSA_PKCS1_SHA256};
 use serde_json::{Value, json};
-use sheaf_app::ports::{Fault, Identity, IdentityProvider, SignInAttempt};
+use sheaf_app::ports::{Identity, IdentityProvider, PortError, SignInAttempt};
 use sheaf_aws::{Cognito, UserPool};
 
 use super::{Canned, Reply};
@@ -62,7 +62,7 @@ fn cognito(canned: &Canned) -> Cognito {
     Cognito::new(&canned.account(), pool)
 }
 
-async fn redeem(exchange: Reply) -> Result<Option<Identity>, Fault> {
+async fn redeem(exchange: Reply) -> Result<Option<Identity>, PortError> {
     let public = rsa::PublicKeyComponents::<Vec<u8>>::from(POOL_KEY.public());
     let [n, e] = [public.n, public.e].map(|number| URL_SAFE_NO_PAD.encode(number));
     let keys = Reply::With(

@@ -36,11 +36,11 @@ async fn one_worker_is_on_shift_and_no_other_is_summoned_meanwhile() {
     let begun = try_join_all((0..10).map(|_| rota.begin_shift())).await.unwrap();
     let mut shifts: Vec<_> = begun.into_iter().flatten().collect();
     assert_eq!(shifts.len(), 1);
-    rota.summon().await.unwrap();
+    rota.call_worker().await.unwrap();
     assert!(canned.calls_with(INVOKE).is_empty());
 
     rota.end_shift(shifts.remove(0)).await.unwrap();
-    rota.summon().await.unwrap();
+    rota.call_worker().await.unwrap();
     assert!(canned.calls_with(INVOKE)[0].contains("x-amz-invocation-type: Event"));
 }
 
@@ -57,5 +57,5 @@ async fn a_shift_runs_out_and_its_worker_cannot_end_the_next() {
 #[tokio::test]
 async fn a_summons_that_lambda_refuses_is_an_error() {
     let canned = Canned::new([(INVOKE, Reply::With(403, String::new()))]).await;
-    assert!(rota(&canned).await.0.summon().await.is_err());
+    assert!(rota(&canned).await.0.call_worker().await.is_err());
 }

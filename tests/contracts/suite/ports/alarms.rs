@@ -5,7 +5,7 @@ use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use sheaf_app::ports::Alarms;
 use sheaf_aws::{
     AlarmTarget, Scheduler,
-    lambda::{Event, Occurrence, Summons},
+    lambda::{Occurrence, Trigger, WorkerCall},
 };
 
 use crate::{
@@ -35,8 +35,8 @@ async fn an_alarm_wakes_its_row_once_and_never_early() {
     let [schedule] = &schedules(&["2100-01-02T03:04:05.001Z"]).await[..] else { panic!("one schedule") };
     assert_eq!(schedule.schedule_expression(), Some("at(2100-01-02T03:04:06)"));
     assert_eq!(schedule.action_after_completion(), Some(&ActionAfterCompletion::Delete));
-    let event: Event = serde_json::from_str(schedule.target().unwrap().input().unwrap()).unwrap();
-    assert_eq!(event.occurrences(), [Occurrence::Summoned(Summons::Wake { row: key("job") })]);
+    let event: Trigger = serde_json::from_str(schedule.target().unwrap().input().unwrap()).unwrap();
+    assert_eq!(event.occurrences(), [Occurrence::Called(WorkerCall::Wake { row: key("job") })]);
 }
 
 #[tokio::test]

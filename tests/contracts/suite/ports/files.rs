@@ -4,7 +4,7 @@ use futures::{StreamExt, stream};
 use jiff::SignedDuration;
 use sheaf_app::{
     Secret,
-    ports::{Body, Fault, Files, ObjectKey, ServeAs, SystemClock, UploadTicket},
+    ports::{Body, Files, ObjectKey, PortError, ServeAs, SystemClock, UploadTicket},
 };
 use sheaf_aws::Bucket;
 use sheaf_embedded::{DataFolder, FileFolder, transfer_routes};
@@ -63,7 +63,7 @@ async fn a_large_body_is_stored_whole(files: &Storage) {
 async fn a_body_that_breaks_off_stores_nothing(files: &Storage) {
     files.write_bytes(&key("a/kept"), b"earlier".to_vec()).await.unwrap();
     for count in [1, 12] {
-        let body = chunks(count).chain(stream::iter([Err(Fault::other("broken"))])).boxed();
+        let body = chunks(count).chain(stream::iter([Err(PortError::other("broken"))])).boxed();
         assert!(files.write(&key("a/kept"), body).await.is_err());
         assert_eq!(read(files, "a/kept").await.unwrap(), b"earlier");
     }

@@ -4,7 +4,7 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use sheaf_app::{
     Error,
-    ports::{CommitError, Direction, Expect, Item, Key, Range, Store, Transaction, Write},
+    ports::{CommitError, Direction, Expect, Item, ItemKey, Range, Store, Transaction, Write},
 };
 use sheaf_aws::Table;
 use sheaf_embedded::Sqlite;
@@ -36,7 +36,7 @@ pub async fn aws() -> Table {
 async fn an_item_comes_back_as_it_was_written(store: &dyn Store) {
     assert_eq!(store.get(&key("a")).await.unwrap(), None);
     let full = Item {
-        stamp: i64::MAX,
+        revision: i64::MAX,
         body: "{\"name\": \"Zoë 税 \u{1F4C4}\\n\"}".to_owned(),
         expires_at: Some(Timestamp::from_second(4_000_000_000).unwrap()),
         ..item("a", 1)
@@ -49,7 +49,7 @@ async fn an_item_comes_back_as_it_was_written(store: &dyn Store) {
 }
 
 async fn each_write_is_held_to_its_expectation(store: &dyn Store) {
-    use Expect::{Absent, Anything, Stamp};
+    use Expect::{Absent, Anything, Revision};
     let kinds: [fn(Expect) -> Write; 3] = [
         |expect| put("a", 2, expect),
         |expect| Write::Delete(key("a"), expect),
@@ -57,15 +57,15 @@ async fn each_write_is_held_to_its_expectation(store: &dyn Store) {
     ];
     let cases = [
         (None, Absent, true),
-        (None, Stamp(1), false),
+        (None, Revision(1), false),
         (Some(1), Absent, false),
-        (Some(1), Stamp(1), true),
-        (Some(1), Stamp(7), false),
+        (Some(1), Revision(1), true),
+        (Some(1), Revision(7), false),
     ];
     for (write, (before, expect, holds)) in
         kinds.iter().flat_map(|kind| cases.map(|case| (kind(case.1), case)))
     {
-        let reset = before.map_or(Write::Delete(key("a"), Anything), |stamp| put("a", stamp, Anything));
+        let reset = before.map_or(Write::Delete(key("a"), Anything), |revision| put("a", revision, Anything));
         assert!(commits(store, [reset]).await);
         assert_eq!(commits(store, [write.clone()]).await, holds, "{write:?} on {before:?}, given {expect:?}");
         let after = match write {
@@ -73,7 +73,7 @@ async fn each_write_is_held_to_its_expectation(store: &dyn Store) {
             Write::Delete(..) if holds => None,
             _ => before,
         };
-        assert_eq!(store.get(&key("a")).await.unwrap().map(|item| item.stamp), after);
+        assert_eq!(store.get(&key("a")).await.unwrap().map(|item| item.revision), after);
     }
 }
 
@@ -82,7 +82,7 @@ async fn one_failed_expectation_undoes_the_rest(store: &dyn Store) {
     let stale = [
         put("new", 2, Expect::Absent),
         Write::Delete(key("kept"), Expect::Anything),
-        Write::Check(key("guard"), Expect::Stamp(9)),
+        Write::Check(key("guard"), Expect::Revision(9)),
     ];
     assert!(!commits(store, stale).await);
     assert_eq!(sorts(store, everything()).await, ["guard", "kept"]);
@@ -91,22 +91,22 @@ async fn one_failed_expectation_undoes_the_rest(store: &dyn Store) {
 async fn twenty_writers_have_one_winner(store: &dyn Store) {
     let mut expect = Expect::Absent;
     for round in 1..=5 {
-        let stamps = (1..=20).map(|writer| round * 100 + writer);
-        let write = |stamp| async move {
-            let mark = put(&format!("mark-{stamp}"), stamp, Expect::Anything);
-            commits(store, [mark, put("prize", stamp, expect)]).await.then_some(stamp)
+        let revisions = (1..=20).map(|writer| round * 100 + writer);
+        let write = |revision| async move {
+            let mark = put(&format!("mark-{revision}"), revision, Expect::Anything);
+            commits(store, [mark, put("prize", revision, expect)]).await.then_some(revision)
         };
-        let winners: Vec<_> = join_all(stamps.map(write)).await.into_iter().flatten().collect();
+        let winners: Vec<_> = join_all(revisions.map(write)).await.into_iter().flatten().collect();
         assert_eq!(winners.len(), 1);
         assert_eq!(store.get(&key("prize")).await.unwrap(), Some(item("prize", winners[0])));
-        expect = Expect::Stamp(winners[0]);
+        expect = Expect::Revision(winners[0]);
     }
     assert_eq!(sorts(store, between("mark-", "mark-~")).await.len(), 5);
 }
 
 async fn a_range_keeps_to_its_partition_and_bounds(store: &dyn Store) {
     let in_byte_order = ["#", "10", "9", "B", "a", "a#1", "a-1", "b", "}"];
-    let elsewhere = Item { key: Key { partition: "partition2".to_owned(), ..key("a") }, ..item("a", 1) };
+    let elsewhere = Item { key: ItemKey { partition: "partition2".to_owned(), ..key("a") }, ..item("a", 1) };
     let writes = in_byte_order.iter().rev().map(|sort| put(sort, 1, Expect::Absent));
     assert!(commits(store, writes.chain([Write::Put(elsewhere, Expect::Absent)])).await);
     assert_eq!(sorts(store, everything()).await, in_byte_order);

@@ -81,8 +81,9 @@ async fn switched_off_it_is_asked_nothing_and_says_nothing() {
     world.owner().await.put("/v1/settings", json!({ "check_files": false })).await.is(200);
     let sent = world.send(&["Passport"]).await;
     let file = uploaded(&world, &sent).await;
-    let brief = world.files.read(&file.brief(), None).await.unwrap().unwrap().into_bytes().await.unwrap();
-    assert!(serde_json::from_slice::<Value>(&brief).unwrap()["expected"].is_null());
+    let check_input =
+        world.files.read(&file.check_input(), None).await.unwrap().unwrap().into_bytes().await.unwrap();
+    assert!(serde_json::from_slice::<Value>(&check_input).unwrap()["expected"].is_null());
 
     answer(&world, file, wrong_document()).await;
     assert!(check_of(&sent, 0).await.is_null());

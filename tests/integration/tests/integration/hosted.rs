@@ -11,7 +11,7 @@ use sheaf_app::{
     ArchiveDelivery, Error, IdempotencyKey,
     auth::{Arrival, SessionToken, SignedIn},
     members::NewKey,
-    ports::{Fault, Identity, IdentityProvider, Metering, SignInAttempt},
+    ports::{Identity, IdentityProvider, Metering, PortError, SignInAttempt},
 };
 use sheaf_domain::{
     ids::KeyId,
@@ -32,11 +32,11 @@ impl IdentityProvider for Provider {
         attempt.state.clone()
     }
 
-    async fn redeem(&self, code: &str, _: &SignInAttempt) -> Result<Option<Identity>, Fault> {
+    async fn redeem(&self, code: &str, _: &SignInAttempt) -> Result<Option<Identity>, PortError> {
         Ok(Some(Identity { subject: format!("subject of {code}"), email: code.parse().unwrap() }))
     }
 
-    async fn is_enabled(&self, user: &str) -> Result<bool, Fault> {
+    async fn is_enabled(&self, user: &str) -> Result<bool, PortError> {
         Ok(!self.disabled.lock().unwrap().contains(&user))
     }
 
@@ -57,12 +57,12 @@ impl Gateway {
 
 #[async_trait]
 impl Metering for Gateway {
-    async fn register(&self, _: KeyId, digest: &str) -> Result<String, Fault> {
+    async fn register(&self, _: KeyId, digest: &str) -> Result<String, PortError> {
         self.0.lock().unwrap().insert(digest.to_owned());
         Ok(digest.to_owned())
     }
 
-    async fn remove(&self, gateway_id: &str) -> Result<(), Fault> {
+    async fn remove(&self, gateway_id: &str) -> Result<(), PortError> {
         self.0.lock().unwrap().remove(gateway_id);
         Ok(())
     }

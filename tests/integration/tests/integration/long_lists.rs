@@ -2,7 +2,7 @@
 
 use axum::http::Method;
 use serde_json::json;
-use sheaf_app::ports::{Expect, Key, Store, Transaction, Write};
+use sheaf_app::ports::{Expect, ItemKey, Store, Transaction, Write};
 
 use crate::world::{MINUTE, World, ask, but, text};
 
@@ -73,7 +73,8 @@ async fn a_name_is_found_by_what_follows_its_apostrophe_even_as_the_first_releas
     let workspace = world.next_arrival().unwrap().workspace;
     let client = text(&sent.read().await["client_id"]);
     let unwritten = [("client", client), ("request", sent.id.clone())].map(|(index, id)| {
-        let key = Key { partition: format!("w#{workspace}#{index}-words#b"), sort: format!("brien#{id}") };
+        let key =
+            ItemKey { partition: format!("w#{workspace}#{index}-words#b"), sort: format!("brien#{id}") };
         Write::Delete(key, Expect::Anything)
     });
     world.store.commit(&Transaction::new(unwritten.into()).unwrap()).await.unwrap();

@@ -12,12 +12,12 @@ use sheaf_app::{
     members::{Acceptance, BulkForm, Every, Refusal},
 };
 use sheaf_domain::{
-    ask::{DocumentForm, RequestForm},
     cadence::CadenceForm,
     client::ClientForm,
     event::Event,
     ids::{ClientId, RecurrenceId, TemplateId},
     request::Tell,
+    spec::{DocumentForm, RequestForm},
     workspace::Role::{self, Member, Owner},
 };
 
@@ -204,7 +204,7 @@ impl Firm {
         self.outside.held().ledger.office.repeats.push(repeat);
         match self.app.send_bulk(who, &form, preview.id, &preview.digest).await {
             // They press again.
-            Err(Error::Fault(_)) => {
+            Err(Error::PortError(_)) => {
                 self.app.send_bulk(who, &form, preview.id, &preview.digest).await.map(drop)
             }
             sent => sent.map(drop),

@@ -11,7 +11,7 @@ use sheaf_domain::{
     request::Request,
 };
 
-use super::Ask;
+use super::Demand;
 use crate::ledger::{Commit, Deed, Ledger};
 
 /// A commit's place in the order of all commits. Clocks play no part.
@@ -66,7 +66,7 @@ enum State {
 #[derive(Debug)]
 pub struct Verdict {
     pub at: Turn,
-    pub ask: Ask,
+    pub demand: Demand,
     /// Its own, and the earlier notes that it adds to.
     pub words: Vec<String>,
 }
@@ -152,12 +152,13 @@ impl<'a> Case<'a> {
     /// Whether any of the first so many mails brought the client its words.
     pub fn was_mailed(&self, verdict: &Verdict, mails: usize) -> bool {
         let mut mails = self.ledger.mails[..mails].iter().map(|(_, mail)| mail);
-        mails.any(|mail| mail.to == self.request.recipient && mail.text.contains(&verdict.ask.word))
+        mails.any(|mail| mail.to == self.request.recipient && mail.text.contains(&verdict.demand.word))
     }
 
     /// Beyond doubt, it asks nothing now: it was set aside, or enough files have answered it.
     pub fn is_over(&self, paper: &Paper, verdict: &Verdict) -> bool {
-        let alike = paper.verdicts().filter(|other| other.ask.is_refusal == verdict.ask.is_refusal).count();
+        let alike =
+            paper.verdicts().filter(|other| other.demand.is_refusal == verdict.demand.is_refusal).count();
         let answers = paper.in_play().filter(|file| self.surely_answers(file, verdict)).count();
         paper.sets_aside(verdict) || answers >= alike
     }
@@ -177,7 +178,7 @@ impl<'a> Case<'a> {
     /// The files whose sender could have read its words.
     pub fn possible_answers(&self, paper: &Paper, verdict: &Verdict) -> Vec<FileId> {
         let could_know = |file: &Upload| {
-            file.read.contains(&verdict.ask.word) || self.was_mailed(verdict, file.mails_before)
+            file.read.contains(&verdict.demand.word) || self.was_mailed(verdict, file.mails_before)
         };
         let files = paper.files.iter().filter(|(_, file)| file.state != State::Absent && could_know(file));
         files.map(|(&id, _)| id).collect()
@@ -188,9 +189,9 @@ impl<'a> Case<'a> {
         let first_mail = self.attempts.iter().find(|(turn, _)| *turn > verdict.at);
         let was_mailed = first_mail.is_some_and(|(_, no)| {
             self.recorded_as_sent.get(no).is_some_and(|&turn| turn < file.began)
-                && self.text_of(*no).is_some_and(|text| text.contains(&verdict.ask.word))
+                && self.text_of(*no).is_some_and(|text| text.contains(&verdict.demand.word))
         });
-        file.read.contains(&verdict.ask.word) || was_mailed
+        file.read.contains(&verdict.demand.word) || was_mailed
     }
 
     fn enter(&mut self, id: FileId, state: State) -> &mut Upload {
@@ -224,7 +225,7 @@ impl Paper {
     /// A stray file beside others needs none, unless the member says so.
     pub fn needs_replacement(&self, verdict: &Verdict) -> bool {
         let was_alone = self.in_play().all(|file| file.came > Some(verdict.at));
-        verdict.ask.is_refusal && (verdict.ask.more_needed || was_alone)
+        verdict.demand.is_refusal && (verdict.demand.more_needed || was_alone)
     }
 
     fn is_waived(&self) -> bool {
@@ -232,7 +233,7 @@ impl Paper {
     }
 
     fn wants_more_since(&self, turn: Option<Turn>) -> bool {
-        self.verdicts().any(|verdict| verdict.ask.more_needed && Some(verdict.at) > turn)
+        self.verdicts().any(|verdict| verdict.demand.more_needed && Some(verdict.at) > turn)
     }
 
     fn in_play(&self) -> impl Iterator<Item = &Upload> {
@@ -242,13 +243,13 @@ impl Paper {
 
 impl Upload {
     fn judge(&mut self, at: Turn, commit: &Commit) {
-        let Some(Deed::Verdict(ask)) = commit.deed.clone() else { panic!("nobody gave a verdict") };
+        let Some(Deed::Verdict(demand)) = commit.deed.clone() else { panic!("nobody gave a verdict") };
         let earlier = self.verdict.take();
-        self.verdict = ask.map(|ask| {
-            let earlier_note = earlier.filter(|earlier| !earlier.ask.is_refusal && !ask.is_refusal);
+        self.verdict = demand.map(|demand| {
+            let earlier_note = earlier.filter(|earlier| !earlier.demand.is_refusal && !demand.is_refusal);
             let mut words = earlier_note.map(|note| note.words).unwrap_or_default();
-            words.push(ask.word.clone());
-            Verdict { at, ask, words }
+            words.push(demand.word.clone());
+            Verdict { at, demand, words }
         });
     }
 }

@@ -4,4 +4,4 @@ mod case;
 mod people;
 mod rules;
 
-pub use self::people::Ask;
+pub use self::people::Demand;

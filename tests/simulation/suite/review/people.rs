@@ -6,10 +6,10 @@ use sheaf_app::{
     members::{Acceptance, Refusal},
 };
 use sheaf_domain::{
-    ask::{DocumentForm, RequestForm},
     cadence::CadenceForm,
     ids::{FileId, RequestId},
     request::{Closure, File, FileStatus, Request, Tell},
+    spec::{DocumentForm, RequestForm},
 };
 
 use crate::{fate::Role, ledger::Deed, run::Firm};
@@ -19,7 +19,7 @@ pub const CADENCE: [u16; 2] = [1, 3];
 
 /// What a verdict asks of the client. Its `word` is found in no other.
 #[derive(Clone, Debug)]
-pub struct Ask {
+pub struct Demand {
     pub word: String,
     pub is_refusal: bool,
     pub more_needed: bool,
@@ -93,14 +93,14 @@ impl Firm {
             return self.accept(request, file).await;
         }
         let is_refusal = !fate.one_in(3);
-        let ask = Ask {
+        let demand = Demand {
             word: fate.word("Remark"),
             is_refusal,
             more_needed: !is_refusal || fate.one_in(2),
             tell: [Tell::InAMoment, Tell::InAMoment, Tell::AfterReview, Tell::Later][fate.number(0..4)],
         };
-        self.set_out(Deed::Verdict(Some(ask.clone())));
-        let Ask { word, more_needed, tell, .. } = ask;
+        self.set_out(Deed::Verdict(Some(demand.clone())));
+        let Demand { word, more_needed, tell, .. } = demand;
         let judged = if is_refusal {
             self.app
                 .refuse_file(&self.member, request, file, Refusal { reason: &word, more_needed, tell })

@@ -135,7 +135,7 @@ fn untold(case: &Case, mails: usize, attention: Option<Attention>) -> Vec<String
         for verdict in paper.verdicts().filter(|verdict| !paper.sets_aside(verdict)) {
             let is_known =
                 case.was_mailed(verdict, mails) || !case.possible_answers(paper, verdict).is_empty();
-            let has_cause = verdict.ask.tell == Tell::Later || case.mail_trouble > Some(verdict.at);
+            let has_cause = verdict.demand.tell == Tell::Later || case.mail_trouble > Some(verdict.at);
             let is_left_to_a_member = has_cause && is_listed;
             if !is_known && !is_left_to_a_member {
                 untold.push(format!("a standing verdict was never told: {verdict:?} of {}", request.id));

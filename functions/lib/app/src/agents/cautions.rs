@@ -3,12 +3,12 @@
 use futures::future::try_join_all;
 use sheaf_domain::{
     approval::{Action, Caution},
-    ask::Ask,
     batch::Batch,
     client::{Client, Recipient},
     ids::{ClientId, RequestId, TemplateId},
     request::{Request, Status, Summary},
     search,
+    spec::RequestSpec,
     tier::Reach,
 };
 
@@ -39,19 +39,19 @@ impl Outlook {
             is_known_client: true,
             is_batch: matches!(action, Action::SendBatch(_)),
             has_own_words: matches!(action, Action::SendMessage { .. }),
-            has_copies: action.ask().is_some_and(|ask| !ask.copies().is_empty()),
+            has_copies: action.spec().is_some_and(|spec| !spec.copies().is_empty()),
             has_attachments: !action.attachments().is_empty(),
             has_similar_open: has(|caution| matches!(caution, Caution::SimilarOpen(_))),
             client_wants_quiet: has(|caution| *caution == Caution::RemindersStopped),
             ..Reach::default()
         };
-        let (Action::SendRequest { ask, .. }, Some(address)) = (action, &self.address) else { return reach };
+        let (Action::SendRequest { spec, .. }, Some(address)) = (action, &self.address) else { return reach };
         let record = address.record();
         // The greeting holds the name, so it too must be as the firm wrote it.
         let has_firms_name =
-            record.client(&ask.recipient).is_some_and(|client| client.recipient == ask.recipient);
+            record.client(&spec.recipient).is_some_and(|client| client.recipient == spec.recipient);
         Reach {
-            is_known_client: record.knows(&ask.recipient),
+            is_known_client: record.knows(&spec.recipient),
             has_own_words: follows.is_none() || !has_firms_name,
             follows: Some(follows),
             ..reach
@@ -62,7 +62,7 @@ impl Outlook {
 impl App {
     pub(crate) async fn outlook(&self, scope: Scope, action: &Action) -> Result<Outlook> {
         let cautions = match action {
-            Action::SendRequest { request, ask } => return self.ask_outlook(scope, *request, ask).await,
+            Action::SendRequest { request, spec } => return self.spec_outlook(scope, *request, spec).await,
             Action::SendBatch(batch) => self.batch_cautions(scope, batch).await?,
             Action::SendMessage { request, .. } => {
                 let is_stopped =
@@ -94,22 +94,22 @@ impl App {
         }
     }
 
-    async fn ask_outlook(&self, scope: Scope, request: RequestId, ask: &Ask) -> Result<Outlook> {
-        let email = &ask.recipient.email;
+    async fn spec_outlook(&self, scope: Scope, request: RequestId, spec: &RequestSpec) -> Result<Outlook> {
+        let email = &spec.recipient.email;
         let address = self.address(scope, email).await?;
         let record = address.record();
         let mut cautions = Vec::new();
         if !record.written_to {
-            cautions.extend(self.near_match(scope, &ask.recipient).await?);
+            cautions.extend(self.near_match(scope, &spec.recipient).await?);
             cautions.push(Caution::NewAddress(email.clone()));
         }
         cautions.extend(record.suppressed.map(|_| Caution::Undeliverable(email.clone())));
-        if let Some(client) = record.client(&ask.recipient) {
+        if let Some(client) = record.client(&spec.recipient) {
             let open = self.open_requests_of(scope, client.id).await?;
-            cautions.extend(open.iter().find_map(|other| Caution::similar_open(ask, other)));
+            cautions.extend(open.iter().find_map(|other| Caution::similar_open(spec, other)));
             cautions.extend(open.iter().any(Request::wants_quiet).then_some(Caution::RemindersStopped));
         }
-        for copied in ask.cc.iter().chain(&ask.bcc) {
+        for copied in spec.cc.iter().chain(&spec.bcc) {
             if !self.address(scope, copied).await?.record().written_to {
                 cautions.push(Caution::NewAddress(copied.clone()));
             }
@@ -119,9 +119,9 @@ impl App {
     }
 
     async fn batch_cautions(&self, scope: Scope, batch: &Batch) -> Result<Vec<(RequestId, Caution)>> {
-        let asks: Vec<_> = batch.asks().collect();
+        let specs: Vec<_> = batch.specs().collect();
         let lookups =
-            batch.rows.iter().zip(&asks).map(|(row, ask)| self.ask_outlook(scope, row.request, ask));
+            batch.rows.iter().zip(&specs).map(|(row, spec)| self.spec_outlook(scope, row.request, spec));
         let lookups = lookups.collect();
         let mut cautions: Vec<_> = in_turn(lookups).await?.into_iter().flat_map(|row| row.cautions).collect();
         for row in &batch.rows {

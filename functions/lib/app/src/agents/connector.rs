@@ -3,11 +3,11 @@
 use futures::future::try_join_all;
 use sheaf_domain::{
     approval::{Approval, Stub},
-    ask::{self, RequestForm},
     ids::RequestId,
     language::Language,
-    request::Shelf,
-    search::{Query, Terms},
+    request::Category,
+    search::{SearchQuery, Terms},
+    spec::{self, RequestForm},
     tool::Tool,
 };
 
@@ -24,7 +24,7 @@ impl App {
     /// Open proposals come first. A model that did not find one would propose it again.
     pub async fn connector_search(&self, agent: &Agent, search: &str, limit: usize) -> Result<Matches> {
         let sent = self
-            .agent_requests(agent, ListQuery { search, ..ListQuery::of(Shelf::All, usize::MAX) })
+            .agent_requests(agent, ListQuery { search, ..ListQuery::of(Category::All, usize::MAX) })
             .await?
             .items;
         let mut proposed = self.proposals_matching(agent, search).await?;
@@ -45,7 +45,7 @@ impl App {
 
     /// The language in which this request would go.
     pub async fn language_for(&self, agent: &Agent, form: &RequestForm) -> Result<Language> {
-        Ok(self.resolve(&agent.workspace, &agent.member, form).await?.ask.language)
+        Ok(self.resolve(&agent.workspace, &agent.member, form).await?.spec.language)
     }
 
     async fn proposals_matching(&self, agent: &Agent, search: &str) -> Result<Vec<Approval>> {
@@ -53,11 +53,11 @@ impl App {
         let of_requests = stubs.iter().filter(|stub| stub.tool == Tool::CreateRequest);
         let loaded =
             try_join_all(of_requests.map(|stub| self.current_approval(&agent.workspace, stub.id))).await?;
-        let query = Query::parse(search);
+        let query = SearchQuery::parse(search);
         let matches = |approval: &Approval| {
-            let Some(ask) = approval.action.ask() else { return false };
-            let heading = ask::heading(ask.title.as_deref(), ask.documents.iter());
-            let terms = Terms::of(&[ask.recipient.display_name(), ask.recipient.email.as_str(), &heading]);
+            let Some(spec) = approval.action.spec() else { return false };
+            let heading = spec::heading(spec.title.as_deref(), spec.documents.iter());
+            let terms = Terms::of(&[spec.recipient.display_name(), spec.recipient.email.as_str(), &heading]);
             approval.status().is_open() && query.as_ref().is_none_or(|query| query.matches(&terms))
         };
         Ok(loaded.into_iter().filter(matches).collect())

@@ -14,14 +14,14 @@ use super::submit::Submission;
 use crate::{
     App, Error, Result,
     auth::{Agent, Denial, Reader, throttle::Limit},
-    ports::{Fault, Key},
+    ports::{ItemKey, PortError},
     storage::{Slot, tally::Counted},
 };
 
 const LONGER_THAN_A_YES: SignedDuration = SignedDuration::from_hours(24);
 
 pub(super) struct Spent {
-    pub repeat: Key,
+    pub repeat: ItemKey,
     pub approval: ApprovalId,
 }
 
@@ -61,7 +61,7 @@ impl App {
             Tier::Free => None,
             Tier::Never => return Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await),
             Tier::Ask(_) | Tier::Held => {
-                let arguments = serde_json::to_string(&arguments).map_err(Fault::other)?;
+                let arguments = serde_json::to_string(&arguments).map_err(PortError::other)?;
                 self.spend_approval(calls, agent, tool, Action::Call { tool, arguments, request }).await?
             }
         };

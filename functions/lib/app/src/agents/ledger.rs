@@ -6,14 +6,14 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     approval::{Action, Approval, State, Succession},
     ids::{ApprovalId, KeyId},
-    objection::Objection,
+    violation::Violation,
     workspace::Workspace,
 };
 
 use super::submit::Submission;
 use crate::{
     App, Error, Result,
-    ports::Key,
+    ports::ItemKey,
     storage::{Change, Scope, Slot},
 };
 
@@ -27,7 +27,12 @@ pub(super) struct Guards {
 }
 
 impl App {
-    pub(super) async fn guards(&self, scope: Scope, repeat: Key, source_ref: Option<&str>) -> Result<Guards> {
+    pub(super) async fn guards(
+        &self,
+        scope: Scope,
+        repeat: ItemKey,
+        source_ref: Option<&str>,
+    ) -> Result<Guards> {
         let source = async {
             match source_ref {
                 Some(source) => self.source_slot(scope, source).await.map(Some),
@@ -83,7 +88,7 @@ impl App {
     }
 
     /// The same for two proposals of one key that would do the same, whatever new ids they were given.
-    pub(crate) fn repeat_key(&self, scope: Scope, key: KeyId, action: &Action) -> Key {
+    pub(crate) fn repeat_key(&self, scope: Scope, key: KeyId, action: &Action) -> ItemKey {
         scope.repeat(&self.effect_digest(Some(key), action))
     }
 
@@ -93,9 +98,9 @@ impl App {
             let named: BTreeSet<_> = requests.iter().chain(passed_over.iter().map(|(id, _)| id)).collect();
             return self.secret.digest(&(key, named));
         }
-        let asks: Vec<_> = action.new_requests().into_iter().map(|(_, ask)| ask).collect();
-        let rest = asks.is_empty().then_some(action);
-        self.secret.digest(&(key, asks, rest))
+        let specs: Vec<_> = action.new_requests().into_iter().map(|(_, spec)| spec).collect();
+        let rest = specs.is_empty().then_some(action);
+        self.secret.digest(&(key, specs, rest))
     }
 }
 
@@ -111,7 +116,7 @@ impl Change<'_> {
     }
 
     /// For a yes that was spent on a call that gave nothing.
-    pub(super) fn give_back(&mut self, repeat: Key, approval: ApprovalId) {
+    pub(super) fn give_back(&mut self, repeat: ItemKey, approval: ApprovalId) {
         self.write_until(&Slot::vacant(repeat), &approval, self.now + REPEATS_KEPT);
     }
 }
@@ -119,7 +124,7 @@ impl Change<'_> {
 /// Mail that was reworded has still been dealt with. But a yes answers no other question, and for no other client.
 fn answer_for_source(earlier: Approval, submission: &Submission) -> Result<Approval> {
     if !earlier.tool.mails_a_client() || !submission.tool.mails_a_client() {
-        return Err(Objection::SourceTaken.into());
+        return Err(Violation::SourceTaken.into());
     }
     if earlier
         .action
@@ -135,7 +140,7 @@ fn answer_for_source(earlier: Approval, submission: &Submission) -> Result<Appro
     };
     let detail =
         format!("Nothing was proposed. This source_ref belongs to approval {}, and {detail}", earlier.id);
-    Err(Error::Explained { objection: Objection::SourceTaken, detail })
+    Err(Error::Explained { violation: Violation::SourceTaken, detail })
 }
 
 /// A retry gets the first answer, and so does nagging after a no. The same thing much later is a new ask.

@@ -2,12 +2,12 @@
 
 mod cautions;
 mod connector;
+mod dry_run;
 mod gate;
 mod ledger;
 mod progress;
 mod propose;
 mod read;
-mod rehearsal;
 mod reminders;
 mod submit;
 
@@ -16,7 +16,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 pub(crate) use self::cautions::Outlook;
 pub use self::{
     connector::Matches,
-    propose::{MAX_BATCH, Terms},
+    propose::{MAX_BATCH, ProposalTerms},
     read::{Download, Replacement, RequestState},
     submit::Proposed,
 };

@@ -1,7 +1,7 @@
 //! Where a proposal stands now: whether it can still go, and what became of its mail.
 
 use sheaf_domain::{
-    approval::{Action, Approval, Obstacle, Outcome, State, Status, Succession},
+    approval::{Action, Approval, ApprovalStatus, MailOutcome, Obstacle, State, Succession},
     event::Actor,
     ids::{ApprovalId, RequestId},
     key::ApiKey,
@@ -12,7 +12,7 @@ use sheaf_domain::{
 use super::{if_there, in_turn};
 use crate::{
     App, Bulk, Error, Result,
-    ports::Fault,
+    ports::PortError,
     storage::{Scope, Slot},
 };
 
@@ -33,7 +33,7 @@ impl App {
             match change.commit().await {
                 Ok(()) => self.load_approval(scope, id).await,
                 // A full disk stops nobody from reading.
-                Err(Error::Fault(Fault::StorageFull)) => Ok((slot, approval)),
+                Err(Error::PortError(PortError::StorageFull)) => Ok((slot, approval)),
                 Err(error) => Err(error),
             }
         })
@@ -55,7 +55,7 @@ impl App {
     }
 
     pub(crate) async fn with_outcomes(&self, scope: Scope, approval: Approval) -> Result<Approval> {
-        if approval.status() != Status::Approved {
+        if approval.status() != ApprovalStatus::Approved {
             return Ok(approval);
         }
         // Before the requests, so that a row that goes meanwhile is not taken for one that never will.
@@ -75,19 +75,19 @@ impl App {
         approval: &Approval,
         bulk: Option<&Bulk>,
         id: RequestId,
-    ) -> Result<Outcome> {
+    ) -> Result<MailOutcome> {
         if approval.left_out().contains(&id) {
-            return Ok(Outcome::LeftOut);
+            return Ok(MailOutcome::LeftOut);
         }
         if let Some(&(_, Some(obstacle))) = approval.reminded.iter().find(|(request, _)| *request == id) {
-            return Ok(Outcome::NotReminded(obstacle));
+            return Ok(MailOutcome::NotReminded(obstacle));
         }
         Ok(match if_there(self.read_request(scope, id).await)? {
             Some(request) => request
                 .mail_caused_by(approval.id)
-                .map_or(Outcome::AwaitsItsTurn, |mail| Outcome::Mail(mail.state.clone())),
-            None if bulk.is_some_and(Bulk::is_running) => Outcome::AwaitsItsTurn,
-            None => Outcome::NoRequest,
+                .map_or(MailOutcome::AwaitsItsTurn, |mail| MailOutcome::Mail(mail.state.clone())),
+            None if bulk.is_some_and(Bulk::is_running) => MailOutcome::AwaitsItsTurn,
+            None => MailOutcome::NoRequest,
         })
     }
 
@@ -101,7 +101,7 @@ impl App {
         }
         let today = workspace.settings.hours.date_at(self.now());
         Ok(match &approval.action {
-            Action::SendRequest { ask, .. } if ask.deadline < today => Some(Succession::TooLate),
+            Action::SendRequest { spec, .. } if spec.deadline < today => Some(Succession::TooLate),
             // A member may have sent their own version of the rejected proposal that this one revises.
             Action::SendRequest { request, .. } => self
                 .get::<Summary>(scope.summary(*request))
@@ -109,7 +109,7 @@ impl App {
                 .value
                 .map(|_| Succession::Corrected(*request)),
             Action::SendBatch(batch) => {
-                batch.asks().all(|ask| ask.deadline < today).then_some(Succession::TooLate)
+                batch.specs().all(|spec| spec.deadline < today).then_some(Succession::TooLate)
             }
             Action::SendMessage { request, message } => {
                 let request = if_there(self.read_request(scope, *request).await)?;

@@ -2,16 +2,16 @@
 
 use sheaf_domain::{
     approval::{Action, Approval, ClaimForm, State, Succession},
-    ask::{Ask, RequestForm},
     batch::Batch,
     ids::{ApprovalId, RequestId},
     invalid::{InField, Invalid},
+    spec::{RequestForm, RequestSpec},
     text,
     tier::{Effect, Reach},
     tool::{Mode, Tool},
 };
 
-use super::{Proposed, in_turn, rehearsal::is_simulated, submit::Submission};
+use super::{Proposed, dry_run::is_simulated, in_turn, submit::Submission};
 use crate::{
     App, Error, IdempotencyKey, Result,
     auth::{Agent, Denial},
@@ -22,7 +22,7 @@ pub const MAX_BATCH: usize = 200;
 
 /// What every proposal comes with.
 #[derive(Clone, Debug, Default)]
-pub struct Terms {
+pub struct ProposalTerms {
     pub claim: ClaimForm,
     /// A proposal of the same key, which has sent nothing, that this one takes the place of.
     pub replaces: Option<ApprovalId>,
@@ -31,12 +31,17 @@ pub struct Terms {
 }
 
 impl App {
-    pub async fn propose_request(&self, agent: &Agent, form: &RequestForm, terms: Terms) -> Result<Proposed> {
+    pub async fn propose_request(
+        &self,
+        agent: &Agent,
+        form: &RequestForm,
+        terms: ProposalTerms,
+    ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::CreateRequest).await?;
-        let Resolved { ask, follows, .. } = self.resolve(&agent.workspace, &agent.member, form).await?;
+        let Resolved { spec, follows, .. } = self.resolve(&agent.workspace, &agent.member, form).await?;
         let is_members_cadence =
-            form.cadence.is_none() || follows.is_some() || ask.cadence == agent.workspace.settings.cadence;
-        let action = Action::SendRequest { request: self.new_id(), ask: Box::new(ask) };
+            form.cadence.is_none() || follows.is_some() || spec.cadence == agent.workspace.settings.cadence;
+        let action = Action::SendRequest { request: self.new_id(), spec: Box::new(spec) };
         let outlook = self.outlook(agent.scope(), &action).await?;
         let reach = Reach { has_own_cadence: !is_members_cadence, ..outlook.reach(&action, follows) };
         let submission = submission(Tool::CreateRequest, action, reach, terms)?;
@@ -48,7 +53,7 @@ impl App {
         &self,
         agent: &Agent,
         forms: &[RequestForm],
-        terms: Terms,
+        terms: ProposalTerms,
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::CreateRequests).await?;
         let wrong_size =
@@ -67,22 +72,22 @@ impl App {
         agent: &Agent,
         id: RequestId,
         typed: &str,
-        terms: Terms,
+        terms: ProposalTerms,
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::SendMessage).await?;
         let words = text::required(text::paragraphs(typed, text::MAX_MESSAGE), "Write the message.")
             .in_field("message")?;
-        let request = self.request_or_rehearsal(agent.scope(), id).await?;
+        let request = self.request_or_dry_run(agent.scope(), id).await?;
         let action = Action::SendMessage { request: id, message: Box::new(request.follow_up(words)?) };
         let dry_run = terms.dry_run || is_simulated(id.0);
-        self.propose(agent, Tool::SendMessage, action, Terms { dry_run, ..terms }).await
+        self.propose(agent, Tool::SendMessage, action, ProposalTerms { dry_run, ..terms }).await
     }
 
     pub async fn request_human_approval(
         &self,
         agent: &Agent,
         summary: &str,
-        terms: Terms,
+        terms: ProposalTerms,
     ) -> Result<Proposed> {
         let summary = text::paragraphs(summary, text::MAX_MESSAGE);
         let summary = text::required(summary, "Say what you are about to do.").in_field("summary")?;
@@ -95,7 +100,7 @@ impl App {
         self.permit(agent, Tool::WithdrawProposal, None, id).await?;
         let withdrawn = State::Superseded(Succession::Withdrawn);
         if is_simulated(id.0) {
-            return Ok(Approval { state: withdrawn, ..self.rehearsal(agent.scope(), id.0).await? });
+            return Ok(Approval { state: withdrawn, ..self.dry_run(agent.scope(), id.0).await? });
         }
         self.own_approval(agent, id).await?;
         let withdraw = |approval: &mut Approval, _| {
@@ -104,17 +109,23 @@ impl App {
         self.edit_approval(&agent.workspace, id, agent.actor(), withdraw).await
     }
 
-    async fn propose(&self, agent: &Agent, tool: Tool, action: Action, terms: Terms) -> Result<Proposed> {
+    async fn propose(
+        &self,
+        agent: &Agent,
+        tool: Tool,
+        action: Action,
+        terms: ProposalTerms,
+    ) -> Result<Proposed> {
         let outlook = self.outlook(agent.scope(), &action).await?;
         let reach = outlook.reach(&action, None);
         let submission = submission(tool, action, reach, terms)?;
         self.submit(agent, &Submission { cautions: outlook.cautions, ..submission }).await
     }
 
-    async fn batch_row(&self, agent: &Agent, position: usize, form: &RequestForm) -> Result<Ask> {
+    async fn batch_row(&self, agent: &Agent, position: usize, form: &RequestForm) -> Result<RequestSpec> {
         match self.resolve(&agent.workspace, &agent.member, form).await {
             Err(Error::Invalid(invalid)) => Err(invalid.within(&format!("requests[{position}]")).into()),
-            resolved => Ok(resolved?.ask),
+            resolved => Ok(resolved?.spec),
         }
     }
 
@@ -128,7 +139,12 @@ impl App {
     }
 }
 
-pub(super) fn submission(tool: Tool, action: Action, reach: Reach, terms: Terms) -> Result<Submission> {
+pub(super) fn submission(
+    tool: Tool,
+    action: Action,
+    reach: Reach,
+    terms: ProposalTerms,
+) -> Result<Submission> {
     let claim = terms.claim.parse()?;
     let effect = Effect::Mails(Reach { cites_evidence: claim.evidence.is_some(), ..reach });
     Ok(Submission {

@@ -5,18 +5,18 @@ use jiff::SignedDuration;
 use sheaf_domain::{
     approval::{Approval, Stub},
     archive,
-    ask::RequestForm,
     attachment::Attachment,
     client::Client,
     ids::{ApprovalId, RequestId},
     invalid::InField,
     request::{Request, Summary},
+    spec::RequestForm,
     template::Template,
     text,
     tool::Tool,
 };
 
-use super::rehearsal::is_simulated;
+use super::dry_run::is_simulated;
 use crate::{
     App, Archive, Error, IdempotencyKey, Page, Result,
     auth::{Agent, Reader},
@@ -47,7 +47,7 @@ pub struct Download {
 
 impl App {
     pub async fn request_state(&self, reader: &Reader, id: RequestId) -> Result<RequestState> {
-        match self.request_or_rehearsal(reader.scope(), id).await {
+        match self.request_or_dry_run(reader.scope(), id).await {
             Err(Error::NotFound) => {
                 let approval = self.fetch(reader.scope().proposed_request(id)).await?;
                 Ok(RequestState::Proposed(Box::new(
@@ -63,7 +63,7 @@ impl App {
     }
 
     pub async fn agent_requests(&self, agent: &Agent, query: ListQuery<'_>) -> Result<Page<Summary>> {
-        let arguments = (query.shelf.name(), query.search, query.cursor);
+        let arguments = (query.category.name(), query.search, query.cursor);
         self.requests(&self.permit(agent, Tool::ListRequests, None, arguments).await?, query).await
     }
 
@@ -77,7 +77,7 @@ impl App {
     ) -> Result<Download> {
         let spent = self.pass_gate(agent, Tool::DownloadDocuments, Some(id), (id, with_refused)).await?;
         let reader = agent.reader();
-        let name = archive::zip_name(&self.request_or_rehearsal(agent.scope(), id).await?);
+        let name = archive::zip_name(&self.request_or_dry_run(agent.scope(), id).await?);
         let archive = match (is_simulated(id.0), as_link) {
             (true, _) => None,
             (false, true) => Some(self.archive_link(&reader, id, with_refused).await?),
@@ -103,7 +103,7 @@ impl App {
         self.permit(agent, Tool::RequestReplacement, Some(id), (id, &message)).await?;
         let (scope, remark) = (agent.scope(), message.as_ref().map(|message| self.secret.digest(message)));
         if agent.key.is_test || is_simulated(id.0) {
-            let mut request = self.request_or_rehearsal(scope, id).await?;
+            let mut request = self.request_or_dry_run(scope, id).await?;
             return Ok(Replacement { restarted: request.request_replacement(remark, self.now())?, request });
         }
         self.retrying(|| async {
@@ -132,7 +132,7 @@ impl App {
     /// Waits up to so many seconds for a decision, so that an agent can go on the moment that there is one.
     pub async fn agent_approval(&self, agent: &Agent, id: ApprovalId, wait_seconds: u32) -> Result<Approval> {
         if is_simulated(id.0) {
-            return self.rehearsal(agent.scope(), id.0).await;
+            return self.dry_run(agent.scope(), id.0).await;
         }
         let until = self.now() + SignedDuration::from_secs(wait_seconds.min(LONGEST_WAIT).into());
         loop {

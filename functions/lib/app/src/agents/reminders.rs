@@ -12,7 +12,8 @@ use sheaf_domain::{
 };
 
 use super::{
-    MAX_BATCH, Outlook, Proposed, Terms, if_there, in_turn, propose::submission, rehearsal::is_simulated,
+    MAX_BATCH, Outlook, ProposalTerms, Proposed, dry_run::is_simulated, if_there, in_turn,
+    propose::submission,
 };
 use crate::{
     App, Result,
@@ -29,7 +30,7 @@ impl App {
         &self,
         agent: &Agent,
         ids: &BTreeSet<RequestId>,
-        terms: Terms,
+        terms: ProposalTerms,
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::SendReminders).await?;
         if !(1..=MAX_BATCH).contains(&ids.len()) {
@@ -49,7 +50,11 @@ impl App {
         let action = Action::SendReminders { requests, passed_over };
         let reach = Outlook::default().reach(&action, None);
         let dry_run = terms.dry_run || ids.iter().any(|id| is_simulated(id.0));
-        self.submit(agent, &submission(Tool::SendReminders, action, reach, Terms { dry_run, ..terms })?).await
+        self.submit(
+            agent,
+            &submission(Tool::SendReminders, action, reach, ProposalTerms { dry_run, ..terms })?,
+        )
+        .await
     }
 
     pub(super) async fn obstacle(&self, scope: Scope, id: RequestId) -> Result<Option<Obstacle>> {
@@ -71,7 +76,7 @@ impl App {
     }
 
     async fn named_row(&self, scope: Scope, id: RequestId) -> Result<(ClientId, Option<Obstacle>)> {
-        let found = self.request_or_rehearsal(scope, id).await;
+        let found = self.request_or_dry_run(scope, id).await;
         let request = sending::named(found, "request_ids", &format!("There is no request {id}."))?;
         let obstacle = if is_simulated(id.0) { None } else { self.obstacle(scope, id).await? };
         Ok((request.client, obstacle))

@@ -6,9 +6,9 @@ use sheaf_domain::{
     approval::{self, Action, Approval, Caution, Claim, Difference, HOLD, State},
     ids::{ApprovalId, RequestId},
     key::ApiKey,
-    objection::Objection,
     tier::{self, Concern, Effect, Tier},
     tool::Tool,
+    violation::Violation,
 };
 
 use crate::{
@@ -115,7 +115,7 @@ impl App {
         approval.claim.source_ref = source_ref;
         let new = |approval| Proposed { approval, is_repeat: false, is_reworded: false, is_simulated };
         if is_simulated {
-            return self.rehearse(scope, approval).await.map(new);
+            return self.record_dry_run(scope, approval).await.map(new);
         }
         if let Some((slot, mut old)) = replaced {
             old.revise(approval.id)?;
@@ -211,7 +211,7 @@ impl App {
         if approval.key == agent.key.id {
             Ok((slot, approval))
         } else {
-            Err(Objection::NotYourProposal.into())
+            Err(Violation::NotYourProposal.into())
         }
     }
 }
@@ -219,10 +219,10 @@ impl App {
 fn ensure_somebody_to_remind(action: &Action) -> Result<()> {
     match action {
         Action::SendReminders { requests, passed_over } if requests.is_empty() => {
-            let objection = Objection::NobodyToRemind;
+            let violation = Violation::NobodyToRemind;
             let reasons = passed_over.iter().map(|(id, obstacle)| format!("\n{id}: {}", obstacle.in_words()));
-            let detail = [objection.to_string()].into_iter().chain(reasons).collect();
-            Err(Error::Explained { objection, detail })
+            let detail = [violation.to_string()].into_iter().chain(reasons).collect();
+            Err(Error::Explained { violation, detail })
         }
         _ => Ok(()),
     }

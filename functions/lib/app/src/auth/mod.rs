@@ -24,7 +24,7 @@ pub use self::{
 };
 use crate::{
     App, Error, Result,
-    ports::Key,
+    ports::ItemKey,
     storage::{Scope, tally::Counted},
 };
 
@@ -54,7 +54,7 @@ impl Reader {
 pub struct SignedIn {
     reader: Reader,
     member: Member,
-    session: Key,
+    session: ItemKey,
 }
 
 impl SignedIn {

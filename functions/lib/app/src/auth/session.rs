@@ -12,7 +12,7 @@ use sheaf_domain::{
 use super::{Reader, SignedIn};
 use crate::{
     App, Error, Result,
-    ports::Key,
+    ports::ItemKey,
     storage::{Change, Scope, Slot, keys},
 };
 
@@ -115,7 +115,7 @@ impl App {
         Ok(())
     }
 
-    fn session_key(&self, token: &SessionToken) -> Key {
+    fn session_key(&self, token: &SessionToken) -> ItemKey {
         keys::session(&self.secret.keyed_hash("session", &token.0))
     }
 }

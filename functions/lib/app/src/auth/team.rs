@@ -8,8 +8,8 @@ use sheaf_domain::{
     ids::{InvitationId, MemberId, RequestId, WorkspaceId},
     invalid::{InField, Invalid},
     key::ApiKey,
-    objection::Objection,
     text,
+    violation::Violation,
     workspace::{Member, Role, Workspace},
 };
 
@@ -155,7 +155,7 @@ impl App {
     pub async fn set_role(&self, who: &SignedIn, id: MemberId, role: Option<Role>) -> Result<()> {
         self.require_owner(who, "change a member").await?;
         if id == who.member.id {
-            return Err(Objection::NotYourself.into());
+            return Err(Violation::NotYourself.into());
         }
         let scope = who.scope();
         self.retrying(|| async {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     App, Error, Result,
-    ports::Key,
+    ports::ItemKey,
     storage::{Change, Slot, keys},
 };
 
@@ -43,7 +43,7 @@ impl App {
         self.get(self.throttle_key(limit, &subject.to_string())).await
     }
 
-    pub(super) fn throttle_key(&self, limit: Limit, subject: &str) -> Key {
+    pub(super) fn throttle_key(&self, limit: Limit, subject: &str) -> ItemKey {
         keys::throttle(&self.secret.keyed_hash(limit.name, subject))
     }
 }

@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 use sheaf_domain::{
-    approval::{Approval, Status, Stub},
+    approval::{Approval, ApprovalStatus, Stub},
     attachment::MAX_ATTACHMENTS,
     ids::AttachmentId,
     template::Template,
@@ -28,7 +28,8 @@ impl App {
             self.all::<Bulk>(scope.bulks()),
             self.all::<Draft>(scope.drafts()),
         )?;
-        let may_yet_go = stubs.iter().filter(|stub| stub.status.is_open() || stub.status == Status::Expired);
+        let may_yet_go =
+            stubs.iter().filter(|stub| stub.status.is_open() || stub.status == ApprovalStatus::Expired);
         let proposals =
             try_join_all(may_yet_go.map(|stub| self.get::<Approval>(scope.approval(stub.id)))).await?;
         let is_used = !users.items.is_empty()

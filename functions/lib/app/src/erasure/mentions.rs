@@ -10,7 +10,7 @@ use sheaf_domain::{
     erasure::Erased,
     event::Actor,
     ids::{ApprovalId, RequestId},
-    request::{Request, Shelf, Summary},
+    request::{Category, Request, Summary},
     workspace::Workspace,
 };
 
@@ -30,7 +30,7 @@ const ROWS_AT_ONCE: usize = 8;
 #[serde(rename_all = "snake_case")]
 enum Place {
     #[default]
-    Rehearsals,
+    DryRuns,
     Proposals,
     Drafts,
     Requests,
@@ -38,7 +38,7 @@ enum Place {
 
 /// How far the search for one client has got.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Progress {
+pub(crate) struct ErasureProgress {
     place: Place,
     /// The sort key of the last row that is done.
     after: Option<String>,
@@ -50,16 +50,16 @@ impl App {
         &self,
         workspace: &Workspace,
         erased: &Erased,
-        mut from: Progress,
-    ) -> Result<Option<Progress>> {
+        mut from: ErasureProgress,
+    ) -> Result<Option<ErasureProgress>> {
         let scope = Scope(workspace.id);
         let places = [
-            (Place::Rehearsals, scope.rehearsals()),
+            (Place::DryRuns, scope.dry_runs()),
             (Place::Proposals, scope.approvals()),
             (Place::Drafts, scope.drafts()),
             (
                 Place::Requests,
-                Range { direction: Direction::Ascending, ..scope.shelf(Shelf::All, Date::MIN) },
+                Range { direction: Direction::Ascending, ..scope.category(Category::All, Date::MIN) },
             ),
         ];
         for (place, range) in places {
@@ -74,7 +74,7 @@ impl App {
             let forget = |row| self.forget_in(workspace, erased, place, row);
             stream::iter(page.items).map(forget).buffer_unordered(ROWS_AT_ONCE).try_collect::<()>().await?;
             if page.resume_after.is_some() {
-                return Ok(Some(Progress { place, after: page.resume_after }));
+                return Ok(Some(ErasureProgress { place, after: page.resume_after }));
             }
         }
         Ok(None)
@@ -84,7 +84,7 @@ impl App {
         let scope = Scope(workspace.id);
         match place {
             // They are simulations that last an hour, so none is worth keeping.
-            Place::Rehearsals => self.delete_all(&[row]).await,
+            Place::DryRuns => self.delete_all(&[row]).await,
             Place::Proposals => {
                 let erase = |approval: &mut Approval| {
                     approval.erase_client(erased);
@@ -146,11 +146,12 @@ impl App {
             if erased.is_being_copied(request) {
                 return Err(Error::Conflict);
             }
-            let approved = self.secret.digest(&request.ask());
+            let approved = self.secret.digest(&request.spec());
             erased.remove_copies(request);
-            // The rest of the ask is still what was approved, and its reminders must go on.
-            let reduced = self.secret.digest(&request.ask());
-            let digest = request.warrant.as_mut().and_then(|warrant| warrant.ask_digest.as_mut());
+            // The rest of the spec is still what was approved, and its reminders must go on.
+            let reduced = self.secret.digest(&request.spec());
+            let digest =
+                request.approval_ref.as_mut().and_then(|approval_ref| approval_ref.spec_digest.as_mut());
             if let Some(digest) = digest.filter(|digest| **digest == approved) {
                 *digest = reduced;
             }

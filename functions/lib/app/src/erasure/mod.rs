@@ -15,7 +15,7 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
-pub(crate) use self::{mentions::Progress, retention::Watch};
+pub(crate) use self::{mentions::ErasureProgress, retention::Watch};
 use crate::{
     App, Result,
     auth::SignedIn,
@@ -42,7 +42,7 @@ impl App {
     /// It is gone from every page at once. A job then destroys its files.
     pub async fn erase_request(&self, who: &SignedIn, id: RequestId) -> Result<()> {
         self.require_owner(who, "erase a request").await?;
-        self.behead(who.scope(), who.actor(), id).await
+        self.begin_erasure(who.scope(), who.actor(), id).await
     }
 
     pub async fn erase_client(&self, who: &SignedIn, id: ClientId) -> Result<()> {
@@ -51,13 +51,13 @@ impl App {
         self.retrying(|| async {
             let (client, progress) = futures::try_join!(
                 self.get::<Client>(scope.client(id)),
-                self.get::<Progress>(scope.erasure(id))
+                self.get::<ErasureProgress>(scope.erasure(id))
             )?;
             client.found()?;
             let mut change = self.change();
             if progress.value.is_none() {
                 change.rely_on(&client);
-                change.write(&progress, &Progress::default());
+                change.write(&progress, &ErasureProgress::default());
                 change.enqueue(scope, Job::EraseClient { client: id }, change.now);
                 change.audit(scope, who.actor(), None, vec![Event::ClientErased { client_id: id }]);
             }
@@ -77,7 +77,7 @@ impl App {
         let requests = self.items(scope.client_requests(id).page(None, AT_ONCE)?).await?.items;
         for pointer in &requests {
             // Someone else may have erased it first.
-            if self.behead(scope, Actor::System, decode(pointer)?).await.if_found()?.is_none() {
+            if self.begin_erasure(scope, Actor::System, decode(pointer)?).await.if_found()?.is_none() {
                 self.delete_all(std::slice::from_ref(pointer)).await?;
             }
         }
@@ -128,11 +128,11 @@ impl App {
         self.delete_all(&rows).await
     }
 
-    async fn behead(&self, scope: Scope, actor: Actor, id: RequestId) -> Result<()> {
+    async fn begin_erasure(&self, scope: Scope, actor: Actor, id: RequestId) -> Result<()> {
         self.retrying(|| async {
             let loaded = self.load(scope, id).await?;
             let mut change = self.change();
-            change.behead(scope, actor, &loaded);
+            change.begin_erasure(scope, actor, &loaded);
             change.commit().await
         })
         .await
@@ -157,11 +157,11 @@ impl App {
 
 impl Change<'_> {
     /// Takes a request off every page, and plans the destruction of the rest.
-    fn behead(&mut self, scope: Scope, actor: Actor, loaded: &Loaded) {
+    fn begin_erasure(&mut self, scope: Scope, actor: Actor, loaded: &Loaded) {
         let request = &loaded.request;
         let remains = Remains {
             request: request.id,
-            approval: request.warrant.as_ref().map(|warrant| warrant.approval),
+            approval: request.approval_ref.as_ref().map(|approval_ref| approval_ref.approval),
             attachments: request.attachments.iter().map(|attachment| attachment.id).collect(),
         };
         self.unlist(scope, loaded);

@@ -10,7 +10,7 @@ use sheaf_domain::{
     erasure::FirstErasure,
     event::Actor,
     ids::RequestId,
-    request::{Shelf, Summary},
+    request::{Category, Summary},
     workspace::{Settings, SettingsForm, Workspace},
 };
 
@@ -107,7 +107,7 @@ impl App {
         let mut change = self.change();
         if has_ended(&loaded.request.summary(), cutoff) {
             change.rely_on(workspace);
-            change.behead(scope, Actor::System, &loaded);
+            change.begin_erasure(scope, Actor::System, &loaded);
         }
         change.commit().await
     }
@@ -124,14 +124,14 @@ impl App {
     }
 
     fn ended_before(&self, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
-        let sent_before = move |shelf| {
+        let sent_before = move |category| {
             self.stream::<Summary>(Range {
                 last: keys::earliest_id(cutoff.max(Timestamp::UNIX_EPOCH)),
                 direction: Direction::Ascending,
-                ..scope.shelf(shelf, Date::MIN)
+                ..scope.category(category, Date::MIN)
             })
         };
-        let rows = sent_before(Shelf::Complete).chain(sent_before(Shelf::Cancelled));
+        let rows = sent_before(Category::Complete).chain(sent_before(Category::Cancelled));
         rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id))).boxed()
     }
 }

@@ -10,20 +10,20 @@ use sheaf_domain::{
     attachment::Attachment,
     client::Client,
     event::AuditEvent,
-    request::{Content, Request, Shelf, Summary},
+    request::{Category, Content, Request, Summary},
     template::Template,
     workspace::{Member, Workspace},
 };
 
 use crate::{
     App, Result,
-    archive::{Plan, csv_for_excel},
+    archive::{ArchivePlan, csv_for_excel},
     error::IfFound,
     members::Draft,
     objects::{self, inventory},
-    ports::{Body, Fault, ObjectKey},
+    ports::{Body, ObjectKey, PortError},
     storage::Scope,
-    zipping::{self, Entry},
+    zipping::{self, ZipEntry},
 };
 
 const MISSING: &str = "MISSING FILES.csv";
@@ -50,14 +50,14 @@ impl App {
                 let path = format!("attachments/{id}.{}", content.media.extension);
                 yield document(&format!("attachments/{id}.json"), &json!({ "name": name, "content": content }));
                 let key = objects::attachment(scope.0, id);
-                match app.in_hand(Entry::Stored { path, key, content, dated: DateTime::default() }).await? {
+                match app.in_hand(ZipEntry::Stored { path, key, content, dated: DateTime::default() }).await? {
                     Ok(entry) => yield entry,
                     Err(file) => if app.exists(scope.attachment(id)).await? {
                         missing.push(file);
                     }
                 }
             }
-            let mut rows = app.stream::<Summary>(scope.shelf(Shelf::All, Date::MIN));
+            let mut rows = app.stream::<Summary>(scope.category(Category::All, Date::MIN));
             while let Some(Summary { id, .. }) = rows.try_next().await? {
                 let Some(request) = app.read_request(scope, id).await.if_found()? else { continue };
                 for entry in entries_of(scope, &request)? {
@@ -86,17 +86,17 @@ impl App {
             }
             if !missing.is_empty() {
                 tracing::error!(files = missing.len(), "stored files are missing or damaged");
-                yield Entry::undated(MISSING, listed(&missing).map_err(Fault::other)?);
+                yield ZipEntry::undated(MISSING, listed(&missing).map_err(PortError::other)?);
             }
         };
         zipping::zip(self.files.clone(), stream.boxed())
     }
 
     /// A zip cannot take back what it has streamed, so each file is read and checked before any of it goes.
-    async fn in_hand(&self, entry: Entry) -> Result<Result<Entry, Missing>> {
-        let Entry::Stored { path, key, content, dated } = entry else { return Ok(Ok(entry)) };
+    async fn in_hand(&self, entry: ZipEntry) -> Result<Result<ZipEntry, Missing>> {
+        let ZipEntry::Stored { path, key, content, dated } = entry else { return Ok(Ok(entry)) };
         Ok(match self.intact_bytes(&key, &content).await? {
-            Ok(bytes) => Ok(Entry::InHand { path, bytes, dated }),
+            Ok(bytes) => Ok(ZipEntry::InHand { path, bytes, dated }),
             Err(why) => Err(Missing { path, why }),
         })
     }
@@ -105,7 +105,7 @@ impl App {
         &self,
         key: &ObjectKey,
         content: &Content,
-    ) -> Result<Result<Vec<u8>, &'static str>, Fault> {
+    ) -> Result<Result<Vec<u8>, &'static str>, PortError> {
         let Some(object) = self.files.read(key, content.version.as_deref()).await? else {
             return Ok(Err("It is not in storage."));
         };
@@ -115,22 +115,23 @@ impl App {
     }
 }
 
-fn entries_of(scope: Scope, request: &Request) -> Result<Vec<Entry>, Fault> {
+fn entries_of(scope: Scope, request: &Request) -> Result<Vec<ZipEntry>, PortError> {
     let folder = format!("requests/{} {}", archive::zip_name(request).trim_end_matches(".zip"), request.id);
     let record = json!({
         "summary": request.summary(),
-        "ask": request.ask(),
+        "ask": request.spec(),
         "documents": request.documents,
         "files": request.files,
         "mails": request.mails,
     });
-    let entries =
-        [document("request.json", &record)].into_iter().chain(Plan::of(scope, request, true)?.entries());
+    let entries = [document("request.json", &record)]
+        .into_iter()
+        .chain(ArchivePlan::of(scope, request, true)?.entries());
     Ok(entries.map(|entry| entry.within(&folder)).collect())
 }
 
-fn document(path: &str, value: &impl Serialize) -> Entry {
-    Entry::undated(path, format!("{:#}\n", json!(value)).into_bytes())
+fn document(path: &str, value: &impl Serialize) -> ZipEntry {
+    ZipEntry::undated(path, format!("{:#}\n", json!(value)).into_bytes())
 }
 
 fn listed(missing: &[Missing]) -> csv::Result<Vec<u8>> {

@@ -4,10 +4,10 @@ use serde_json::json;
 use sheaf_domain::{
     archive::inert_cell,
     invalid::Invalid,
-    request::{Shelf, Summary},
+    request::{Category, Summary},
 };
 
-use crate::{App, Result, archive::csv_for_excel, auth::Reader, members::ListQuery, ports::Fault};
+use crate::{App, Result, archive::csv_for_excel, auth::Reader, members::ListQuery, ports::PortError};
 
 /// As CSV, this many stay within what one response from Lambda can hold.
 const MAX_ROWS: usize = 20_000;
@@ -30,7 +30,7 @@ impl App {
             "to_review",
             "id",
         ];
-        csv.write_record(headings).map_err(Fault::other)?;
+        csv.write_record(headings).map_err(PortError::other)?;
         let (mut cursor, mut rows) = (None, 0);
         loop {
             let page = self
@@ -38,11 +38,11 @@ impl App {
                 .await?;
             for row in &page.items {
                 csv.write_record(self.cells(reader, row).iter().map(|cell| inert_cell(cell)))
-                    .map_err(Fault::other)?;
+                    .map_err(PortError::other)?;
             }
             (cursor, rows) = (page.next_cursor, rows + page.items.len());
             match cursor {
-                None => return Ok(csv.into_inner().map_err(|error| Fault::from(error.into_error()))?),
+                None => return Ok(csv.into_inner().map_err(|error| PortError::from(error.into_error()))?),
                 Some(_) if rows >= MAX_ROWS => {
                     let advice = format!(
                         "More than {MAX_ROWS} requests match. Narrow the list, or export the whole workspace."
@@ -61,7 +61,7 @@ impl App {
             row.recipient.email.to_string(),
             row.heading.clone(),
             json!(row.status).as_str().unwrap_or_default().to_owned(),
-            yes(row.is_on(Shelf::Late, self.today(reader))),
+            yes(row.is_on(Category::Late, self.today(reader))),
             row.deadline.to_string(),
             reader.workspace().settings.hours.date_at(row.sent_at).to_string(),
             yes(row.link_opened),

@@ -3,12 +3,12 @@
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     event::Actor,
-    objection::Objection,
     request::{self, Request},
+    violation::Violation,
     workspace::Workspace,
 };
 
-use super::Link;
+use super::LinkToken;
 use crate::{App, Result, auth::throttle::Limit};
 
 pub const PASS_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -21,19 +21,19 @@ const SAME_GUESS: Limit = Limit { name: "code guess", attempts: 1, window: reque
 
 /// Holds a link, and has given the code if one is asked for.
 #[derive(Clone)]
-pub struct LinkHolder(Link);
+pub struct LinkHolder(LinkToken);
 
 impl std::ops::Deref for LinkHolder {
-    type Target = Link;
+    type Target = LinkToken;
 
-    fn deref(&self) -> &Link {
+    fn deref(&self) -> &LinkToken {
         &self.0
     }
 }
 
 impl App {
     /// `passes` are what the browser was given for codes that it has entered.
-    pub async fn link_holder(&self, link: Link, passes: &[String]) -> Result<LinkHolder> {
+    pub async fn link_holder(&self, link: LinkToken, passes: &[String]) -> Result<LinkHolder> {
         let is_for_this_link = |pass: &String| {
             let opened = self.secret.open_value::<(String, Timestamp)>(PURPOSE, pass);
             opened.is_some_and(|(name, ends_at)| name == link.name() && self.now() < ends_at)
@@ -43,13 +43,13 @@ impl App {
         {
             return Ok(LinkHolder(link));
         }
-        Err(Objection::CodeRequired.into())
+        Err(Violation::CodeRequired.into())
     }
 
-    pub async fn mail_code(&self, link: &Link) -> Result<()> {
+    pub async fn mail_code(&self, link: &LinkToken) -> Result<()> {
         // Where none is asked for, a link must not be a way to cause mail.
         if self.link_holder(link.clone(), &[]).await.is_ok() {
-            return Err(Objection::LinkStillWorks.into());
+            return Err(Violation::LinkStillWorks.into());
         }
         let guesses = self.window(GUESSES, link.name()).await?;
         let length =
@@ -65,23 +65,23 @@ impl App {
     }
 
     /// Gives a pass, for the browser to keep.
-    pub async fn enter_code(&self, link: &Link, typed: &str) -> Result<String> {
+    pub async fn enter_code(&self, link: &LinkToken, typed: &str) -> Result<String> {
         let digits: String = typed.chars().filter(char::is_ascii_digit).collect();
         let request = self.read_request(link.scope, link.request).await?;
         request.admit(link.nonce, self.now())?;
-        let code = self.code_for(&request).ok_or(Objection::WrongCode)?;
+        let code = self.code_for(&request).ok_or(Violation::WrongCode)?;
         if digits.len() != code.len() {
-            return Err(Objection::WrongCode.into());
+            return Err(Violation::WrongCode.into());
         }
         if code.len() == request::Link::SHORT_CODE {
             self.count_guess(link, &code, &digits).await?;
         }
         if digits != code {
-            return Err(Objection::WrongCode.into());
+            return Err(Violation::WrongCode.into());
         }
         let spend = |request: &mut Request, now| {
             request.admit(link.nonce, now)?;
-            self.code_for(request).filter(|code| *code == digits).ok_or(Objection::WrongCode)?;
+            self.code_for(request).filter(|code| *code == digits).ok_or(Violation::WrongCode)?;
             request.spend_code();
             Ok(())
         };
@@ -100,7 +100,7 @@ impl App {
     }
 
     /// The same guess at the same code counts once, since reloading a page sends it again.
-    async fn count_guess(&self, link: &Link, code: &str, guess: &str) -> Result<()> {
+    async fn count_guess(&self, link: &LinkToken, code: &str, guess: &str) -> Result<()> {
         self.retrying(|| async {
             let (all, same) = futures::try_join!(
                 self.window(GUESSES, link.name()),
@@ -118,7 +118,7 @@ impl App {
     }
 }
 
-impl Link {
+impl LinkToken {
     fn name(&self) -> String {
         format!("{} {}", self.request, self.nonce)
     }

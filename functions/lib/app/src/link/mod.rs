@@ -6,19 +6,19 @@ mod token;
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use sheaf_domain::{
-    ask::Sender,
     event::{Actor, AuditEvent, Event},
     ids::{AttachmentId, DocumentId, FileId},
     invalid::InField,
     language::Language,
-    objection::Objection,
     request::{File, Request, StoppedBy, Uploader},
+    spec::Sender,
     text,
+    violation::Violation,
 };
 
 pub use self::{
     code::{LinkHolder, PASS_LIFE},
-    token::Link,
+    token::LinkToken,
 };
 use crate::{
     Announced, App, Error, IdempotencyKey, NewFile, Result, members::files::LINK_LIFE, objects::FileAddress,
@@ -30,7 +30,7 @@ pub enum LinkView {
     Live(Box<Request>),
     /// It tells who to ask, and nothing about the client.
     Closed {
-        why: Objection,
+        why: Violation,
         sender: Box<Sender>,
         language: Language,
         is_code_out: bool,
@@ -38,7 +38,7 @@ pub enum LinkView {
 }
 
 impl App {
-    pub async fn view_link(&self, link: &Link, passes: &[String]) -> Result<LinkView> {
+    pub async fn view_link(&self, link: &LinkToken, passes: &[String]) -> Result<LinkView> {
         let (request, holder) = futures::join!(
             self.read_request(link.scope, link.request),
             self.link_holder(link.clone(), passes)
@@ -46,7 +46,7 @@ impl App {
         let request = request?;
         match request.admit(link.nonce, self.now()).map_err(Error::from).and(holder) {
             Ok(_) => Ok(LinkView::Live(Box::new(request))),
-            Err(Error::Objection(why)) => {
+            Err(Error::Violation(why)) => {
                 let (language, is_code_out) =
                     (request.language, request.link.code_issued_at(self.now()).is_some());
                 Ok(LinkView::Closed { why, sender: Box::new(request.sender), language, is_code_out })
@@ -60,7 +60,7 @@ impl App {
         let request = self.read_request(holder.scope, holder.request).await?;
         request.admit(holder.nonce, self.now())?;
         let attachment = request.attachments.iter().find(|attachment| attachment.id == id);
-        self.attachment_url(holder.scope, attachment.ok_or(Objection::NoSuchPart)?).await
+        self.attachment_url(holder.scope, attachment.ok_or(Violation::NoSuchPart)?).await
     }
 
     /// Of the client's own file, so that they can tell one `image.jpg` from another.
@@ -110,7 +110,7 @@ impl App {
 
     pub async fn remove_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
         if self.was_judged_in_format_1(holder, file).await? {
-            return Err(Objection::AlreadyReviewed.into());
+            return Err(Violation::AlreadyReviewed.into());
         }
         self.as_client(holder, |request, now| request.take_back(file, now)).await
     }
@@ -122,7 +122,7 @@ impl App {
     pub async fn move_own_file(&self, holder: &LinkHolder, file: FileId, to: DocumentId) -> Result<()> {
         self.as_client(holder, |request, now| match request.file(file)?.uploader {
             Uploader::Client => request.move_file(file, to, Uploader::Client, now),
-            Uploader::Member(_) => Err(Objection::NotYourFile),
+            Uploader::Member(_) => Err(Violation::NotYourFile),
         })
         .await
     }
@@ -154,7 +154,7 @@ impl App {
         .await
     }
 
-    pub async fn renew_link(&self, holder: &Link) -> Result<()> {
+    pub async fn renew_link(&self, holder: &LinkToken) -> Result<()> {
         let nonce = self.random_number();
         let renew = |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);
         self.edit(holder.scope, holder.request, Actor::Client, renew).await.map(drop)
@@ -175,7 +175,7 @@ impl App {
     async fn as_client(
         &self,
         holder: &LinkHolder,
-        decide: impl Fn(&mut Request, Timestamp) -> Result<(), Objection>,
+        decide: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
     ) -> Result<()> {
         let admitted = |request: &mut Request, now| {
             request.admit(holder.nonce, now)?;

@@ -12,18 +12,18 @@ const PURPOSE: &str = "link";
 
 /// A link that Sheaf issued. Whether it is still live is checked against the request at each use.
 #[derive(Clone)]
-pub struct Link {
+pub struct LinkToken {
     pub(super) scope: Scope,
     pub(super) request: RequestId,
     pub(super) nonce: LinkNonce,
 }
 
 impl App {
-    pub fn link(&self, token: &str) -> Result<Link> {
+    pub fn link(&self, token: &str) -> Result<LinkToken> {
         let read = |payload: Vec<u8>| {
             let (workspace, rest) = payload.split_first_chunk()?;
             let (request, nonce) = rest.split_first_chunk()?;
-            Some(Link {
+            Some(LinkToken {
                 scope: Scope(Uuid::from_bytes(*workspace).into()),
                 request: Uuid::from_bytes(*request).into(),
                 nonce: LinkNonce::from_be_bytes(nonce.try_into().ok()?),

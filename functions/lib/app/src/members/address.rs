@@ -7,8 +7,8 @@ use sheaf_domain::{
     event::Actor,
     ids::{ClientId, MemberId, RequestId},
     invalid::InField,
-    objection::Objection,
     request::{Request, Status},
+    violation::Violation,
 };
 
 use super::Viewed;
@@ -21,7 +21,7 @@ use crate::{
 
 /// What a corrected address is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum AddressScope {
     Client,
     /// The request was meant for someone else, and the client that it went to stays as they are.
     OnlyThisRequest,
@@ -41,7 +41,7 @@ impl App {
         who: &SignedIn,
         request: impl Into<Viewed>,
         email: &str,
-        reach: Reach,
+        reach: AddressScope,
     ) -> Result<Request> {
         let viewed = request.into();
         let email: Address = email.parse().in_field("email")?;
@@ -55,13 +55,13 @@ impl App {
         who: &SignedIn,
         viewed: &Viewed,
         email: &Address,
-        reach: Reach,
+        reach: AddressScope,
     ) -> Result<(Request, Option<ClientMove>)> {
         let scope = who.scope();
         let loaded = self.load(scope, viewed.id).await?;
         let mut request = loaded.request.clone();
         if request.status() == Status::Cancelled {
-            return Err(Objection::Cancelled.into());
+            return Err(Violation::Cancelled.into());
         }
         let client: Client = self.fetch(scope.client(request.client)).await?;
         let (from, to, history) = futures::try_join!(
@@ -75,7 +75,7 @@ impl App {
 
         let mut change = self.change();
         // A record that only this request made was part of the mistake.
-        let moves = reach == Reach::Client || history.items.len() <= 1;
+        let moves = reach == AddressScope::Client || history.items.len() <= 1;
         let now_for = if from.key == to.key {
             client.id
         } else if moves {

@@ -2,16 +2,16 @@
 
 use futures::future::try_join_all;
 use sheaf_domain::{
-    approval::{self, Action, Approval, Decision, State, Status, Stub},
-    ask::RequestForm,
+    approval::{self, Action, Approval, ApprovalStatus, Decision, State, Stub},
     event::Event,
     ids::{ApprovalId, RequestId},
     invalid::InField,
     key::ApiKey,
     letter::Letter,
-    objection::Objection,
     request::{Mail, Summary},
+    spec::RequestForm,
     text,
+    violation::Violation,
     workspace::Member,
 };
 
@@ -27,7 +27,7 @@ const PAGE: usize = 30;
 const COUNTED: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Yes<'a> {
+pub struct ApproveInput<'a> {
     /// Of the action as it was shown.
     pub digest: &'a str,
     /// [`Approval::seen`] as it was shown, if the caller names it.
@@ -57,7 +57,7 @@ impl App {
             // Held mail ranks as the least risky, and is the one thing here that goes if nobody looks.
             let mut held: Vec<Stub> = self.all(who.scope().open_approvals()).await?;
             held.retain(|stub| {
-                stub.status == Status::Held && page.items.iter().all(|shown| shown.id != stub.id)
+                stub.status == ApprovalStatus::Held && page.items.iter().all(|shown| shown.id != stub.id)
             });
             page.items.extend(
                 in_turn(held.iter().map(|stub| self.listed_approval(who.workspace(), stub.id)).collect())
@@ -99,8 +99,8 @@ impl App {
             let Some(id) = row.filter(|row| requests.contains(row)) else { return Ok(None) };
             return Ok(self.read_request(who.scope(), id).await?.proposed_reminder(self.now()));
         }
-        let mut asks = approval.action.new_requests().into_iter();
-        Ok(asks.find(|(id, _)| row.is_none_or(|row| row == *id)).map(|(_, ask)| Letter::invitation(&ask)))
+        let mut specs = approval.action.new_requests().into_iter();
+        Ok(specs.find(|(id, _)| row.is_none_or(|row| row == *id)).map(|(_, spec)| Letter::invitation(&spec)))
     }
 
     /// The requests that it would have reminders sent for, but for any that have been erased.
@@ -117,7 +117,7 @@ impl App {
         approval: &Approval,
         row: Option<RequestId>,
     ) -> Result<Vec<Mail>> {
-        let has_sent = approval.tool.mails_a_client() && approval.status() == Status::Approved;
+        let has_sent = approval.tool.mails_a_client() && approval.status() == ApprovalStatus::Approved;
         let Some(id) = approval.action.request().or(row).filter(|_| has_sent) else { return Ok(Vec::new()) };
         let Some(request) = if_there(self.read_request(who.scope(), id).await)? else {
             return Ok(Vec::new());
@@ -131,7 +131,7 @@ impl App {
     }
 
     /// A second yes to the same thing changes nothing. One that differs is told who got there first.
-    pub async fn approve(&self, who: &SignedIn, id: ApprovalId, yes: Yes<'_>) -> Result<Approval> {
+    pub async fn approve(&self, who: &SignedIn, id: ApprovalId, yes: ApproveInput<'_>) -> Result<Approval> {
         let note = text::paragraphs(yes.note, text::MAX_REASON).in_field("note")?;
         let decided = self.retrying(|| async {
             let (slot, mut approval) = self.load_current(who.workspace(), id).await?;
@@ -146,14 +146,14 @@ impl App {
             }
             self.decide(who, &mut approval, State::Approved(decision)).await?;
             if self.correction_of(who, &approval).await?.is_some() {
-                return Err(Objection::BeingCorrected.into());
+                return Err(Violation::BeingCorrected.into());
             }
             let outlook = self.outlook_as_seen(who, &mut approval, yes.seen).await?;
             let key = self.get::<ApiKey>(who.scope().key(approval.key)).await?;
             self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook).await
         });
         match decided.await? {
-            Approval { state: State::Superseded(_), .. } => Err(Objection::ApprovalSuperseded.into()),
+            Approval { state: State::Superseded(_), .. } => Err(Violation::ApprovalSuperseded.into()),
             approval => self.with_outcomes(who.scope(), approval).await,
         }
     }
@@ -183,7 +183,7 @@ impl App {
                 None => self.get(self.repeat_key(scope, approval.key, &approval.action)).await?,
             };
             if guard.value.is_some_and(|latest| latest != id) {
-                return Err(Objection::ApprovalSuperseded.into());
+                return Err(Violation::ApprovalSuperseded.into());
             }
             let mut change = self.change();
             approval.reopen(approval::expiry(&settings.hours, change.now, settings.approvals.life_hours))?;
@@ -200,7 +200,7 @@ impl App {
         let (scope, settings) = (who.scope(), &who.workspace().settings);
         self.retrying(|| async {
             let ((slot, mut approval), mut change) = (self.load_approval(scope, id).await?, self.change());
-            let Action::SendRequest { request, ask } = approval.action.clone() else {
+            let Action::SendRequest { request, spec } = approval.action.clone() else {
                 return Err(Error::NotFound);
             };
             if let Some(begun) = self.correction_of(who, &approval).await? {
@@ -218,7 +218,7 @@ impl App {
             change.save_approval(who.workspace(), who.actor(), &slot, &approval);
             let draft = Draft {
                 id: request,
-                form: RequestForm::from(&*ask),
+                form: RequestForm::from(&*spec),
                 saved_at: change.now,
                 corrects: Some(id),
             };
@@ -280,13 +280,13 @@ impl App {
         let Some(seen) = seen else { return Ok(Outlook::default()) };
         let outlook = self.outlook(who.scope(), &approval.action).await?;
         approval.cautions.clone_from(&outlook.cautions);
-        if approval.seen() == seen { Ok(outlook) } else { Err(Objection::WarningsChanged.into()) }
+        if approval.seen() == seen { Ok(outlook) } else { Err(Violation::WarningsChanged.into()) }
     }
 
     /// Ends an open approval, or says who did what to it first.
     async fn decide(&self, who: &SignedIn, approval: &mut Approval, state: State) -> Result<()> {
         let first = match approval.end(state) {
-            Err(Objection::AlreadyDecided) => approval.decision(),
+            Err(Violation::AlreadyDecided) => approval.decision(),
             ended => return Ok(ended?),
         };
         let what = match first {
@@ -294,19 +294,20 @@ impl App {
             Some(first) => {
                 let member = self.get::<Member>(who.scope().member(first.by)).await?.value;
                 let name = member.as_ref().map_or("A former member", Member::display_name);
-                let verb = if approval.status() == Status::Approved { "approved" } else { "rejected" };
+                let verb =
+                    if approval.status() == ApprovalStatus::Approved { "approved" } else { "rejected" };
                 format!("{name} already {verb} {}", approval.share().as_deref().unwrap_or("this"))
             }
         };
         let detail = format!("{what}. Your answer changed nothing.");
-        Err(Error::Explained { objection: Objection::AlreadyDecided, detail })
+        Err(Error::Explained { violation: Violation::AlreadyDecided, detail })
     }
 }
 
 /// A caller that names what it saw is deciding on an open card, so only its own retry is no news to it.
-fn repeats(approval: &Approval, again: &Decision, yes: Yes<'_>) -> bool {
+fn repeats(approval: &Approval, again: &Decision, yes: ApproveInput<'_>) -> bool {
     let is_own = approval.decision().is_some_and(|first| first.by == again.by && first.note == again.note);
-    approval.status() == Status::Approved
+    approval.status() == ApprovalStatus::Approved
         && approval.left_out() == again.left_out
         && (is_own || yes.seen.is_none())
 }

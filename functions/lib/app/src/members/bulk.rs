@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, civil::Date};
 use sheaf_domain::{
-    ask::{Ask, RequestForm},
     batch::Batch,
     client::Client,
     client_list::MAX_CLIENTS,
@@ -12,6 +11,7 @@ use sheaf_domain::{
     ids::{BulkId, ClientId, TemplateId},
     invalid::Invalid,
     letter::Letter,
+    spec::{RequestForm, RequestSpec},
     workspace::{Member, Workspace},
 };
 
@@ -44,11 +44,11 @@ pub struct BulkPreview {
 impl App {
     pub async fn preview_bulk(&self, who: &SignedIn, form: &BulkForm) -> Result<BulkPreview> {
         let batch = self.batch(who.workspace(), who.member(), form, self.today(who)).await?;
-        let digest = self.secret.digest(&(batch.asks().collect::<Vec<_>>(), form.repeat));
+        let digest = self.secret.digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
         Ok(BulkPreview {
             id: self.new_id(),
             digest,
-            letter: Letter::invitation(&batch.ask(&batch.rows[0])),
+            letter: Letter::invitation(&batch.spec(&batch.rows[0])),
             batch,
         })
     }
@@ -160,18 +160,18 @@ impl App {
             "There is no such template.",
         )?;
         let typed = template.fill(typed).for_period(period, workspace.settings.language);
-        let resolved = self.resolve(workspace, member, &typed).await?.ask;
+        let resolved = self.resolve(workspace, member, &typed).await?.spec;
         // Without what was taken from the first client.
-        let shared = Ask {
+        let shared = RequestSpec {
             language: workspace.settings.language,
             hours: workspace.settings.hours.clone(),
             ..resolved
         };
-        let ask_of = |client: &Client| {
-            let mut ask = Ask { recipient: client.recipient.clone(), ..shared.clone() };
-            ask.suit(client);
-            ask
+        let spec_of = |client: &Client| {
+            let mut spec = RequestSpec { recipient: client.recipient.clone(), ..shared.clone() };
+            spec.suit(client);
+            spec
         };
-        Ok(Batch::of(clients.iter().map(ask_of).collect(), || self.new_id()).ok_or_else(wrong_number)?)
+        Ok(Batch::of(clients.iter().map(spec_of).collect(), || self.new_id()).ok_or_else(wrong_number)?)
     }
 }

@@ -8,7 +8,7 @@ use sheaf_domain::{
     date,
     ids::{MailNo, MemberId, RequestId},
     invalid::InField,
-    request::{IfStopped, Request, Shelf, StoppedBy, Summary},
+    request::{Category, IfStopped, Request, StoppedBy, Summary},
     text,
     workspace::Member,
 };
@@ -50,7 +50,7 @@ impl App {
 
     /// The requests that need a member only because reminders were stopped or ran out.
     pub async fn stalled_requests(&self, who: &SignedIn) -> Result<Vec<RequestId>> {
-        let rows = self.stream::<Summary>(who.scope().shelf(Shelf::Attention, self.today(who)));
+        let rows = self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
         let is_stalled = |row: &Summary| std::future::ready(row.is_stalled());
         rows.try_filter(is_stalled).map_ok(|row| row.id).take(DEALT_WITH_AT_ONCE).try_collect().await
     }

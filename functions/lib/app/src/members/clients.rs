@@ -3,12 +3,12 @@
 use futures::future::try_join_all;
 use sheaf_domain::{
     client::{Client, ClientDetails, ClientForm},
-    client_list::{self, Effect},
+    client_list::{self, ImportEffect},
     event::{Actor, Event},
     ids::{ClientId, MemberId, RequestId},
     invalid::Invalid,
     request::Summary,
-    search::Query,
+    search::SearchQuery,
 };
 
 use super::{ClientMove, versions::Edited};
@@ -25,7 +25,7 @@ const MAX_SEARCH_BATCHES: usize = 40;
 impl App {
     /// In order of name, or of the matching word.
     pub async fn clients(&self, reader: &Reader, search: &str, cursor: Option<&str>) -> Result<Page<Client>> {
-        let Some(query) = Query::parse(search) else {
+        let Some(query) = SearchQuery::parse(search) else {
             return self.page(reader.scope().clients_by_name().page(cursor, PAGE)?).await;
         };
         let mut range = reader.scope().client_search(query.lead()).page(cursor, PAGE * 5)?;
@@ -76,7 +76,7 @@ impl App {
     }
 
     /// Whether the firm has them already, as an import would judge it. Gives the client that they are, or may be.
-    pub async fn look_for_client(&self, who: &SignedIn, form: &ClientForm) -> Result<Effect> {
+    pub async fn look_for_client(&self, who: &SignedIn, form: &ClientForm) -> Result<ImportEffect> {
         let details = form.parse()?;
         Ok(client_list::effects(&[&details], &self.all_clients(who).await?).remove(0))
     }

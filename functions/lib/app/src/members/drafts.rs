@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
-    ask::RequestForm,
     event::{Actor, Event},
     ids::{ApprovalId, RequestId},
+    spec::RequestForm,
 };
 
 use super::versions::Edited;

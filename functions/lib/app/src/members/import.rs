@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sheaf_domain::{
     client::ClientDetails,
-    client_list::{self, ClientList, Corrections, Effect, MAX_CLIENTS, Place},
+    client_list::{self, ClientList, Corrections, ImportEffect, MAX_CLIENTS, Place},
     invalid::{InField, Invalid},
 };
 
@@ -19,7 +19,7 @@ use crate::{
 pub struct ImportPreview {
     pub list: ClientList,
     /// One for each of the list's clients.
-    pub effects: Vec<Effect>,
+    pub effects: Vec<ImportEffect>,
     /// Saving may name it, and then does nothing but what was shown.
     pub digest: String,
 }
@@ -35,7 +35,7 @@ pub struct RowChoices {
 }
 
 impl ImportPreview {
-    pub fn rows(&self) -> impl Iterator<Item = (Place, &ClientDetails, &Effect)> {
+    pub fn rows(&self) -> impl Iterator<Item = (Place, &ClientDetails, &ImportEffect)> {
         self.list
             .clients
             .iter()
@@ -61,7 +61,7 @@ impl App {
         }
         let rows: Vec<_> = list.clients.iter().map(|(_, details)| details).collect();
         let effects = client_list::effects(&rows, &self.all_clients(who).await?);
-        let known: Vec<_> = effects.iter().map(Effect::client).collect();
+        let known: Vec<_> = effects.iter().map(ImportEffect::client).collect();
         Ok(ImportPreview { digest: self.secret.digest(&(&rows, known)), list, effects })
     }
 
@@ -78,11 +78,11 @@ impl App {
         let mut rows = Vec::new();
         for (place, details, effect) in preview.rows().filter(|(place, ..)| !choices.skip.contains(place)) {
             let updates = match effect {
-                Effect::New => None,
-                Effect::Changes(client) => Some(client.id),
-                Effect::LikelyDouble(client) if choices.update.contains(&place) => Some(client.id),
-                Effect::LikelyDouble(_) if choices.add.contains(&place) => None,
-                Effect::LikelyDouble(_) | Effect::Unchanged => continue,
+                ImportEffect::New => None,
+                ImportEffect::Changes(client) => Some(client.id),
+                ImportEffect::LikelyDouble(client) if choices.update.contains(&place) => Some(client.id),
+                ImportEffect::LikelyDouble(_) if choices.add.contains(&place) => None,
+                ImportEffect::LikelyDouble(_) | ImportEffect::Unchanged => continue,
             };
             rows.push(Some(ImportRow { details: details.clone(), updates }));
         }

@@ -9,9 +9,9 @@ use sheaf_domain::{
     ids::{KeyId, TemplateId},
     invalid::{InField, Invalid},
     key::{ApiKey, Controls, Gateway, KeyKind, Standing},
-    objection::Objection,
     text,
     tool::Tool,
+    violation::Violation,
     workspace::Workspace,
 };
 use uuid::Uuid;
@@ -58,7 +58,7 @@ impl App {
                 .in_field("name")?;
         let (scope, expires_at) = (who.scope(), self.end_of(who, &new.last_day)?);
         if self.keys(who).await?.iter().filter(|key| key.is_live(self.now())).count() >= MAX_LIVE_KEYS {
-            return Err(Objection::TooManyKeys.into());
+            return Err(Violation::TooManyKeys.into());
         }
         self.retrying(|| async {
             let once = self.once(scope, who.actor(), once, ("key", &name, new.kind, &new.controls)).await?;

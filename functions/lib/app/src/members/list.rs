@@ -3,8 +3,8 @@
 use futures::future::try_join_all;
 use sheaf_domain::{
     ids::{MemberId, RequestId},
-    request::{Shelf, Summary},
-    search::Query,
+    request::{Category, Summary},
+    search::SearchQuery,
 };
 
 use crate::{
@@ -20,7 +20,7 @@ const MAX_SEARCH_BATCHES: usize = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ListQuery<'a> {
-    pub shelf: Shelf,
+    pub category: Category,
     pub search: &'a str,
     /// Only those assigned to this member.
     pub member: Option<MemberId>,
@@ -29,26 +29,27 @@ pub struct ListQuery<'a> {
 }
 
 impl ListQuery<'_> {
-    pub fn of(shelf: Shelf, limit: usize) -> Self {
-        Self { shelf, search: "", member: None, cursor: None, limit }
+    pub fn of(category: Category, limit: usize) -> Self {
+        Self { category, search: "", member: None, cursor: None, limit }
     }
 }
 
 impl App {
     pub async fn requests(&self, reader: &Reader, list: ListQuery<'_>) -> Result<Page<Summary>> {
         let list = ListQuery { limit: list.limit.clamp(1, MAX_PAGE), ..list };
-        let (scope, query) = (reader.scope(), Query::parse(list.search));
+        let (scope, query) = (reader.scope(), SearchQuery::parse(list.search));
         match (&query, list.member) {
             (Some(words), _) => self.sift(reader, scope.search(words.lead()), query.as_ref(), list).await,
             (None, Some(member)) => self.sift(reader, scope.assigned(member), None, list).await,
             (None, None) => {
-                self.page(scope.shelf(list.shelf, self.today(reader)).page(list.cursor, list.limit)?).await
+                self.page(scope.category(list.category, self.today(reader)).page(list.cursor, list.limit)?)
+                    .await
             }
         }
     }
 
-    pub async fn count_requests(&self, reader: &Reader, shelf: Shelf, limit: usize) -> Result<Count> {
-        self.count_rows(reader.scope().shelf(shelf, self.today(reader)), limit).await
+    pub async fn count_requests(&self, reader: &Reader, category: Category, limit: usize) -> Result<Count> {
+        self.count_rows(reader.scope().category(category, self.today(reader)), limit).await
     }
 
     /// Follows rows that point at requests, and keeps those that the list asks for.
@@ -56,7 +57,7 @@ impl App {
         &self,
         reader: &Reader,
         pointers: Range,
-        query: Option<&Query>,
+        query: Option<&SearchQuery>,
         list: ListQuery<'_>,
     ) -> Result<Page<Summary>> {
         let mut range = pointers.page(list.cursor, MAX_PAGE)?;
@@ -82,14 +83,14 @@ impl App {
     async fn matching(
         &self,
         reader: &Reader,
-        query: Option<&Query>,
+        query: Option<&SearchQuery>,
         list: ListQuery<'_>,
         row: &Item,
     ) -> Result<Option<Summary>> {
         let word = row.key.sort.split('#').next().unwrap_or_default();
         let summary = self.get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?)).await?.value;
         Ok(summary.filter(|summary| {
-            summary.is_on(list.shelf, self.today(reader))
+            summary.is_on(list.category, self.today(reader))
                 && list.member.is_none_or(|member| member == summary.member)
                 && query.is_none_or(|query| query.lists(word, &summary.terms()))
         }))

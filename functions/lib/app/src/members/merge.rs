@@ -6,7 +6,7 @@ use super::{ClientMove, Recurrence};
 use crate::{
     App, Error, Result,
     auth::SignedIn,
-    erasure::Progress,
+    erasure::ErasureProgress,
     storage::{Scope, Slot},
 };
 
@@ -24,8 +24,8 @@ impl App {
                 self.address(scope, &staying.recipient.email)
             )?;
             let erasures = futures::try_join!(
-                self.get::<Progress>(scope.erasure(from)),
-                self.get::<Progress>(scope.erasure(into))
+                self.get::<ErasureProgress>(scope.erasure(from)),
+                self.get::<ErasureProgress>(scope.erasure(into))
             )?;
             if erasures.0.value.is_some() || erasures.1.value.is_some() {
                 return Err(Error::NotFound);

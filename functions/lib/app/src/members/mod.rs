@@ -26,11 +26,11 @@ mod versions;
 mod viewed;
 
 use jiff::{Timestamp, civil::Date};
-use sheaf_domain::{ids::RequestId, objection::Objection, request::Request};
+use sheaf_domain::{ids::RequestId, request::Request, violation::Violation};
 
 pub use self::{
-    address::{ClientMove, Reach},
-    approvals::Yes,
+    address::{AddressScope, ClientMove},
+    approvals::ApproveInput,
     bulk::{BulkForm, BulkPreview},
     drafts::Draft,
     import::{ImportPreview, RowChoices},
@@ -65,7 +65,7 @@ impl App {
         &self,
         who: &SignedIn,
         request: impl Into<Viewed>,
-        decide: impl Fn(&mut Request, Timestamp) -> Result<(), Objection>,
+        decide: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
     ) -> Result<Request> {
         let viewed = request.into();
         self.edit(who.scope(), viewed.id, who.actor(), |request, now| viewed.decide(request, now, &decide))

@@ -8,7 +8,7 @@ use std::{
 use futures::future::try_join_all;
 use jiff::{SignedDuration, Timestamp, civil::Date};
 use sheaf_domain::{
-    approval::{Approval, Status, Stub},
+    approval::{Approval, ApprovalStatus, Stub},
     event::{Actor, AuditEvent, Event},
     hours::WorkingHours,
     ids::RequestId,
@@ -89,7 +89,8 @@ impl App {
     }
 
     async fn count_mails(&self, who: &SignedIn, review: &mut KeyMonth, stubs: &[&Stub]) -> Result<()> {
-        for stub in stubs.iter().filter(|stub| stub.status == Status::Approved && stub.tool.mails_a_client())
+        for stub in
+            stubs.iter().filter(|stub| stub.status == ApprovalStatus::Approved && stub.tool.mails_a_client())
         {
             let mails = match stub.mails {
                 // 0.1.0 did not count them.
@@ -127,7 +128,7 @@ impl App {
 impl KeyMonth {
     fn new(key: ApiKey, ran: Tally, denied: Tally, stubs: &[&Stub], hours: &WorkingHours) -> Self {
         let count = |is: &dyn Fn(&Stub) -> bool| stubs.iter().filter(|stub| is(stub)).count();
-        let is_approved = |stub: &Stub| stub.status == Status::Approved && stub.decided_at.is_some();
+        let is_approved = |stub: &Stub| stub.status == ApprovalStatus::Approved && stub.decided_at.is_some();
         let is_promoted = |stub: &Stub| {
             let never_eligible = [
                 Concern::NoStandingPermission,
@@ -145,8 +146,8 @@ impl KeyMonth {
             held: count(&|stub| stub.was_held),
             promoted: count(&is_promoted),
             approved: count(&is_approved),
-            rejected: count(&|stub| stub.status == Status::Rejected),
-            expired: count(&|stub| stub.status == Status::Expired),
+            rejected: count(&|stub| stub.status == ApprovalStatus::Rejected),
+            expired: count(&|stub| stub.status == ApprovalStatus::Expired),
             median_decision: waits.get(waits.len() / 2).copied(),
             looks_rubber_stamped: looks_rubber_stamped(
                 stubs.iter().copied().filter(|stub| is_approved(stub)),

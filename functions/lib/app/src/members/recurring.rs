@@ -157,7 +157,7 @@ impl App {
             Some(obstacle) => Err(obstacle.to_owned()),
             None => match self.round_of(&workspace, &member, &recurrence, today).await {
                 Ok(batch) => Ok(batch),
-                Err(error @ (Error::Invalid(_) | Error::Objection(_))) => Err(error.to_string()),
+                Err(error @ (Error::Invalid(_) | Error::Violation(_))) => Err(error.to_string()),
                 Err(error) => return Err(error),
             },
         };

@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sheaf_domain::{
-    ask::DocumentForm,
     ids::{DocumentId, FileId, RequestId},
     invalid::InField,
     request::{Closure, Request, Tell, Uploader, VerdictTerms},
+    spec::DocumentForm,
     text,
 };
 

@@ -4,7 +4,7 @@ use futures::TryStreamExt;
 use jiff::SignedDuration;
 use sheaf_domain::{
     ids::{FileId, MemberId, RequestId},
-    request::{FileStatus, Request, Shelf, Summary},
+    request::{Category, FileStatus, Request, Summary},
 };
 
 use crate::{App, Error, Result, auth::SignedIn, ports::Range, storage::Slot};
@@ -30,9 +30,9 @@ impl App {
         if let Some((_, file)) = past {
             self.end_turn(who, file).await?;
         }
-        let shelf = Range { limit: 3, ..who.scope().shelf(Shelf::Review, self.today(who)) };
-        let first = past.map_or_else(|| shelf.first.clone(), |(request, _)| request.to_string());
-        let mut rows = self.stream::<Summary>(Range { first, ..shelf.clone() });
+        let category = Range { limit: 3, ..who.scope().category(Category::Review, self.today(who)) };
+        let first = past.map_or_else(|| category.first.clone(), |(request, _)| request.to_string());
+        let mut rows = self.stream::<Summary>(Range { first, ..category.clone() });
         while let Some(row) = rows.try_next().await? {
             let request = self.request(who, row.id).await?;
             let pending = request.files.iter().filter(|file| file.status() == FileStatus::Pending);
@@ -45,7 +45,7 @@ impl App {
             }
         }
         Ok(match past {
-            _ if self.items(shelf).await?.items.is_empty() => NextFile::None,
+            _ if self.items(category).await?.items.is_empty() => NextFile::None,
             Some(_) => NextFile::PassedOver,
             None => NextFile::WithColleagues,
         })

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use sheaf_domain::{
-    ask::{Ask, RequestForm},
     client::Recipient,
     ids::RequestId,
     letter::Letter,
     request::{Request, Undeliverable},
+    spec::{RequestForm, RequestSpec},
 };
 
 use super::{Draft, versions::Edited};
@@ -19,7 +19,7 @@ use crate::{
 
 /// What sending a draft would do.
 pub struct Preview {
-    pub ask: Ask,
+    pub spec: RequestSpec,
     pub letter: Letter,
     pub reminders: Vec<Timestamp>,
     pub suppressed: Option<Undeliverable>,
@@ -47,28 +47,28 @@ impl App {
             if let Some(id) = once.created_before() {
                 return self.read_request(scope, id).await;
             }
-            let Resolved { ask, address, .. } = resolved?;
+            let Resolved { spec, address, .. } = resolved?;
             let (id, mut change): (RequestId, _) = (self.new_id(), self.change());
             change.remember(&once, id.0);
-            let request = change.send(scope, Dispatch { id, ask, address: &address, actor, approval: None });
+            let request = change.send(scope, Dispatch { id, spec, address: &address, actor, approval: None });
             change.commit().await.map(|()| request)
         })
         .await
     }
 
     pub async fn preview_draft(&self, who: &SignedIn, id: RequestId) -> Result<Preview> {
-        let Resolved { ask, address, .. } =
+        let Resolved { spec, address, .. } =
             self.resolve(who.workspace(), who.member(), &self.draft(who, id).await?.form).await?;
         let record = address.record();
-        let is_new = record.client(&ask.recipient).is_none();
+        let is_new = record.client(&spec.recipient).is_none();
         let others = record.clients.into_iter().map(|client| client.recipient);
         Ok(Preview {
             housemates: others.filter(|other| is_new && other.name.is_some()).collect(),
-            letter: Letter::invitation(&ask),
-            reminders: ask.reminders(self.now()),
+            letter: Letter::invitation(&spec),
+            reminders: spec.reminders(self.now()),
             suppressed: record.suppressed,
-            digest: self.secret.digest(&ask),
-            ask,
+            digest: self.secret.digest(&spec),
+            spec,
         })
     }
 
@@ -78,9 +78,9 @@ impl App {
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(scope.draft(id)).await?;
             let Some(draft) = &slot.value else { return self.already_sent(who, id).await };
-            let Resolved { ask, address, .. } =
+            let Resolved { spec, address, .. } =
                 self.resolve(who.workspace(), who.member(), &draft.form).await?;
-            if self.secret.digest(&ask) != previewed {
+            if self.secret.digest(&spec) != previewed {
                 return Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::Stale));
             }
             // The agent may have revised it since, and then it is the latest that this takes the place of.
@@ -96,7 +96,7 @@ impl App {
                 change.save_approval(who.workspace(), actor, &stored, &proposal);
             }
             change.remove(&slot);
-            let request = change.send(scope, Dispatch { id, ask, address: &address, actor, approval: None });
+            let request = change.send(scope, Dispatch { id, spec, address: &address, actor, approval: None });
             change.commit().await.map(|()| request)
         })
         .await

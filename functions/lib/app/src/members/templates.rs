@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use sheaf_domain::{
-    ask::RequestForm, event::Event, ids::TemplateId, objection::Objection, template::Template,
+    event::Event, ids::TemplateId, spec::RequestForm, template::Template, violation::Violation,
 };
 
 use super::{Recurrence, versions::Edited};
@@ -46,7 +46,7 @@ impl App {
         let (_, existing) =
             futures::try_join!(self.attachments(who.scope(), &form.attachments), self.templates(who))?;
         if existing.len() >= MAX_TEMPLATES {
-            return Err(Objection::TooManyTemplates.into());
+            return Err(Violation::TooManyTemplates.into());
         }
         self.retrying(|| async {
             let once = self.once(who.scope(), who.actor(), key, (name, form)).await?;
@@ -83,7 +83,7 @@ impl App {
     pub async fn delete_template(&self, who: &SignedIn, id: TemplateId, seen: Option<&str>) -> Result<()> {
         let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
         if recurrences.iter().any(|recurrence| recurrence.template == id) {
-            return Err(Objection::TemplateInUse.into());
+            return Err(Violation::TemplateInUse.into());
         }
         self.replace_template(who, id, None, seen).await
     }

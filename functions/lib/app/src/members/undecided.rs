@@ -3,7 +3,7 @@
 use futures::{StreamExt, TryStreamExt, future::ready, stream};
 use sheaf_domain::{
     ids::{MailNo, RequestId},
-    request::{Attention, Request, Shelf, Summary},
+    request::{Attention, Category, Request, Summary},
 };
 
 use crate::{App, Error, Result, auth::SignedIn};
@@ -19,8 +19,8 @@ pub struct Undecided {
 
 impl App {
     pub async fn undecided_mail(&self, who: &SignedIn) -> Result<Undecided> {
-        let shelf = self.stream::<Summary>(who.scope().shelf(Shelf::Attention, self.today(who)));
-        let in_doubt = shelf.try_filter(|row| ready(row.attention == Some(Attention::MailInDoubt)));
+        let category = self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+        let in_doubt = category.try_filter(|row| ready(row.attention == Some(Attention::MailInDoubt)));
         let mut ids: Vec<_> = in_doubt.map_ok(|row| row.id).take(MOST_REQUESTS + 1).try_collect().await?;
         let has_more = ids.len() > MOST_REQUESTS;
         ids.truncate(MOST_REQUESTS);
@@ -39,7 +39,7 @@ impl App {
         let decisions = stream::iter(mails).map(|(request, mail)| async move {
             match self.decide_mail(who, request, mail, send_again).await {
                 Ok(_) => Ok(1),
-                Err(Error::NotFound | Error::Objection(_)) => Ok(0),
+                Err(Error::NotFound | Error::Violation(_)) => Ok(0),
                 Err(error) => Err(error),
             }
         });

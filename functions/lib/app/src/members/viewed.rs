@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use sheaf_domain::{
     ids::RequestId,
-    objection::Objection,
-    request::{Part, Request},
+    request::{Request, RequestPart},
+    violation::Violation,
 };
 
 use crate::{Error, Result};
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Viewed {
     pub id: RequestId,
-    pub seen: Option<(Part, String)>,
+    pub seen: Option<(RequestPart, String)>,
 }
 
 impl From<RequestId> for Viewed {
@@ -28,7 +28,7 @@ impl Viewed {
         &self,
         request: &mut Request,
         now: Timestamp,
-        decide: impl FnOnce(&mut Request, Timestamp) -> Result<(), Objection>,
+        decide: impl FnOnce(&mut Request, Timestamp) -> Result<(), Violation>,
     ) -> Result<()> {
         let is_stale = self.seen.as_ref().is_some_and(|(part, version)| request.version(*part) != *version);
         let before = is_stale.then(|| request.clone());

@@ -15,7 +15,7 @@ use sheaf_domain::{
 use crate::{
     format,
     objects::{self, ARCHIVES, ATTACHMENTS, FileAddress},
-    ports::{Fault, Item, ObjectKey},
+    ports::{Item, ObjectKey, PortError},
     storage::{decode, keys},
 };
 
@@ -28,25 +28,25 @@ pub struct Inventory {
 
 impl Inventory {
     /// Fails on a record that does not open.
-    pub fn add(&mut self, item: &Item) -> Result<(), Fault> {
+    pub fn add(&mut self, item: &Item) -> Result<(), PortError> {
         format::reopen(item)?;
         self.records += 1;
         let partition: Vec<_> = item.key.partition.split('#').collect();
         match partition[..] {
             ["w", _, "request", request] if item.key.sort == keys::HEAD => {
-                self.requests.insert(request.parse().map_err(Fault::other)?);
+                self.requests.insert(request.parse().map_err(PortError::other)?);
             }
             ["w", workspace, "request", request] if item.key.sort.starts_with(keys::FILE) => {
                 let file: File = decode(item)?;
                 let address = FileAddress {
-                    workspace: workspace.parse().map_err(Fault::other)?,
-                    request: request.parse().map_err(Fault::other)?,
+                    workspace: workspace.parse().map_err(PortError::other)?,
+                    request: request.parse().map_err(PortError::other)?,
                     file: file.id,
                 };
                 self.files.insert(address.original(), file.content);
             }
             ["w", workspace, "attachments"] => {
-                let workspace: WorkspaceId = workspace.parse().map_err(Fault::other)?;
+                let workspace: WorkspaceId = workspace.parse().map_err(PortError::other)?;
                 let attachment: Attachment = decode(item)?;
                 self.files.insert(objects::attachment(workspace, attachment.id), attachment.content);
             }

@@ -2,11 +2,11 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use sheaf_domain::ids::JobId;
 
-use super::{Fault, Key};
+use super::{ItemKey, PortError};
 
 /// Wakes a worker that has no timer of its own. An alarm may ring late, twice or never.
 #[async_trait]
 pub trait Alarms: Send + Sync {
     /// Has [`crate::worker::Worker::wake`] called with `row`, at `at`. Setting the same alarm again does nothing.
-    async fn set(&self, job: JobId, row: &Key, at: Timestamp) -> Result<(), Fault>;
+    async fn set(&self, job: JobId, row: &ItemKey, at: Timestamp) -> Result<(), PortError>;
 }

@@ -9,9 +9,9 @@ use jiff::SignedDuration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use super::PortError;
 
-pub type Body = BoxStream<'static, Result<Bytes, Fault>>;
+pub type Body = BoxStream<'static, Result<Bytes, PortError>>;
 
 #[async_trait]
 pub trait Files: Send + Sync {
@@ -21,7 +21,7 @@ pub trait Files: Send + Sync {
         key: &ObjectKey,
         size: u64,
         valid: SignedDuration,
-    ) -> Result<UploadTicket, Fault>;
+    ) -> Result<UploadTicket, PortError>;
 
     async fn download_url(
         &self,
@@ -29,20 +29,20 @@ pub trait Files: Send + Sync {
         version: Option<&str>,
         serve_as: &ServeAs,
         valid: SignedDuration,
-    ) -> Result<String, Fault>;
+    ) -> Result<String, PortError>;
 
-    async fn read(&self, key: &ObjectKey, version: Option<&str>) -> Result<Option<Object>, Fault>;
+    async fn read(&self, key: &ObjectKey, version: Option<&str>) -> Result<Option<Object>, PortError>;
 
     /// Stores all of the body or nothing, in bounded memory, in place of any earlier object.
-    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), Fault>;
+    async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError>;
 
     /// Destroys every version of the object, and of any object under `key/`.
-    async fn erase(&self, key: &ObjectKey) -> Result<(), Fault>;
+    async fn erase(&self, key: &ObjectKey) -> Result<(), PortError>;
 
     /// The origin of the signed addresses, if it is not Sheaf's own.
     fn origin(&self) -> Option<String>;
 
-    async fn write_bytes(&self, key: &ObjectKey, bytes: Vec<u8>) -> Result<(), Fault> {
+    async fn write_bytes(&self, key: &ObjectKey, bytes: Vec<u8>) -> Result<(), PortError> {
         self.write(key, futures::stream::iter([Ok(bytes.into())]).boxed()).await
     }
 }
@@ -65,7 +65,7 @@ pub struct Object {
 
 impl Object {
     /// For objects whose size the caller has bounded.
-    pub async fn into_bytes(self) -> Result<Vec<u8>, Fault> {
+    pub async fn into_bytes(self) -> Result<Vec<u8>, PortError> {
         self.body.map_ok(Vec::from).try_concat().await
     }
 }

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use sheaf_domain::email::Address;
 
-use super::Fault;
+use super::PortError;
 
 /// An OpenID Connect provider that hosts sign-in, using the code flow with PKCE.
 #[async_trait]
@@ -10,10 +10,10 @@ pub trait IdentityProvider: Send + Sync {
 
     /// `None` unless the code yields a valid ID token for Sheaf's own client and this attempt's nonce,
     /// with a verified address.
-    async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, Fault>;
+    async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, PortError>;
 
     /// Whether someone who signed in earlier still could. `user` is their subject, or else their address.
-    async fn is_enabled(&self, user: &str) -> Result<bool, Fault>;
+    async fn is_enabled(&self, user: &str) -> Result<bool, PortError>;
 
     /// Ends the provider's own session, and then goes on to `then`.
     fn sign_out_url(&self, then: &str) -> String;

@@ -8,7 +8,7 @@ use sheaf_domain::{
     request::Delivery,
 };
 
-use super::Fault;
+use super::PortError;
 
 #[async_trait]
 pub trait Mailer: Send + Sync {
@@ -59,10 +59,10 @@ impl FromStr for MailTag {
 /// Mail that was written to a folder, because no mail server is set.
 #[async_trait]
 pub trait KeptMail: Send + Sync {
-    async fn read(&self, tag: MailTag) -> Result<Option<KeptCopy>, Fault>;
+    async fn read(&self, tag: MailTag) -> Result<Option<KeptCopy>, PortError>;
 
     /// Deletes a request's mail, and the workspace's notices to members, which may name its client.
-    async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), Fault>;
+    async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), PortError>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -21,26 +21,28 @@ pub use self::{
     metering::Metering,
     outbound::Outbound,
     passwords::Passwords,
-    store::{CommitError, Direction, Expect, Item, Key, Range, RangePage, Stamp, Store, Transaction, Write},
+    store::{
+        CommitError, Direction, Expect, Item, ItemKey, Range, RangePage, Revision, Store, Transaction, Write,
+    },
     system::{Clock, Random, SystemClock, SystemRandom},
 };
 
 /// A port could not do its work. This is logged, so it must hold no address, token or content.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum PortError {
     #[error("the disk is full")]
     StorageFull,
     #[error(transparent)]
     Other(Box<dyn Error + Send + Sync>),
 }
 
-impl Fault {
+impl PortError {
     pub fn other(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         Self::Other(error.into())
     }
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for PortError {
     fn from(error: std::io::Error) -> Self {
         use std::io::ErrorKind::{QuotaExceeded, StorageFull};
         if matches!(error.kind(), StorageFull | QuotaExceeded) {

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use super::PortError;
 use crate::Error;
 
 const MAX_WRITES: usize = 100;
@@ -17,9 +17,9 @@ const MAX_TRANSACTION_BYTES: usize = 3_990_000;
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Sees every commit that has returned. So does [`Store::range`], though a range is no snapshot.
-    async fn get(&self, key: &Key) -> Result<Option<Item>, Fault>;
+    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError>;
 
-    async fn range(&self, range: &Range) -> Result<RangePage, Fault>;
+    async fn range(&self, range: &Range) -> Result<RangePage, PortError>;
 
     /// Applies all of the writes or none. An adapter makes one attempt; the caller retries.
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError>;
@@ -27,18 +27,18 @@ pub trait Store: Send + Sync {
 
 /// Both parts are printable ASCII, and never empty.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Key {
+pub struct ItemKey {
     pub partition: String,
     pub sort: String,
 }
 
 /// A random mark of the commit that last wrote an item. It is positive.
-pub type Stamp = i64;
+pub type Revision = i64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
-    pub key: Key,
-    pub stamp: Stamp,
+    pub key: ItemKey,
+    pub revision: Revision,
     pub body: String,
     /// The store may delete the item any time after this, or never.
     pub expires_at: Option<Timestamp>,
@@ -79,20 +79,20 @@ pub struct RangePage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Write {
     Put(Item, Expect),
-    Delete(Key, Expect),
+    Delete(ItemKey, Expect),
     /// Writes nothing, but holds the commit to its expectation, which is never `Anything`.
-    Check(Key, Expect),
+    Check(ItemKey, Expect),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
     Anything,
     Absent,
-    Stamp(Stamp),
+    Revision(Revision),
 }
 
 impl Write {
-    pub fn key(&self) -> &Key {
+    pub fn key(&self) -> &ItemKey {
         match self {
             Self::Put(Item { key, .. }, _) | Self::Delete(key, _) | Self::Check(key, _) => key,
         }
@@ -117,7 +117,7 @@ pub struct Transaction(Vec<Write>);
 impl Transaction {
     pub fn new(writes: Vec<Write>) -> Result<Self, Error> {
         if writes.is_empty() || writes.iter().map(Write::key).collect::<HashSet<_>>().len() != writes.len() {
-            return Err(Fault::other(
+            return Err(PortError::other(
                 "a transaction needs at least one write, and at most one for each item",
             )
             .into());
@@ -142,8 +142,8 @@ pub enum CommitError {
     Contended,
     /// It may or may not have been applied.
     #[error("no answer from the store: {0}")]
-    Unknown(Fault),
+    Unknown(PortError),
     /// Nothing was written, and trying again at once will not help.
     #[error(transparent)]
-    Failed(Fault),
+    Failed(PortError),
 }

@@ -13,7 +13,7 @@ use sheaf_domain::{
 use super::{Change, Scope, Slot};
 use crate::{
     App, Result,
-    ports::Key,
+    ports::ItemKey,
     worker::job::{Job, Notice},
 };
 
@@ -96,7 +96,7 @@ impl Change<'_> {
     }
 }
 
-fn list_rows(scope: Scope, approval: &Approval) -> BTreeMap<Key, Stub> {
+fn list_rows(scope: Scope, approval: &Approval) -> BTreeMap<ItemKey, Stub> {
     let stub = approval.stub();
     let open = stub.status.is_open().then(|| scope.open_approval(&stub));
     open.into_iter().chain([scope.approval_stub(stub.id)]).map(|key| (key, stub.clone())).collect()

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Slot, record::encode};
 use crate::{
     App, Error, Result,
-    ports::{CommitError, Expect, Fault, Item, Key, Stamp, Transaction, Write},
+    ports::{CommitError, Expect, Item, ItemKey, PortError, Revision, Transaction, Write},
 };
 
 const COMMIT_ATTEMPTS: u32 = 6;
@@ -16,17 +16,17 @@ const COMMIT_ATTEMPTS: u32 = 6;
 pub struct Change<'a> {
     pub(crate) app: &'a App,
     pub now: Timestamp,
-    pub(super) stamp: Stamp,
+    pub(super) revision: Revision,
     writes: Vec<Write>,
     /// An item that nothing overwrites, and so shows for good whether this commit was applied.
-    pub(super) witness: Option<Key>,
+    pub(super) witness: Option<ItemKey>,
 }
 
 impl App {
     /// Begin it after reading, so that its time is later than that of all it has seen.
     pub(crate) fn change(&self) -> Change<'_> {
-        let stamp = (self.random_number() >> 1).max(1).cast_signed();
-        Change { app: self, now: self.now(), stamp, writes: Vec::new(), witness: None }
+        let revision = (self.random_number() >> 1).max(1).cast_signed();
+        Change { app: self, now: self.now(), revision, writes: Vec::new(), witness: None }
     }
 }
 
@@ -44,14 +44,14 @@ impl Change<'_> {
     }
 
     /// Moves a record to another key, or rewrites it if the key is the same. Gives the slot that results.
-    pub fn relocate<T: Serialize>(&mut self, slot: &Slot<T>, to: Key, value: T) -> Slot<T> {
+    pub fn relocate<T: Serialize>(&mut self, slot: &Slot<T>, to: ItemKey, value: T) -> Slot<T> {
         if to == slot.key {
             self.write(slot, &value);
         } else {
             self.remove(slot);
             self.put(to.clone(), &value);
         }
-        Slot { key: to, value: Some(value), seen: Expect::Stamp(self.stamp) }
+        Slot { key: to, value: Some(value), seen: Expect::Revision(self.revision) }
     }
 
     /// Holds the commit to a record that it read and does not change.
@@ -60,20 +60,24 @@ impl Change<'_> {
     }
 
     /// Writes whatever is there. For rows that another record in the commit guards.
-    pub fn put(&mut self, key: Key, value: &impl Serialize) {
+    pub fn put(&mut self, key: ItemKey, value: &impl Serialize) {
         self.push(key, value, Expect::Anything, None);
     }
 
-    pub fn put_until(&mut self, key: Key, value: &impl Serialize, expires_at: Timestamp) {
+    pub fn put_until(&mut self, key: ItemKey, value: &impl Serialize, expires_at: Timestamp) {
         self.push(key, value, Expect::Anything, Some(expires_at));
     }
 
-    pub fn delete(&mut self, key: Key) {
+    pub fn delete(&mut self, key: ItemKey) {
         self.writes.push(Write::Delete(key, Expect::Anything));
     }
 
     /// Writes the rows that are new or different, and deletes those that are gone.
-    pub fn reconcile<T: PartialEq + Serialize>(&mut self, old: &BTreeMap<Key, T>, new: &BTreeMap<Key, T>) {
+    pub fn reconcile<T: PartialEq + Serialize>(
+        &mut self,
+        old: &BTreeMap<ItemKey, T>,
+        new: &BTreeMap<ItemKey, T>,
+    ) {
         for key in old.keys().filter(|key| !new.contains_key(key)) {
             self.delete(key.clone());
         }
@@ -105,7 +109,7 @@ impl Change<'_> {
             // After a lost answer, the expectation that fails may be this very commit's doing.
             if let Some(key) =
                 witness.as_ref().filter(|_| doubt.is_some() || matches!(error, CommitError::Unknown(_)))
-                && app.store.get(key).await?.is_some_and(|item| item.stamp == self.stamp)
+                && app.store.get(key).await?.is_some_and(|item| item.revision == self.revision)
             {
                 return Ok(());
             }
@@ -118,11 +122,11 @@ impl Change<'_> {
             app.back_off(round).await;
         }
         // Deciding afresh is safe only when this attempt is known not to have been applied.
-        Err(doubt.map_or(Error::Conflict, Fault::into))
+        Err(doubt.map_or(Error::Conflict, PortError::into))
     }
 
-    fn push(&mut self, key: Key, value: &impl Serialize, expect: Expect, expires_at: Option<Timestamp>) {
+    fn push(&mut self, key: ItemKey, value: &impl Serialize, expect: Expect, expires_at: Option<Timestamp>) {
         self.writes
-            .push(Write::Put(Item { key, stamp: self.stamp, body: encode(value), expires_at }, expect));
+            .push(Write::Put(Item { key, revision: self.revision, body: encode(value), expires_at }, expect));
     }
 }

@@ -12,7 +12,7 @@ use sheaf_domain::{
 };
 
 use super::{Change, Scope, Slot};
-use crate::{App, Result, ports::Key};
+use crate::{App, Result, ports::ItemKey};
 
 /// The truth about an address's clients. Their rows in lists are copies, which this record guards.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,7 +141,7 @@ impl Change<'_> {
 /// An address as it was read, and as it is to be.
 type Edit<'a> = (&'a Slot<AddressRecord>, &'a AddressRecord);
 
-fn list_rows(scope: Scope, record: &AddressRecord) -> BTreeMap<Key, &Client> {
+fn list_rows(scope: Scope, record: &AddressRecord) -> BTreeMap<ItemKey, &Client> {
     let keys = |client: &Client| {
         let words: Vec<_> =
             client.terms().indexed().map(|word| scope.client_search_entry(word, client.id)).collect();

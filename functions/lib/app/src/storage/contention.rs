@@ -10,7 +10,7 @@ const DECISION_ATTEMPTS: u32 = 30;
 const BEFORE_TAKING_TURNS: u32 = 3;
 const LANES: usize = 64;
 
-/// Lets a crowd in one process write a request in turn. It only saves work: the stamps keep the writes right.
+/// Lets a crowd in one process write a request in turn. It only saves work: the revisions keep the writes right.
 pub struct Turns([Mutex<()>; LANES]);
 
 impl Default for Turns {

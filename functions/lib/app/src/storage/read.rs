@@ -8,20 +8,20 @@ use sheaf_domain::invalid::Invalid;
 use super::decode;
 use crate::{
     App, Error, Result,
-    ports::{Expect, Item, Key, Range, RangePage},
+    ports::{Expect, Item, ItemKey, Range, RangePage},
 };
 
 /// What a key held when it was read. A write through it fails if that has changed since.
 #[derive(Clone, Debug)]
 pub struct Slot<T> {
-    pub key: Key,
+    pub key: ItemKey,
     pub value: Option<T>,
     pub(super) seen: Expect,
 }
 
 impl<T> Slot<T> {
     /// A key that is taken to be free, without reading it.
-    pub fn vacant(key: Key) -> Self {
+    pub fn vacant(key: ItemKey) -> Self {
         Self { key, value: None, seen: Expect::Absent }
     }
 
@@ -32,7 +32,7 @@ impl<T> Slot<T> {
 
 impl<T: DeserializeOwned> Slot<T> {
     pub fn of(item: &Item) -> Result<Self> {
-        Ok(Self { key: item.key.clone(), value: Some(decode(item)?), seen: Expect::Stamp(item.stamp) })
+        Ok(Self { key: item.key.clone(), value: Some(decode(item)?), seen: Expect::Revision(item.revision) })
     }
 }
 
@@ -71,19 +71,19 @@ impl Range {
 
 impl App {
     /// An expired record reads as absent, since stores delete them late.
-    pub(crate) async fn get<T: DeserializeOwned>(&self, key: Key) -> Result<Slot<T>> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, key: ItemKey) -> Result<Slot<T>> {
         let Some(item) = self.store.get(&key).await? else { return Ok(Slot::vacant(key)) };
         if item.expires_at.is_some_and(|expiry| expiry <= self.now()) {
-            return Ok(Slot { key, value: None, seen: Expect::Stamp(item.stamp) });
+            return Ok(Slot { key, value: None, seen: Expect::Revision(item.revision) });
         }
         Slot::of(&item)
     }
 
-    pub(crate) async fn fetch<T: DeserializeOwned>(&self, key: Key) -> Result<T> {
+    pub(crate) async fn fetch<T: DeserializeOwned>(&self, key: ItemKey) -> Result<T> {
         self.get(key).await?.value.ok_or(Error::NotFound)
     }
 
-    pub(crate) async fn exists(&self, key: Key) -> Result<bool> {
+    pub(crate) async fn exists(&self, key: ItemKey) -> Result<bool> {
         Ok(self.get::<IgnoredAny>(key).await?.value.is_some())
     }
 

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     format::{self, FORMAT},
-    ports::{Fault, Item},
+    ports::{Item, PortError},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -18,10 +18,14 @@ pub fn encode(value: &impl Serialize) -> String {
     serde_json::to_string(&Envelope { format: FORMAT, value }).expect("Sheaf's own types serialize")
 }
 
-pub fn decode<T: DeserializeOwned>(item: &Item) -> Result<T, Fault> {
+pub fn decode<T: DeserializeOwned>(item: &Item) -> Result<T, PortError> {
     // serde's own message would quote the record, and so put personal data in a log.
     let unreadable = |error: serde_json::Error| {
-        Fault::other(format!("a record in {} is unreadable at byte {}", item.key.partition, error.column()))
+        PortError::other(format!(
+            "a record in {} is unreadable at byte {}",
+            item.key.partition,
+            error.column()
+        ))
     };
     let Envelope::<&RawValue> { format, value } = serde_json::from_str(&item.body).map_err(unreadable)?;
     format::admit(format)?;

@@ -1,7 +1,7 @@
 //! Loads and saves a request, with the list rows and jobs that follow from it.
 //!
 //! A request is a head record and one record for each file, upload and mail. Every save rewrites the
-//! head, so its stamp guards them all.
+//! head, so its revision guards them all.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     event::Actor,
     ids::RequestId,
-    request::{File, Mail, Request, Shelf, Summary, Upload},
+    request::{Category, File, Mail, Request, Summary, Upload},
 };
 
 use super::{Change, Scope, Slot, decode, keys};
 use crate::{
     App, Error, Result,
     bulk_mail::Unsent,
-    ports::{Expect, Key, Stamp},
+    ports::{Expect, ItemKey, Revision},
     worker::job,
 };
 
@@ -25,15 +25,15 @@ use crate::{
 pub struct Head {
     /// Without its files, uploads and mails.
     pub request: Request,
-    /// A range is no snapshot. This sum of the parts' stamps shows whether they belong to this head.
-    parts_sum: Stamp,
+    /// A range is no snapshot. This sum of the parts' revisions shows whether they belong to this head.
+    parts_sum: Revision,
 }
 
 /// A request as it was read.
 pub struct Loaded {
     pub request: Request,
     head: Expect,
-    parts: HashMap<Key, Stamp>,
+    parts: HashMap<ItemKey, Revision>,
 }
 
 impl App {
@@ -50,7 +50,7 @@ impl App {
         let (head, parts) =
             items.split_first().filter(|(head, _)| head.key.sort == keys::HEAD).ok_or(Error::NotFound)?;
         let Head { mut request, parts_sum } = decode(head)?;
-        if sum(parts.iter().map(|part| part.stamp)) != parts_sum {
+        if sum(parts.iter().map(|part| part.revision)) != parts_sum {
             return Err(Error::Conflict);
         }
         for part in parts {
@@ -61,8 +61,8 @@ impl App {
                 _ => request.uploads.push(decode(part)?),
             }
         }
-        let parts = parts.iter().map(|part| (part.key.clone(), part.stamp)).collect();
-        Ok(Loaded { request, head: Expect::Stamp(head.stamp), parts })
+        let parts = parts.iter().map(|part| (part.key.clone(), part.revision)).collect();
+        Ok(Loaded { request, head: Expect::Revision(head.revision), parts })
     }
 
     pub(crate) async fn read_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
@@ -107,10 +107,10 @@ impl Change<'_> {
         let events = request.settle(before, self.now);
         // What a member changes is theirs, and no longer held to the approval.
         let is_rewritten = matches!(actor, Actor::Member(_))
-            && request.warrant.is_some()
-            && before.is_some_and(|before| before.ask() != request.ask());
-        if let Some(warrant) = request.warrant.as_mut().filter(|_| is_rewritten) {
-            warrant.ask_digest = None;
+            && request.approval_ref.is_some()
+            && before.is_some_and(|before| before.spec() != request.spec());
+        if let Some(approval_ref) = request.approval_ref.as_mut().filter(|_| is_rewritten) {
+            approval_ref.spec_digest = None;
         }
         if before == Some(request) && events.is_empty() {
             return;
@@ -119,11 +119,11 @@ impl Change<'_> {
 
         let (old, new) =
             (before.map(|before| parts(scope, before)).unwrap_or_default(), parts(scope, request));
-        let stamp_of = |(key, part)| match loaded {
+        let revision_of = |(key, part)| match loaded {
             Some(loaded) if old.get(key) == Some(part) => loaded.parts[key],
-            _ => self.stamp,
+            _ => self.revision,
         };
-        let parts_sum = sum(new.iter().map(stamp_of));
+        let parts_sum = sum(new.iter().map(revision_of));
         self.reconcile(&old, &new);
 
         let head = Slot {
@@ -159,7 +159,7 @@ enum Row<'a> {
     Pointer(RequestId),
 }
 
-fn parts(scope: Scope, request: &Request) -> BTreeMap<Key, Row<'_>> {
+fn parts(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Row<'_>> {
     let files = request.files.iter().map(|file| (scope.file(request.id, file.id), Row::File(file)));
     let uploads =
         request.uploads.iter().map(|upload| (scope.upload(request.id, upload.id), Row::Upload(upload)));
@@ -169,11 +169,12 @@ fn parts(scope: Scope, request: &Request) -> BTreeMap<Key, Row<'_>> {
     files.chain(removed).chain(uploads).chain(mails).collect()
 }
 
-/// Rows other than shelves only point at the request, so that most saves leave them alone.
-fn list_rows<'a>(scope: Scope, request: &Request, summary: &'a Summary) -> BTreeMap<Key, Row<'a>> {
-    let shelves = Shelf::ALL.into_iter().filter(|&shelf| summary.is_on(shelf, Date::MIN));
-    let shelves =
-        shelves.filter_map(|shelf| scope.shelf_entry(shelf, summary)).map(|key| (key, Row::Summary(summary)));
+/// Rows other than categories only point at the request, so that most saves leave them alone.
+fn list_rows<'a>(scope: Scope, request: &Request, summary: &'a Summary) -> BTreeMap<ItemKey, Row<'a>> {
+    let categories = Category::ALL.into_iter().filter(|&category| summary.is_on(category, Date::MIN));
+    let categories = categories
+        .filter_map(|category| scope.category_entry(category, summary))
+        .map(|key| (key, Row::Summary(summary)));
     let terms = summary.terms();
     let words = terms.indexed().map(|word| scope.search_entry(word, summary.id));
     let attachments =
@@ -182,11 +183,11 @@ fn list_rows<'a>(scope: Scope, request: &Request, summary: &'a Summary) -> BTree
         scope.client_request(summary.client, summary.id),
         scope.assignment(summary.member, summary.id),
     ]);
-    shelves.chain(pointers.map(|key| (key, Row::Pointer(summary.id)))).collect()
+    categories.chain(pointers.map(|key| (key, Row::Pointer(summary.id)))).collect()
 }
 
 /// One row at most.
-fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<Key, Unsent> {
+fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Unsent> {
     request.bulk.map(|bulk| scope.unsent(bulk, request.id)).zip(Unsent::of(request)).into_iter().collect()
 }
 
@@ -194,6 +195,6 @@ fn bytes(request: &Request) -> i64 {
     request.files.iter().chain(&request.removed).map(|file| file.content.size.cast_signed()).sum()
 }
 
-fn sum(stamps: impl Iterator<Item = Stamp>) -> Stamp {
-    stamps.fold(0, Stamp::wrapping_add)
+fn sum(revisions: impl Iterator<Item = Revision>) -> Revision {
+    revisions.fold(0, Revision::wrapping_add)
 }

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use sheaf_domain::ids::WorkspaceId;
 
 /// An event as a line of the export. It is kept untyped, so that no later release can change what was hashed.
-pub type Line = Map<String, Value>;
+pub type TrailLine = Map<String, Value>;
 
 /// How far a chain has got.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Tip {
 
 impl Tip {
     /// Adds an event, and gives it back with its `seq` and `hash`.
-    pub fn extend(&mut self, mut line: Line) -> Line {
+    pub fn extend(&mut self, mut line: TrailLine) -> TrailLine {
         self.seq += 1;
         line.insert("seq".to_owned(), self.seq.into());
         line.remove("hash");

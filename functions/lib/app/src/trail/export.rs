@@ -3,12 +3,12 @@
 use futures::{StreamExt, TryStreamExt};
 use serde_json::json;
 
-use super::{Block, Checkpoint};
+use super::{Checkpoint, SealedBlock};
 use crate::{
     App, Archive, ArchiveDelivery, Error, Result,
     auth::Reader,
     objects,
-    ports::{Body, Fault, ServeAs},
+    ports::{Body, PortError, ServeAs},
     storage::Scope,
     worker::job::Job,
 };
@@ -41,8 +41,8 @@ impl App {
     pub(crate) fn trail(&self, scope: Scope, through: u64) -> Body {
         let app = self.clone();
         let text = async_stream::try_stream! {
-            let mut blocks = app.stream::<Block>(scope.blocks());
-            while let Some(Block { lines, checkpoint }) = blocks.try_next().await.map_err(Fault::other)? {
+            let mut blocks = app.stream::<SealedBlock>(scope.blocks());
+            while let Some(SealedBlock { lines, checkpoint }) = blocks.try_next().await.map_err(PortError::other)? {
                 yield lines.into_iter().map(|line| format!("{}\n", json!(line))).collect::<String>().into();
                 if checkpoint.tip.seq >= through {
                     yield format!("{}\n", json!(checkpoint)).into();

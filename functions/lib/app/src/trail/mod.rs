@@ -5,7 +5,7 @@ mod export;
 mod seal;
 mod verify;
 
-pub(crate) use self::seal::Block;
+pub(crate) use self::seal::SealedBlock;
 pub use self::{
     chain::Checkpoint,
     verify::{Flaw, verify},

@@ -4,10 +4,10 @@ use futures::{StreamExt, stream};
 use p256::ecdsa::SigningKey;
 use serde::{Deserialize, Serialize};
 
-use super::chain::{self, Checkpoint, Line};
+use super::chain::{self, Checkpoint, TrailLine};
 use crate::{
     App, Result,
-    ports::{Fault, Range},
+    ports::{PortError, Range},
     storage::{Scope, Slot, decode, keys},
 };
 
@@ -17,8 +17,8 @@ const BLOCK_BYTES: usize = 200_000;
 const WORKSPACES_AT_ONCE: usize = 8;
 
 #[derive(Serialize, Deserialize)]
-pub struct Block {
-    pub(super) lines: Vec<Line>,
+pub struct SealedBlock {
+    pub(super) lines: Vec<TrailLine>,
     pub(super) checkpoint: Checkpoint,
 }
 
@@ -28,8 +28,8 @@ impl App {
         let mut waiting = Vec::new();
         for mut shard in keys::unsealed() {
             while let Some(row) = self.items(Range { limit: 1, ..shard.clone() }).await?.items.pop() {
-                let scope =
-                    keys::owner_of_unsealed(&row.key).ok_or_else(|| Fault::other("a key is malformed"))?;
+                let scope = keys::owner_of_unsealed(&row.key)
+                    .ok_or_else(|| PortError::other("a key is malformed"))?;
                 shard.after = Some(scope.unsealed().last);
                 waiting.push(scope);
             }
@@ -45,7 +45,7 @@ impl App {
 
     pub(super) async fn last_checkpoint(&self, scope: Scope) -> Result<Option<Checkpoint>> {
         let last = self.items(Range { limit: 1, ..scope.blocks().reversed() }).await?.items.pop();
-        Ok(last.map(|row| decode::<Block>(&row)).transpose()?.map(|block| block.checkpoint))
+        Ok(last.map(|row| decode::<SealedBlock>(&row)).transpose()?.map(|block| block.checkpoint))
     }
 
     /// Says whether there may be more. Two sealers that read the same tip write the same key, and one fails.
@@ -59,7 +59,9 @@ impl App {
         let is_own =
             |last: &Checkpoint| last.workspace == scope.0 && last.public_key == chain::public_key(&key);
         if last.as_ref().is_some_and(|last| !is_own(last) || !last.is_signed()) {
-            return Err(Fault::other(format!("the audit trail of {} has been tampered with", scope.0)).into());
+            return Err(
+                PortError::other(format!("the audit trail of {} has been tampered with", scope.0)).into()
+            );
         }
 
         let mut tip = last.map(|last| last.tip).unwrap_or_default();
@@ -67,13 +69,16 @@ impl App {
         let (mut lines, mut bytes) = (Vec::new(), 0);
         for row in &waiting.items {
             if bytes < BLOCK_BYTES {
-                let events = Slot::<Vec<Line>>::of(row)?;
+                let events = Slot::<Vec<TrailLine>>::of(row)?;
                 change.remove(&events);
                 lines.extend(events.value.into_iter().flatten().map(|event| tip.extend(event)));
                 bytes += row.body.len();
             }
         }
-        change.write(&slot, &Block { lines, checkpoint: Checkpoint::signed(scope.0, tip, change.now, &key) });
+        change.write(
+            &slot,
+            &SealedBlock { lines, checkpoint: Checkpoint::signed(scope.0, tip, change.now, &key) },
+        );
         change.commit().await.map(|()| waiting.resume_after.is_some() || bytes >= BLOCK_BYTES)
     }
 

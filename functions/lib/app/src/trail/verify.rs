@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use super::chain::{Checkpoint, Line, Tip};
+use super::chain::{Checkpoint, Tip, TrailLine};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Flaw {
@@ -36,7 +36,7 @@ pub fn verify(export: impl BufRead, kept: Option<&Checkpoint>) -> Result<Checkpo
         if text.trim().is_empty() {
             continue;
         }
-        let line: Line = serde_json::from_str(&text).map_err(|_| Flaw::Malformed(number))?;
+        let line: TrailLine = serde_json::from_str(&text).map_err(|_| Flaw::Malformed(number))?;
         if line.get("type").is_some_and(|kind| kind == "checkpoint") {
             let checkpoint: Checkpoint = serde_json::from_str(&text).map_err(|_| Flaw::Malformed(number))?;
             last = Some(Some(checkpoint).filter(|it| it.tip == tip).ok_or(Flaw::Mismatched(number))?);

@@ -2,12 +2,12 @@
 
 use sheaf_domain::{
     approval::{self, Action, Approval, State, Stub, Succession},
-    ask::{Ask, RequestForm},
     event::Actor,
     ids::{ApprovalId, KeyId},
     key::ApiKey,
-    objection::Objection,
+    spec::{RequestForm, RequestSpec},
     tier::{self, Concern, Effect, Reach, Tier},
+    violation::Violation,
     workspace::{Member, Workspace},
 };
 
@@ -63,8 +63,8 @@ impl Worker {
         approval: &Approval,
         outlook: &Outlook,
     ) -> Result<Vec<Concern>> {
-        if let Action::SendRequest { ask, .. } = &approval.action
-            && let Some(concern) = self.concern_about_template(workspace, approval, ask).await?
+        if let Action::SendRequest { spec, .. } = &approval.action
+            && let Some(concern) = self.concern_about_template(workspace, approval, spec).await?
         {
             return Ok(vec![concern]);
         }
@@ -83,18 +83,18 @@ impl Worker {
         &self,
         workspace: &Workspace,
         approval: &Approval,
-        ask: &Ask,
+        spec: &RequestSpec,
     ) -> Result<Option<Concern>> {
         let member: Option<Member> = self.app.get(Scope(workspace.id).member(approval.member)).await?.value;
         let Some(member) = member else { return Ok(Some(Concern::NoStandingPermission)) };
-        let RequestForm { email, name, deadline, .. } = ask.into();
+        let RequestForm { email, name, deadline, .. } = spec.into();
         let bare =
             RequestForm { email, name, deadline, template: approval.follows, ..RequestForm::default() };
-        let words = |ask: &Ask| (ask.title.clone(), ask.message.clone(), ask.documents.clone());
+        let words = |spec: &RequestSpec| (spec.title.clone(), spec.message.clone(), spec.documents.clone());
         match self.app.resolve(workspace, &member, &bare).await {
-            Ok(now) if words(&now.ask) == words(ask) => Ok(None),
+            Ok(now) if words(&now.spec) == words(spec) => Ok(None),
             Ok(_) | Err(Error::Invalid(_)) => Ok(Some(Concern::TemplateChanged)),
-            Err(Error::Objection(Objection::RequestLimit)) => Ok(Some(Concern::NoRoomInPlan)),
+            Err(Error::Violation(Violation::RequestLimit)) => Ok(Some(Concern::NoRoomInPlan)),
             Err(error) => Err(error),
         }
     }
@@ -115,7 +115,7 @@ impl App {
         {
             let end = |approval: &mut Approval, _| Ok(approval.end(State::Superseded(Succession::KeyEnded))?);
             match self.edit_approval(workspace, stub.id, actor, end).await {
-                Ok(_) | Err(Error::Objection(_)) => {}
+                Ok(_) | Err(Error::Violation(_)) => {}
                 Err(error) => return Err(error),
             }
         }

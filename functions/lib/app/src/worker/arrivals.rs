@@ -4,9 +4,9 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     event::Actor,
     findings::MAX_PREVIEWS,
-    objection::Objection,
     request::{Check, Request},
     text,
+    violation::Violation,
 };
 
 use super::Worker;
@@ -31,11 +31,11 @@ impl Worker {
         match received {
             Ok(request) => Ok(Some(request)),
             // A ticket outlives a refusal, so bytes can arrive that nothing refers to.
-            Err(Error::NotFound | Error::Objection(Objection::NoSuchPart)) => {
+            Err(Error::NotFound | Error::Violation(Violation::NoSuchPart)) => {
                 self.app.erase_objects(address).await.map(|()| None)
             }
             // It is left for its sender to be told why, or else for its job.
-            Err(Error::Objection(_)) => Ok(None),
+            Err(Error::Violation(_)) => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -50,7 +50,7 @@ impl Worker {
         let inspection = validated(&bytes);
         let record = |request: &mut Request, _| Ok(request.record_check(address.file, inspection.clone())?);
         self.app.edit(Scope(address.workspace), address.request, Actor::System, record).await?;
-        files.erase(&address.brief()).await?;
+        files.erase(&address.check_input()).await?;
         Ok(files.erase(&address.findings()).await?)
     }
 
@@ -62,10 +62,10 @@ impl Worker {
             return Ok(None);
         };
         match self.app.receive(address, request).await {
-            Err(Error::Objection(Objection::UploadIncomplete)) if self.app.now() < abandoned_at => {
+            Err(Error::Violation(Violation::UploadIncomplete)) if self.app.now() < abandoned_at => {
                 Ok(Some(abandoned_at))
             }
-            Err(Error::Objection(why)) => self.app.discard(address, why).await.map(|()| None),
+            Err(Error::Violation(why)) => self.app.discard(address, why).await.map(|()| None),
             received => received.map(|_| None),
         }
     }

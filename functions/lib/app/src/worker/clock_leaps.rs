@@ -50,8 +50,8 @@ impl Worker {
             while let Some(record) = jobs.try_next().await? {
                 let scope = Scope(record.workspace);
                 match record.job {
-                    Job::Tend { request } | Job::SendMail { request, .. } => {
-                        self.tend(scope, request, Request::forget_the_future).await.if_found()?;
+                    Job::Advance { request } | Job::SendMail { request, .. } => {
+                        self.advance(scope, request, Request::forget_the_future).await.if_found()?;
                     }
                     Job::ApplyRetention {} | Job::EraseClient { .. } | Job::Destroy(_) => {
                         let mut change = self.app.change();

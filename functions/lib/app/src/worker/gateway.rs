@@ -11,7 +11,7 @@ use sheaf_domain::{
 use super::{Worker, job::Job};
 use crate::{
     Result,
-    ports::{Fault, Metering},
+    ports::{Metering, PortError},
     storage::{Scope, Slot, keys},
 };
 
@@ -85,7 +85,7 @@ impl Worker {
         change.commit().await.map(|()| key)
     }
 
-    fn metering(&self) -> Result<&dyn Metering, Fault> {
-        self.metering.as_deref().ok_or_else(|| Fault::other("no gateway is set"))
+    fn metering(&self) -> Result<&dyn Metering, PortError> {
+        self.metering.as_deref().ok_or_else(|| PortError::other("no gateway is set"))
     }
 }

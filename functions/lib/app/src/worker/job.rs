@@ -32,7 +32,8 @@ pub(super) const LONGEST_LEASE: SignedDuration = SignedDuration::from_mins(16);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Job {
-    Tend {
+    #[serde(rename = "tend")]
+    Advance {
         request: RequestId,
     },
     SendMail {
@@ -173,7 +174,7 @@ impl Job {
 
     pub fn request(&self) -> Option<RequestId> {
         match *self {
-            Self::Tend { request }
+            Self::Advance { request }
             | Self::SendMail { request, .. }
             | Self::Gather { request, .. }
             | Self::ReceiveUpload { request, .. }
@@ -215,7 +216,7 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
     let request = after.id;
     let mut jobs = Vec::new();
     if let Some(due) = after.wake_at.filter(|&due| before.and_then(|before| before.wake_at) != Some(due)) {
-        jobs.push((Job::Tend { request }, due));
+        jobs.push((Job::Advance { request }, due));
     }
     for mail in &after.mails {
         if let Some(due) = mail.due()

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Result,
-    ports::{Alarms, Item, Key},
+    ports::{Alarms, Item, ItemKey},
     storage::{Slot, keys},
 };
 
@@ -99,7 +99,7 @@ pub struct DueJob {
 }
 
 impl DueJob {
-    pub fn row(&self) -> &Key {
+    pub fn row(&self) -> &ItemKey {
         &self.slot.key
     }
 
@@ -129,7 +129,7 @@ impl Worker {
     }
 
     /// `None` if the row has gone, or if the job is so far off that an alarm has been set for it.
-    pub async fn when_due(&self, row: Key, alarms: &dyn Alarms) -> Result<Option<DueJob>> {
+    pub async fn when_due(&self, row: ItemKey, alarms: &dyn Alarms) -> Result<Option<DueJob>> {
         let slot: Slot<JobRecord> = self.app.get(row).await?;
         let Some(record) = &slot.value else { return Ok(None) };
         let wait = record.due.duration_since(self.app.now());

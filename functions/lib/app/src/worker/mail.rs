@@ -12,7 +12,7 @@ use sheaf_domain::{
 use super::Worker;
 use crate::{
     Error, Result,
-    ports::{Key, MailTag, OutgoingMail},
+    ports::{ItemKey, MailTag, OutgoingMail},
     rendering::{self, Links},
     storage::Scope,
     usage::utc_date,
@@ -39,7 +39,7 @@ struct Begun {
     outgoing: OutgoingMail,
     is_for_client: bool,
     /// The row in which it counts towards the daily limit.
-    counted_in: Key,
+    counted_in: ItemKey,
 }
 
 impl Worker {
@@ -129,11 +129,12 @@ impl Worker {
     }
 
     fn is_as_approved(&self, request: &Request, purpose: &Purpose) -> bool {
-        let approved_ask = request.warrant.as_ref().and_then(|warrant| warrant.ask_digest.as_ref());
+        let approved_spec =
+            request.approval_ref.as_ref().and_then(|approval_ref| approval_ref.spec_digest.as_ref());
         match purpose {
             Purpose::FollowUp { message, digest, .. } => self.app.secret.digest(message) == *digest,
             _ if request.approval_for(purpose).is_some() => {
-                approved_ask.is_none_or(|digest| self.app.secret.digest(&request.ask()) == *digest)
+                approved_spec.is_none_or(|digest| self.app.secret.digest(&request.spec()) == *digest)
             }
             _ => true,
         }

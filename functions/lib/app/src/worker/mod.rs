@@ -31,7 +31,7 @@ pub use self::{
 };
 use crate::{
     App, Error, Result,
-    ports::{Alarms, Key, Mailer, Metering, NotBefore, Outbound},
+    ports::{Alarms, ItemKey, Mailer, Metering, NotBefore, Outbound},
     storage::{Scope, Slot, keys},
 };
 
@@ -71,7 +71,7 @@ impl Worker {
     }
 
     /// Looks at one job row: runs it if it is due, and otherwise sets an alarm for when it will be.
-    pub async fn wake(&self, row: Key, alarms: &dyn Alarms) -> Result<()> {
+    pub async fn wake(&self, row: ItemKey, alarms: &dyn Alarms) -> Result<()> {
         let Some(job) = self.when_due(row, alarms).await? else { return Ok(()) };
         self.run_due(&job).await.map(drop)
     }

@@ -14,7 +14,7 @@ use sheaf_domain::{
 use super::{Worker, job::Notice};
 use crate::{
     Error, Result,
-    ports::{Fault, MailTag},
+    ports::{MailTag, PortError},
     rendering::{self, Links},
     storage::{Scope, Slot},
 };
@@ -79,7 +79,7 @@ impl Worker {
         if matches!(delivery, Delivery::Paused { .. } | Delivery::Deferred { .. }) {
             change.delete(key);
             change.commit().await?;
-            return Err(Fault::other("the mail provider deferred a notice").into());
+            return Err(PortError::other("the mail provider deferred a notice").into());
         }
         let went = matches!(delivery, Delivery::Accepted { .. } | Delivery::Kept);
         change.audit(scope, Actor::System, None, vec![Event::NoticeMailed { went }]);

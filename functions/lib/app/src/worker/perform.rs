@@ -30,10 +30,10 @@ impl Worker {
         let address = |request, file| FileAddress { workspace: scope.0, request, file };
         let again_if = |is_more: bool| Ok(is_more.then(|| app.now() + PAUSE));
         match record.job {
-            Job::Tend { request } | Job::SendMail { request, .. } if self.is_restoring => {
-                self.tend(scope, request, Request::doubt_outstanding_mail).await?;
+            Job::Advance { request } | Job::SendMail { request, .. } if self.is_restoring => {
+                self.advance(scope, request, Request::doubt_outstanding_mail).await?;
             }
-            Job::Tend { request } => self.tend(scope, request, Request::tend).await?,
+            Job::Advance { request } => self.advance(scope, request, Request::advance).await?,
             Job::SendMail { request, mail, .. } => self.send_mail(scope, request, mail).await?,
             Job::Gather { request, mail } => app.retrying(|| self.gather(scope, request, mail)).await?,
             Job::EndGathering { bulk, topic } => return self.end_gathering(scope, bulk, topic).await,
@@ -100,17 +100,17 @@ impl Worker {
         Ok(None)
     }
 
-    pub(super) async fn tend(
+    pub(super) async fn advance(
         &self,
         scope: Scope,
         id: RequestId,
         how: fn(&mut Request, Timestamp),
     ) -> Result<()> {
-        let tend = |request: &mut Request, now| {
+        let advance = |request: &mut Request, now| {
             how(request, now);
             Ok(())
         };
-        self.app.edit(scope, id, Actor::System, tend).await.map(drop)
+        self.app.edit(scope, id, Actor::System, advance).await.map(drop)
     }
 
     async fn mail_invitation(&self, scope: Scope, job: JobId, id: InvitationId) -> Result<()> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     client::Client,
     ids::WorkspaceId,
-    request::{Shelf, Summary},
+    request::{Category, Summary},
 };
 
 use super::{Worker, job::Job};
@@ -56,7 +56,7 @@ impl Worker {
                 )
             }
             Reindex::Requests(cursor) => {
-                let all = scope.shelf(Shelf::All, jiff::civil::Date::MIN);
+                let all = scope.category(Category::All, jiff::civil::Date::MIN);
                 let page = app.page::<Summary>(all.page(cursor.as_deref(), A_TURN)?).await?;
                 for request in page.items.iter().filter(|request| request.terms().has_parts()) {
                     app.retrying(|| index_request(app, scope, request)).await.if_found()?;

@@ -4,7 +4,7 @@ use super::{
     Worker,
     job::{Job, JobRecord},
 };
-use crate::{Result, ports::Key, storage::Scope};
+use crate::{Result, ports::ItemKey, storage::Scope};
 
 impl Worker {
     /// Whether what the job is about has been erased, removed or finished with, which leaves it nothing to do.
@@ -18,7 +18,7 @@ impl Worker {
     }
 }
 
-fn subjects(job: &Job, scope: Scope) -> Vec<Key> {
+fn subjects(job: &Job, scope: Scope) -> Vec<ItemKey> {
     match *job {
         Job::ContinueBulk { bulk } => vec![scope.bulk_rows(bulk)],
         Job::Recur { recurrence, .. } => vec![scope.recurrence(recurrence)],

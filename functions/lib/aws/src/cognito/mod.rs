@@ -8,7 +8,7 @@ use axum::http::{Request, StatusCode, header::CONTENT_TYPE};
 use jsonwebtoken::jwk::JwkSet;
 use serde::Deserialize;
 use serde_json::json;
-use sheaf_app::ports::{Fault, Identity, IdentityProvider, SignInAttempt};
+use sheaf_app::ports::{Identity, IdentityProvider, PortError, SignInAttempt};
 use url::form_urlencoded;
 
 use crate::{Account, direct};
@@ -51,7 +51,7 @@ impl Cognito {
     }
 
     /// Gives the ID token.
-    async fn exchange(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<String>, Fault> {
+    async fn exchange(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<String>, PortError> {
         let form = self.form(&[
             ("grant_type", "authorization_code"),
             ("code", code),
@@ -60,7 +60,7 @@ impl Cognito {
         ]);
         let call = Request::post(format!("{}/oauth2/token", self.pool.login_url));
         let call = call.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form);
-        let answer = self.account.call(call.map_err(Fault::other)?).await?;
+        let answer = self.account.call(call.map_err(PortError::other)?).await?;
         // This is how OAuth says no.
         if answer.status() == StatusCode::BAD_REQUEST {
             return Ok(None);
@@ -69,8 +69,8 @@ impl Cognito {
     }
 
     /// Fetched for each sign-in, beside the exchange, so that a rotated key is never a problem.
-    async fn keys(&self) -> Result<JwkSet, Fault> {
-        let call = Request::get(&self.pool.keys_url).body(String::new()).map_err(Fault::other)?;
+    async fn keys(&self) -> Result<JwkSet, PortError> {
+        let call = Request::get(&self.pool.keys_url).body(String::new()).map_err(PortError::other)?;
         direct::json("fetching the user pool's keys", &self.account.call(call).await?)
     }
 }
@@ -90,14 +90,14 @@ impl IdentityProvider for Cognito {
         format!("{}/oauth2/authorize?{query}", self.pool.login_url)
     }
 
-    async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, Fault> {
+    async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, PortError> {
         let (token, keys) = futures::try_join!(self.exchange(code, attempt), self.keys())?;
         let Some(token) = token else { return Ok(None) };
         let identity = id_token::verify(&token, &keys, &self.pool, &attempt.nonce);
         Ok(identity.inspect_err(|reason| tracing::warn!(reason, "an ID token was refused")).ok())
     }
 
-    async fn is_enabled(&self, user: &str) -> Result<bool, Fault> {
+    async fn is_enabled(&self, user: &str) -> Result<bool, PortError> {
         let target = "AWSCognitoIdentityProviderService.AdminGetUser";
         let input = json!({ "UserPoolId": self.pool.id, "Username": user });
         let answer = self.account.call_json("cognito-idp", target, &input).await?;

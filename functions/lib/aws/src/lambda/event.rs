@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
     objects::{FINDINGS, FileAddress, UPLOADS},
-    ports::{Key, MailTag},
+    ports::{ItemKey, MailTag},
     worker::MailEvent,
 };
 
@@ -11,15 +11,15 @@ use crate::mail::report;
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub struct Event(Shape);
+pub struct Trigger(Shape);
 
 /// One thing that an event tells, in Sheaf's terms.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Occurrence {
-    Summoned(Summons),
+    Called(WorkerCall),
     /// `sequence` names the stream record, for reporting that it failed.
     JobWritten {
-        row: Key,
+        row: ItemKey,
         sequence: String,
     },
     Uploaded(FileAddress),
@@ -30,19 +30,19 @@ pub enum Occurrence {
 /// What a schedule, or another worker, asks of a worker. It holds ids alone.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "task", rename_all = "snake_case")]
-pub enum Summons {
+pub enum WorkerCall {
     Wake {
-        row: Key,
+        row: ItemKey,
     },
     /// A slow job is due, and no worker is on shift.
     Shift,
     Sweep,
 }
 
-impl Event {
+impl Trigger {
     pub fn occurrences(self) -> Vec<Occurrence> {
         match self.0 {
-            Shape::Schedule(summons) => vec![Occurrence::Summoned(summons)],
+            Shape::Schedule(call) => vec![Occurrence::Called(call)],
             Shape::Batch { records } => records.into_iter().filter_map(Record::occurrence).collect(),
             Shape::Trial { event: Trial::S3 } => Vec::new(),
         }
@@ -52,7 +52,7 @@ impl Event {
 #[derive(Deserialize)]
 #[serde(untagged, rename_all_fields = "PascalCase")]
 enum Shape {
-    Schedule(Summons),
+    Schedule(WorkerCall),
     Batch { records: Vec<Record> },
     Trial { event: Trial },
 }
@@ -83,7 +83,7 @@ impl Record {
         match self {
             Self::Stream { dynamodb: Change { keys: Keys { pk, sk }, sequence_number } } => {
                 let ((Attribute::S(partition), Attribute::S(sort)), sequence) = ((pk, sk), sequence_number);
-                Some(Occurrence::JobWritten { row: Key { partition, sort }, sequence })
+                Some(Occurrence::JobWritten { row: ItemKey { partition, sort }, sequence })
             }
             Self::Storage { s3: Storage { object } } => {
                 let (key, _) = url::form_urlencoded::parse(object.key.as_bytes()).next()?;

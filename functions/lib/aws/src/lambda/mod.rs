@@ -8,7 +8,7 @@ mod stack;
 pub use lambda_http::Error;
 
 pub use self::{
-    event::{Event, Occurrence, Summons},
+    event::{Occurrence, Trigger, WorkerCall},
     http::serve,
     rota::{Rota, Shift},
     stack::{Stack, setting},

@@ -8,10 +8,10 @@ use axum::http::{Request, StatusCode};
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     Result,
-    ports::{Clock, CommitError, Expect, Fault, Item, Key, Store, Transaction, Write},
+    ports::{Clock, CommitError, Expect, Item, ItemKey, PortError, Store, Transaction, Write},
 };
 
-use super::Summons;
+use super::WorkerCall;
 use crate::Account;
 
 /// A job that starts at the end of it still has most of the invocation's 15 minutes.
@@ -37,7 +37,7 @@ impl Rota {
     }
 
     /// Starts another invocation, unless one is on shift. That one looks for due jobs once more as it leaves.
-    pub async fn summon(&self) -> Result<()> {
+    pub async fn call_worker(&self) -> Result<()> {
         if self.store.get(&key()).await?.is_some_and(|row| self.is_running(&row)) {
             return Ok(());
         }
@@ -46,11 +46,11 @@ impl Rota {
             self.account.service_url("lambda"),
             self.function
         );
-        let summons = serde_json::to_string(&Summons::Shift).map_err(Fault::other)?;
-        let call = Request::post(address).header("x-amz-invocation-type", "Event").body(summons);
-        match self.account.call_signed("lambda", call.map_err(Fault::other)?).await?.status() {
+        let call = serde_json::to_string(&WorkerCall::Shift).map_err(PortError::other)?;
+        let call = Request::post(address).header("x-amz-invocation-type", "Event").body(call);
+        match self.account.call_signed("lambda", call.map_err(PortError::other)?).await?.status() {
             StatusCode::ACCEPTED => Ok(()),
-            status => Err(Fault::other(format!("Invoke: status {status}")).into()),
+            status => Err(PortError::other(format!("Invoke: status {status}")).into()),
         }
     }
 
@@ -59,13 +59,13 @@ impl Rota {
         loop {
             let unchanged = match self.store.get(&key()).await? {
                 Some(row) if self.is_running(&row) => return Ok(None),
-                Some(row) => Expect::Stamp(row.stamp),
+                Some(row) => Expect::Revision(row.revision),
                 None => Expect::Absent,
             };
             let ends_at = self.clock.now() + SHIFT;
             let row = Item {
                 key: key(),
-                stamp: ends_at.as_microsecond(),
+                revision: ends_at.as_microsecond(),
                 body: ends_at.to_string(),
                 expires_at: None,
             };
@@ -82,7 +82,7 @@ impl Rota {
 
     pub async fn end_shift(&self, shift: Shift) -> Result<()> {
         let ended =
-            Transaction::new(vec![Write::Delete(key(), Expect::Stamp(shift.ends_at.as_microsecond()))])?;
+            Transaction::new(vec![Write::Delete(key(), Expect::Revision(shift.ends_at.as_microsecond()))])?;
         while self.clock.now() < shift.ends_at {
             match self.store.commit(&ended).await {
                 Ok(()) | Err(CommitError::ConditionFailed) => break,
@@ -93,10 +93,10 @@ impl Rota {
     }
 
     fn is_running(&self, row: &Item) -> bool {
-        self.clock.now().as_microsecond() < row.stamp
+        self.clock.now().as_microsecond() < row.revision
     }
 }
 
-fn key() -> Key {
-    Key { partition: "shift".to_owned(), sort: "end".to_owned() }
+fn key() -> ItemKey {
+    ItemKey { partition: "shift".to_owned(), sort: "end".to_owned() }
 }

@@ -3,7 +3,7 @@
 use std::{env, fmt::Display, str::FromStr, sync::Arc};
 
 use aws_credential_types::Credentials;
-use sheaf_app::{App, ArchiveDelivery, Plan, ports::Fault};
+use sheaf_app::{App, ArchiveDelivery, Plan, ports::PortError};
 
 use crate::{Account, Bucket, Table};
 
@@ -13,7 +13,7 @@ pub struct Stack {
 
 impl Stack {
     /// Also starts the log: one JSON object a line, with the id of the invocation in its spans.
-    pub fn join() -> Result<Self, Fault> {
+    pub fn join() -> Result<Self, PortError> {
         tracing_subscriber::fmt().json().flatten_event(true).with_current_span(false).init();
         let credentials = Credentials::new(
             setting::<String>("AWS_ACCESS_KEY_ID")?,
@@ -27,15 +27,15 @@ impl Stack {
         })
     }
 
-    pub fn table(&self) -> Result<Table, Fault> {
+    pub fn table(&self) -> Result<Table, PortError> {
         Ok(Table::new(&self.account, setting("SHEAF_TABLE")?))
     }
 
-    pub fn bucket(&self) -> Result<Bucket, Fault> {
+    pub fn bucket(&self) -> Result<Bucket, PortError> {
         Ok(Bucket::new(&self.account, setting("SHEAF_BUCKET")?))
     }
 
-    pub async fn app(&self) -> Result<App, Fault> {
+    pub async fn app(&self) -> Result<App, PortError> {
         let (table, bucket) = (Arc::new(self.table()?), Arc::new(self.bucket()?));
         let secret = self.account.secret(&setting::<String>("SHEAF_SECRET_ARN")?).await?;
         let app = App::new(table, bucket, secret, setting("SHEAF_PUBLIC_URL")?);
@@ -43,7 +43,7 @@ impl Stack {
     }
 }
 
-fn plan() -> Result<Plan, Fault> {
+fn plan() -> Result<Plan, PortError> {
     let limit = |name| setting::<u64>(name).map(|limit| Some(limit).filter(|&limit| limit > 0));
     Ok(Plan {
         requests_a_month: limit("SHEAF_MAX_REQUESTS_A_MONTH")?,
@@ -52,7 +52,7 @@ fn plan() -> Result<Plan, Fault> {
     })
 }
 
-pub fn setting<T: FromStr<Err: Display>>(name: &str) -> Result<T, Fault> {
-    let value = env::var(name).map_err(|_| Fault::other(format!("{name} is not set")))?;
-    value.parse().map_err(|error| Fault::other(format!("{name}: {error}")))
+pub fn setting<T: FromStr<Err: Display>>(name: &str) -> Result<T, PortError> {
+    let value = env::var(name).map_err(|_| PortError::other(format!("{name} is not set")))?;
+    value.parse().map_err(|error| PortError::other(format!("{name}: {error}")))
 }

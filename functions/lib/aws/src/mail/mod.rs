@@ -26,7 +26,7 @@ use sheaf_domain::{email::Address, request::Delivery};
 pub use self::pace::Pace;
 use crate::{
     Account,
-    failure::{Failure, fault, never_left, was_refused},
+    failure::{SdkFailure, fault, never_left, was_refused},
 };
 
 /// With the longest wait for a turn, this stays within a job's lease.
@@ -110,7 +110,7 @@ impl Mailer for Ses {
 }
 
 /// Members read these reasons, so they are Sheaf's words: SES's name the operator's account.
-fn undelivered(failure: &Failure<SendRawEmailError>) -> Delivery {
+fn undelivered(failure: &SdkFailure<SendRawEmailError>) -> Delivery {
     let error = fault("SendRawEmail", failure);
     let says = |words| failure.message().is_some_and(|message| message.to_lowercase().contains(words));
     if failure.code() == Some("Throttling") {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     Error,
-    ports::{Clock, CommitError, Expect, Item, Key, Store, Transaction, Write},
+    ports::{Clock, CommitError, Expect, Item, ItemKey, Store, Transaction, Write},
 };
 
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(45);
@@ -35,7 +35,7 @@ impl Pace {
     }
 
     async fn book(&self, lane: u64, gap: SignedDuration) -> Result<Option<Timestamp>, Error> {
-        let key = Key { partition: format!("mail-pace#{lane}"), sort: "next".to_owned() };
+        let key = ItemKey { partition: format!("mail-pace#{lane}"), sort: "next".to_owned() };
         let latest = self.clock.now() + LONGEST_WAIT;
         loop {
             let row = self.store.get(&key).await?;
@@ -44,15 +44,15 @@ impl Pace {
             if turn > latest {
                 return Ok(None);
             }
-            // The time only grows, so it serves as the stamp.
+            // The time only grows, so it serves as the revision.
             let next = turn + gap;
             let item = Item {
                 key: key.clone(),
-                stamp: next.as_microsecond(),
+                revision: next.as_microsecond(),
                 body: next.to_string(),
                 expires_at: None,
             };
-            let unchanged = row.map_or(Expect::Absent, |row| Expect::Stamp(row.stamp));
+            let unchanged = row.map_or(Expect::Absent, |row| Expect::Revision(row.revision));
             match self.store.commit(&Transaction::new(vec![Write::Put(item, unchanged)])?).await {
                 Ok(()) => return Ok(Some(turn)),
                 Err(CommitError::Failed(fault)) => return Err(fault.into()),

@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
 use crate::{
-    ask::{self, Ask},
     attachment::Attachment,
     batch::Batch,
     client::Recipient,
     ids::RequestId,
     invalid::Invalid,
     request::FollowUp,
+    spec::{self, RequestSpec},
     text,
     tool::Tool,
 };
@@ -23,7 +23,8 @@ const MAX_SOURCE_REF: usize = 300;
 pub enum Action {
     SendRequest {
         request: RequestId,
-        ask: Box<Ask>,
+        #[serde(rename = "ask")]
+        spec: Box<RequestSpec>,
     },
     SendBatch(Box<Batch>),
     SendMessage {
@@ -104,20 +105,20 @@ impl Action {
         other.recipients().into_iter().all(|wanted| own.iter().any(|to| is_same(to, wanted)))
     }
 
-    /// The one ask, or what a batch's asks share.
-    pub fn ask(&self) -> Option<&Ask> {
+    /// The one spec, or what a batch's specs share.
+    pub fn spec(&self) -> Option<&RequestSpec> {
         match self {
-            Self::SendRequest { ask, .. } => Some(ask),
+            Self::SendRequest { spec, .. } => Some(spec),
             Self::SendBatch(batch) => Some(&batch.shared),
             _ => None,
         }
     }
 
     /// Each request that it would create, with what it would ask.
-    pub fn new_requests(&self) -> Vec<(RequestId, Ask)> {
+    pub fn new_requests(&self) -> Vec<(RequestId, RequestSpec)> {
         match self {
-            Self::SendRequest { request, ask } => vec![(*request, Ask::clone(ask))],
-            Self::SendBatch(batch) => batch.rows.iter().map(|row| (row.request, batch.ask(row))).collect(),
+            Self::SendRequest { request, spec } => vec![(*request, RequestSpec::clone(spec))],
+            Self::SendBatch(batch) => batch.rows.iter().map(|row| (row.request, batch.spec(row))).collect(),
             _ => Vec::new(),
         }
     }
@@ -125,7 +126,7 @@ impl Action {
     /// Those that it holds. A reminder's is its request's.
     pub fn recipients(&self) -> Vec<&Recipient> {
         match self {
-            Self::SendRequest { ask, .. } => vec![&ask.recipient],
+            Self::SendRequest { spec, .. } => vec![&spec.recipient],
             Self::SendBatch(batch) => batch.rows.iter().map(|row| &row.recipient).collect(),
             Self::SendMessage { message, .. } => vec![&message.to],
             Self::SendReminders { .. } | Self::Call { .. } | Self::Checkpoint { .. } | Self::Erased => {
@@ -159,14 +160,14 @@ impl Action {
     }
 
     pub fn attachments(&self) -> &[Attachment] {
-        self.ask().map_or(&[], |ask| &ask.attachments)
+        self.spec().map_or(&[], |spec| &spec.attachments)
     }
 
     pub fn summary(&self) -> String {
-        let heading = |ask: &Ask| ask::heading(ask.title.as_deref(), ask.documents.iter());
+        let heading = |spec: &RequestSpec| spec::heading(spec.title.as_deref(), spec.documents.iter());
         match self {
-            Self::SendRequest { ask, .. } => {
-                format!("Ask {} for {}", ask.recipient.display_name(), heading(ask))
+            Self::SendRequest { spec, .. } => {
+                format!("Ask {} for {}", spec.recipient.display_name(), heading(spec))
             }
             Self::SendBatch(batch) => {
                 format!("Ask {} for {}", text::count(batch.rows.len(), "client"), heading(&batch.shared))

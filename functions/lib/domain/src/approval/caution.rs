@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
 use crate::{
-    ask::Ask,
     client::Recipient,
     email::Address,
     ids::RequestId,
     request::{Request, Status},
     search,
-    tier::{Alarm, Concern},
+    spec::RequestSpec,
+    tier::{Concern, WordingFlag},
 };
 
 const MAX_TYPOS: usize = 2;
@@ -26,7 +26,7 @@ pub enum Caution {
     RemindersStopped,
     NotReminded(Obstacle),
     /// Only in approvals that 0.1.0 stored.
-    Wording(Alarm),
+    Wording(WordingFlag),
     Repeated,
 }
 
@@ -43,7 +43,7 @@ impl Caution {
     }
 
     /// An open request is similar if it already asks for any of the same documents.
-    pub fn similar_open(ask: &Ask, other: &Request) -> Option<Self> {
+    pub fn similar_open(spec: &RequestSpec, other: &Request) -> Option<Self> {
         let overlap = |a: &str, b: &str| {
             let (a, b) = (search::words(a), search::words(b));
             a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word))
@@ -51,7 +51,7 @@ impl Caution {
         let is_asked =
             |title: &str| other.documents.iter().any(|document| overlap(title, &document.wanted.title));
         let is_similar =
-            other.status() == Status::Open && ask.documents.iter().any(|wanted| is_asked(&wanted.title));
+            other.status() == Status::Open && spec.documents.iter().any(|wanted| is_asked(&wanted.title));
         is_similar.then_some(Self::SimilarOpen(other.id))
     }
 

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Action;
 use crate::{
-    ask::Ask,
     batch::{Batch, Row},
     client::Recipient,
     date,
     email::Address,
     letter::Entry,
+    spec::RequestSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,10 @@ pub struct Difference {
 impl Difference {
     /// How one row departs from what its batch shares, other than in who it is for.
     pub fn of_row(batch: &Batch, row: &Row) -> Vec<Self> {
-        Self::between(&Ask { recipient: row.recipient.clone(), ..batch.shared.clone() }, &batch.ask(row))
+        Self::between(
+            &RequestSpec { recipient: row.recipient.clone(), ..batch.shared.clone() },
+            &batch.spec(row),
+        )
     }
 
     pub fn of_revision(before: &Action, after: &Action) -> Vec<Self> {
@@ -33,7 +36,8 @@ impl Difference {
         };
         match (before, after) {
             (Action::SendBatch(before), Action::SendBatch(after)) => {
-                let shared = Ask { recipient: after.shared.recipient.clone(), ..before.shared.clone() };
+                let shared =
+                    RequestSpec { recipient: after.shared.recipient.clone(), ..before.shared.clone() };
                 let rows = named("Clients", rows_only_in(before, after), rows_only_in(after, before));
                 [Self::between(&shared, &after.shared), rows].concat()
             }
@@ -55,14 +59,14 @@ impl Difference {
                 named("It says", before.clone(), after.clone())
             }
             _ => before
-                .ask()
-                .zip(after.ask())
+                .spec()
+                .zip(after.spec())
                 .map(|(before, after)| Self::between(before, after))
                 .unwrap_or_default(),
         }
     }
 
-    fn between(before: &Ask, after: &Ask) -> Vec<Self> {
+    fn between(before: &RequestSpec, after: &RequestSpec) -> Vec<Self> {
         let pairs = facets(before).into_iter().zip(facets(after));
         let changed = pairs.filter(|((_, before), (_, after))| before != after);
         changed.map(|((what, before), (_, after))| Self { what: what.to_owned(), before, after }).collect()
@@ -87,30 +91,30 @@ fn in_full(to: &Recipient) -> String {
     format!("{} {}", to.name.as_deref().unwrap_or_default(), to.email).trim().to_owned()
 }
 
-fn facets(ask: &Ask) -> [(&'static str, String); 11] {
+fn facets(spec: &RequestSpec) -> [(&'static str, String); 11] {
     let lines = |parts: Vec<String>| parts.join("\n");
     let addresses = |set: &BTreeSet<Address>| lines(set.iter().map(Address::to_string).collect());
-    let document = |wanted| match Entry::of(wanted, ask.language) {
+    let document = |wanted| match Entry::of(wanted, spec.language) {
         Entry { title, detail: Some(detail) } => format!("{title}: {detail}"),
         Entry { title, detail: None } => title,
     };
     // Two files may share a name and a size, so the start of the digest tells them apart.
     let attachments =
-        ask.attachments.iter().map(|file| format!("{} (version {:.6})", file.name, file.content.sha256));
-    let sender = &ask.sender;
+        spec.attachments.iter().map(|file| format!("{} (version {:.6})", file.name, file.content.sha256));
+    let sender = &spec.sender;
     let from =
         [Some(&sender.firm), sender.name.as_ref(), sender.phone.as_ref()].into_iter().flatten().cloned();
     [
         ("From", lines(from.chain([sender.reply_to.to_string()]).collect())),
-        ("To", in_full(&ask.recipient)),
-        ("Cc", addresses(&ask.cc)),
-        ("Bcc", addresses(&ask.bcc)),
-        ("Title", ask.title.clone().unwrap_or_default()),
-        ("Message", ask.message.clone().unwrap_or_default()),
-        ("Documents", lines(ask.documents.iter().map(document).collect())),
+        ("To", in_full(&spec.recipient)),
+        ("Cc", addresses(&spec.cc)),
+        ("Bcc", addresses(&spec.bcc)),
+        ("Title", spec.title.clone().unwrap_or_default()),
+        ("Message", spec.message.clone().unwrap_or_default()),
+        ("Documents", lines(spec.documents.iter().map(document).collect())),
         ("Attachments", lines(attachments.collect())),
-        ("Deadline", date::in_words(ask.deadline)),
-        ("Reminders", format!("{}, {} time", ask.cadence.in_words(), ask.hours.zone_name())),
-        ("Language", ask.language.name().to_owned()),
+        ("Deadline", date::in_words(spec.deadline)),
+        ("Reminders", format!("{}, {} time", spec.cadence.in_words(), spec.hours.zone_name())),
+        ("Language", spec.language.name().to_owned()),
     ]
 }

@@ -17,17 +17,17 @@ pub use self::{
     action::{Action, Claim, ClaimForm},
     caution::Caution,
     changes::Difference,
-    outcome::{Obstacle, Outcome},
+    outcome::{MailOutcome, Obstacle},
     timing::{expiry, next_digest},
 };
 use crate::{
     event::Event,
     hours::WorkingHours,
     ids::{ApprovalId, KeyId, MemberId, RequestId, TemplateId},
-    objection::Objection,
     request::Summary,
     tier::{Concern, Tier},
     tool::Tool,
+    violation::Violation,
 };
 
 pub const HOLD: SignedDuration = SignedDuration::from_mins(10);
@@ -72,7 +72,7 @@ pub struct Approval {
     pub reminded: Vec<(RequestId, Option<Obstacle>)>,
     /// What became of its mails. Whoever reports them looks them up.
     #[serde(skip)]
-    pub outcomes: Vec<(RequestId, Outcome)>,
+    pub outcomes: Vec<(RequestId, MailOutcome)>,
     /// A member has a draft of it. Whoever shows it looks that up.
     #[serde(skip)]
     pub is_being_corrected: bool,
@@ -132,7 +132,7 @@ pub enum Succession {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum ApprovalStatus {
     Pending,
     Held,
     Approved,
@@ -141,7 +141,7 @@ pub enum Status {
     Superseded,
 }
 
-impl Status {
+impl ApprovalStatus {
     pub fn is_open(self) -> bool {
         matches!(self, Self::Pending | Self::Held)
     }
@@ -154,7 +154,7 @@ pub struct Stub {
     pub key: KeyId,
     pub member: MemberId,
     pub tool: Tool,
-    pub status: Status,
+    pub status: ApprovalStatus,
     pub risk: u32,
     pub concerns: Vec<Concern>,
     pub was_held: bool,
@@ -167,14 +167,14 @@ pub struct Stub {
 }
 
 impl Approval {
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> ApprovalStatus {
         match self.state {
-            State::Pending => Status::Pending,
-            State::Held { .. } => Status::Held,
-            State::Approved(_) | State::Released { .. } => Status::Approved,
-            State::Rejected(_) => Status::Rejected,
-            State::Expired => Status::Expired,
-            State::Superseded(_) => Status::Superseded,
+            State::Pending => ApprovalStatus::Pending,
+            State::Held { .. } => ApprovalStatus::Held,
+            State::Approved(_) | State::Released { .. } => ApprovalStatus::Approved,
+            State::Rejected(_) => ApprovalStatus::Rejected,
+            State::Expired => ApprovalStatus::Expired,
+            State::Superseded(_) => ApprovalStatus::Superseded,
         }
     }
 
@@ -244,7 +244,7 @@ impl Approval {
         }
         // 0.1.0 held an agent's own words too.
         let has_own_words = self.follows.is_none() && self.tool != Tool::SendReminders;
-        if self.status() == Status::Held && has_own_words {
+        if self.status() == ApprovalStatus::Held && has_own_words {
             self.promote(vec![Concern::OwnWords], self.expires_at);
         }
     }
@@ -252,20 +252,20 @@ impl Approval {
     /// Whether its `source_ref` is taken: reserved while open, and for good once something was sent.
     pub fn holds_its_source(&self) -> bool {
         self.status().is_open()
-            || self.status() == Status::Approved
+            || self.status() == ApprovalStatus::Approved
             || matches!(self.state, State::Superseded(Succession::Corrected(_)))
     }
 
     /// Moves an open approval to its end. Nothing ends twice.
-    pub fn end(&mut self, state: State) -> Result<(), Objection> {
+    pub fn end(&mut self, state: State) -> Result<(), Violation> {
         self.ensure_open().map(|()| self.state = state)
     }
 
     /// Makes way for the agent's next version. Whatever has sent nothing can have one, and only one.
-    pub fn revise(&mut self, next: ApprovalId) -> Result<(), Objection> {
+    pub fn revise(&mut self, next: ApprovalId) -> Result<(), Violation> {
         let revised = State::Superseded(Succession::Revised(next));
         match self.state {
-            State::Rejected(_) if self.revised_as.is_some() => return Err(Objection::ApprovalSuperseded),
+            State::Rejected(_) if self.revised_as.is_some() => return Err(Violation::ApprovalSuperseded),
             State::Rejected(_) => self.revised_as = Some(next),
             State::Expired | State::Superseded(Succession::Overtaken | Succession::TooLate) => {
                 self.state = revised
@@ -276,15 +276,15 @@ impl Approval {
     }
 
     /// A held send must not go while a member writes their own version of it.
-    pub fn set_aside(&mut self, expires_at: Timestamp) -> Result<(), Objection> {
-        if self.status() == Status::Held {
+    pub fn set_aside(&mut self, expires_at: Timestamp) -> Result<(), Violation> {
+        if self.status() == ApprovalStatus::Held {
             self.promote(vec![Concern::BeingCorrected], expires_at);
         }
         if self.state == State::Superseded(Succession::TooLate) { Ok(()) } else { self.ensure_open() }
     }
 
     /// A member has sent their own version, for which even an expired proposal makes way.
-    pub fn give_way_to(&mut self, request: RequestId) -> Result<(), Objection> {
+    pub fn give_way_to(&mut self, request: RequestId) -> Result<(), Violation> {
         if self.status().is_open()
             || matches!(self.state, State::Expired | State::Superseded(Succession::TooLate))
         {
@@ -295,13 +295,13 @@ impl Approval {
         Ok(())
     }
 
-    fn ensure_open(&self) -> Result<(), Objection> {
+    fn ensure_open(&self) -> Result<(), Violation> {
         match self.status() {
-            Status::Pending | Status::Held => Ok(()),
-            Status::Expired => Err(Objection::ApprovalExpired),
-            _ if self.state == State::Superseded(Succession::TooLate) => Err(Objection::DeadlinePassed),
-            Status::Superseded => Err(Objection::ApprovalSuperseded),
-            Status::Approved | Status::Rejected => Err(Objection::AlreadyDecided),
+            ApprovalStatus::Pending | ApprovalStatus::Held => Ok(()),
+            ApprovalStatus::Expired => Err(Violation::ApprovalExpired),
+            _ if self.state == State::Superseded(Succession::TooLate) => Err(Violation::DeadlinePassed),
+            ApprovalStatus::Superseded => Err(Violation::ApprovalSuperseded),
+            ApprovalStatus::Approved | ApprovalStatus::Rejected => Err(Violation::AlreadyDecided),
         }
     }
 
@@ -312,9 +312,9 @@ impl Approval {
         self.expires_at = expires_at;
     }
 
-    pub fn reopen(&mut self, expires_at: Timestamp) -> Result<(), Objection> {
+    pub fn reopen(&mut self, expires_at: Timestamp) -> Result<(), Violation> {
         if self.state != State::Expired {
-            return Err(Objection::NotExpired);
+            return Err(Violation::NotExpired);
         }
         self.state = State::Pending;
         self.warned = false;

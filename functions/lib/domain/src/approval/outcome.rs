@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum MailOutcome {
     LeftOut,
     NotReminded(Obstacle),
     AwaitsItsTurn,
@@ -44,7 +44,7 @@ impl Obstacle {
     }
 }
 
-impl Outcome {
+impl MailOutcome {
     /// For programs.
     pub fn name(&self) -> &'static str {
         match self {
@@ -103,12 +103,12 @@ impl Outcome {
 
 impl Approval {
     /// Those that were looked up, after those that were settled when it was proposed.
-    pub fn all_outcomes(&self) -> Vec<(RequestId, Outcome)> {
+    pub fn all_outcomes(&self) -> Vec<(RequestId, MailOutcome)> {
         let passed_over = match &self.action {
             Action::SendReminders { passed_over, .. } => passed_over.as_slice(),
             _ => &[],
         };
-        let passed_over = passed_over.iter().map(|&(request, why)| (request, Outcome::NotReminded(why)));
+        let passed_over = passed_over.iter().map(|&(request, why)| (request, MailOutcome::NotReminded(why)));
         passed_over.chain(self.outcomes.iter().cloned()).collect()
     }
 

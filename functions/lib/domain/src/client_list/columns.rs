@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, str::FromStr};
 
-use super::{Row, cell::addresses_in};
+use super::{TableRow, cell::addresses_in};
 use crate::{invalid::Reason, search};
 
 // Headings, best first, without case, accents, spaces or punctuation.
@@ -34,7 +34,7 @@ const SECOND_CHOICE: &str = "2 3 second secondary sekundare secondaire secundari
 const TITLE_ROWS: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ColumnRole {
     Email,
     /// Used where the address's own column is empty.
     OtherEmail,
@@ -49,7 +49,7 @@ pub enum Role {
     Unused,
 }
 
-impl Role {
+impl ColumnRole {
     pub const ALL: [(Self, &str); 10] = [
         (Self::Email, "email"),
         (Self::OtherEmail, "other_email"),
@@ -68,7 +68,7 @@ impl Role {
     }
 }
 
-impl FromStr for Role {
+impl FromStr for ColumnRole {
     type Err = Reason;
 
     fn from_str(name: &str) -> Result<Self, Reason> {
@@ -84,18 +84,18 @@ pub struct Column {
     pub heading: String,
     /// Its first value.
     pub example: String,
-    pub role: Role,
+    pub role: ColumnRole,
 }
 
 /// The columns, and the rows below their headings. `None` for a table without addresses.
-pub fn find(rows: &[Row]) -> Option<(Vec<Column>, &[Row])> {
+pub fn find(rows: &[TableRow]) -> Option<(Vec<Column>, &[TableRow])> {
     let (headings, body) = split_headings(rows)?;
     let cells_of = |column: usize| body.iter().filter_map(move |(_, cells)| cells.get(column));
     let width = body.iter().map(|(_, cells)| cells.len()).max()?.max(headings.len());
     let column = |column: usize| Column {
         heading: headings.get(column).cloned().unwrap_or_default(),
         example: cells_of(column).find(|cell| !cell.is_empty()).cloned().unwrap_or_default(),
-        role: Role::Unused,
+        role: ColumnRole::Unused,
     };
     let mut columns: Vec<_> = (0..width).map(column).collect();
     for (column, role) in by_heading(headings) {
@@ -113,27 +113,29 @@ pub fn find(rows: &[Row]) -> Option<(Vec<Column>, &[Row])> {
     own.sort();
     let fullest = with_addresses.rev().max_by_key(|&column| addresses_by_column[column]);
     for &(_, column) in &own {
-        columns[column].role = Role::OtherEmail;
+        columns[column].role = ColumnRole::OtherEmail;
     }
-    columns[own.first().map(|&(_, column)| column).or(fullest)?].role = Role::Email;
+    columns[own.first().map(|&(_, column)| column).or(fullest)?].role = ColumnRole::Email;
 
     // Beside a lone column of words, no heading is needed to tell that they are names.
-    let is_wordy =
-        |column: &&mut Column| column.role == Role::Unused && column.example.contains(char::is_alphabetic);
+    let is_wordy = |column: &&mut Column| {
+        column.role == ColumnRole::Unused && column.example.contains(char::is_alphabetic)
+    };
     if headings.is_empty()
         && let [only] = &mut columns.iter_mut().filter(is_wordy).collect::<Vec<_>>()[..]
     {
-        only.role = Role::Name;
+        only.role = ColumnRole::Name;
     }
     Some((columns, body))
 }
 
 /// Passes over titles to the row with the most known headings, or else to the one just above the addresses.
-fn split_headings(rows: &[Row]) -> Option<(&[String], &[Row])> {
-    let address_column = |(_, cells): &Row| cells.iter().position(|cell| !addresses_in(cell).is_empty());
+fn split_headings(rows: &[TableRow]) -> Option<(&[String], &[TableRow])> {
+    let address_column = |(_, cells): &TableRow| cells.iter().position(|cell| !addresses_in(cell).is_empty());
     let last = rows.iter().rposition(|row| address_column(row).is_some())?;
-    let known =
-        |(_, cells): &Row| by_heading(cells).len() + cells.iter().filter_map(|cell| choice(cell)).count();
+    let known = |(_, cells): &TableRow| {
+        by_heading(cells).len() + cells.iter().filter_map(|cell| choice(cell)).count()
+    };
     let candidates = (0..last.min(TITLE_ROWS)).filter(|&at| address_column(&rows[at]).is_none());
     let best = candidates.rev().max_by_key(|&at| known(&rows[at])).filter(|&at| known(&rows[at]) > 0);
 
@@ -156,7 +158,7 @@ fn choice(heading: &str) -> Option<u8> {
     is_own.then(|| if words.iter().any(|word| is_in(SECOND_CHOICE, word)) { 2 } else { 1 })
 }
 
-fn by_heading(cells: &[String]) -> Vec<(usize, Role)> {
+fn by_heading(cells: &[String]) -> Vec<(usize, ColumnRole)> {
     let headings: Vec<_> = cells.iter().map(|cell| search::words(cell).concat()).collect();
     let find = |names: &str| {
         names.split_whitespace().find_map(|name| {
@@ -174,14 +176,14 @@ fn by_heading(cells: &[String]) -> Vec<(usize, Role)> {
     let full = find(FULL_NAME);
     let has_whole_name = full.is_some() || first.and(last).is_some();
     let found = [
-        (first, Role::FirstName),
-        (last, Role::LastName),
-        (full, Role::Name),
-        (find(SOME_NAME), if has_whole_name { Role::Company } else { Role::Name }),
-        (find(COMPANY), Role::Company),
-        (find(REFERENCE), Role::Reference),
-        (find(LANGUAGE), Role::Language),
-        (find(ZONE), Role::TimeZone),
+        (first, ColumnRole::FirstName),
+        (last, ColumnRole::LastName),
+        (full, ColumnRole::Name),
+        (find(SOME_NAME), if has_whole_name { ColumnRole::Company } else { ColumnRole::Name }),
+        (find(COMPANY), ColumnRole::Company),
+        (find(REFERENCE), ColumnRole::Reference),
+        (find(LANGUAGE), ColumnRole::Language),
+        (find(ZONE), ColumnRole::TimeZone),
     ];
     let mut taken = HashSet::new();
     found

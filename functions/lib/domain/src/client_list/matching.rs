@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum ImportEffect {
     New,
     Unchanged,
     /// With the client as they are now.
@@ -22,7 +22,7 @@ pub enum Effect {
     LikelyDouble(Client),
 }
 
-impl Effect {
+impl ImportEffect {
     /// The client that it would change, or resembles.
     pub fn client(&self) -> Option<&Client> {
         match self {
@@ -33,18 +33,18 @@ impl Effect {
 }
 
 /// For each row, in order. No client is given to two rows.
-pub fn effects(rows: &[&ClientDetails], known: &[Client]) -> Vec<Effect> {
+pub fn effects(rows: &[&ClientDetails], known: &[Client]) -> Vec<ImportEffect> {
     let index = Index::of(known);
     let rows: Vec<_> =
         rows.iter().map(|row| (*row, Marks::of(&row.recipient, row.reference.as_deref()))).collect();
-    let mut effects = vec![Effect::New; rows.len()];
+    let mut effects = vec![ImportEffect::New; rows.len()];
     let mut taken = HashSet::<ClientId>::new();
     // Surest first, so that a weak likeness never takes the client that another row plainly is.
     for likeness in
         [Likeness::AddressAndName, Likeness::ReferenceAndOneMore, Likeness::OnlyOneThere, Likeness::One]
     {
         for ((row, marks), effect) in
-            rows.iter().zip(&mut effects).filter(|(_, effect)| **effect == Effect::New)
+            rows.iter().zip(&mut effects).filter(|(_, effect)| **effect == ImportEffect::New)
         {
             let mut candidates = index.sharing_any(marks).filter(|(client, _)| !taken.contains(&client.id));
             let Some((client, _)) = candidates.find(|(_, theirs)| likeness.holds(marks, theirs, &index))
@@ -53,9 +53,9 @@ pub fn effects(rows: &[&ClientDetails], known: &[Client]) -> Vec<Effect> {
             };
             taken.insert(client.id);
             *effect = match likeness {
-                Likeness::One => Effect::LikelyDouble((*client).clone()),
-                _ if client.updated(row) == **client => Effect::Unchanged,
-                _ => Effect::Changes((*client).clone()),
+                Likeness::One => ImportEffect::LikelyDouble((*client).clone()),
+                _ if client.updated(row) == **client => ImportEffect::Unchanged,
+                _ => ImportEffect::Changes((*client).clone()),
             };
         }
     }

@@ -7,8 +7,8 @@ mod matching;
 use std::collections::{BTreeSet, HashMap};
 
 pub use self::{
-    columns::{Column, Role},
-    matching::{Effect, effects},
+    columns::{Column, ColumnRole},
+    matching::{ImportEffect, effects},
 };
 use crate::{
     client::{ClientDetails, ClientForm},
@@ -19,14 +19,14 @@ use crate::{
 pub const MAX_CLIENTS: usize = 2_000;
 
 /// A row's number as a spreadsheet shows it, and its cells, trimmed.
-pub type Row = (u64, Vec<String>);
+pub type TableRow = (u64, Vec<String>);
 
 /// A CSV file, or one sheet of a workbook.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct ListTable {
     pub name: String,
     pub is_hidden: bool,
-    pub rows: Vec<Row>,
+    pub rows: Vec<TableRow>,
 }
 
 /// Sheets and columns count from 1 here, as rows do.
@@ -42,20 +42,20 @@ pub struct Corrections {
     /// The sheets to read. By default, all that are not hidden.
     pub sheets: Option<BTreeSet<usize>>,
     /// By sheet and column.
-    pub roles: HashMap<(usize, usize), Role>,
+    pub roles: HashMap<(usize, usize), ColumnRole>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ClientList {
     /// Those that have addresses.
-    pub sheets: Vec<Sheet>,
+    pub sheets: Vec<ListSheet>,
     pub clients: Vec<(Place, ClientDetails)>,
     /// Rows that were left out or taken in part, and why.
     pub problems: Vec<(Place, Reason)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sheet {
+pub struct ListSheet {
     pub number: usize,
     pub name: String,
     pub is_hidden: bool,
@@ -64,7 +64,7 @@ pub struct Sheet {
 }
 
 impl ClientList {
-    pub fn of(tables: &[Table], corrections: &Corrections) -> Result<Self, Reason> {
+    pub fn of(tables: &[ListTable], corrections: &Corrections) -> Result<Self, Reason> {
         let mut list = Self::default();
         for (number, table) in (1..).zip(tables) {
             let Some((mut columns, body)) = columns::find(&table.rows) else { continue };
@@ -74,7 +74,7 @@ impl ClientList {
             let is_read =
                 corrections.sheets.as_ref().map_or(!table.is_hidden, |sheets| sheets.contains(&number));
             let sheet =
-                Sheet { number, name: table.name.clone(), is_hidden: table.is_hidden, is_read, columns };
+                ListSheet { number, name: table.name.clone(), is_hidden: table.is_hidden, is_read, columns };
             if is_read {
                 list.add(&sheet, body);
             }
@@ -87,7 +87,7 @@ impl ClientList {
         Ok(list)
     }
 
-    fn add(&mut self, sheet: &Sheet, body: &[Row]) {
+    fn add(&mut self, sheet: &ListSheet, body: &[TableRow]) {
         // A long list may repeat its headings on each page.
         let is_heading =
             |cells: &[String]| cells.iter().zip(&sheet.columns).all(|(cell, it)| *cell == it.heading);
@@ -104,8 +104,9 @@ impl ClientList {
             }
         }
         let is_on_sheet = |(place, _): &&(Place, ClientDetails)| place.sheet == sheet.number;
-        let has_words =
-            |column: &Column| column.role == Role::Unused && column.example.contains(char::is_alphabetic);
+        let has_words = |column: &Column| {
+            column.role == ColumnRole::Unused && column.example.contains(char::is_alphabetic)
+        };
         if let Some(&(first, _)) = self.clients.iter().find(is_on_sheet)
             && self.clients.iter().filter(is_on_sheet).all(|(_, client)| client.recipient.name.is_none())
             && sheet.columns.iter().any(has_words)
@@ -134,30 +135,32 @@ impl ClientList {
     }
 }
 
-impl Sheet {
+impl ListSheet {
     /// What costs only one cell comes back as a remark.
     fn read(&self, cells: &[String]) -> Result<(ClientDetails, Vec<Reason>), Reason> {
-        let filled = |role: Role| {
+        let filled = |role: ColumnRole| {
             let of_role = cells.iter().zip(&self.columns).filter(move |(_, column)| column.role == role);
             of_role.map(|(cell, _)| cell.as_str()).filter(|cell| !cell.is_empty())
         };
         let first = |role| filled(role).next();
         // Exchange puts a name of its own where the address belongs, and the address in another column.
-        let mut offered = filled(Role::Email).chain(filled(Role::OtherEmail));
+        let mut offered = filled(ColumnRole::Email).chain(filled(ColumnRole::OtherEmail));
         let typed = offered
             .find(|cell| cell.contains('@'))
-            .or(first(Role::Email))
+            .or(first(ColumnRole::Email))
             .ok_or("There is no email address.")?;
         let addresses = cell::addresses_in(typed);
         let (email, beside) = addresses.first().map_or((typed, ""), |(email, name)| (email.as_str(), name));
 
-        let parts =
-            joined(first(Role::FirstName).unwrap_or_default(), first(Role::LastName).unwrap_or_default());
-        let names = [first(Role::Name), Some(&parts), first(Role::Company), Some(beside)];
+        let parts = joined(
+            first(ColumnRole::FirstName).unwrap_or_default(),
+            first(ColumnRole::LastName).unwrap_or_default(),
+        );
+        let names = [first(ColumnRole::Name), Some(&parts), first(ColumnRole::Company), Some(beside)];
         let form = ClientForm {
             email: email.to_owned(),
             name: names.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or_default().to_owned(),
-            reference: first(Role::Reference).map(str::to_owned),
+            reference: first(ColumnRole::Reference).map(str::to_owned),
             ..ClientForm::default()
         };
         let mut client = form.parse().map_err(|invalid| invalid.0[0].message.clone())?;
@@ -167,11 +170,11 @@ impl Sheet {
             remarks.push(format!("It has {} addresses. The first, {email}, is taken.", addresses.len()));
         }
         let mut unknown = Vec::new();
-        if let Some(typed) = first(Role::Language) {
+        if let Some(typed) = first(ColumnRole::Language) {
             client.language = typed.parse().ok();
             unknown.extend(client.language.is_none().then(|| format!("the language \"{typed:.40}\"")));
         }
-        if let Some(typed) = first(Role::TimeZone) {
+        if let Some(typed) = first(ColumnRole::TimeZone) {
             client.zone = hours::parse_zone(typed).ok();
             unknown.extend(client.zone.is_none().then(|| format!("the time zone \"{typed:.40}\"")));
         }

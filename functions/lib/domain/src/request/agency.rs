@@ -6,20 +6,21 @@ use serde::{Deserialize, Serialize};
 use super::{Mail, Purpose, Request, Review, Status};
 use crate::{
     approval::Obstacle,
-    ask::Sender,
     client::Recipient,
     event::Event,
     ids::{ApprovalId, DocumentId},
     letter::Letter,
-    objection::Objection,
+    spec::Sender,
+    violation::Violation,
 };
 
 /// The approval that a request was sent under.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Warrant {
+pub struct ApprovalRef {
     pub approval: ApprovalId,
-    /// Of the ask as approved. `None` once a member has changed the ask, which makes it their own.
-    pub ask_digest: Option<String>,
+    /// Of the spec as approved. `None` once a member has changed the spec, which makes it their own.
+    #[serde(rename = "ask_digest")]
+    pub spec_digest: Option<String>,
 }
 
 /// An agent's message to a client, with everything else that its mail will say.
@@ -41,10 +42,10 @@ impl Request {
         self.status() == Status::Open && self.reminders.stopped.is_some()
     }
 
-    pub fn follow_up(&self, text: String) -> Result<FollowUp, Objection> {
+    pub fn follow_up(&self, text: String) -> Result<FollowUp, Violation> {
         self.ensure_can_write()?;
         if self.completed_at.is_some() {
-            return Err(Objection::Complete);
+            return Err(Violation::Complete);
         }
         let owed = self.documents.iter().filter(|document| self.is_owed(document));
         let owed = owed.map(|document| document.id).collect();
@@ -130,19 +131,19 @@ impl Request {
         match purpose {
             Purpose::FollowUp { approval, .. } => Some(*approval),
             Purpose::Invitation | Purpose::Copy { .. } | Purpose::Reminder { scheduled: true } => {
-                self.warrant.as_ref().map(|warrant| warrant.approval)
+                self.approval_ref.as_ref().map(|approval_ref| approval_ref.approval)
             }
             _ => None,
         }
     }
 
     /// Restarts the cadence if a refusal has come since it last did, and says whether it has. It lifts no stop.
-    pub fn request_replacement(&mut self, remark: Option<String>, now: Timestamp) -> Result<bool, Objection> {
+    pub fn request_replacement(&mut self, remark: Option<String>, now: Timestamp) -> Result<bool, Violation> {
         let refused_at = self.files.iter().filter_map(|file| match file.review {
             Review::Refused { at, .. } => Some(at),
             _ => None,
         });
-        let latest = refused_at.max().ok_or(Objection::NothingRefused)?;
+        let latest = refused_at.max().ok_or(Violation::NothingRefused)?;
         let is_unused = self.reminders.restarted_at.is_none_or(|restarted| restarted < latest);
         let restarts = is_unused && !self.is_notice_coming() && self.chasing().is_ok();
         self.note(Event::ReplacementRequested { restarted: restarts, remark });

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Hold, MailState, Purpose, Request, Undeliverable};
-use crate::{ids::MailNo, letter::Letter, objection::Objection};
+use crate::{ids::MailNo, letter::Letter, violation::Violation};
 
 const FIRST_RETRY: SignedDuration = SignedDuration::from_secs(15);
 const LONGEST_RETRY: SignedDuration = SignedDuration::from_hours(1);
@@ -59,7 +59,7 @@ impl Request {
         no: MailNo,
         attempt: Attempt,
         now: Timestamp,
-    ) -> Result<Option<Letter>, Objection> {
+    ) -> Result<Option<Letter>, Violation> {
         let mail = self.mail(no)?.clone();
         match mail.state {
             MailState::Queued { due, .. } if due <= now => {}
@@ -92,7 +92,7 @@ impl Request {
     }
 
     /// Shows that a mail is waiting because all mail is paused.
-    pub fn hold_mail(&mut self, no: MailNo) -> Result<(), Objection> {
+    pub fn hold_mail(&mut self, no: MailNo) -> Result<(), Violation> {
         if let MailState::Queued { due, hold } = self.mail(no)?.state
             && hold != Some(Hold::Provider)
         {
@@ -102,7 +102,7 @@ impl Request {
     }
 
     /// Drops a notice that one mail about the whole bulk send will cover. Says whether it was still to go.
-    pub fn gather_mail(&mut self, no: MailNo) -> Result<bool, Objection> {
+    pub fn gather_mail(&mut self, no: MailNo) -> Result<bool, Violation> {
         let is_queued = self.mail(no)?.due().is_some();
         if is_queued {
             self.enter(no, MailState::Dropped);
@@ -116,7 +116,7 @@ impl Request {
         no: MailNo,
         delivery: Delivery,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         let mail = self.mail(no)?.clone();
         let state = match (&mail.state, delivery) {
             (MailState::Sending | MailState::Unknown, Delivery::Accepted { provider_id }) => {
@@ -162,7 +162,7 @@ impl Request {
         no: MailNo,
         cause: Undeliverable,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         let mail = self.mail(no)?;
         if matches!(mail.state, MailState::Undeliverable(_)) {
             return Ok(());
@@ -180,7 +180,7 @@ impl Request {
 
     /// After a restore from a backup: whatever has fallen due may have gone already, so a member decides on it.
     pub fn doubt_outstanding_mail(&mut self, now: Timestamp) {
-        self.tend(now);
+        self.advance(now);
         if self.has_missed_reminder(now) {
             self.queue_reminder(true, now);
         }

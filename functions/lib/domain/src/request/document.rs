@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{File, FileStatus, Request};
 use crate::{
-    ask::{MAX_DOCUMENTS, Wanted},
     event::Event,
     ids::DocumentId,
-    objection::Objection,
+    spec::{MAX_DOCUMENTS, Wanted},
+    violation::Violation,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,8 +99,8 @@ impl Document {
 }
 
 impl Request {
-    pub fn document(&self, id: DocumentId) -> Result<&Document, Objection> {
-        self.documents.iter().find(|document| document.id == id).ok_or(Objection::NoSuchPart)
+    pub fn document(&self, id: DocumentId) -> Result<&Document, Violation> {
+        self.documents.iter().find(|document| document.id == id).ok_or(Violation::NoSuchPart)
     }
 
     pub fn status_of(&self, document: &Document) -> DocumentStatus {
@@ -150,10 +150,10 @@ impl Request {
     }
 
     /// The client says that they do not have it, which pauses its reminders.
-    pub fn excuse(&mut self, id: DocumentId, reason: String, now: Timestamp) -> Result<(), Objection> {
+    pub fn excuse(&mut self, id: DocumentId, reason: String, now: Timestamp) -> Result<(), Violation> {
         let document = self.document(id)?;
         if !self.is_owed(document) && self.status_of(document) != DocumentStatus::Unavailable {
-            return Err(Objection::NotOwed);
+            return Err(Violation::NotOwed);
         }
         if !self.is_owed(document) && document.excuse.as_ref().is_some_and(|given| given.reason == reason) {
             return Ok(());
@@ -166,10 +166,10 @@ impl Request {
     }
 
     /// The client is told as they are of a refusal, and the cadence starts again.
-    pub fn add_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Objection> {
+    pub fn add_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         if self.documents.len() >= MAX_DOCUMENTS {
-            return Err(Objection::TooManyDocuments);
+            return Err(Violation::TooManyDocuments);
         }
         let asked_again =
             wanted.required.then(|| AskedAgain { note: None, at: self.next_moment(now), told: None });
@@ -179,7 +179,7 @@ impl Request {
     }
 
     /// One that becomes required is asked for as an added one is.
-    pub fn edit_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Objection> {
+    pub fn edit_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Violation> {
         let before = self.document(id)?;
         if before.wanted == wanted {
             return Ok(());
@@ -204,16 +204,16 @@ impl Request {
     }
 
     /// Only a document that no file was ever sent for can go, so that none is left without its place.
-    pub fn can_remove(&self, id: DocumentId) -> Result<(), Objection> {
+    pub fn can_remove(&self, id: DocumentId) -> Result<(), Violation> {
         self.document(id)?;
         let of_files = self.files.iter().chain(&self.removed).map(|file| file.document);
         if of_files.chain(self.uploads.iter().map(|upload| upload.document)).any(|other| other == id) {
-            return Err(Objection::DocumentHasFiles);
+            return Err(Violation::DocumentHasFiles);
         }
-        if self.documents.len() == 1 { Err(Objection::LastDocument) } else { Ok(()) }
+        if self.documents.len() == 1 { Err(Violation::LastDocument) } else { Ok(()) }
     }
 
-    pub fn remove_document(&mut self, id: DocumentId) -> Result<(), Objection> {
+    pub fn remove_document(&mut self, id: DocumentId) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.can_remove(id)?;
         self.documents.retain(|document| document.id != id);
@@ -226,7 +226,7 @@ impl Request {
         id: DocumentId,
         closure: Closure,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         if self.closure_of(self.document(id)?) == Some(closure) {
             return Ok(());
@@ -248,7 +248,7 @@ impl Request {
         ids: &[DocumentId],
         note: Option<&str>,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         for &id in ids {
             let standing = self.corrections(self.document(id)?).into_iter().find(|it| it.file.is_none());
             let note = both_notes(standing.and_then(|it| it.words), note);
@@ -265,7 +265,7 @@ impl Request {
     }
 
     /// Takes back the member's last word on a document: its closure, or else that more is needed.
-    pub fn reset_document(&mut self, id: DocumentId, now: Timestamp) -> Result<(), Objection> {
+    pub fn reset_document(&mut self, id: DocumentId, now: Timestamp) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         let document = self.document(id)?;
         if self.closure_of(document).is_some() {
@@ -286,9 +286,9 @@ impl Request {
         self.files_of(document.id).any(|file| file.terms.more_needed && file.judged_at() > since)
     }
 
-    pub(super) fn document_mut(&mut self, id: DocumentId) -> Result<&mut Document, Objection> {
+    pub(super) fn document_mut(&mut self, id: DocumentId) -> Result<&mut Document, Violation> {
         self.ensure_not_cancelled()?;
-        self.documents.iter_mut().find(|document| document.id == id).ok_or(Objection::NoSuchPart)
+        self.documents.iter_mut().find(|document| document.id == id).ok_or(Violation::NoSuchPart)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     findings::{self, Findings, FlagCode},
     ids::{DocumentId, FileId, MemberId},
     media::Media,
-    objection::Objection,
+    violation::Violation,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,8 +169,8 @@ impl File {
 }
 
 impl Request {
-    pub fn file(&self, id: FileId) -> Result<&File, Objection> {
-        self.files.iter().find(|file| file.id == id).ok_or(Objection::NoSuchPart)
+    pub fn file(&self, id: FileId) -> Result<&File, Violation> {
+        self.files.iter().find(|file| file.id == id).ok_or(Violation::NoSuchPart)
     }
 
     pub fn files_of(&self, document: DocumentId) -> impl Iterator<Item = &File> {
@@ -206,7 +206,7 @@ impl Request {
     }
 
     /// Records what the check made of a file. It is advice, and changes no status.
-    pub fn record_check(&mut self, id: FileId, inspection: Inspection) -> Result<(), Objection> {
+    pub fn record_check(&mut self, id: FileId, inspection: Inspection) -> Result<(), Violation> {
         let Inspection { findings, previews, has_thumbnail, has_table } = inspection;
         let uploaded_for = self.held_file(id)?.document;
         let fits = findings
@@ -235,10 +235,10 @@ impl Request {
         Ok(())
     }
 
-    pub fn keep_despite_advice(&mut self, id: FileId) -> Result<(), Objection> {
+    pub fn keep_despite_advice(&mut self, id: FileId) -> Result<(), Violation> {
         let file = self.file_mut(id)?;
         if file.uploader != Uploader::Client {
-            return Err(Objection::NotYourFile);
+            return Err(Violation::NotYourFile);
         }
         if !std::mem::replace(&mut file.is_kept, true) {
             self.note(Event::FileKept { file_id: id });
@@ -252,15 +252,15 @@ impl Request {
         to: DocumentId,
         by: Uploader,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.document(to)?;
         let file = self.held_file(id)?;
         match file.review {
             _ if file.document == to => return Ok(()),
             Review::Pending => {}
-            Review::Withdrawn { .. } => return Err(Objection::FileWithdrawn),
-            Review::Accepted { .. } | Review::Refused { .. } => return Err(Objection::AlreadyReviewed),
+            Review::Withdrawn { .. } => return Err(Violation::FileWithdrawn),
+            Review::Accepted { .. } | Review::Refused { .. } => return Err(Violation::AlreadyReviewed),
         }
         let known = self.known_to(by, to, &BTreeSet::new());
         let filed_at = self.next_moment(now);
@@ -274,8 +274,8 @@ impl Request {
         Ok(())
     }
 
-    pub(super) fn file_mut(&mut self, id: FileId) -> Result<&mut File, Objection> {
-        self.files.iter_mut().chain(&mut self.removed).find(|file| file.id == id).ok_or(Objection::NoSuchPart)
+    pub(super) fn file_mut(&mut self, id: FileId) -> Result<&mut File, Violation> {
+        self.files.iter_mut().chain(&mut self.removed).find(|file| file.id == id).ok_or(Violation::NoSuchPart)
     }
 }
 

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 
 use super::{Correction, Document, FollowUp, Need, Purpose, Request};
 use crate::{
-    ask::Ask,
     email::Address,
     letter::{Block, Entry, Letter},
+    spec::RequestSpec,
 };
 
 impl Request {
@@ -25,7 +25,7 @@ impl Request {
             Purpose::FollowUp { message, .. } => {
                 self.still_suits(message).then(|| self.as_proposed(message, now))
             }
-            Purpose::Code => self.link.code_issued_at(now).map(|_| Letter::code(&self.ask())),
+            Purpose::Code => self.link.code_issued_at(now).map(|_| Letter::code(&self.spec())),
             Purpose::Copy { to } => self.copy(to, now),
             Purpose::News { since, until } => self.news(|at| (*since..*until).contains(&at)),
             Purpose::RanOut => self.ran_out(),
@@ -35,20 +35,20 @@ impl Request {
 
     /// While nothing has happened to the request, this is the mail that was previewed.
     fn invitation(&self, now: Timestamp) -> Option<Letter> {
-        let ask = self.ask_for_the_rest()?;
-        Some(Letter::invitation_with(&ask, self.what_to_do(self.opening(now))))
+        let spec = self.ask_for_the_rest()?;
+        Some(Letter::invitation_with(&spec, self.what_to_do(self.opening(now))))
     }
 
     /// What members said about the client's files is not for those in Cc.
     fn copy(&self, to: &Address, now: Timestamp) -> Option<Letter> {
-        let ask = self.ask_for_the_rest()?;
-        (self.deadline >= self.hours.date_at(now)).then(|| Letter::copy(&ask, to))
+        let spec = self.ask_for_the_rest()?;
+        (self.deadline >= self.hours.date_at(now)).then(|| Letter::copy(&spec, to))
     }
 
-    fn ask_for_the_rest(&self) -> Option<Ask> {
+    fn ask_for_the_rest(&self) -> Option<RequestSpec> {
         self.owed().next()?;
         let owed = self.documents.iter().filter(|document| self.is_owed(document));
-        Some(Ask { documents: owed.map(|document| document.wanted.clone()).collect(), ..self.ask() })
+        Some(RequestSpec { documents: owed.map(|document| document.wanted.clone()).collect(), ..self.spec() })
     }
 
     /// The list for a client who has not been asked before.
@@ -180,6 +180,6 @@ impl Request {
     fn to_client(&self, subject: String, body: Vec<Block>) -> Letter {
         let subject =
             self.title.as_ref().map_or_else(|| subject.clone(), |title| format!("{subject} ({title})"));
-        Letter::to_client(&self.ask(), subject, body)
+        Letter::to_client(&self.spec(), subject, body)
     }
 }

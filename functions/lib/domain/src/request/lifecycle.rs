@@ -7,7 +7,7 @@ use crate::{
     email::Address,
     event::Event,
     ids::{ClientId, DocumentId},
-    objection::Objection,
+    violation::Violation,
     workspace::Member,
 };
 
@@ -26,10 +26,10 @@ impl Request {
         documents: &[DocumentId],
         note: Option<&str>,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         let mut documents = documents.to_vec();
         match self.status() {
-            Status::Open => return Err(Objection::AlreadyOpen),
+            Status::Open => return Err(Violation::AlreadyOpen),
             Status::Cancelled => {
                 self.cancelled_at = None;
                 self.link.mailed_at = now;
@@ -44,7 +44,7 @@ impl Request {
         self.ask_again(&documents, note, now)
     }
 
-    pub fn move_deadline(&mut self, deadline: Date, now: Timestamp) -> Result<(), Objection> {
+    pub fn move_deadline(&mut self, deadline: Date, now: Timestamp) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         if std::mem::replace(&mut self.deadline, deadline) != deadline {
             self.forget_missed_reminders(now);
@@ -62,7 +62,7 @@ impl Request {
         }
     }
 
-    pub fn write_to_client(&mut self, text: String, now: Timestamp) -> Result<(), Objection> {
+    pub fn write_to_client(&mut self, text: String, now: Timestamp) -> Result<(), Violation> {
         self.ensure_can_write()?;
         let note = Purpose::Note { text };
         let is_waiting = self.mails.iter().any(|mail| mail.purpose == note && mail.is_on_its_way());
@@ -104,7 +104,7 @@ impl Request {
         }
     }
 
-    pub(super) fn ensure_not_cancelled(&self) -> Result<(), Objection> {
-        if self.cancelled_at.is_some() { Err(Objection::Cancelled) } else { Ok(()) }
+    pub(super) fn ensure_not_cancelled(&self) -> Result<(), Violation> {
+        if self.cancelled_at.is_some() { Err(Violation::Cancelled) } else { Ok(()) }
     }
 }

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Purpose, Request};
-use crate::{event::Event, objection::Objection};
+use crate::{event::Event, violation::Violation};
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -68,12 +68,12 @@ impl Request {
     }
 
     /// Lets the holder of a link in, or says why it has ended.
-    pub fn admit(&self, nonce: LinkNonce, now: Timestamp) -> Result<(), Objection> {
+    pub fn admit(&self, nonce: LinkNonce, now: Timestamp) -> Result<(), Violation> {
         if nonce != self.link.nonce {
-            return Err(Objection::LinkReplaced);
+            return Err(Violation::LinkReplaced);
         }
         self.ensure_not_cancelled()?;
-        if now < self.link_ends_at() { Ok(()) } else { Err(Objection::LinkExpired) }
+        if now < self.link_ends_at() { Ok(()) } else { Err(Violation::LinkExpired) }
     }
 
     /// Notes that a person is on the page, at most once a day.
@@ -85,7 +85,7 @@ impl Request {
         }
     }
 
-    pub fn issue_code(&mut self, digits: usize, now: Timestamp) -> Result<(), Objection> {
+    pub fn issue_code(&mut self, digits: usize, now: Timestamp) -> Result<(), Violation> {
         self.ensure_can_write()?;
         if self.link.has_fresh_code(digits, now) {
             return Ok(());
@@ -103,7 +103,7 @@ impl Request {
     }
 
     /// Ends the link in every earlier mail, and mails a new one.
-    pub fn replace_link(&mut self, nonce: LinkNonce, now: Timestamp) -> Result<(), Objection> {
+    pub fn replace_link(&mut self, nonce: LinkNonce, now: Timestamp) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.note(Event::LinkReplaced);
         self.reissue(nonce, now);
@@ -116,11 +116,11 @@ impl Request {
         expired: LinkNonce,
         nonce: LinkNonce,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         match self.admit(expired, now) {
-            Err(Objection::LinkExpired) => self.ensure_can_write()?,
-            Err(objection) => return Err(objection),
-            Ok(()) => return Err(Objection::LinkStillWorks),
+            Err(Violation::LinkExpired) => self.ensure_can_write()?,
+            Err(violation) => return Err(violation),
+            Ok(()) => return Err(Violation::LinkStillWorks),
         }
         self.note(Event::LinkRenewed);
         self.reissue(nonce, now);

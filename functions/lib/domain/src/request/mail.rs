@@ -8,7 +8,7 @@ use crate::{
     email::Address,
     event::Event,
     ids::{ApprovalId, DocumentId, FileId, MailNo},
-    objection::Objection,
+    violation::Violation,
 };
 
 pub const MAX_MAILS: usize = 300;
@@ -188,8 +188,8 @@ impl Mail {
 }
 
 impl Request {
-    pub fn mail(&self, no: MailNo) -> Result<&Mail, Objection> {
-        self.mails.iter().find(|mail| mail.no == no).ok_or(Objection::NoSuchPart)
+    pub fn mail(&self, no: MailNo) -> Result<&Mail, Violation> {
+        self.mails.iter().find(|mail| mail.no == no).ok_or(Violation::NoSuchPart)
     }
 
     pub fn addressee<'a>(&'a self, purpose: &'a Purpose) -> &'a Address {
@@ -201,10 +201,10 @@ impl Request {
     }
 
     /// A member's decision on a mail that failed or may not have gone.
-    pub fn decide_mail(&mut self, no: MailNo, send_again: bool, now: Timestamp) -> Result<(), Objection> {
+    pub fn decide_mail(&mut self, no: MailNo, send_again: bool, now: Timestamp) -> Result<(), Violation> {
         let mail = self.mail(no)?.clone();
         if !mail.needs_decision() {
-            return Err(Objection::MailSettled);
+            return Err(Violation::MailSettled);
         }
         if send_again {
             self.ensure_can_write()?;
@@ -241,11 +241,11 @@ impl Request {
         self.mails.iter().any(|mail| is_same(&mail.purpose) && mail.may_have_arrived() && is_recent(mail))
     }
 
-    pub(super) fn ensure_can_write(&self) -> Result<(), Objection> {
+    pub(super) fn ensure_can_write(&self) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         match self.undeliverable {
-            Some(_) => Err(Objection::Undeliverable),
-            None if self.mails.len() >= MAX_MAILS => Err(Objection::TooManyMails),
+            Some(_) => Err(Violation::Undeliverable),
+            None if self.mails.len() >= MAX_MAILS => Err(Violation::TooManyMails),
             None => Ok(()),
         }
     }

@@ -1,4 +1,4 @@
-//! A request that has been sent: one ask to one client, and all that has happened to it.
+//! A request that has been sent: one spec to one client, and all that has happened to it.
 //!
 //! Each operation changes the request and notes its events. [`Request::settle`] then draws the
 //! consequences, so no operation has to remember completion or the next reminder.
@@ -7,7 +7,6 @@ mod agency;
 mod correction;
 mod delivery;
 mod document;
-mod duties;
 mod file;
 mod firm_letters;
 mod invitation;
@@ -18,6 +17,7 @@ mod mail;
 mod notice;
 mod reminders;
 mod removal;
+mod schedule;
 mod stop;
 mod summary;
 mod upload;
@@ -30,7 +30,7 @@ use jiff::{SignedDuration, Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    agency::{FollowUp, Warrant},
+    agency::{ApprovalRef, FollowUp},
     correction::{Correction, Need},
     delivery::{Attempt, Delivery},
     document::{AskedAgain, Closure, Document, DocumentStatus, Excuse},
@@ -40,13 +40,12 @@ pub use self::{
     notice::Tell,
     reminders::{NoReminders, Reminders},
     stop::{IfStopped, StoppedBy},
-    summary::{Attention, Shelf, Summary},
+    summary::{Attention, Category, Summary},
     upload::{MAX_FILES, Upload},
     verdict::VerdictTerms,
-    version::Part,
+    version::RequestPart,
 };
 use crate::{
-    ask::{self, Ask, Sender},
     attachment::Attachment,
     client::Recipient,
     email::Address,
@@ -54,6 +53,7 @@ use crate::{
     hours::WorkingHours,
     ids::{BulkId, ClientId, DocumentId, RequestId},
     language::Language,
+    spec::{self, RequestSpec, Sender},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +71,8 @@ pub struct Request {
     pub cc: BTreeSet<Address>,
     pub bcc: BTreeSet<Address>,
     pub attachments: Vec<Attachment>,
-    pub warrant: Option<Warrant>,
+    #[serde(rename = "warrant")]
+    pub approval_ref: Option<ApprovalRef>,
     /// The bulk send or batch that it went out in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bulk: Option<BulkId>,
@@ -85,10 +86,10 @@ pub struct Request {
     pub cancelled_at: Option<Timestamp>,
     /// When the client is told of refusals. The wait gathers several into one mail.
     pub notice_due: Option<Timestamp>,
-    news: Option<duties::News>,
+    news: Option<schedule::News>,
     #[serde(default)]
     last_moment: Option<Timestamp>,
-    /// When [`Request::tend`] next has something to do.
+    /// When [`Request::advance`] next has something to do.
     pub wake_at: Option<Timestamp>,
 
     // These grow without much bound, so the store keeps each element as a record of its own.
@@ -118,7 +119,7 @@ impl Request {
     pub fn send(
         id: RequestId,
         client: ClientId,
-        ask: Ask,
+        spec: RequestSpec,
         nonce: LinkNonce,
         mut new_id: impl FnMut() -> DocumentId,
         now: Timestamp,
@@ -126,19 +127,19 @@ impl Request {
         let mut request = Self {
             id,
             client,
-            sender: ask.sender,
-            recipient: ask.recipient,
-            title: ask.title,
-            message: ask.message,
-            deadline: ask.deadline,
-            documents: ask.documents.into_iter().map(|wanted| Document::new(new_id(), wanted)).collect(),
-            reminders: Reminders::new(ask.cadence, ask.hours.date_at(now)),
-            hours: ask.hours,
-            language: ask.language,
-            cc: ask.cc,
-            bcc: ask.bcc,
-            attachments: ask.attachments,
-            warrant: None,
+            sender: spec.sender,
+            recipient: spec.recipient,
+            title: spec.title,
+            message: spec.message,
+            deadline: spec.deadline,
+            documents: spec.documents.into_iter().map(|wanted| Document::new(new_id(), wanted)).collect(),
+            reminders: Reminders::new(spec.cadence, spec.hours.date_at(now)),
+            hours: spec.hours,
+            language: spec.language,
+            cc: spec.cc,
+            bcc: spec.bcc,
+            attachments: spec.attachments,
+            approval_ref: None,
             bulk: None,
             link: Link::new(nonce, now),
             undeliverable: None,
@@ -164,8 +165,8 @@ impl Request {
     }
 
     /// What the request asks today.
-    pub fn ask(&self) -> Ask {
-        Ask {
+    pub fn spec(&self) -> RequestSpec {
+        RequestSpec {
             sender: self.sender.clone(),
             recipient: self.recipient.clone(),
             title: self.title.clone(),
@@ -190,7 +191,7 @@ impl Request {
     }
 
     pub fn heading(&self) -> String {
-        ask::heading(self.title.as_deref(), self.documents.iter().map(|document| &document.wanted))
+        spec::heading(self.title.as_deref(), self.documents.iter().map(|document| &document.wanted))
     }
 
     /// Draws the consequences of what changed since `before`, and hands over the events to audit.
@@ -201,7 +202,7 @@ impl Request {
         }
         self.settle_notice(before, now);
         self.undo_needless_restart(now);
-        self.wake_at = self.next_duty(now);
+        self.wake_at = self.next_due(now);
         if !self.events.is_empty() {
             self.updated_at = now;
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Correction, FileStatus, Mail, MailState, Purpose, Request, Uploader};
 use crate::{
     ids::{DocumentId, MailNo},
-    objection::Objection,
+    violation::Violation,
 };
 
 /// Long enough to gather a program's calls, or to undo a slip.
@@ -66,7 +66,7 @@ impl Request {
     }
 
     /// Sends "Action needed" without further waiting.
-    pub fn tell_now(&mut self, now: Timestamp) -> Result<(), Objection> {
+    pub fn tell_now(&mut self, now: Timestamp) -> Result<(), Violation> {
         self.ensure_can_write()?;
         self.queue_notice(now);
         Ok(())

@@ -4,7 +4,7 @@ use jiff::{Timestamp, ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
 
 use super::{IfStopped, Mail, Purpose, Request, Status, StoppedBy};
-use crate::{cadence::Cadence, event::Event, ids::MailNo, objection::Objection};
+use crate::{cadence::Cadence, event::Event, ids::MailNo, violation::Violation};
 
 /// How long the last reminder gets to work before the professional is told that it has not.
 const DAYS_OF_GRACE: i8 = 2;
@@ -97,7 +97,7 @@ impl Request {
             .filter_map(|mail| mail.sent_at())
     }
 
-    pub fn change_cadence(&mut self, cadence: Cadence, now: Timestamp) -> Result<(), Objection> {
+    pub fn change_cadence(&mut self, cadence: Cadence, now: Timestamp) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         if self.reminders.cadence != cadence {
             self.reminders.cadence = cadence;
@@ -108,10 +108,10 @@ impl Request {
     }
 
     /// A member's own reminder. It takes the place of today's, and a second press adds no second mail.
-    pub fn remind_now(&mut self, if_stopped: IfStopped, now: Timestamp) -> Result<(), Objection> {
+    pub fn remind_now(&mut self, if_stopped: IfStopped, now: Timestamp) -> Result<(), Violation> {
         self.ensure_can_write()?;
         if self.owed().next().is_none() {
-            return Err(Objection::NothingOwed);
+            return Err(Violation::NothingOwed);
         }
         if if_stopped == IfStopped::Refuse {
             self.ensure_client_allows_reminders()?;

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{File, Request, Review, Uploader};
-use crate::{event::Event, ids::FileId, objection::Objection};
+use crate::{event::Event, ids::FileId, violation::Violation};
 
 const TIME_TO_UNDO: SignedDuration = SignedDuration::from_hours(24);
 
@@ -26,30 +26,30 @@ impl File {
 
 impl Request {
     /// A file whose bytes are kept, even if the client has taken it back.
-    pub fn held_file(&self, id: FileId) -> Result<&File, Objection> {
-        self.files.iter().chain(&self.removed).find(|file| file.id == id).ok_or(Objection::NoSuchPart)
+    pub fn held_file(&self, id: FileId) -> Result<&File, Violation> {
+        self.files.iter().chain(&self.removed).find(|file| file.id == id).ok_or(Violation::NoSuchPart)
     }
 
     /// Takes one of the firm's own uploads out of review. Its bytes stay.
-    pub fn withdraw(&mut self, id: FileId, now: Timestamp) -> Result<(), Objection> {
+    pub fn withdraw(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
         let file = self.file_mut(id)?;
         match file.review {
             Review::Withdrawn { .. } => return Ok(()),
-            Review::Pending if file.uploader == Uploader::Client => return Err(Objection::NotYourFile),
+            Review::Pending if file.uploader == Uploader::Client => return Err(Violation::NotYourFile),
             Review::Pending => file.review = Review::Withdrawn { at: now },
-            Review::Accepted { .. } | Review::Refused { .. } => return Err(Objection::AlreadyReviewed),
+            Review::Accepted { .. } | Review::Refused { .. } => return Err(Violation::AlreadyReviewed),
         }
         self.note(Event::FileWithdrawn { file_id: id });
         Ok(())
     }
 
-    pub fn take_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Objection> {
+    pub fn take_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
         let file = self.held_file(id)?;
         match file.review {
             Review::Withdrawn { .. } => return Ok(()),
             _ if file.can_be_taken_back() => {}
-            _ if file.uploader == Uploader::Client => return Err(Objection::AlreadyReviewed),
-            _ => return Err(Objection::NotYourFile),
+            _ if file.uploader == Uploader::Client => return Err(Violation::AlreadyReviewed),
+            _ => return Err(Violation::NotYourFile),
         }
         for file in self.files.extract_if(.., |file| file.id == id) {
             self.removed.push(File { review: Review::Withdrawn { at: now }, ..file });
@@ -63,11 +63,11 @@ impl Request {
         self.removed.iter().filter(move |file| file.destroyed_at() > Some(now))
     }
 
-    pub fn put_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Objection> {
+    pub fn put_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
         if self.file(id).is_ok() {
             return Ok(());
         }
-        let file = self.restorable(now).find(|file| file.id == id).ok_or(Objection::NoSuchPart)?.clone();
+        let file = self.restorable(now).find(|file| file.id == id).ok_or(Violation::NoSuchPart)?.clone();
         self.removed.retain(|file| file.id != id);
         self.ensure_room_for(file.content.size)?;
         self.document_mut(file.document)?.excuse = None;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Purpose, Request};
-use crate::{event::Event, objection::Objection};
+use crate::{event::Event, violation::Violation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,7 +39,7 @@ impl Request {
     }
 
     /// A member lifts either side's stop.
-    pub fn resume_reminders(&mut self) -> Result<(), Objection> {
+    pub fn resume_reminders(&mut self) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.reminders.is_stopped_by_both = false;
         if self.reminders.stopped.take().is_some() {
@@ -68,7 +68,7 @@ impl Request {
         }
     }
 
-    pub(super) fn ensure_client_allows_reminders(&self) -> Result<(), Objection> {
-        if self.is_stopped_by_client() { Err(Objection::RemindersStopped) } else { Ok(()) }
+    pub(super) fn ensure_client_allows_reminders(&self) -> Result<(), Violation> {
+        if self.is_stopped_by_client() { Err(Violation::RemindersStopped) } else { Ok(()) }
     }
 }

@@ -47,7 +47,7 @@ pub enum Attention {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shelf {
+pub enum Category {
     All,
     Open,
     Review,
@@ -63,7 +63,7 @@ pub enum Shelf {
     Cancelled,
 }
 
-impl Shelf {
+impl Category {
     pub const ALL: [Self; 10] = [
         Self::All,
         Self::Open,
@@ -94,18 +94,20 @@ impl Shelf {
 }
 
 impl Summary {
-    pub fn is_on(&self, shelf: Shelf, today: Date) -> bool {
-        match shelf {
-            Shelf::All => true,
-            Shelf::Open => self.status == Status::Open,
-            Shelf::Review => self.status != Status::Cancelled && self.files_to_review > 0,
-            Shelf::Attention => self.attention.is_some(),
-            Shelf::Waiting => self.status == Status::Open && self.owed > 0,
-            Shelf::Late => self.is_on(Shelf::Waiting, today) && self.deadline < today,
-            Shelf::Unopened => self.is_on(Shelf::Waiting, today) && !self.link_opened && self.files == 0,
-            Shelf::Bounced => self.attention == Some(Attention::Undeliverable),
-            Shelf::Complete => self.status == Status::Complete,
-            Shelf::Cancelled => self.status == Status::Cancelled,
+    pub fn is_on(&self, category: Category, today: Date) -> bool {
+        match category {
+            Category::All => true,
+            Category::Open => self.status == Status::Open,
+            Category::Review => self.status != Status::Cancelled && self.files_to_review > 0,
+            Category::Attention => self.attention.is_some(),
+            Category::Waiting => self.status == Status::Open && self.owed > 0,
+            Category::Late => self.is_on(Category::Waiting, today) && self.deadline < today,
+            Category::Unopened => {
+                self.is_on(Category::Waiting, today) && !self.link_opened && self.files == 0
+            }
+            Category::Bounced => self.attention == Some(Attention::Undeliverable),
+            Category::Complete => self.status == Status::Complete,
+            Category::Cancelled => self.status == Status::Cancelled,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{
     event::Event,
     ids::{DocumentId, FileId},
     media,
-    objection::Objection,
+    violation::Violation,
 };
 
 pub const MAX_FILES: usize = 500;
@@ -38,7 +38,7 @@ impl Request {
         self.uploads.iter().find(|upload| upload.id == id)
     }
 
-    pub fn announce(&mut self, mut upload: Upload) -> Result<(), Objection> {
+    pub fn announce(&mut self, mut upload: Upload) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.document(upload.document)?;
         media::admit(&upload.name, upload.size)?;
@@ -55,7 +55,7 @@ impl Request {
     }
 
     /// Takes in the bytes of an announced upload, even if the link has ended meanwhile. Safe to repeat.
-    pub fn receive(&mut self, id: FileId, content: Content, now: Timestamp) -> Result<(), Objection> {
+    pub fn receive(&mut self, id: FileId, content: Content, now: Timestamp) -> Result<(), Violation> {
         let Some(upload) = self.take_upload(id) else {
             return self.held_file(id).map(drop);
         };
@@ -96,14 +96,14 @@ impl Request {
     }
 
     /// Gives up on an upload that never came, or came as something that Sheaf does not take.
-    pub fn discard_upload(&mut self, id: FileId, why: Objection) {
+    pub fn discard_upload(&mut self, id: FileId, why: Violation) {
         if self.take_upload(id).is_some() {
             self.note(Event::UploadDiscarded { file_id: id, code: why.code().to_owned() });
         }
     }
 
     /// Refused and removed files leave room for what replaces them, within a wider limit.
-    pub(super) fn ensure_room_for(&self, size: u64) -> Result<(), Objection> {
+    pub(super) fn ensure_room_for(&self, size: u64) -> Result<(), Violation> {
         let fits = |files: Vec<&File>, times: u8| {
             let sizes =
                 files.iter().map(|file| file.content.size).chain(self.uploads.iter().map(|it| it.size));
@@ -112,7 +112,7 @@ impl Request {
         };
         let in_play = self.files.iter().filter(|file| file.is_in_play()).collect();
         let held = self.files.iter().chain(&self.removed).collect();
-        if fits(in_play, 1) && fits(held, SLACK) { Ok(()) } else { Err(Objection::TooManyFiles) }
+        if fits(in_play, 1) && fits(held, SLACK) { Ok(()) } else { Err(Violation::TooManyFiles) }
     }
 
     fn take_upload(&mut self, id: FileId) -> Option<Upload> {

@@ -7,7 +7,7 @@ use super::{File, FileStatus, Request, Review, Tell, document::both_notes};
 use crate::{
     event::Event,
     ids::{FileId, MemberId},
-    objection::Objection,
+    violation::Violation,
 };
 
 /// What a verdict asks of the client, besides a refusal's reason.
@@ -26,7 +26,7 @@ impl Request {
         mut terms: VerdictTerms,
         by: MemberId,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         let file = self.judgeable(id)?;
         if file.status() == FileStatus::Accepted {
             let standing = self.all_corrections().into_iter().find(|it| it.file == Some(id));
@@ -47,7 +47,7 @@ impl Request {
         terms: VerdictTerms,
         by: MemberId,
         now: Timestamp,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         let file = self.judgeable(id)?;
         if file.refusal_reason() == Some(&reason) && file.terms.more_needed >= terms.more_needed {
             return Ok(());
@@ -58,7 +58,7 @@ impl Request {
     }
 
     /// Says whether a mail had already told the client what the verdict asked of them.
-    pub fn undo_verdict(&mut self, id: FileId) -> Result<bool, Objection> {
+    pub fn undo_verdict(&mut self, id: FileId) -> Result<bool, Violation> {
         let file = self.judgeable(id)?;
         if file.status() == FileStatus::Pending {
             return Ok(false);
@@ -69,7 +69,7 @@ impl Request {
         Ok(client_was_told)
     }
 
-    fn judge(&mut self, id: FileId, review: Review, terms: VerdictTerms) -> Result<(), Objection> {
+    fn judge(&mut self, id: FileId, review: Review, terms: VerdictTerms) -> Result<(), Violation> {
         let file = self.file_mut(id)?;
         file.review = review;
         file.terms = terms;
@@ -81,9 +81,9 @@ impl Request {
         Ok(())
     }
 
-    fn judgeable(&self, id: FileId) -> Result<&File, Objection> {
+    fn judgeable(&self, id: FileId) -> Result<&File, Violation> {
         self.ensure_not_cancelled()?;
         let file = self.held_file(id)?;
-        if file.status() == FileStatus::Withdrawn { Err(Objection::FileWithdrawn) } else { Ok(file) }
+        if file.status() == FileStatus::Withdrawn { Err(Violation::FileWithdrawn) } else { Ok(file) }
     }
 }

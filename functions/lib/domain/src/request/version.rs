@@ -4,13 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{File, Request};
 use crate::{
-    ask::Wanted,
     event::Event,
     ids::{DocumentId, FileId},
+    spec::Wanted,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum RequestPart {
     File(FileId),
     Document(DocumentId),
     /// Which documents there are.
@@ -31,10 +31,10 @@ impl File {
 
 impl Request {
     /// It differs whenever the part does. Changes to other parts leave it alone, so colleagues can work side by side.
-    pub fn version(&self, part: Part) -> String {
+    pub fn version(&self, part: RequestPart) -> String {
         match part {
-            Part::File(id) => self.file(id).map(File::version).unwrap_or_default(),
-            Part::Document(id) => {
+            RequestPart::File(id) => self.file(id).map(File::version).unwrap_or_default(),
+            RequestPart::Document(id) => {
                 let Ok(document) = self.document(id) else { return String::new() };
                 let files = self.files_of(id).map(|file| file.judged_at().unwrap_or(file.filed_at));
                 let latest = files.chain(document.asked_again.as_ref().map(|asked| asked.at)).max();
@@ -46,20 +46,20 @@ impl Request {
                     latest.unwrap_or_default().as_nanosecond()
                 )
             }
-            Part::Documents => {
+            RequestPart::Documents => {
                 fingerprint(&self.documents.iter().map(|document| document.id.0).collect::<Vec<_>>())
             }
-            Part::Link => fingerprint(&(self.link.nonce >> 32)),
-            Part::Deadline => self.deadline.to_string(),
-            Part::Cadence => self.reminders.cadence.in_words(),
-            Part::Stop => self.is_stopped_by_client().to_string(),
-            Part::Address => self.recipient.email.to_string(),
-            Part::Assignee => self.sender.member.to_string(),
+            RequestPart::Link => fingerprint(&(self.link.nonce >> 32)),
+            RequestPart::Deadline => self.deadline.to_string(),
+            RequestPart::Cadence => self.reminders.cadence.in_words(),
+            RequestPart::Stop => self.is_stopped_by_client().to_string(),
+            RequestPart::Address => self.recipient.email.to_string(),
+            RequestPart::Assignee => self.sender.member.to_string(),
         }
     }
 
     /// Whether the event is a change to that part.
-    pub fn changes(&self, event: &Event, part: Part) -> bool {
+    pub fn changes(&self, event: &Event, part: RequestPart) -> bool {
         match *event {
             Event::FileReceived { file_id, .. }
             | Event::FileAccepted { file_id, .. }
@@ -68,27 +68,27 @@ impl Request {
             | Event::FileMoved { file_id, .. }
             | Event::FileWithdrawn { file_id }
             | Event::FilePutBack { file_id } => {
-                part == Part::File(file_id)
-                    || self.held_file(file_id).is_ok_and(|file| part == Part::Document(file.document))
+                part == RequestPart::File(file_id)
+                    || self.held_file(file_id).is_ok_and(|file| part == RequestPart::Document(file.document))
             }
             Event::DocumentUnavailable { document_id }
             | Event::DocumentWaived { document_id }
             | Event::DocumentReceivedElsewhere { document_id }
             | Event::DocumentEdited { document_id }
-            | Event::DocumentReset { document_id } => part == Part::Document(document_id),
+            | Event::DocumentReset { document_id } => part == RequestPart::Document(document_id),
             Event::DocumentsAskedAgain { ref document_ids } => {
-                document_ids.iter().any(|&id| part == Part::Document(id))
+                document_ids.iter().any(|&id| part == RequestPart::Document(id))
             }
-            Event::DocumentAdded { .. } => part == Part::Documents,
+            Event::DocumentAdded { .. } => part == RequestPart::Documents,
             Event::DocumentRemoved { document_id } => {
-                part == Part::Documents || part == Part::Document(document_id)
+                part == RequestPart::Documents || part == RequestPart::Document(document_id)
             }
-            Event::LinkReplaced | Event::LinkRenewed => part == Part::Link,
-            Event::DeadlineMoved { .. } => part == Part::Deadline,
-            Event::CadenceChanged => part == Part::Cadence,
-            Event::RemindersStopped | Event::RemindersResumed => part == Part::Stop,
-            Event::AddressCorrected => part == Part::Address,
-            Event::RequestAssigned { .. } => part == Part::Assignee,
+            Event::LinkReplaced | Event::LinkRenewed => part == RequestPart::Link,
+            Event::DeadlineMoved { .. } => part == RequestPart::Deadline,
+            Event::CadenceChanged => part == RequestPart::Cadence,
+            Event::RemindersStopped | Event::RemindersResumed => part == RequestPart::Stop,
+            Event::AddressCorrected => part == RequestPart::Address,
+            Event::RequestAssigned { .. } => part == RequestPart::Assignee,
             _ => false,
         }
     }

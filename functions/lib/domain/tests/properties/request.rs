@@ -6,13 +6,13 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use proptest::prelude::*;
 use sheaf_domain::{
     archive,
-    ask::{DocumentForm, RequestForm},
     media::Media,
-    objection::Objection,
     request::{
         Attempt, Closure, Content, Delivery, MailState, Purpose, Request, Status, StoppedBy, Tell, Upload,
         Uploader, VerdictTerms,
     },
+    spec::{DocumentForm, RequestForm},
+    violation::Violation,
     workspace::{Member, Role, Settings},
 };
 use uuid::Uuid;
@@ -60,17 +60,17 @@ fn sent(now: Timestamp) -> Request {
         documents: [true, true, false].map(document).to_vec(),
         ..RequestForm::default()
     };
-    let ask = form.parse(&member, &settings, settings.hours.date_at(now)).unwrap();
+    let spec = form.parse(&member, &settings, settings.hours.date_at(now)).unwrap();
     let mut ids = (0..).map(Uuid::from_u128);
     let mut request =
-        Request::send(Uuid::nil().into(), Uuid::nil().into(), ask, 0, || ids.next().unwrap().into(), now);
+        Request::send(Uuid::nil().into(), Uuid::nil().into(), spec, 0, || ids.next().unwrap().into(), now);
     request.settle(None, now);
     request
 }
 
-fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Objection> {
+fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Violation> {
     let files: Vec<_> = request.files.iter().map(|file| file.id).collect();
-    let file = |at: usize| files.get(at % files.len().max(1)).copied().ok_or(Objection::NoSuchPart);
+    let file = |at: usize| files.get(at % files.len().max(1)).copied().ok_or(Violation::NoSuchPart);
     let (documents, by) =
         (request.documents.iter().map(|document| document.id).collect::<Vec<_>>(), Uuid::nil().into());
     match *step {
@@ -112,7 +112,7 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Objec
         Step::Resume => request.resume_reminders()?,
         Step::Cancel => request.cancel(now),
         Step::Reopen => request.reopen(&[], None, now)?,
-        Step::Wait(_) => request.tend(now),
+        Step::Wait(_) => request.advance(now),
     }
     Ok(())
 }

@@ -21,12 +21,12 @@ use lettre::{
         extension::{ClientId, MailParameter},
     },
 };
-use sheaf_app::ports::{Fault, Mailer, OutgoingMail};
+use sheaf_app::ports::{Mailer, OutgoingMail, PortError};
 use sheaf_domain::request::Delivery;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use self::{
-    refusal::{Refusal, Step},
+    refusal::{SmtpRefusal, Step},
     server::Server,
 };
 use crate::message;
@@ -47,7 +47,7 @@ pub struct Smtp {
 
 /// Why a step did not succeed.
 enum Failure {
-    Refused(Refusal),
+    Refused(SmtpRefusal),
     Broken(String),
 }
 
@@ -55,19 +55,19 @@ impl Smtp {
     /// Takes `smtps://` or `smtp://`. The latter must offer STARTTLS, unless it is on this machine.
     ///
     /// Without `from`, mail comes from the user name if that is an address, else from the member who sent the request.
-    pub fn new(url: &str, from: Option<&str>) -> Result<Self, Fault> {
+    pub fn new(url: &str, from: Option<&str>) -> Result<Self, PortError> {
         let server = Server::parse(url)?;
         let from = match from {
-            Some(from) => Some(from.parse().map_err(Fault::other)?),
+            Some(from) => Some(from.parse().map_err(PortError::other)?),
             None => server.user.parse().ok(),
         };
         Ok(Self { server, from, idle: Mutex::default() })
     }
 
-    async fn deliver(&self, mail: &OutgoingMail) -> Result<Delivery, Fault> {
-        let to: Address = mail.to.email.as_str().parse().map_err(Fault::other)?;
+    async fn deliver(&self, mail: &OutgoingMail) -> Result<Delivery, PortError> {
+        let to: Address = mail.to.email.as_str().parse().map_err(PortError::other)?;
         let member = mail.reply_to.as_ref().unwrap_or(&mail.to.email);
-        let from = self.from.clone().map_or_else(|| member.as_str().parse(), Ok).map_err(Fault::other)?;
+        let from = self.from.clone().map_or_else(|| member.as_str().parse(), Ok).map_err(PortError::other)?;
         let message = message::compose(mail, &from)?;
 
         let name = self.server.greeting_for(&from);
@@ -139,7 +139,7 @@ async fn by<T>(limit: Instant, step: impl Future<Output = Result<T, smtp::Error>
     timeout_at(limit, step).await.map_err(silence)?.map_err(|error| {
         let words = error.source().map(ToString::to_string).unwrap_or_default();
         match error.status() {
-            Some(code) => Failure::Refused(Refusal { code: code.into(), words }),
+            Some(code) => Failure::Refused(SmtpRefusal { code: code.into(), words }),
             None => Failure::Broken(format!("The connection to the mail server failed: {words}")),
         }
     })

@@ -41,7 +41,7 @@ pub enum Step {
     Content,
 }
 
-pub struct Refusal {
+pub struct SmtpRefusal {
     pub code: u16,
     pub words: String,
 }
@@ -53,7 +53,7 @@ enum Blame {
     ThisMail,
 }
 
-impl Refusal {
+impl SmtpRefusal {
     pub fn meaning(&self, step: Step) -> Delivery {
         let reason = format!("{} {}", self.code, self.words);
         match self.blame(step) {

@@ -10,7 +10,7 @@ use lettre::{
     },
 };
 use percent_encoding::percent_decode_str;
-use sheaf_app::ports::Fault;
+use sheaf_app::ports::PortError;
 use url::Url;
 
 pub struct Server {
@@ -31,14 +31,15 @@ enum Tls {
 }
 
 impl Server {
-    pub fn parse(url: &str) -> Result<Self, Fault> {
-        let url = Url::parse(url).map_err(Fault::other)?;
+    pub fn parse(url: &str) -> Result<Self, PortError> {
+        let url = Url::parse(url).map_err(PortError::other)?;
         if url.fragment().is_some() {
-            return Err(Fault::other("write a # in the password as %23"));
+            return Err(PortError::other("write a # in the password as %23"));
         }
-        let host = url.host_str().ok_or_else(|| Fault::other("it names no host"))?.trim_matches(['[', ']']);
+        let host =
+            url.host_str().ok_or_else(|| PortError::other("it names no host"))?.trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
-        let parameters = || TlsParameters::new(host.to_owned()).map_err(Fault::other);
+        let parameters = || TlsParameters::new(host.to_owned()).map_err(PortError::other);
         let (tls, usual_port) = match (url.scheme(), url.query().unwrap_or_default()) {
             ("smtp", "") if is_local => (Tls::Off, SMTP_PORT),
             ("smtp", "" | "tls=required") => (Tls::Required(parameters()?), SUBMISSION_PORT),
@@ -47,11 +48,12 @@ impl Server {
                 (Tls::FromTheStart(parameters()?), SUBMISSIONS_PORT)
             }
             ("smtp" | "smtps", _) => {
-                return Err(Fault::other("its only options are tls=required and tls=opportunistic"));
+                return Err(PortError::other("its only options are tls=required and tls=opportunistic"));
             }
-            _ => return Err(Fault::other("it must start with smtps:// or smtp://")),
+            _ => return Err(PortError::other("it must start with smtps:// or smtp://")),
         };
-        let decode = |text| percent_decode_str(text).decode_utf8().map(String::from).map_err(Fault::other);
+        let decode =
+            |text| percent_decode_str(text).decode_utf8().map(String::from).map_err(PortError::other);
         Ok(Self {
             user: decode(url.username())?,
             password: url.password().map(decode).transpose()?,

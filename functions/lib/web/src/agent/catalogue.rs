@@ -6,9 +6,9 @@ use sheaf_app::auth::Agent;
 use sheaf_domain::tool::{Mode, Tool};
 
 use super::{
-    proposing::{Checkpoint, CreateRequest, CreateRequests, Message, ProposalView, SendReminders},
+    proposing::{CheckpointInput, CreateRequest, CreateRequests, MessageInput, ProposalView, SendReminders},
     reading::{
-        AgentRequest, DownloadView, Patience, ProposalSearch, Replacement, ReplacementView, WantedFiles,
+        AgentRequest, DownloadView, Patience, ProposalSearch, ReplacementInput, ReplacementView, WantedFiles,
     },
 };
 use crate::api::{
@@ -144,13 +144,13 @@ fn schemas(tool: Tool) -> (Value, Value) {
         Tool::CreateRequests => {
             (requiring(&["requests.recipient.email"], schema::<CreateRequests>()), schema::<ProposalView>())
         }
-        Tool::SendMessage => (about("request_id", schema::<Message>()), schema::<ProposalView>()),
+        Tool::SendMessage => (about("request_id", schema::<MessageInput>()), schema::<ProposalView>()),
         Tool::SendReminders => (schema::<SendReminders>(), schema::<ProposalView>()),
         Tool::GetRequest => (about("request_id", nothing()), schema::<AgentRequest>()),
         Tool::ListRequests => (schema::<Filter>(), list(schema::<SummaryView>())),
         Tool::DownloadDocuments => (about("request_id", schema::<WantedFiles>()), schema::<DownloadView>()),
         Tool::RequestReplacement => {
-            (about("request_id", schema::<Replacement>()), schema::<ReplacementView>())
+            (about("request_id", schema::<ReplacementInput>()), schema::<ReplacementView>())
         }
         Tool::FindClients => (schema::<ClientSearch>(), list(schema::<ClientView>())),
         Tool::ListTemplates => (nothing(), list(schema::<TemplateView>())),
@@ -159,7 +159,7 @@ fn schemas(tool: Tool) -> (Value, Value) {
         Tool::GetApproval => (about("approval_id", schema::<Patience>()), schema::<ApprovalView>()),
         Tool::ListProposals => (schema::<ProposalSearch>(), list(schema::<ApprovalView>())),
         Tool::WithdrawProposal => (about("approval_id", nothing()), schema::<ApprovalView>()),
-        Tool::RequestHumanApproval => (schema::<Checkpoint>(), schema::<ProposalView>()),
+        Tool::RequestHumanApproval => (schema::<CheckpointInput>(), schema::<ProposalView>()),
     }
 }
 

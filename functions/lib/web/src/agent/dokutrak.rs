@@ -10,22 +10,22 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sheaf_app::{
     Archive, Error,
-    agents::{RequestState, Terms},
+    agents::{ProposalTerms, RequestState},
 };
 use sheaf_domain::{
-    approval::{Approval, Status as Decision},
-    ask::{self, DocumentForm, RequestForm, Wanted},
+    approval::{Approval, ApprovalStatus as Decision},
     ids::RequestId,
-    objection::Objection,
     request::{DocumentStatus, File, FileStatus, NoReminders, Request, Status},
+    spec::{self, DocumentForm, RequestForm, Wanted},
+    violation::Violation,
 };
 use utoipa::ToSchema;
 
-use super::reading::Replacement;
+use super::reading::ReplacementInput;
 use crate::{
     Web,
     api::{archive_response, input::NewDocument, proposals::ApprovalBrief},
-    callers::Keyed,
+    callers::KeyCaller,
     extract::{Json, Path, Query},
     problem::{Answer, Problem},
     routes::Routes,
@@ -67,7 +67,7 @@ struct Requirement {
 /// This is what proposes. The connector has no way to give a reason, and the review page says so.
 async fn create(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Json(new): Json<New>,
 ) -> Answer<impl IntoResponse> {
     let mut form = RequestForm {
@@ -88,12 +88,16 @@ async fn create(
             }
         }
     }
-    let proposed = web.app.propose_request(&agent, &form, Terms::default()).await?;
+    let proposed = web.app.propose_request(&agent, &form, ProposalTerms::default()).await?;
     Ok((StatusCode::CREATED, data(proposal(&proposed.approval))?))
 }
 
 /// The connector reports "sent" on any success, so anything short of sent is a problem that says what is so.
-async fn send(State(web): State<Web>, Keyed(agent): Keyed, Path(id): Path<RequestId>) -> Answer<Json<Value>> {
+async fn send(
+    State(web): State<Web>,
+    KeyCaller(agent): KeyCaller,
+    Path(id): Path<RequestId>,
+) -> Answer<Json<Value>> {
     let approval = web.app.agent_proposal_for(&agent, id).await?;
     if approval.outcomes.iter().any(|(_, outcome)| outcome.is_on_course()) {
         return data(json!({}));
@@ -123,7 +127,7 @@ struct Search {
 
 async fn list(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Query(wanted): Query<Search>,
 ) -> Answer<Json<Value>> {
     let found = web.app.connector_search(&agent, &wanted.search, wanted.limit.unwrap_or(10)).await?;
@@ -131,13 +135,17 @@ async fn list(
     Ok(Json(json!({ "data": rows, "pagination": { "total": found.total } })))
 }
 
-async fn read(State(web): State<Web>, Keyed(agent): Keyed, Path(id): Path<RequestId>) -> Answer<Json<Value>> {
+async fn read(
+    State(web): State<Web>,
+    KeyCaller(agent): KeyCaller,
+    Path(id): Path<RequestId>,
+) -> Answer<Json<Value>> {
     data(shown(&web.app.connector_request(&agent, id).await?, web.app.now()))
 }
 
 async fn files(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<Value>> {
     let RequestState::Sent(request) = web.app.connector_request(&agent, id).await? else {
@@ -161,12 +169,12 @@ async fn files(
 /// On any success the connector says that reminders will reach the client.
 async fn resubmit(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<RequestId>,
-    Json(given): Json<Replacement>,
+    Json(given): Json<ReplacementInput>,
 ) -> Answer<Json<Value>> {
     let done = match web.app.request_replacement(&agent, id, &given.message.unwrap_or_default()).await {
-        Err(Error::Objection(why @ Objection::NothingRefused)) => {
+        Err(Error::Violation(why @ Violation::NothingRefused)) => {
             return Err(Problem::new(StatusCode::BAD_REQUEST, why.code(), why.to_string()));
         }
         done => done?,
@@ -182,7 +190,7 @@ async fn resubmit(
 
 async fn download(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Response> {
     match web.app.agent_download(&agent, id, false, false).await?.archive.ok_or(Error::NotFound)? {
@@ -225,7 +233,7 @@ fn sent(request: &Request, now: Timestamp) -> Value {
         // No stop in Sheaf ends by itself.
         "reminderPausedUntil": null,
         "reminderCount": request.sent_reminders().count(), "lastReminderAt": request.sent_reminders().last(),
-        "nextReminderAt": request.next_reminder(now), "documentRequirements": requirements(&request.ask().documents),
+        "nextReminderAt": request.next_reminder(now), "documentRequirements": requirements(&request.spec().documents),
     })
 }
 
@@ -242,17 +250,17 @@ fn in_words(why: NoReminders) -> &'static str {
 }
 
 fn proposal(approval: &Approval) -> Value {
-    let Some(ask) = approval.action.ask() else { return Value::Null };
+    let Some(spec) = approval.action.spec() else { return Value::Null };
     let status = match approval.status() {
         Decision::Pending | Decision::Held => "awaiting_approval",
         Decision::Approved => "pending",
         Decision::Rejected | Decision::Expired | Decision::Superseded => "not_sent",
     };
     json!({
-        "id": approval.action.request(), "title": ask::heading(ask.title.as_deref(), ask.documents.iter()),
-        "status": status, "recipientEmail": ask.recipient.email, "recipientName": ask.recipient.name,
-        "message": ask.message, "deadline": noon(ask.deadline), "createdAt": approval.created_at,
-        "updatedAt": approval.created_at, "documentRequirements": requirements(&ask.documents),
+        "id": approval.action.request(), "title": spec::heading(spec.title.as_deref(), spec.documents.iter()),
+        "status": status, "recipientEmail": spec.recipient.email, "recipientName": spec.recipient.name,
+        "message": spec.message, "deadline": noon(spec.deadline), "createdAt": approval.created_at,
+        "updatedAt": approval.created_at, "documentRequirements": requirements(&spec.documents),
     })
 }
 

@@ -29,14 +29,14 @@ use uuid::Uuid;
 
 use super::catalogue;
 use crate::{
-    MAX_UPLOAD_BODY_BYTES, Web, callers::Keyed, extract::from_json, problem::Answer, routes::Routes,
+    MAX_UPLOAD_BODY_BYTES, Web, callers::KeyCaller, extract::from_json, problem::Answer, routes::Routes,
 };
 
 pub fn routes() -> Routes {
     Routes::default().post("/agent/mcp", serve)
 }
 
-async fn serve(State(web): State<Web>, Keyed(agent): Keyed, request: Request) -> Response {
+async fn serve(State(web): State<Web>, KeyCaller(agent): KeyCaller, request: Request) -> Response {
     // Host names are not checked, since a proxy may rewrite them. That check stops a web page from borrowing a
     // local server's authority, and this one has none without the key.
     let config = StreamableHttpServerConfig::default()
@@ -110,8 +110,8 @@ impl ServerHandler for Server {
                 "Nothing has been sent. Review the proposal in Sheaf, and approve or reject it there.";
             let params =
                 json!({ "mode": "url", "message": message, "url": answer["approval"]["review_url"] });
-            let asks = json!({ "review": { "method": "elicitation/create", "params": params } });
-            return typed(json!({ "resultType": "input_required", "inputRequests": asks }))
+            let specs = json!({ "review": { "method": "elicitation/create", "params": params } });
+            return typed(json!({ "resultType": "input_required", "inputRequests": specs }))
                 .map(CallToolResponse::InputRequired);
         }
         Ok(CallToolResult::structured(answer).into())

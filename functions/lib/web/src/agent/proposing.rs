@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
     IdempotencyKey,
-    agents::{Proposed, Terms},
+    agents::{ProposalTerms, Proposed},
     auth::Agent,
 };
-use sheaf_domain::{approval::ClaimForm, ask::RequestForm};
+use sheaf_domain::{approval::ClaimForm, spec::RequestForm};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -44,7 +44,7 @@ enum Evidence {
 }
 
 impl Grounds {
-    fn terms(self, key: IdempotencyKey) -> Terms {
+    fn terms(self, key: IdempotencyKey) -> ProposalTerms {
         let evidence = match self.evidence {
             Some(Evidence::One(text)) => text,
             Some(Evidence::Several(texts)) => texts.join("\n"),
@@ -56,7 +56,7 @@ impl Grounds {
             source_ref: self.source_ref.unwrap_or_default(),
             urgent: self.urgent.unwrap_or_default(),
         };
-        Terms {
+        ProposalTerms {
             claim,
             replaces: self.replaces.map(Into::into),
             dry_run: self.dry_run.unwrap_or_default(),
@@ -95,7 +95,8 @@ struct BatchRow {
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Message {
+#[schema(as = Message)]
+pub struct MessageInput {
     /// Sheaf adds the greeting, what is still owed and the client's link.
     message: String,
     #[serde(flatten)]
@@ -111,7 +112,8 @@ pub struct SendReminders {
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Checkpoint {
+#[schema(as = Checkpoint)]
+pub struct CheckpointInput {
     /// What you are about to do, to whom, and what it cannot undo.
     summary: String,
     source_ref: Option<String>,
@@ -171,7 +173,7 @@ impl Web {
         &self,
         agent: &Agent,
         id: Uuid,
-        given: Message,
+        given: MessageInput,
         key: IdempotencyKey,
     ) -> Answer<ProposalView> {
         let proposed =
@@ -192,10 +194,10 @@ impl Web {
     pub(super) async fn request_human_approval(
         &self,
         agent: &Agent,
-        given: Checkpoint,
+        given: CheckpointInput,
         key: IdempotencyKey,
     ) -> Answer<ProposalView> {
-        let Checkpoint { summary, source_ref, urgent, dry_run } = given;
+        let CheckpointInput { summary, source_ref, urgent, dry_run } = given;
         let mut terms = Grounds { source_ref, urgent, dry_run, ..Grounds::default() }.terms(key);
         // The summary is its own reason.
         terms.claim.reason = None;

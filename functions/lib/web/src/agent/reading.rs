@@ -65,7 +65,8 @@ pub struct DownloadView {
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Replacement {
+#[schema(as = Replacement)]
+pub struct ReplacementInput {
     /// Goes to the audit trail. It is never sent to anyone.
     pub message: Option<String>,
 }
@@ -106,7 +107,7 @@ pub struct KeyPowers {
 #[derive(Serialize, ToSchema)]
 struct ToolPower {
     tool: &'static str,
-    /// `off`, `ask` or `automatic`.
+    /// `off`, `spec` or `automatic`.
     #[schema(value_type = String)]
     mode: Mode,
     /// The best that a call can get. A dry run shows what a particular one would.
@@ -171,7 +172,7 @@ impl Web {
         &self,
         agent: &Agent,
         id: Uuid,
-        given: Replacement,
+        given: ReplacementInput,
     ) -> Answer<ReplacementView> {
         let done = self
             .app

@@ -9,8 +9,8 @@ use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{
-    proposing::{Checkpoint, CreateRequest, CreateRequests, Message, ProposalView, SendReminders},
-    reading::{AgentRequest, KeyPowers, Patience, ProposalSearch, Replacement, ReplacementView},
+    proposing::{CheckpointInput, CreateRequest, CreateRequests, MessageInput, ProposalView, SendReminders},
+    reading::{AgentRequest, KeyPowers, Patience, ProposalSearch, ReplacementInput, ReplacementView},
 };
 use crate::{
     MAX_UPLOAD_BODY_BYTES, Web,
@@ -26,7 +26,7 @@ use crate::{
         requests::Filter,
         templates::TemplateView,
     },
-    callers::Keyed,
+    callers::KeyCaller,
     extract::{Idempotent, Json, Path, Query},
     problem::Answer,
 };
@@ -62,7 +62,7 @@ impl IntoResponse for ProposalView {
 ))]
 async fn agent_create_request(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Idempotent(key): Idempotent,
     Json(given): Json<CreateRequest>,
 ) -> Answer<ProposalView> {
@@ -75,7 +75,7 @@ async fn agent_create_request(
 ))]
 async fn agent_create_requests(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Idempotent(key): Idempotent,
     Json(given): Json<CreateRequests>,
 ) -> Answer<ProposalView> {
@@ -83,15 +83,15 @@ async fn agent_create_requests(
 }
 
 /// Propose a follow-up to the client of an open request
-#[utoipa::path(post, path = "/agent/v1/requests/{id}/message", tag = "agent", request_body = Message, responses(
+#[utoipa::path(post, path = "/agent/v1/requests/{id}/message", tag = "agent", request_body = MessageInput, responses(
     (status = 202, body = ProposalView), (status = 200, description = "A dry run", body = ProposalView),
 ))]
 async fn agent_send_message(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<Uuid>,
     Idempotent(key): Idempotent,
-    Json(given): Json<Message>,
+    Json(given): Json<MessageInput>,
 ) -> Answer<ProposalView> {
     web.send_message(&agent, id, given, key).await
 }
@@ -102,7 +102,7 @@ async fn agent_send_message(
 ))]
 async fn agent_send_reminders(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Idempotent(key): Idempotent,
     Json(given): Json<SendReminders>,
 ) -> Answer<ProposalView> {
@@ -110,14 +110,14 @@ async fn agent_send_reminders(
 }
 
 /// Ask a member about something outside Sheaf. A yes unlocks nothing here
-#[utoipa::path(post, path = "/agent/v1/approvals", tag = "agent", request_body = Checkpoint, responses(
+#[utoipa::path(post, path = "/agent/v1/approvals", tag = "agent", request_body = CheckpointInput, responses(
     (status = 202, body = ProposalView), (status = 200, description = "A dry run", body = ProposalView),
 ))]
 async fn agent_checkpoint(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Idempotent(key): Idempotent,
-    Json(given): Json<Checkpoint>,
+    Json(given): Json<CheckpointInput>,
 ) -> Answer<ProposalView> {
     web.request_human_approval(&agent, given, key).await
 }
@@ -126,7 +126,7 @@ async fn agent_checkpoint(
 #[utoipa::path(get, path = "/agent/v1/requests", tag = "agent", params(Filter), responses((status = 200, body = List<SummaryView>)))]
 async fn agent_list_requests(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Query(filter): Query<Filter>,
 ) -> Answer<Json<List<SummaryView>>> {
     web.list_requests(&agent, filter).await.map(Json)
@@ -136,7 +136,7 @@ async fn agent_list_requests(
 #[utoipa::path(get, path = "/agent/v1/requests/{id}", tag = "agent", responses((status = 200, body = AgentRequest)))]
 async fn agent_get_request(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<Uuid>,
 ) -> Answer<Json<AgentRequest>> {
     web.get_request(&agent, id).await.map(Json)
@@ -151,7 +151,7 @@ async fn agent_get_request(
 ))]
 async fn agent_download(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<Uuid>,
     Query(contents): Query<Contents>,
 ) -> Answer<Response> {
@@ -160,12 +160,12 @@ async fn agent_download(
 }
 
 /// After a refusal, restart the reminders. It contacts nobody
-#[utoipa::path(post, path = "/agent/v1/requests/{id}/replacement", tag = "agent", request_body = Replacement, responses((status = 200, body = ReplacementView)))]
+#[utoipa::path(post, path = "/agent/v1/requests/{id}/replacement", tag = "agent", request_body = ReplacementInput, responses((status = 200, body = ReplacementView)))]
 async fn agent_request_replacement(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<Uuid>,
-    Json(given): Json<Replacement>,
+    Json(given): Json<ReplacementInput>,
 ) -> Answer<Json<ReplacementView>> {
     web.request_replacement(&agent, id, given).await.map(Json)
 }
@@ -174,7 +174,7 @@ async fn agent_request_replacement(
 #[utoipa::path(get, path = "/agent/v1/approvals", tag = "agent", params(ProposalSearch), responses((status = 200, body = List<ApprovalView>)))]
 async fn agent_list_proposals(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Query(search): Query<ProposalSearch>,
 ) -> Answer<Json<List<ApprovalView>>> {
     web.list_proposals(&agent, search).await.map(Json)
@@ -184,7 +184,7 @@ async fn agent_list_proposals(
 #[utoipa::path(get, path = "/agent/v1/approvals/{id}", tag = "agent", params(Patience), responses((status = 200, body = ApprovalView)))]
 async fn agent_get_approval(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<Uuid>,
     Query(patience): Query<Patience>,
 ) -> Answer<Json<ApprovalView>> {
@@ -195,7 +195,7 @@ async fn agent_get_approval(
 #[utoipa::path(delete, path = "/agent/v1/approvals/{id}", tag = "agent", responses((status = 200, body = ApprovalView)))]
 async fn agent_withdraw(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Path(id): Path<Uuid>,
 ) -> Answer<Json<ApprovalView>> {
     web.withdraw_proposal(&agent, id).await.map(Json)
@@ -205,7 +205,7 @@ async fn agent_withdraw(
 #[utoipa::path(get, path = "/agent/v1/clients", tag = "agent", params(ClientSearch), responses((status = 200, body = List<ClientView>)))]
 async fn agent_find_clients(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Query(wanted): Query<ClientSearch>,
 ) -> Answer<Json<List<ClientView>>> {
     web.find_clients(&agent, wanted).await.map(Json)
@@ -215,7 +215,7 @@ async fn agent_find_clients(
 #[utoipa::path(get, path = "/agent/v1/templates", tag = "agent", responses((status = 200, body = List<TemplateView>)))]
 async fn agent_list_templates(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
 ) -> Answer<Json<List<TemplateView>>> {
     web.list_templates(&agent).await.map(Json)
 }
@@ -224,7 +224,7 @@ async fn agent_list_templates(
 #[utoipa::path(post, path = "/agent/v1/attachments", tag = "agent", request_body = NewAttachment, responses((status = 201, body = AttachmentView)))]
 async fn agent_upload_attachment(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Json(new): Json<NewAttachment>,
 ) -> Answer<(StatusCode, Json<AttachmentView>)> {
     Ok((StatusCode::CREATED, Json(web.upload_attachment(&agent, new).await?)))
@@ -234,7 +234,7 @@ async fn agent_upload_attachment(
 #[utoipa::path(post, path = "/agent/v1/drafts", tag = "agent", request_body = NewRequest, responses((status = 201, body = DraftView)))]
 async fn agent_save_draft(
     State(web): State<Web>,
-    Keyed(agent): Keyed,
+    KeyCaller(agent): KeyCaller,
     Idempotent(key): Idempotent,
     Json(new): Json<NewRequest>,
 ) -> Answer<(StatusCode, Json<DraftView>)> {
@@ -243,6 +243,6 @@ async fn agent_save_draft(
 
 /// What this key may do, and why
 #[utoipa::path(get, path = "/agent/v1/key", tag = "agent", responses((status = 200, body = KeyPowers)))]
-async fn agent_key(State(web): State<Web>, Keyed(agent): Keyed) -> Json<KeyPowers> {
+async fn agent_key(State(web): State<Web>, KeyCaller(agent): KeyCaller) -> Json<KeyPowers> {
     Json(KeyPowers::new(&agent, web.app.now()))
 }

@@ -1,6 +1,6 @@
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sheaf_app::{auth::SignedIn, members::Yes};
+use sheaf_app::{auth::SignedIn, members::ApproveInput};
 use sheaf_domain::{
     approval::Approval,
     ids::{ApprovalId, RequestId},
@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::{List, Router, proposals::ApprovalView};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -45,7 +45,7 @@ struct Which {
 #[utoipa::path(get, path = "/v1/approvals", tag = "approvals", params(Which), responses((status = 200, body = List<ApprovalView>)))]
 async fn list_approvals(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Query(which): Query<Which>,
 ) -> Answer<Json<List<ApprovalView>>> {
     let cursor = which.cursor.as_deref();
@@ -78,7 +78,7 @@ struct Warning {
 #[utoipa::path(get, path = "/v1/approvals/{id}", tag = "approvals", responses((status = 200, body = ApprovalCard)))]
 async fn get_approval(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ApprovalId>,
 ) -> Answer<Json<ApprovalCard>> {
     let approval = web.app.approval(&who, id).await?;
@@ -110,11 +110,11 @@ struct Approve {
 #[utoipa::path(post, path = "/v1/approvals/{id}/approve", tag = "approvals", request_body = Approve, responses((status = 200, body = ApprovalView)))]
 async fn approve(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ApprovalId>,
     Json(given): Json<Approve>,
 ) -> Shown {
-    let yes = Yes {
+    let yes = ApproveInput {
         digest: &given.digest,
         seen: given.seen.as_deref(),
         note: given.note.as_deref().unwrap_or_default(),
@@ -134,7 +134,7 @@ struct Reject {
 #[utoipa::path(post, path = "/v1/approvals/{id}/reject", tag = "approvals", request_body = Reject, responses((status = 200, body = ApprovalView)))]
 async fn reject(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ApprovalId>,
     Json(given): Json<Reject>,
 ) -> Shown {
@@ -143,6 +143,10 @@ async fn reject(
 
 /// Reopen an expired proposal
 #[utoipa::path(post, path = "/v1/approvals/{id}/reopen", tag = "approvals", responses((status = 200, body = ApprovalView)))]
-async fn reopen_approval(State(web): State<Web>, Member(who): Member, Path(id): Path<ApprovalId>) -> Shown {
+async fn reopen_approval(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): Path<ApprovalId>,
+) -> Shown {
     show(&web, &who, web.app.reopen_approval(&who, id).await)
 }

@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::Router;
 use crate::{
     MAX_UPLOAD_BODY_BYTES, Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Json, Path},
     problem::Answer,
 };
@@ -60,7 +60,7 @@ impl From<&Attachment> for AttachmentView {
 #[utoipa::path(post, path = "/v1/attachments", tag = "requests", request_body = NewAttachment, responses((status = 201, body = AttachmentView)))]
 async fn add_attachment(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(new): Json<NewAttachment>,
 ) -> Answer<(StatusCode, Json<AttachmentView>)> {
     Ok((StatusCode::CREATED, Json((&web.app.add_attachment(&who, &new.name, new.bytes()?).await?).into())))
@@ -70,7 +70,7 @@ async fn add_attachment(
 #[utoipa::path(get, path = "/v1/attachments/{id}", tag = "requests", responses((status = 303, description = "To a short-lived address")))]
 async fn download_attachment(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<AttachmentId>,
 ) -> Answer<Redirect> {
     Ok(Redirect::to(&web.app.download_attachment(&who, id).await?))

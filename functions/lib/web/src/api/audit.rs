@@ -8,7 +8,7 @@ use utoipa_axum::routes;
 use super::{List, Paging, Router, archive_response};
 use crate::{
     Web,
-    callers::Reading,
+    callers::ReadingCaller,
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -30,7 +30,7 @@ struct EventView(AuditEvent);
 #[utoipa::path(get, path = "/v1/audit", tag = "audit", params(Paging), responses((status = 200, body = List<EventView>)))]
 async fn list_audit(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<EventView>>> {
     Ok(List::of(web.app.audit(&reader, at.cursor.as_deref()).await?, EventView))
@@ -40,7 +40,7 @@ async fn list_audit(
 #[utoipa::path(get, path = "/v1/requests/{id}/timeline", tag = "audit", params(Paging), responses((status = 200, body = List<EventView>)))]
 async fn request_timeline(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path(id): Path<RequestId>,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<EventView>>> {
@@ -58,7 +58,10 @@ struct CheckpointView(Checkpoint);
 
 /// A signed statement of the trail so far, to keep elsewhere
 #[utoipa::path(get, path = "/v1/audit/checkpoint", tag = "audit", responses((status = 200, body = CheckpointView)))]
-async fn audit_checkpoint(State(web): State<Web>, Reading(reader): Reading) -> Answer<Json<CheckpointView>> {
+async fn audit_checkpoint(
+    State(web): State<Web>,
+    ReadingCaller(reader): ReadingCaller,
+) -> Answer<Json<CheckpointView>> {
     Ok(Json(CheckpointView(web.app.audit_checkpoint(&reader).await?)))
 }
 
@@ -77,7 +80,7 @@ struct Extent {
 ))]
 async fn export_audit(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Query(extent): Query<Extent>,
 ) -> Answer<Response> {
     Ok(archive_response(web.app.audit_export(&reader, extent.through).await?))

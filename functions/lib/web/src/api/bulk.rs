@@ -16,7 +16,7 @@ use uuid::Uuid;
 use super::{List, Router};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Json, Path},
     problem::Answer,
 };
@@ -105,7 +105,7 @@ struct BulkPreview {
 #[utoipa::path(post, path = "/v1/bulk/preview", tag = "bulk", request_body = NewBulk, responses((status = 200, body = BulkPreview)))]
 async fn preview_bulk(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(new): Json<NewBulk>,
 ) -> Answer<Json<BulkPreview>> {
     let preview = web.app.preview_bulk(&who, &new.into()).await?;
@@ -132,7 +132,7 @@ struct PreviewedBulk {
 #[utoipa::path(post, path = "/v1/bulk", tag = "bulk", request_body = PreviewedBulk, responses((status = 200, body = Progress)))]
 async fn send_bulk(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(seen): Json<PreviewedBulk>,
 ) -> Answer<Json<Progress>> {
     Ok(Json(web.app.send_bulk(&who, &seen.bulk.into(), seen.id.into(), &seen.digest).await?.into()))
@@ -142,7 +142,7 @@ async fn send_bulk(
 #[utoipa::path(get, path = "/v1/bulk/{id}", tag = "bulk", responses((status = 200, body = Progress)))]
 async fn get_bulk(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<BulkId>,
 ) -> Answer<Json<Progress>> {
     let bulk = web.app.bulk(&who, id).await?;
@@ -154,7 +154,7 @@ async fn get_bulk(
 #[utoipa::path(delete, path = "/v1/bulk/{id}", tag = "bulk", responses((status = 200, body = Progress)))]
 async fn stop_bulk(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<BulkId>,
 ) -> Answer<Json<Progress>> {
     Ok(Json(web.app.stop_bulk(&who, id).await?.into()))
@@ -187,7 +187,10 @@ impl From<Repeating> for RecurrenceView {
 
 /// List bulk sends that repeat
 #[utoipa::path(get, path = "/v1/recurrences", tag = "bulk", responses((status = 200, body = List<RecurrenceView>)))]
-async fn list_recurrences(State(web): State<Web>, Member(who): Member) -> Answer<Json<List<RecurrenceView>>> {
+async fn list_recurrences(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Json<List<RecurrenceView>>> {
     Ok(List::whole(web.app.recurrences(&who).await?))
 }
 
@@ -195,7 +198,7 @@ async fn list_recurrences(State(web): State<Web>, Member(who): Member) -> Answer
 #[utoipa::path(delete, path = "/v1/recurrences/{id}", tag = "bulk", responses((status = 204)))]
 async fn end_recurrence(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RecurrenceId>,
 ) -> Answer<StatusCode> {
     web.app.end_recurrence(&who, id).await?;

@@ -1,6 +1,6 @@
 use axum::extract::State;
 use serde::Deserialize;
-use sheaf_app::members::Reach;
+use sheaf_app::members::AddressScope;
 use sheaf_domain::{
     ids::{MailNo, RequestId},
     request::IfStopped,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Json, Path},
 };
 
@@ -40,13 +40,13 @@ pub fn routes() -> Router {
 
 /// Stop reminders
 #[utoipa::path(post, path = "/v1/requests/{id}/reminders/stop", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn stop_reminders(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
+async fn stop_reminders(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
     web.show(web.app.stop_reminders(&who, id).await)
 }
 
 /// Resume reminders, without those that were missed
 #[utoipa::path(post, path = "/v1/requests/{id}/reminders/resume", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn resume_reminders(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
+async fn resume_reminders(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
     web.show(web.app.resume_reminders(&who, id).await)
 }
 
@@ -61,7 +61,7 @@ struct Reminder {
 #[utoipa::path(post, path = "/v1/requests/{id}/remind", tag = "chasing", request_body = Option<Reminder>, responses((status = 200, body = RequestView)))]
 async fn remind_now(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): At,
     Json(how): Json<Option<Reminder>>,
 ) -> Shown {
@@ -72,7 +72,7 @@ async fn remind_now(
 
 /// Take a request whose reminders were stopped or ran out off the list of those that need a member
 #[utoipa::path(post, path = "/v1/requests/{id}/reminders/dealt-with", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn mark_dealt_with(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
+async fn mark_dealt_with(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
     web.show(web.app.mark_dealt_with(&who, id).await)
 }
 
@@ -85,7 +85,7 @@ struct CadenceChange {
 #[utoipa::path(post, path = "/v1/requests/{id}/cadence", tag = "chasing", request_body = CadenceChange, responses((status = 200, body = RequestView)))]
 async fn change_cadence(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): At,
     Json(new): Json<CadenceChange>,
 ) -> Shown {
@@ -101,7 +101,7 @@ struct Note {
 #[utoipa::path(post, path = "/v1/requests/{id}/message", tag = "chasing", request_body = Note, responses((status = 200, body = RequestView)))]
 async fn write_to_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): At,
     Json(note): Json<Note>,
 ) -> Shown {
@@ -118,7 +118,7 @@ struct DeadlineChange {
 #[utoipa::path(post, path = "/v1/requests/{id}/deadline", tag = "chasing", request_body = DeadlineChange, responses((status = 200, body = RequestView)))]
 async fn move_deadline(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): At,
     Json(new): Json<DeadlineChange>,
 ) -> Shown {
@@ -134,7 +134,7 @@ struct Assignment {
 #[utoipa::path(post, path = "/v1/requests/{id}/assign", tag = "chasing", request_body = Assignment, responses((status = 200, body = RequestView)))]
 async fn assign_request(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): At,
     Json(to): Json<Assignment>,
 ) -> Shown {
@@ -143,13 +143,13 @@ async fn assign_request(
 
 /// Cancel a request. Its link ends and its files stay
 #[utoipa::path(post, path = "/v1/requests/{id}/cancel", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn cancel_request(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
+async fn cancel_request(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
     web.show(web.app.cancel(&who, id).await)
 }
 
 /// End the client's link and mail them a new one
 #[utoipa::path(post, path = "/v1/requests/{id}/replace-link", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn replace_link(State(web): State<Web>, Member(who): Member, Path(id): At) -> Shown {
+async fn replace_link(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
     web.show(web.app.replace_link(&who, id).await)
 }
 
@@ -165,11 +165,11 @@ struct AddressChange {
 #[utoipa::path(post, path = "/v1/requests/{id}/address", tag = "chasing", request_body = AddressChange, responses((status = 200, body = RequestView)))]
 async fn correct_address(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): At,
     Json(new): Json<AddressChange>,
 ) -> Shown {
-    let reach = if new.only_this_request { Reach::OnlyThisRequest } else { Reach::Client };
+    let reach = if new.only_this_request { AddressScope::OnlyThisRequest } else { AddressScope::Client };
     web.show(web.app.correct_address(&who, id, &new.email, reach).await)
 }
 
@@ -182,7 +182,7 @@ struct MailDecision {
 #[utoipa::path(post, path = "/v1/requests/{id}/mails/{mail}/decide", tag = "chasing", request_body = MailDecision, responses((status = 200, body = RequestView)))]
 async fn decide_mail(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, mail)): Path<(RequestId, MailNo)>,
     Json(decision): Json<MailDecision>,
 ) -> Shown {

@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::{List, Paging, Router, drafts::Seen, output::SummaryView};
 use crate::{
     Web,
-    callers::{Member, Reading},
+    callers::{ReadingCaller, SessionCaller},
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -85,7 +85,7 @@ impl From<Client> for ClientView {
 #[utoipa::path(get, path = "/v1/clients", tag = "clients", params(ClientSearch), responses((status = 200, body = List<ClientView>)))]
 async fn list_clients(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Query(wanted): Query<ClientSearch>,
 ) -> Answer<Json<List<ClientView>>> {
     let search = wanted.search.as_deref().unwrap_or_default();
@@ -96,7 +96,7 @@ async fn list_clients(
 #[utoipa::path(post, path = "/v1/clients", tag = "clients", request_body = NewClient, responses((status = 201, body = ClientView)))]
 async fn add_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(new): Json<NewClient>,
 ) -> Answer<(StatusCode, Json<ClientView>)> {
     Ok((StatusCode::CREATED, Json(web.app.add_client(&who, &new.into()).await?.into())))
@@ -106,7 +106,7 @@ async fn add_client(
 #[utoipa::path(get, path = "/v1/clients/{id}", tag = "clients", responses((status = 200, body = ClientView)))]
 async fn get_client(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path(id): Path<ClientId>,
 ) -> Answer<Json<ClientView>> {
     Ok(Json(web.app.client(&reader, id).await?.into()))
@@ -116,7 +116,7 @@ async fn get_client(
 #[utoipa::path(put, path = "/v1/clients/{id}", tag = "clients", params(Seen), request_body = NewClient, responses((status = 200, body = ClientView)))]
 async fn edit_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ClientId>,
     Query(seen): Query<Seen>,
     Json(new): Json<NewClient>,
@@ -134,7 +134,7 @@ struct Merge {
 #[utoipa::path(post, path = "/v1/clients/{id}/merge", tag = "clients", request_body = Merge, responses((status = 200, body = ClientView)))]
 async fn merge_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ClientId>,
     Json(merge): Json<Merge>,
 ) -> Answer<Json<ClientView>> {
@@ -145,7 +145,7 @@ async fn merge_client(
 #[utoipa::path(get, path = "/v1/clients/{id}/requests", tag = "clients", params(Paging), responses((status = 200, body = List<SummaryView>)))]
 async fn client_requests(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path(id): Path<ClientId>,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<SummaryView>>> {

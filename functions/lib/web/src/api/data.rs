@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 use super::{Router, archive_response, requests::Filter};
 use crate::{
     Web,
-    callers::{Member, Reading},
+    callers::{ReadingCaller, SessionCaller},
     extract::{Path, Query},
     problem::Answer,
 };
@@ -29,7 +29,7 @@ pub fn routes() -> Router {
 #[utoipa::path(delete, path = "/v1/requests/{id}", tag = "data", responses((status = 204)))]
 async fn erase_request(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<StatusCode> {
     web.app.erase_request(&who, id).await?;
@@ -40,7 +40,7 @@ async fn erase_request(
 #[utoipa::path(delete, path = "/v1/clients/{id}", tag = "data", responses((status = 204)))]
 async fn erase_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ClientId>,
 ) -> Answer<StatusCode> {
     web.app.erase_client(&who, id).await?;
@@ -51,7 +51,7 @@ async fn erase_client(
 #[utoipa::path(get, path = "/v1/requests.csv", tag = "data", params(Filter), responses((status = 200, description = "The list", content_type = "text/csv")))]
 async fn requests_csv(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Query(filter): Query<Filter>,
 ) -> Answer<impl IntoResponse> {
     let headers = [
@@ -67,6 +67,6 @@ async fn requests_csv(
     (status = 202, description = "It is being built: ask again after Retry-After"),
     (status = 303, description = "To a short-lived address"),
 ))]
-async fn export_workspace(State(web): State<Web>, Member(who): Member) -> Answer<Response> {
+async fn export_workspace(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
     Ok(archive_response(web.app.export(&who).await?))
 }

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Router;
-use crate::{Web, callers::Member, extract::Json, problem::Answer};
+use crate::{Web, callers::SessionCaller, extract::Json, problem::Answer};
 
 pub fn routes() -> Router {
     Router::new().routes(routes!(subscribe, unsubscribe))
@@ -28,7 +28,7 @@ struct DeviceKeys {
 #[utoipa::path(post, path = "/v1/devices", tag = "approvals", request_body = Device, responses((status = 204)))]
 async fn subscribe(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(Device { endpoint, keys }): Json<Device>,
 ) -> Answer<StatusCode> {
     web.app.subscribe(&who, &Subscription { endpoint, p256dh: keys.p256dh, auth: keys.auth }).await?;
@@ -37,7 +37,7 @@ async fn subscribe(
 
 /// Stop pushing to all of the member's devices
 #[utoipa::path(delete, path = "/v1/devices", tag = "approvals", responses((status = 204)))]
-async fn unsubscribe(State(web): State<Web>, Member(who): Member) -> Answer<StatusCode> {
+async fn unsubscribe(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<StatusCode> {
     web.app.unsubscribe_all(&who).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Idempotent, Json, Path, Query},
     problem::Answer,
 };
@@ -61,7 +61,7 @@ pub(super) struct Seen {
 #[utoipa::path(post, path = "/v1/drafts", tag = "drafts", request_body = NewRequest, responses((status = 201, body = DraftView)))]
 async fn create_draft(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Idempotent(key): Idempotent,
     Json(new): Json<NewRequest>,
 ) -> Answer<(StatusCode, Json<DraftView>)> {
@@ -72,7 +72,7 @@ async fn create_draft(
 #[utoipa::path(get, path = "/v1/drafts", tag = "drafts", params(Paging), responses((status = 200, body = List<DraftView>)))]
 async fn list_drafts(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<DraftView>>> {
     Ok(List::of(web.app.drafts(&who, at.cursor.as_deref()).await?, Into::into))
@@ -82,7 +82,7 @@ async fn list_drafts(
 #[utoipa::path(put, path = "/v1/drafts/{id}", tag = "drafts", params(Seen), request_body = NewRequest, responses((status = 200, body = DraftView)))]
 async fn update_draft(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Query(seen): Query<Seen>,
     Json(new): Json<NewRequest>,
@@ -94,7 +94,7 @@ async fn update_draft(
 #[utoipa::path(delete, path = "/v1/drafts/{id}", tag = "drafts", params(Seen), responses((status = 204)))]
 async fn discard_draft(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Query(seen): Query<Seen>,
 ) -> Answer<StatusCode> {
@@ -115,7 +115,7 @@ struct DraftPreview {
 #[utoipa::path(get, path = "/v1/drafts/{id}/preview", tag = "drafts", responses((status = 200, body = DraftPreview)))]
 async fn preview_draft(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<DraftPreview>> {
     let preview = web.app.preview_draft(&who, id).await?;
@@ -138,7 +138,7 @@ pub(super) struct Previewed {
 #[utoipa::path(post, path = "/v1/drafts/{id}/send", tag = "drafts", request_body = Previewed, responses((status = 200, body = RequestView)))]
 async fn send_draft(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Json(seen): Json<Previewed>,
 ) -> Shown {

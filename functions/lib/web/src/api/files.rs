@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     Web,
-    callers::{Member, Reading},
+    callers::{ReadingCaller, SessionCaller},
     extract::{Idempotent, Json, Path, Query},
     problem::Answer,
 };
@@ -83,7 +83,7 @@ pub(super) fn created(Announced { id, ticket }: Announced) -> (StatusCode, Json<
 #[utoipa::path(post, path = "/v1/requests/{id}/files", tag = "files", request_body = Announcement, responses((status = 201, body = UploadView)))]
 async fn upload_for_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Idempotent(key): Idempotent,
     Json(given): Json<Announcement>,
@@ -95,7 +95,7 @@ async fn upload_for_client(
 #[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/complete", tag = "files", responses((status = 200, body = FileView)))]
 async fn complete_for_client(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, file)): Path<(RequestId, FileId)>,
 ) -> Answer<Json<FileView>> {
     let request = web.app.complete_for_client(&who, id, file).await?;
@@ -106,7 +106,7 @@ async fn complete_for_client(
 #[utoipa::path(get, path = "/v1/requests/{id}/files/{file}", tag = "files", responses((status = 303, description = "To a short-lived address")))]
 async fn download_file(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path((id, file)): Path<(RequestId, FileId)>,
 ) -> Answer<Redirect> {
     Ok(Redirect::to(&web.app.download_file(&reader, id, file).await?))
@@ -116,7 +116,7 @@ async fn download_file(
 #[utoipa::path(delete, path = "/v1/requests/{id}/files/{file}", tag = "files", responses((status = 200, body = RequestView)))]
 async fn withdraw_file(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, file)): Path<(RequestId, FileId)>,
 ) -> Shown {
     web.show(web.app.withdraw_own_upload(&who, id, file).await)
@@ -126,7 +126,7 @@ async fn withdraw_file(
 #[utoipa::path(get, path = "/v1/requests/{id}/files/{file}/pages/{page}", tag = "files", responses((status = 303, description = "To a short-lived address")))]
 async fn preview_page(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path((id, file, page)): Path<(RequestId, FileId, usize)>,
 ) -> Answer<Redirect> {
     Ok(Redirect::to(&web.app.preview_file(&reader, id, file, page).await?))
@@ -148,7 +148,7 @@ pub struct Contents {
 ))]
 async fn download_archive(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path(id): Path<RequestId>,
     Query(contents): Query<Contents>,
 ) -> Answer<Response> {

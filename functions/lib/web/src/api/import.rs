@@ -2,7 +2,7 @@ use axum::extract::{DefaultBodyLimit, State};
 use serde::{Deserialize, Serialize};
 use sheaf_app::members::{ImportPreview, RowChoices};
 use sheaf_domain::{
-    client_list::{Column, Corrections, Effect, Place, Sheet},
+    client_list::{Column, Corrections, ImportEffect, ListSheet, Place},
     invalid::{InField, Invalid, Reason},
 };
 use utoipa::{IntoParams, ToSchema};
@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     MAX_UPLOAD_BODY_BYTES, Web,
-    callers::Member,
-    extract::{Body, Json, Query},
+    callers::SessionCaller,
+    extract::{Json, Query, RawBody},
     problem::Answer,
 };
 
@@ -135,12 +135,12 @@ impl Imported {
         let mut rows = Vec::new();
         for (place, _, effect) in preview.rows() {
             let name = match effect {
-                Effect::New => "new",
-                Effect::Unchanged => "unchanged",
-                Effect::Changes(_) => "changed",
-                Effect::LikelyDouble(_) => "likely_double",
+                ImportEffect::New => "new",
+                ImportEffect::Unchanged => "unchanged",
+                ImportEffect::Changes(_) => "changed",
+                ImportEffect::LikelyDouble(_) => "likely_double",
             };
-            if let (Effect::LikelyDouble(known), Some(_)) = (effect, &progress)
+            if let (ImportEffect::LikelyDouble(known), Some(_)) = (effect, &progress)
                 && !choices.add.contains(&place)
                 && !choices.update.contains(&place)
             {
@@ -166,7 +166,7 @@ impl Imported {
 }
 
 impl SheetView {
-    fn new(Sheet { number, name, is_hidden, is_read, columns }: Sheet) -> Self {
+    fn new(ListSheet { number, name, is_hidden, is_read, columns }: ListSheet) -> Self {
         let column = |Column { heading, example, role }| ColumnView { heading, example, role: role.name() };
         Self {
             number,
@@ -183,9 +183,9 @@ impl SheetView {
     request_body(content = String, content_type = "text/csv"), responses((status = 200, body = Imported)))]
 async fn import_clients(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Query(intent): Query<Intent>,
-    Body(file): Body,
+    RawBody(file): RawBody,
 ) -> Answer<Json<Imported>> {
     let choices = intent.choices()?;
     let preview = web.app.preview_import(&who, &file, &intent.corrections()?).await?;

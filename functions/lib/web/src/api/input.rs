@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
-    ask::{DocumentForm, RequestForm, Wanted},
     cadence::{Cadence, CadenceForm},
+    spec::{DocumentForm, RequestForm, Wanted},
 };
 use utoipa::ToSchema;
 use uuid::Uuid;

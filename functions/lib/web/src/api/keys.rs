@@ -19,7 +19,7 @@ use uuid::Uuid;
 use super::{List, Router};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Idempotent, Json, Path},
     problem::Answer,
 };
@@ -49,7 +49,7 @@ struct KeyView {
     created_at: Timestamp,
     expires_at: Option<Timestamp>,
     last_used_at: Option<Timestamp>,
-    /// `off`, `ask` or `automatic`, by tool.
+    /// `off`, `spec` or `automatic`, by tool.
     #[schema(value_type = BTreeMap<String, String>)]
     tools: BTreeMap<Tool, Mode>,
     /// Null once it has ended.
@@ -82,7 +82,7 @@ struct ControlsChange {
     #[serde(default)]
     #[schema(value_type = String)]
     preset: Preset,
-    /// `off`, `ask` or `automatic`, for tools that differ from the preset.
+    /// `off`, `spec` or `automatic`, for tools that differ from the preset.
     #[serde(default)]
     #[schema(value_type = BTreeMap<String, String>)]
     tools: BTreeMap<Tool, Mode>,
@@ -107,7 +107,7 @@ struct Issue {
 #[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = Issue, responses((status = 201, body = KeyView)))]
 async fn issue_key(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Idempotent(once): Idempotent,
     Json(given): Json<Issue>,
 ) -> Answer<(StatusCode, Json<KeyView>)> {
@@ -127,7 +127,7 @@ async fn issue_key(
 
 /// List keys
 #[utoipa::path(get, path = "/v1/keys", tag = "keys", responses((status = 200, body = List<KeyView>)))]
-async fn list_keys(State(web): State<Web>, Member(who): Member) -> Answer<Json<List<KeyView>>> {
+async fn list_keys(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Json<List<KeyView>>> {
     Ok(List::whole(web.app.keys(&who).await?.into_iter().map(|key| KeyView::new(key, &who, web.app.now()))))
 }
 
@@ -135,7 +135,7 @@ async fn list_keys(State(web): State<Web>, Member(who): Member) -> Answer<Json<L
 #[utoipa::path(delete, path = "/v1/keys/{id}", tag = "keys", responses((status = 204)))]
 async fn revoke_key(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<KeyId>,
 ) -> Answer<StatusCode> {
     web.app.revoke_key(&who, id).await?;
@@ -146,7 +146,7 @@ async fn revoke_key(
 #[utoipa::path(put, path = "/v1/keys/{id}/controls", tag = "keys", request_body = ControlsChange, responses((status = 200, body = KeyView)))]
 async fn set_controls(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<KeyId>,
     Json(new): Json<ControlsChange>,
 ) -> Answer<Json<KeyView>> {
@@ -185,7 +185,7 @@ struct Granted {
 #[utoipa::path(put, path = "/v1/keys/{id}/standing", tag = "keys", request_body = Grant, responses((status = 200, body = Granted)))]
 async fn grant_standing(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<KeyId>,
     Json(grant): Json<Grant>,
 ) -> Answer<Json<Granted>> {
@@ -207,7 +207,7 @@ async fn grant_standing(
 #[utoipa::path(delete, path = "/v1/keys/{id}/standing", tag = "keys", responses((status = 200, body = KeyView)))]
 async fn withdraw_standing(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<KeyId>,
 ) -> Answer<Json<KeyView>> {
     Ok(Json(KeyView::new(web.app.set_standing(&who, id, None).await?, &who, web.app.now())))

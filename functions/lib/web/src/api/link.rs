@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Web,
-    callers::Client,
+    callers::LinkCaller,
     extract::{Idempotent, Json, Path},
     problem::Answer,
 };
@@ -27,7 +27,7 @@ pub fn routes() -> Router {
 #[utoipa::path(post, path = "/u/{token}/files", tag = "client", request_body = Announcement, responses((status = 201, body = UploadView)))]
 async fn begin_upload(
     State(web): State<Web>,
-    Client(holder): Client,
+    LinkCaller(holder): LinkCaller,
     Idempotent(key): Idempotent,
     Json(given): Json<Announcement>,
 ) -> Answer<(StatusCode, Json<UploadView>)> {
@@ -46,7 +46,7 @@ struct Receipt {
 #[utoipa::path(post, path = "/u/{token}/files/{file}/complete", tag = "client", responses((status = 200, body = Receipt)))]
 async fn complete_upload(
     State(web): State<Web>,
-    Client(holder): Client,
+    LinkCaller(holder): LinkCaller,
     Path((_, id)): Path<(String, FileId)>,
 ) -> Answer<Json<Receipt>> {
     let request = web.app.complete_file(&holder, id).await?;

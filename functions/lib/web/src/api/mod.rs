@@ -30,7 +30,7 @@ use sheaf_app::Page;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub(crate) use self::{files::archive_response, requests::shelf_named};
+pub(crate) use self::{files::archive_response, requests::category_named};
 use crate::{Web, extract::Json, routes::Routes};
 
 pub type Router = OpenApiRouter<Web>;

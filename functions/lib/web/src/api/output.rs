@@ -6,7 +6,7 @@ use sheaf_domain::{
     client::Recipient,
     findings::{Findings, FlagCode, Outcome},
     request::{
-        Attention, Document, File, FileStatus, Mail, NoReminders, Request, Shelf, Status, Summary,
+        Attention, Category, Document, File, FileStatus, Mail, NoReminders, Request, Status, Summary,
         Undeliverable,
     },
 };
@@ -172,7 +172,7 @@ impl RequestView {
             title: request.heading(),
             message: request.message.clone(),
             deadline: request.deadline,
-            late: request.summary().is_on(Shelf::Late, request.hours.date_at(now)),
+            late: request.summary().is_on(Category::Late, request.hours.date_at(now)),
             sent_at: request.sent_at,
             completed_at: request.completed_at,
             link_opened_at: request.link.opened_at,
@@ -185,7 +185,7 @@ impl RequestView {
             cc: request.cc.iter().map(ToString::to_string).collect(),
             bcc: request.bcc.iter().map(ToString::to_string).collect(),
             attachments: request.attachments.iter().map(Into::into).collect(),
-            approval_id: request.warrant.as_ref().map(|warrant| warrant.approval.0),
+            approval_id: request.approval_ref.as_ref().map(|approval_ref| approval_ref.approval.0),
             reminders: RemindersView::new(request, now),
             mails: request.mails.iter().map(MailView::from).collect(),
         }
@@ -261,7 +261,7 @@ impl SummaryView {
         Self {
             id: summary.id.0,
             status: summary.status,
-            late: summary.is_on(Shelf::Late, today),
+            late: summary.is_on(Category::Late, today),
             recipient: summary.recipient.into(),
             title: summary.heading,
             deadline: summary.deadline,

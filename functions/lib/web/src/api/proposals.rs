@@ -8,9 +8,9 @@ use sheaf_app::{
     rendering::{self, Links},
 };
 use sheaf_domain::{
-    approval::{Action, Approval, State, Status},
-    ask::Ask,
+    approval::{Action, Approval, ApprovalStatus, State},
     letter::Letter,
+    spec::RequestSpec,
     tier::Tier,
     workspace::Workspace,
 };
@@ -29,7 +29,7 @@ pub struct ApprovalBrief {
     id: Uuid,
     /// `pending`, `held`, `approved`, `rejected`, `expired` or `superseded`.
     #[schema(value_type = String)]
-    status: Status,
+    status: ApprovalStatus,
     /// Where a signed-in member decides. Opening it approves nothing.
     review_url: String,
     expires_at: Timestamp,
@@ -81,7 +81,7 @@ pub struct ApprovalView {
 #[derive(Serialize, ToSchema)]
 #[schema(as = Tier)]
 pub struct TierView {
-    /// `free`, `held`, `ask` or `never`.
+    /// `free`, `held`, `spec` or `never`.
     name: &'static str,
     reasons: Vec<&'static str>,
 }
@@ -131,11 +131,12 @@ struct RowPreview {
 #[serde(untagged)]
 pub enum RequestOrProposal {
     Sent(Box<RequestView>),
-    Unsent(Box<Unsent>),
+    Unsent(Box<UnsentView>),
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Unsent {
+#[schema(as = Unsent)]
+pub struct UnsentView {
     id: Option<Uuid>,
     /// `proposed` while its approval is open, and `not_sent` after.
     status: &'static str,
@@ -153,7 +154,7 @@ impl Web {
             RequestState::Sent(request) => {
                 RequestOrProposal::Sent(Box::new(RequestView::new(request, self.app.now())))
             }
-            RequestState::Proposed(approval) => RequestOrProposal::Unsent(Box::new(Unsent {
+            RequestState::Proposed(approval) => RequestOrProposal::Unsent(Box::new(UnsentView {
                 id: approval.action.request().map(|id| id.0),
                 status: if approval.status().is_open() { "proposed" } else { "not_sent" },
                 approval: ApprovalBrief::new(self.app.url(), workspace, approval),
@@ -222,14 +223,14 @@ impl PreviewView {
     pub fn new(url: &PublicUrl, action: &Action) -> Self {
         let only = |text: &String| Self { text: text.clone(), ..Self::default() };
         match action {
-            Action::SendRequest { ask, .. } => Self::of_ask(url, ask),
+            Action::SendRequest { spec, .. } => Self::of_spec(url, spec),
             Action::SendBatch(batch) => {
                 let rows = batch.rows.iter().map(|row| RowPreview {
                     request_id: row.request.0,
                     to: row.recipient.clone().into(),
-                    own_text: row.has_own_wording().then(|| Self::of_ask(url, &batch.ask(row)).text),
+                    own_text: row.has_own_wording().then(|| Self::of_spec(url, &batch.spec(row)).text),
                 });
-                let shared = Self::of_ask(url, &batch.shared);
+                let shared = Self::of_spec(url, &batch.shared);
                 Self { mail: MailPreview { to: None, ..shared.mail }, rows: rows.collect(), ..shared }
             }
             Action::SendMessage { message, .. } => {
@@ -247,19 +248,19 @@ impl PreviewView {
         }
     }
 
-    fn of_ask(url: &PublicUrl, ask: &Ask) -> Self {
-        let letter = Letter::invitation(ask);
+    fn of_spec(url: &PublicUrl, spec: &RequestSpec) -> Self {
+        let letter = Letter::invitation(spec);
         let text = rendering::text(&letter, &Links::placeholders(url));
         let mail = MailPreview {
             to: Some(letter.to.into()),
-            reply_to: Some(ask.sender.reply_to.to_string()),
+            reply_to: Some(spec.sender.reply_to.to_string()),
             subject: Some(letter.subject),
-            deadline: Some(ask.deadline),
-            cadence: Some((&ask.cadence).into()),
-            cc: ask.cc.iter().map(ToString::to_string).collect(),
-            bcc: ask.bcc.iter().map(ToString::to_string).collect(),
-            documents: ask.documents.iter().map(Into::into).collect(),
-            attachments: ask.attachments.iter().map(Into::into).collect(),
+            deadline: Some(spec.deadline),
+            cadence: Some((&spec.cadence).into()),
+            cc: spec.cc.iter().map(ToString::to_string).collect(),
+            bcc: spec.bcc.iter().map(ToString::to_string).collect(),
+            documents: spec.documents.iter().map(Into::into).collect(),
+            attachments: spec.attachments.iter().map(Into::into).collect(),
         };
         Self { mail, text, ..Self::default() }
     }

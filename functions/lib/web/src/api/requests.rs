@@ -6,7 +6,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::Value;
 use sheaf_app::members::ListQuery;
-use sheaf_domain::{ids::RequestId, invalid::Invalid, request::Shelf};
+use sheaf_domain::{ids::RequestId, invalid::Invalid, request::Category};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Web,
     agent::ProposalView,
-    callers::{Asker, Reading},
+    callers::{ReadingCaller, SendingCaller},
     extract::{Idempotent, Json, Path, Query, from_json},
     problem::Answer,
 };
@@ -35,17 +35,19 @@ pub fn routes() -> Router {
 ))]
 async fn send_request(
     State(web): State<Web>,
-    asker: Asker,
+    asker: SendingCaller,
     Idempotent(key): Idempotent,
     Json(body): Json<Value>,
 ) -> Answer<Response> {
     match asker {
-        Asker::Key(agent) => Ok(web.create_request(&agent, from_json(&body)?, key).await?.into_response()),
+        SendingCaller::Key(agent) => {
+            Ok(web.create_request(&agent, from_json(&body)?, key).await?.into_response())
+        }
         // Ignoring it would send for real what was meant as a trial.
-        Asker::Member(_) if body["dry_run"] == true => {
+        SendingCaller::Member(_) if body["dry_run"] == true => {
             Err(Invalid::field("dry_run", "Preview a draft instead.").into())
         }
-        Asker::Member(who) => {
+        SendingCaller::Member(who) => {
             let form = from_json::<NewRequest>(&body)?.into();
             Ok((StatusCode::CREATED, web.show(web.app.send_request(&who, &form, &key).await)?)
                 .into_response())
@@ -70,7 +72,7 @@ pub struct Filter {
 impl Filter {
     pub fn query(&self) -> Result<ListQuery<'_>, Invalid> {
         Ok(ListQuery {
-            shelf: shelf_named(self.status.as_deref().unwrap_or_default())?,
+            category: category_named(self.status.as_deref().unwrap_or_default())?,
             search: self.search.as_deref().unwrap_or_default(),
             member: self.member_id.map(Into::into),
             cursor: self.cursor.as_deref(),
@@ -79,11 +81,11 @@ impl Filter {
     }
 }
 
-pub fn shelf_named(typed: &str) -> Result<Shelf, Invalid> {
+pub fn category_named(typed: &str) -> Result<Category, Invalid> {
     let name = if typed.trim().is_empty() { "all" } else { typed.trim() };
-    let shelf = Shelf::ALL.into_iter().find(|shelf| shelf.name().eq_ignore_ascii_case(name));
-    shelf.ok_or_else(|| {
-        Invalid::field("status", format!("Use one of: {}.", Shelf::ALL.map(Shelf::name).join(", ")))
+    let category = Category::ALL.into_iter().find(|category| category.name().eq_ignore_ascii_case(name));
+    category.ok_or_else(|| {
+        Invalid::field("status", format!("Use one of: {}.", Category::ALL.map(Category::name).join(", ")))
     })
 }
 
@@ -91,7 +93,7 @@ pub fn shelf_named(typed: &str) -> Result<Shelf, Invalid> {
 #[utoipa::path(get, path = "/v1/requests", tag = "requests", params(Filter), responses((status = 200, body = List<SummaryView>)))]
 async fn list_requests(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Query(filter): Query<Filter>,
 ) -> Answer<Json<List<SummaryView>>> {
     let today = web.app.today(&reader);
@@ -104,7 +106,7 @@ async fn list_requests(
 #[utoipa::path(get, path = "/v1/requests/{id}", tag = "requests", responses((status = 200, body = RequestOrProposal)))]
 async fn get_request(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<RequestOrProposal>> {
     Ok(Json(web.request_or_proposal(reader.workspace(), &web.app.request_state(&reader, id).await?)))

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use sheaf_app::members::{Acceptance, Refusal, Viewed};
 use sheaf_domain::{
     ids::{DocumentId, FileId, RequestId},
-    request::{Closure, Part, Tell},
+    request::{Closure, RequestPart, Tell},
 };
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Json, Path},
     problem::Answer,
 };
@@ -41,7 +41,7 @@ pub fn routes() -> Router {
 }
 
 fn viewed(id: RequestId, file: FileId, seen: Option<String>) -> Viewed {
-    Viewed { id, seen: seen.map(|version| (Part::File(file), version)) }
+    Viewed { id, seen: seen.map(|version| (RequestPart::File(file), version)) }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -59,7 +59,7 @@ struct Accept {
 #[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/accept", tag = "review", request_body = Accept, responses((status = 200, body = RequestView)))]
 async fn accept_file(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, file)): AtFile,
     Json(how): Json<Accept>,
 ) -> Shown {
@@ -94,7 +94,7 @@ struct Refuse {
 #[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/refuse", tag = "review", request_body = Refuse, responses((status = 200, body = RequestView)))]
 async fn refuse_file(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, file)): AtFile,
     Json(how): Json<Refuse>,
 ) -> Shown {
@@ -129,7 +129,7 @@ struct UndoneVerdict {
 #[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/undo", tag = "review", request_body = Option<Undo>, responses((status = 200, body = UndoneVerdict)))]
 async fn undo_verdict(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, file)): AtFile,
     Json(how): Json<Option<Undo>>,
 ) -> Answer<Json<UndoneVerdict>> {
@@ -147,7 +147,7 @@ struct Move {
 #[utoipa::path(post, path = "/v1/requests/{id}/files/{file}/move", tag = "review", request_body = Move, responses((status = 200, body = RequestView)))]
 async fn move_file(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, file)): AtFile,
     Json(to): Json<Move>,
 ) -> Shown {
@@ -158,7 +158,7 @@ async fn move_file(
 #[utoipa::path(post, path = "/v1/requests/{id}/documents", tag = "review", request_body = NewDocument, responses((status = 200, body = RequestView)))]
 async fn add_document(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Json(new): Json<NewDocument>,
 ) -> Shown {
@@ -169,7 +169,7 @@ async fn add_document(
 #[utoipa::path(put, path = "/v1/requests/{id}/documents/{document}", tag = "review", request_body = NewDocument, responses((status = 200, body = RequestView)))]
 async fn edit_document(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
     Json(new): Json<NewDocument>,
 ) -> Shown {
@@ -180,7 +180,7 @@ async fn edit_document(
 #[utoipa::path(delete, path = "/v1/requests/{id}/documents/{document}", tag = "review", responses((status = 200, body = RequestView)))]
 async fn remove_document(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
     web.show(web.app.remove_document(&who, id, document).await)
@@ -190,7 +190,7 @@ async fn remove_document(
 #[utoipa::path(post, path = "/v1/requests/{id}/documents/{document}/waive", tag = "review", responses((status = 200, body = RequestView)))]
 async fn waive_document(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
     web.show(web.app.close_document(&who, id, document, Closure::Waived).await)
@@ -200,7 +200,7 @@ async fn waive_document(
 #[utoipa::path(post, path = "/v1/requests/{id}/documents/{document}/received-elsewhere", tag = "review", responses((status = 200, body = RequestView)))]
 async fn receive_elsewhere(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
     web.show(web.app.close_document(&who, id, document, Closure::ReceivedElsewhere).await)
@@ -215,18 +215,18 @@ struct AskAgain {
 #[utoipa::path(post, path = "/v1/requests/{id}/documents/{document}/ask-again", tag = "review", request_body = AskAgain, responses((status = 200, body = RequestView)))]
 async fn ask_again(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
-    Json(ask): Json<AskAgain>,
+    Json(spec): Json<AskAgain>,
 ) -> Shown {
-    web.show(web.app.ask_again(&who, id, document, ask.note.as_deref().unwrap_or_default()).await)
+    web.show(web.app.ask_again(&who, id, document, spec.note.as_deref().unwrap_or_default()).await)
 }
 
 /// Take back "waived", "received elsewhere" or "more is needed"
 #[utoipa::path(post, path = "/v1/requests/{id}/documents/{document}/reset", tag = "review", responses((status = 200, body = RequestView)))]
 async fn reset_document(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
     web.show(web.app.reset_document(&who, id, document).await)
@@ -234,7 +234,11 @@ async fn reset_document(
 
 /// Send "Action needed" for refusals that were left for later, and restart the cadence
 #[utoipa::path(post, path = "/v1/requests/{id}/tell", tag = "review", responses((status = 200, body = RequestView)))]
-async fn tell_client(State(web): State<Web>, Member(who): Member, Path(id): Path<RequestId>) -> Shown {
+async fn tell_client(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): Path<RequestId>,
+) -> Shown {
     web.show(web.app.tell_client(&who, id).await)
 }
 
@@ -251,7 +255,7 @@ struct Reopen {
 #[utoipa::path(post, path = "/v1/requests/{id}/reopen", tag = "review", request_body = Reopen, responses((status = 200, body = RequestView)))]
 async fn reopen_request(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Json(how): Json<Reopen>,
 ) -> Shown {

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::Router;
 use crate::{
     Web,
-    callers::{Member, Visitor},
+    callers::{SessionCaller, Visitor},
     cookies::{self, SESSION_COOKIE},
     extract::Json,
     problem::Answer,
@@ -57,13 +57,16 @@ async fn sign_in(
 
 /// Who is signed in
 #[utoipa::path(get, path = "/v1/session", tag = "session", responses((status = 200, body = Session)))]
-async fn who_am_i(Member(who): Member) -> Json<Session> {
+async fn who_am_i(SessionCaller(who): SessionCaller) -> Json<Session> {
     Json(who.into())
 }
 
 /// Sign out
 #[utoipa::path(delete, path = "/v1/session", tag = "session", responses((status = 204)))]
-async fn sign_out(State(web): State<Web>, Member(who): Member) -> Answer<(StatusCode, CookieJar)> {
+async fn sign_out(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<(StatusCode, CookieJar)> {
     web.app.sign_out(&who).await?;
     Ok((StatusCode::NO_CONTENT, CookieJar::new().add(cookies::ended(web.app.url(), SESSION_COOKIE))))
 }

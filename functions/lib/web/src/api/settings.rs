@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Router, input::NewCadence};
-use crate::{Web, callers::Member, extract::Json, problem::Answer};
+use crate::{Web, callers::SessionCaller, extract::Json, problem::Answer};
 
 pub fn routes() -> Router {
     Router::new().routes(routes!(get_settings, change_settings))
@@ -86,7 +86,10 @@ impl SettingsView {
 
 /// Read the workspace's settings
 #[utoipa::path(get, path = "/v1/settings", tag = "workspace", responses((status = 200, body = SettingsView)))]
-async fn get_settings(State(web): State<Web>, Member(who): Member) -> Answer<Json<SettingsView>> {
+async fn get_settings(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Json<SettingsView>> {
     SettingsView::of(&web, &who, &who.workspace().settings).await
 }
 
@@ -94,7 +97,7 @@ async fn get_settings(State(web): State<Web>, Member(who): Member) -> Answer<Jso
 #[utoipa::path(put, path = "/v1/settings", tag = "workspace", request_body = SettingsView, responses((status = 200, body = SettingsView)))]
 async fn change_settings(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(new): Json<SettingsView>,
 ) -> Answer<Json<SettingsView>> {
     let old = SettingsForm::from(&who.workspace().settings);

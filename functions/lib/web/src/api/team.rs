@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::{List, Router};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Idempotent, Json, Path},
     problem::Answer,
 };
@@ -27,7 +27,7 @@ pub fn routes() -> Router {
 }
 
 #[derive(Serialize, ToSchema)]
-#[schema(as = Member)]
+#[schema(as = SessionCaller)]
 struct MemberView {
     id: Uuid,
     email: String,
@@ -44,7 +44,10 @@ impl From<workspace::Member> for MemberView {
 
 /// List the workspace's members
 #[utoipa::path(get, path = "/v1/members", tag = "workspace", responses((status = 200, body = List<MemberView>)))]
-async fn list_members(State(web): State<Web>, Member(who): Member) -> Answer<Json<List<MemberView>>> {
+async fn list_members(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Json<List<MemberView>>> {
     Ok(List::whole(web.app.members(&who).await?))
 }
 
@@ -59,7 +62,7 @@ struct RoleChange {
 #[utoipa::path(put, path = "/v1/members/{id}", tag = "workspace", request_body = RoleChange, responses((status = 204)))]
 async fn change_role(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<MemberId>,
     Json(new): Json<RoleChange>,
 ) -> Answer<StatusCode> {
@@ -71,7 +74,7 @@ async fn change_role(
 #[utoipa::path(delete, path = "/v1/members/{id}", tag = "workspace", responses((status = 204)))]
 async fn remove_member(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<MemberId>,
 ) -> Answer<StatusCode> {
     web.app.set_role(&who, id, None).await?;
@@ -82,7 +85,7 @@ async fn remove_member(
 #[utoipa::path(delete, path = "/v1/members/{id}/sessions", tag = "workspace", responses((status = 204)))]
 async fn end_sessions(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<MemberId>,
 ) -> Answer<StatusCode> {
     web.app.end_all_sessions(&who, id).await?;
@@ -106,7 +109,7 @@ struct Invited {
 #[utoipa::path(post, path = "/v1/invitations", tag = "workspace", request_body = Invite, responses((status = 201, body = Invited)))]
 async fn invite(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Idempotent(key): Idempotent,
     Json(new): Json<Invite>,
 ) -> Answer<(StatusCode, Json<Invited>)> {
@@ -118,7 +121,7 @@ async fn invite(
 #[utoipa::path(delete, path = "/v1/invitations/{id}", tag = "workspace", responses((status = 204)))]
 async fn withdraw_invitation(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<InvitationId>,
 ) -> Answer<StatusCode> {
     web.app.withdraw_invitation(&who, id).await?;
@@ -140,7 +143,7 @@ struct Measure {
 
 /// What the workspace has used, and the operator's limits
 #[utoipa::path(get, path = "/v1/plan", tag = "workspace", responses((status = 200, body = PlanView)))]
-async fn get_plan(State(web): State<Web>, Member(who): Member) -> Answer<Json<PlanView>> {
+async fn get_plan(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Json<PlanView>> {
     let usage = web.app.usage(&who).await?;
     Ok(Json(PlanView {
         requests_this_month: Measure { used: usage.requests_this_month, limit: usage.plan.requests_a_month },

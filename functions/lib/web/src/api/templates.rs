@@ -1,7 +1,7 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use sheaf_app::members::{is_starter, version};
-use sheaf_domain::{ask::RequestForm, ids::TemplateId, template::Template};
+use sheaf_domain::{ids::TemplateId, spec::RequestForm, template::Template};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Web,
-    callers::{Member, Reading},
+    callers::{ReadingCaller, SessionCaller},
     extract::{Idempotent, Json, Path, Query},
     problem::Answer,
 };
@@ -74,7 +74,7 @@ impl From<Template> for TemplateView {
 #[utoipa::path(get, path = "/v1/templates", tag = "templates", responses((status = 200, body = List<TemplateView>)))]
 async fn list_templates(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
 ) -> Answer<Json<List<TemplateView>>> {
     Ok(List::whole(web.app.templates(&reader).await?))
 }
@@ -83,7 +83,7 @@ async fn list_templates(
 #[utoipa::path(post, path = "/v1/templates", tag = "templates", request_body = NewTemplate, responses((status = 201, body = TemplateView)))]
 async fn create_template(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Idempotent(key): Idempotent,
     Json(new): Json<NewTemplate>,
 ) -> Answer<(StatusCode, Json<TemplateView>)> {
@@ -95,7 +95,7 @@ async fn create_template(
 #[utoipa::path(get, path = "/v1/templates/{id}", tag = "templates", responses((status = 200, body = TemplateView)))]
 async fn get_template(
     State(web): State<Web>,
-    Reading(reader): Reading,
+    ReadingCaller(reader): ReadingCaller,
     Path(id): Path<TemplateId>,
 ) -> Answer<Json<TemplateView>> {
     Ok(Json(web.app.template(&reader, id).await?.into()))
@@ -105,7 +105,7 @@ async fn get_template(
 #[utoipa::path(put, path = "/v1/templates/{id}", tag = "templates", params(Seen), request_body = NewTemplate, responses((status = 200, body = TemplateView)))]
 async fn update_template(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<TemplateId>,
     Query(seen): Query<Seen>,
     Json(new): Json<NewTemplate>,
@@ -118,7 +118,7 @@ async fn update_template(
 #[utoipa::path(delete, path = "/v1/templates/{id}", tag = "templates", params(Seen), responses((status = 204)))]
 async fn delete_template(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<TemplateId>,
     Query(seen): Query<Seen>,
 ) -> Answer<StatusCode> {

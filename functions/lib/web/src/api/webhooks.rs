@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::{List, Paging, Router};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -44,7 +44,10 @@ impl From<(Webhook, String)> for WebhookView {
 
 /// List webhooks (owners only)
 #[utoipa::path(get, path = "/v1/webhooks", tag = "webhooks", responses((status = 200, body = List<WebhookView>)))]
-async fn list_webhooks(State(web): State<Web>, Member(who): Member) -> Answer<Json<List<WebhookView>>> {
+async fn list_webhooks(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Json<List<WebhookView>>> {
     Ok(List::whole(web.app.webhooks(&who).await?))
 }
 
@@ -52,7 +55,7 @@ async fn list_webhooks(State(web): State<Web>, Member(who): Member) -> Answer<Js
 #[utoipa::path(post, path = "/v1/webhooks", tag = "webhooks", request_body = NewWebhook, responses((status = 201, body = WebhookView)))]
 async fn add_webhook(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Json(new): Json<NewWebhook>,
 ) -> Answer<(StatusCode, Json<WebhookView>)> {
     Ok((StatusCode::CREATED, Json(web.app.add_webhook(&who, &new.url).await?.into())))
@@ -62,7 +65,7 @@ async fn add_webhook(
 #[utoipa::path(delete, path = "/v1/webhooks/{id}", tag = "webhooks", responses((status = 204)))]
 async fn remove_webhook(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<WebhookId>,
 ) -> Answer<StatusCode> {
     web.app.remove_webhook(&who, id).await?;
@@ -100,7 +103,7 @@ impl From<WebhookDelivery> for DeliveryView {
 #[utoipa::path(get, path = "/v1/webhooks/{id}/deliveries", tag = "webhooks", params(Paging), responses((status = 200, body = List<DeliveryView>)))]
 async fn webhook_log(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<WebhookId>,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<DeliveryView>>> {

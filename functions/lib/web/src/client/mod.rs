@@ -16,17 +16,17 @@ use sheaf_app::{
     link::{LinkView, PASS_LIFE},
 };
 use sheaf_domain::{
-    ask::Sender,
     ids::{AttachmentId, DocumentId, FileId},
     language::Language,
-    objection::Objection,
+    spec::Sender,
+    violation::Violation,
 };
 
 pub use self::problems::{for_client, message_for};
 use self::view::UploadPage;
 use crate::{
     Web,
-    callers::{AtLink, Client},
+    callers::{AtLink, LinkCaller},
     cookies::{self, PASS_COOKIE},
     extract::{Form, Path, Query},
     html::{Urls, accepts_html, page},
@@ -51,7 +51,7 @@ pub fn routes() -> Routes {
 struct Closed<'a> {
     urls: Urls,
     link: &'a str,
-    why: Objection,
+    why: Violation,
     sender: &'a Sender,
     language: Language,
     is_code_out: bool,
@@ -83,7 +83,7 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
         }
         LinkView::Closed { why, sender, language, is_code_out } => {
             let status =
-                if why == Objection::CodeRequired { StatusCode::FORBIDDEN } else { StatusCode::GONE };
+                if why == Violation::CodeRequired { StatusCode::FORBIDDEN } else { StatusCode::GONE };
             let closed = Closed {
                 urls: web.urls(),
                 link: &at.url,
@@ -101,7 +101,7 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
 
 async fn attachment(
     State(web): State<Web>,
-    Client(holder): Client,
+    LinkCaller(holder): LinkCaller,
     Path((_, id)): Path<(String, AttachmentId)>,
 ) -> Answer<Redirect> {
     Ok(Redirect::to(&web.app.download_for_client(&holder, id).await?))
@@ -109,7 +109,7 @@ async fn attachment(
 
 async fn thumbnail(
     State(web): State<Web>,
-    Client(holder): Client,
+    LinkCaller(holder): LinkCaller,
     Path((_, file)): Path<(String, FileId)>,
 ) -> Answer<impl IntoResponse> {
     let address = web.app.thumbnail_for_client(&holder, file).await?;
@@ -147,11 +147,11 @@ async fn act(
     let onward = if matches!(action, Action::Renew) { format!("{}?renewed", at.url) } else { at.url.clone() };
     let problem = match apply(&web, &at, action).await {
         Ok(cookies) => return Ok((cookies, Redirect::to(&onward)).into_response()),
-        Err(Error::Objection(Objection::WrongCode)) => "code.wrong",
+        Err(Error::Violation(Violation::WrongCode)) => "code.wrong",
         Err(Error::Throttled { .. }) => "code.wait",
         Err(error) if !accepts_html(&headers) => return Err(error.into()),
         // The link's own page says how it stands, as after a second tap on renewing it.
-        Err(Error::Objection(why)) if why.is_about_link() => return Ok(Redirect::to(&at.url).into_response()),
+        Err(Error::Violation(why)) if why.is_about_link() => return Ok(Redirect::to(&at.url).into_response()),
         Err(error) => Problem::from(error).client_message,
     };
     render(&web, &at, After::default(), Some(problem)).await

@@ -5,8 +5,8 @@ use axum::{
     http::{HeaderMap, header},
     response::{IntoResponse, Response},
 };
-use sheaf_app::{Error, ports::Fault};
-use sheaf_domain::{language::Language, objection::Objection};
+use sheaf_app::{Error, ports::PortError};
+use sheaf_domain::{language::Language, violation::Violation};
 
 use crate::{
     html::{Urls, accepts_html, page},
@@ -15,30 +15,30 @@ use crate::{
 
 /// The key of its words among the messages.
 pub fn message_for(error: &Error) -> &'static str {
-    let objection = match error {
-        Error::Objection(objection) => objection,
+    let violation = match error {
+        Error::Violation(violation) => violation,
         Error::NotFound => return "problem.changed",
         Error::Invalid(invalid) if invalid.about("reason").is_some() => return "problem.no_reason",
-        Error::Fault(Fault::StorageFull) => return "problem.full",
+        Error::PortError(PortError::StorageFull) => return "problem.full",
         _ => return "problem.other",
     };
-    match objection {
-        Objection::Program => "problem.program",
-        Objection::Bundle => "problem.bundle",
-        Objection::WebPage => "problem.web_page",
-        Objection::UnsupportedFile => "problem.unsupported",
-        Objection::FileTooLarge => "problem.too_large",
-        Objection::EmptyFile => "problem.empty",
-        Objection::TooManyFiles => "problem.too_many",
-        Objection::StorageLimit => "problem.full",
-        Objection::AlreadyReviewed => "problem.stays",
-        Objection::Undeliverable | Objection::TooManyMails => "problem.cannot_mail",
-        Objection::Cancelled => "ended.cancelled",
-        Objection::LinkExpired => "ended.expired",
-        Objection::LinkReplaced => "ended.replaced",
-        Objection::CodeRequired => "code.title",
-        Objection::WrongCode => "code.wrong",
-        Objection::NoSuchPart | Objection::NotOwed | Objection::FileWithdrawn | Objection::NotYourFile => {
+    match violation {
+        Violation::Program => "problem.program",
+        Violation::Bundle => "problem.bundle",
+        Violation::WebPage => "problem.web_page",
+        Violation::UnsupportedFile => "problem.unsupported",
+        Violation::FileTooLarge => "problem.too_large",
+        Violation::EmptyFile => "problem.empty",
+        Violation::TooManyFiles => "problem.too_many",
+        Violation::StorageLimit => "problem.full",
+        Violation::AlreadyReviewed => "problem.stays",
+        Violation::Undeliverable | Violation::TooManyMails => "problem.cannot_mail",
+        Violation::Cancelled => "ended.cancelled",
+        Violation::LinkExpired => "ended.expired",
+        Violation::LinkReplaced => "ended.replaced",
+        Violation::CodeRequired => "code.title",
+        Violation::WrongCode => "code.wrong",
+        Violation::NoSuchPart | Violation::NotOwed | Violation::FileWithdrawn | Violation::NotYourFile => {
             "problem.changed"
         }
         _ => "problem.other",

@@ -3,11 +3,11 @@
 use askama::Template;
 use jiff::Timestamp;
 use sheaf_domain::{
-    ask::Sender,
     findings::{Findings, FlagCode},
     language::Language,
     media::MAX_FILE_MEGABYTES,
     request::{Check, Document, DocumentStatus, File, FileStatus, Request, Status, Uploader},
+    spec::Sender,
     text,
 };
 

@@ -7,14 +7,14 @@ use serde::Deserialize;
 use sheaf_app::{
     App, Error,
     auth::SignedIn,
-    members::{Acceptance, Reach, Refusal, Undone, Viewed},
+    members::{Acceptance, AddressScope, Refusal, Undone, Viewed},
 };
 use sheaf_domain::{
-    ask::DocumentForm,
     cadence::CadenceForm,
     ids::RequestId,
-    objection::Objection,
-    request::{Closure, IfStopped, MailState, Part, Request, Tell},
+    request::{Closure, IfStopped, MailState, Request, RequestPart, Tell},
+    spec::DocumentForm,
+    violation::Violation,
 };
 
 use super::{frame::Frame, request};
@@ -31,7 +31,7 @@ pub fn routes() -> Routes {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Action {
+pub(super) struct PostedAction {
     pub action: String,
     /// The file, document or mail that it is about.
     target: String,
@@ -48,38 +48,38 @@ pub(super) struct Action {
 
 /// An action that was turned down, so that its form can open again with what was typed and why.
 #[derive(Default)]
-pub(super) struct Failure {
+pub(super) struct TurnedBack {
     pub status: StatusCode,
     pub message: Option<String>,
     /// The part that was no longer as the page had shown it.
-    pub stale: Option<Part>,
-    action: Action,
+    pub stale: Option<RequestPart>,
+    action: PostedAction,
 }
 
 /// The part of a request that an action decides on.
-pub(super) fn part_of(action: &str, target: &str) -> Option<Part> {
+pub(super) fn part_of(action: &str, target: &str) -> Option<RequestPart> {
     match action {
-        "accept" | "accept_more" | "refuse" | "undo" | "move" => target.parse().ok().map(Part::File),
+        "accept" | "accept_more" | "refuse" | "undo" | "move" => target.parse().ok().map(RequestPart::File),
         "waive" | "elsewhere" | "ask_again" | "reset" | "edit_document" | "remove_document" => {
-            target.parse().ok().map(Part::Document)
+            target.parse().ok().map(RequestPart::Document)
         }
-        "add_document" => Some(Part::Documents),
-        "new_link" => Some(Part::Link),
-        "deadline" => Some(Part::Deadline),
-        "cadence" => Some(Part::Cadence),
-        "resume" => Some(Part::Stop),
-        "address" => Some(Part::Address),
-        "assign" => Some(Part::Assignee),
+        "add_document" => Some(RequestPart::Documents),
+        "new_link" => Some(RequestPart::Link),
+        "deadline" => Some(RequestPart::Deadline),
+        "cadence" => Some(RequestPart::Cadence),
+        "resume" => Some(RequestPart::Stop),
+        "address" => Some(RequestPart::Address),
+        "assign" => Some(RequestPart::Assignee),
         _ => None,
     }
 }
 
-impl Failure {
+impl TurnedBack {
     /// Only for an error that the member can do something about.
-    pub fn of(action: Action, error: Error) -> Result<Self, Error> {
+    pub fn of(action: PostedAction, error: Error) -> Result<Self, Error> {
         let stale = match error {
-            Error::Stale | Error::Objection(Objection::NoSuchPart) => part_of(&action.action, &action.target),
-            Error::Invalid(_) | Error::Objection(_) => None,
+            Error::Stale | Error::Violation(Violation::NoSuchPart) => part_of(&action.action, &action.target),
+            Error::Invalid(_) | Error::Violation(_) => None,
             _ => return Err(error),
         };
         let problem = Problem::from(error);
@@ -88,7 +88,7 @@ impl Failure {
 
     /// Words that would otherwise be lost, since their form may have gone with the state that it was for.
     pub fn unsent_words(&self) -> Option<String> {
-        let Action { action, text, description, .. } = &self.action;
+        let PostedAction { action, text, description, .. } = &self.action;
         let has_words = matches!(action.as_str(), "accept_more" | "refuse" | "ask_again" | "edit_document");
         let is_overtaken = self.status == StatusCode::CONFLICT || self.stale.is_some();
         (has_words && is_overtaken && !text.is_empty())
@@ -132,7 +132,7 @@ async fn act(
     State(web): State<Web>,
     frame: Frame,
     Path(id): Path<RequestId>,
-    Form(action): Form<Action>,
+    Form(action): Form<PostedAction>,
 ) -> Answer<Response> {
     if action.action == "erase" {
         web.app
@@ -148,7 +148,7 @@ async fn act(
         Ok(Applied { request, .. }) => {
             Ok(web.redirect(format_args!("/requests/{id}{}", action.anchor(&request))))
         }
-        Err(error) => request::render(&web, frame, id, Failure::of(action, error)?).await,
+        Err(error) => request::render(&web, frame, id, TurnedBack::of(action, error)?).await,
     }
 }
 
@@ -158,7 +158,7 @@ pub(super) struct Applied {
     pub notice: Option<&'static str>,
 }
 
-impl Action {
+impl PostedAction {
     pub async fn apply(&self, app: &App, who: &SignedIn, id: RequestId) -> Result<Applied, Error> {
         let began = app.now();
         let viewed = Viewed { id, seen: part_of(&self.action, &self.target).zip(self.seen.clone()) };
@@ -209,7 +209,8 @@ impl Action {
             "write" => app.write_to_client(who, id, text).await,
             "deadline" => app.move_deadline(who, viewed, text).await,
             "address" => {
-                let reach = if self.only_this_request { Reach::OnlyThisRequest } else { Reach::Client };
+                let reach =
+                    if self.only_this_request { AddressScope::OnlyThisRequest } else { AddressScope::Client };
                 app.correct_address(who, viewed, text, reach).await
             }
             "new_link" => app.replace_link(who, viewed).await,
@@ -250,7 +251,8 @@ impl Action {
     }
 
     fn moves_client(&self, request: &Request) -> bool {
-        let is_another = self.seen.as_ref().is_some_and(|seen| *seen != request.version(Part::Address));
+        let is_another =
+            self.seen.as_ref().is_some_and(|seen| *seen != request.version(RequestPart::Address));
         is_another && !self.only_this_request
     }
 

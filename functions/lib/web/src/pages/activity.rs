@@ -13,7 +13,7 @@ use sheaf_domain::{
     request::{Request, Summary},
 };
 
-use super::{frame::Frame, history::Narrator, words};
+use super::{frame::Frame, history::Narrator, labels};
 use crate::{Web, extract::Query, html::page, problem::Answer, routes::Routes};
 
 pub fn routes() -> Routes {

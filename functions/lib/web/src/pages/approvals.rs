@@ -3,9 +3,9 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, Page, members::Yes};
+use sheaf_app::{Error, Page, members::ApproveInput};
 use sheaf_domain::{
-    approval::{self, Action, Approval, Caution, Difference, Status, Succession},
+    approval::{self, Action, Approval, ApprovalStatus, Caution, Difference, Succession},
     client::Recipient,
     event::Actor,
     ids::{ApprovalId, RequestId},
@@ -14,11 +14,11 @@ use sheaf_domain::{
     workspace::Member as Colleague,
 };
 
-use super::{drafts::framed_letter, frame::Frame, history::Narrator, words};
+use super::{drafts::framed_letter, frame::Frame, history::Narrator, labels};
 use crate::{
     Web,
     api::Paging,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Form, Path, Query},
     html::{file_size, page},
     problem::{Answer, Problem},
@@ -60,7 +60,7 @@ async fn list(State(web): State<Web>, frame: Frame, Query(at): Query<Position>) 
         web.app.open_approvals(&frame.who, at.open.as_deref()),
         web.app.approvals(&frame.who, at.resolved.cursor.as_deref()),
     )?;
-    open.items.sort_by_key(|approval| approval.status() != Status::Held);
+    open.items.sort_by_key(|approval| approval.status() != ApprovalStatus::Held);
     resolved.items.retain(|approval| !approval.status().is_open());
     Ok(page(StatusCode::OK, &List { frame, open, resolved, push_key: web.app.push_public_key() }))
 }
@@ -121,15 +121,15 @@ impl Review {
         let cautions: Vec<_> = approval.cautions_about(request).collect();
         let outcome = approval.outcomes.iter().find(|(about, _)| *about == request);
         let is_ticked = match approval.status() {
-            Status::Pending | Status::Held => {
+            ApprovalStatus::Pending | ApprovalStatus::Held => {
                 self.typed.as_ref().is_none_or(|typed| typed.row.contains(&request))
             }
-            Status::Approved => !approval.left_out().contains(&request),
-            Status::Rejected | Status::Expired | Status::Superseded => false,
+            ApprovalStatus::Approved => !approval.left_out().contains(&request),
+            ApprovalStatus::Rejected | ApprovalStatus::Expired | ApprovalStatus::Superseded => false,
         };
         // A reminder is worded as it goes, so only one that still can has a mail to show.
         let has_preview =
-            approval.action.ask().is_some() || (approval.status().is_open() && cautions.is_empty());
+            approval.action.spec().is_some() || (approval.status().is_open() && cautions.is_empty());
         Row {
             request,
             to,
@@ -198,7 +198,7 @@ struct WhichRow {
 
 async fn mail(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ApprovalId>,
     Query(which): Query<WhichRow>,
 ) -> Answer<Response> {
@@ -232,7 +232,7 @@ async fn decide(
         "approve" => {
             let mut left_out = app.frozen_approval(who, id).await?.action.mailed();
             left_out.retain(|row| !given.row.contains(row));
-            let yes = Yes {
+            let yes = ApproveInput {
                 digest: &given.digest,
                 seen: given.seen.as_deref(),
                 note: &given.note,
@@ -251,7 +251,7 @@ async fn decide(
     match decided {
         Ok(done) if given.from_list => Ok(web.redirect(format_args!("/approvals?done={done}"))),
         Ok(done) => Ok(web.redirect(format_args!("/approvals/{id}?done={done}"))),
-        Err(error @ (Error::Invalid(_) | Error::Objection(_) | Error::Explained { .. } | Error::Stale)) => {
+        Err(error @ (Error::Invalid(_) | Error::Violation(_) | Error::Explained { .. } | Error::Stale)) => {
             render(&web, frame.at(&format!("/approvals/{id}")), id, None, Some((given, error.into()))).await
         }
         Err(error) => Err(error.into()),

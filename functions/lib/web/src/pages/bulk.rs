@@ -16,13 +16,13 @@ use sheaf_domain::{
 };
 
 use super::{
-    bulk_choice::{REPEATS, Typed, choosing},
-    bulk_report::Report,
+    bulk_choice::{BulkChoice, REPEATS, choosing},
+    bulk_report::BulkReport,
     frame::Frame,
 };
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Form, Query},
     html::{beside, page},
     problem::Answer,
@@ -37,7 +37,7 @@ pub fn routes() -> Routes {
         .post("/bulk/new", submit)
 }
 
-async fn choose(State(web): State<Web>, frame: Frame, Query(typed): Query<Typed>) -> Answer<Response> {
+async fn choose(State(web): State<Web>, frame: Frame, Query(typed): Query<BulkChoice>) -> Answer<Response> {
     choosing(&web, frame, typed, Invalid::default()).await
 }
 
@@ -45,7 +45,7 @@ async fn choose(State(web): State<Web>, frame: Frame, Query(typed): Query<Typed>
 #[template(path = "dashboard/bulk_preview.html")]
 struct Previewing {
     frame: Frame,
-    typed: Typed,
+    typed: BulkChoice,
     preview: BulkPreview,
     text: String,
     /// The same thing, if it was sent to many within the last week.
@@ -53,7 +53,7 @@ struct Previewing {
     is_stale: bool,
 }
 
-async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
+async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<BulkChoice>) -> Answer<Response> {
     let Some(template) = typed.template.filter(|_| matches!(typed.then.as_str(), "preview" | "send")) else {
         return choosing(&web, frame, typed, Invalid::default()).await;
     };
@@ -90,7 +90,7 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) 
 #[template(path = "dashboard/bulk.html")]
 struct Progress {
     frame: Frame,
-    reports: Vec<Report>,
+    reports: Vec<BulkReport>,
     pause: Option<MailPause>,
     recurrences: Vec<Repeating>,
 }
@@ -99,7 +99,7 @@ async fn progress(State(web): State<Web>, frame: Frame) -> Answer<Response> {
     let (app, who) = (&web.app, &frame.who);
     let (bulks, recurrences, pause) =
         futures::try_join!(app.bulks(who), app.recurrences(who), app.mail_pause(who))?;
-    let report = |bulk| async move { app.bulk_mail(who, &bulk).await.map(|mail| Report { bulk, mail }) };
+    let report = |bulk| async move { app.bulk_mail(who, &bulk).await.map(|mail| BulkReport { bulk, mail }) };
     let reports = try_join_all(bulks.items.into_iter().map(report)).await?;
     Ok(page(StatusCode::OK, &Progress { frame, reports, pause, recurrences }))
 }
@@ -114,7 +114,11 @@ struct Stop {
     recurrence: Option<RecurrenceId>,
 }
 
-async fn stop(State(web): State<Web>, Member(who): Member, Form(which): Form<Stop>) -> Answer<Response> {
+async fn stop(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Form(which): Form<Stop>,
+) -> Answer<Response> {
     let stopped = match (which.bulk, which.recurrence) {
         (Some(id), _) => {
             web.app.stop_bulk(&who, id).await.map(|bulk| if bulk.is_stopped { "bulk_stopped" } else { "" })

@@ -32,7 +32,7 @@ pub const REPEATS: [(Option<Every>, &str, &str); 4] = [
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Typed {
+pub struct BulkChoice {
     pub template: Option<TemplateId>,
     pub client: BTreeSet<ClientId>,
     pub deadline: String,
@@ -46,7 +46,7 @@ pub struct Typed {
     cursor: Option<String>,
 }
 
-impl Typed {
+impl BulkChoice {
     pub fn repeat(&self) -> (Option<Every>, &'static str, &'static str) {
         REPEATS.into_iter().find(|(_, value, _)| *value == self.repeat).unwrap_or(REPEATS[0])
     }
@@ -56,7 +56,7 @@ impl Typed {
 #[template(path = "dashboard/bulk_new.html")]
 struct Choosing {
     frame: Frame,
-    typed: Typed,
+    typed: BulkChoice,
     templates: Vec<RequestTemplate>,
     clients: Page<Client>,
     invalid: Invalid,
@@ -69,7 +69,12 @@ impl Choosing {
     }
 }
 
-pub async fn choosing(web: &Web, frame: Frame, mut typed: Typed, mut invalid: Invalid) -> Answer<Response> {
+pub async fn choosing(
+    web: &Web,
+    frame: Frame,
+    mut typed: BulkChoice,
+    mut invalid: Invalid,
+) -> Answer<Response> {
     match typed.then.as_str() {
         "none" => typed.client.clear(),
         "all" => {

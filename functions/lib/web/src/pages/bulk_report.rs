@@ -4,12 +4,12 @@ use sheaf_app::{Bulk, BulkMail};
 
 use crate::html::Tag;
 
-pub struct Report {
+pub struct BulkReport {
     pub bulk: Bulk,
     pub mail: Option<BulkMail>,
 }
 
-impl Report {
+impl BulkReport {
     pub fn is_busy(&self) -> bool {
         self.bulk.is_running() || self.mail.is_some_and(|mail| mail.waiting > 0)
     }

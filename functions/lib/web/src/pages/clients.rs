@@ -6,7 +6,7 @@ use serde::Deserialize;
 use sheaf_app::{Count, Error, Page, members::version};
 use sheaf_domain::{
     client::{Client, ClientForm},
-    client_list::Effect,
+    client_list::ImportEffect,
     ids::ClientId,
     invalid::Invalid,
     language::Language,
@@ -17,8 +17,8 @@ use super::{
     clash::{self, Clash, Fields},
     count::Counting,
     frame::Frame,
+    labels,
     settings::zone_names,
-    words,
 };
 use crate::{
     Web,
@@ -39,7 +39,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/clients", list)
         .get("/clients/new", async |frame| {
-            new_client(frame, ClientForm::default(), Invalid::default(), Effect::New)
+            new_client(frame, ClientForm::default(), Invalid::default(), ImportEffect::New)
         })
         .post("/clients/new", add)
         .get("/clients/import", import)
@@ -93,22 +93,22 @@ struct NewClient {
     frame: Frame,
     form: ClientForm,
     invalid: Invalid,
-    known: Effect,
+    known: ImportEffect,
     zones: Vec<String>,
 }
 
-fn new_client(frame: Frame, form: ClientForm, invalid: Invalid, known: Effect) -> Response {
-    let status = if known == Effect::New { form_status(&invalid) } else { StatusCode::CONFLICT };
+fn new_client(frame: Frame, form: ClientForm, invalid: Invalid, known: ImportEffect) -> Response {
+    let status = if known == ImportEffect::New { form_status(&invalid) } else { StatusCode::CONFLICT };
     page(status, &NewClient { frame, form, invalid, known, zones: zone_names() })
 }
 
 async fn add(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
     let form = given.form();
     match web.app.look_for_client(&frame.who, &form).await {
-        Ok(Effect::LikelyDouble(_)) if given.is_another => {}
-        Ok(Effect::New | Effect::Unchanged) => {}
+        Ok(ImportEffect::LikelyDouble(_)) if given.is_another => {}
+        Ok(ImportEffect::New | ImportEffect::Unchanged) => {}
         Ok(known) => return Ok(new_client(frame, form, Invalid::default(), known)),
-        Err(error) => return Ok(new_client(frame, form, beside("email", error)?, Effect::New)),
+        Err(error) => return Ok(new_client(frame, form, beside("email", error)?, ImportEffect::New)),
     }
     let client = web.app.add_client(&frame.who, &form).await?;
     Ok(web.redirect(format_args!("/clients/{}?done=client_added", client.id)))

@@ -8,17 +8,17 @@ use sheaf_app::{
     members::{Draft, version},
 };
 use sheaf_domain::{
-    ask::RequestForm,
     client::Recipient,
     ids::{ClientId, RequestId, TemplateId},
     invalid::Invalid,
+    spec::RequestForm,
     template::Template as RequestTemplate,
 };
 
 use super::{
     clash::{self, Clash},
     frame::Frame,
-    wording::{Typed, Wording, fields_of, starting_form},
+    request_fields::{PostedRequest, RequestFields, fields_of, starting_form},
 };
 use crate::{
     Web,
@@ -47,7 +47,7 @@ pub fn routes() -> Routes {
 struct Compose {
     frame: Frame,
     state: Editing,
-    wording: Wording,
+    wording: RequestFields,
     templates: Vec<RequestTemplate>,
 }
 
@@ -77,8 +77,10 @@ async fn compose(
     invalid: Invalid,
 ) -> Answer<Response> {
     let status = clash::status(state.clash.as_ref(), &invalid);
-    let (wording, templates) =
-        futures::try_join!(Wording::new(web, &frame.who, form, invalid), web.app.templates(&frame.who))?;
+    let (wording, templates) = futures::try_join!(
+        RequestFields::new(web, &frame.who, form, invalid),
+        web.app.templates(&frame.who)
+    )?;
     Ok(page(status, &Compose { frame, state, wording, templates }))
 }
 
@@ -154,7 +156,7 @@ async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -
 }
 
 /// Whatever was typed is saved first, so that a mistake in one field loses none of the others.
-async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
+async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequest>) -> Answer<Response> {
     if typed.then == "template" {
         return use_template(&web, frame, typed).await;
     }
@@ -179,7 +181,7 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
 }
 
 /// It takes the place of the template before it, and of nothing that was typed.
-async fn use_template(web: &Web, frame: Frame, typed: Typed) -> Answer<Response> {
+async fn use_template(web: &Web, frame: Frame, typed: PostedRequest) -> Answer<Response> {
     let templates = web.app.templates(&frame.who).await?;
     let find = |id| templates.iter().find(|template| Some(template.id) == id);
     let mut form = typed.form(&frame.who);
@@ -198,7 +200,7 @@ async fn discard(
     State(web): State<Web>,
     frame: Frame,
     Path(id): Path<RequestId>,
-    Form(typed): Form<Typed>,
+    Form(typed): Form<PostedRequest>,
 ) -> Answer<Response> {
     match web.app.discard_draft(&frame.who, id, typed.version.as_deref()).await {
         Ok(()) => Ok(web.redirect("/drafts?done=discarded")),

@@ -18,7 +18,7 @@ use super::{compose, frame::Frame};
 use crate::{
     Web,
     api::Paging,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Form, Path, Query},
     html::{Message, page},
     problem::Answer,
@@ -52,7 +52,11 @@ async fn preview(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>
     }
 }
 
-async fn mail(State(web): State<Web>, Member(who): Member, Path(id): Path<RequestId>) -> Answer<Response> {
+async fn mail(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): Path<RequestId>,
+) -> Answer<Response> {
     Ok(framed_letter(&web, &web.app.preview_draft(&who, id).await?.letter))
 }
 
@@ -76,7 +80,7 @@ struct Seen {
 
 async fn send(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Form(seen): Form<Seen>,
 ) -> Answer<Response> {

@@ -7,10 +7,10 @@ use sheaf_app::auth::SignedIn;
 use sheaf_domain::date;
 use uuid::Uuid;
 
-use super::notices::{self, Notice};
+use super::notices::{self, PageNotice};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::Query,
     html::Urls,
     problem::{Answer, Problem},
@@ -24,7 +24,7 @@ pub struct Frame {
     pub delivers_mail: bool,
     pub open_approvals: usize,
     /// What the action before this page did.
-    pub notice: Option<Notice>,
+    pub notice: Option<PageNotice>,
     /// This page answers a form, in place of a redirect.
     pub is_answer: bool,
     /// It answers a form that it did do, with something that a redirect could not carry.
@@ -44,7 +44,7 @@ impl FromRequestParts<Web> for Frame {
         struct Done {
             done: Option<String>,
         }
-        let Member(who) = Member::from_request_parts(parts, web).await?;
+        let SessionCaller(who) = SessionCaller::from_request_parts(parts, web).await?;
         let Query(Done { done }) = Query::from_request_parts(parts, web).await?;
         let notice = done.as_deref().and_then(notices::named);
         let open_approvals = web.app.count_open_approvals(&who).await?;

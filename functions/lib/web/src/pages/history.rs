@@ -10,7 +10,7 @@ use sheaf_domain::{
     workspace::Member,
 };
 
-use super::{attempts, words};
+use super::{attempts, labels};
 
 pub struct Narrator<'a> {
     pub members: &'a [Member],
@@ -248,6 +248,6 @@ impl Narrator<'_> {
     fn mail(&self, no: MailNo) -> &str {
         self.request
             .and_then(|request| request.mail(no).ok())
-            .map_or("A mail", |mail| words::mail(&mail.purpose))
+            .map_or("A mail", |mail| labels::mail(&mail.purpose))
     }
 }

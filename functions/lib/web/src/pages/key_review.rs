@@ -6,7 +6,7 @@ use jiff::{ToSpan, civil::Date};
 use serde::Deserialize;
 use sheaf_app::members::KeyMonth;
 
-use super::{frame::Frame, words};
+use super::{frame::Frame, labels};
 use crate::{Web, extract::Query, html::page, problem::Answer, routes::Routes};
 
 pub fn routes() -> Routes {

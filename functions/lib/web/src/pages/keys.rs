@@ -23,7 +23,7 @@ use sheaf_domain::{
 use super::{
     clash::{self, Clash, Fields},
     frame::Frame,
-    numbers, words,
+    labels, numbers,
 };
 use crate::{
     Web,

@@ -9,25 +9,25 @@ use serde::Deserialize;
 use sheaf_app::{Count, members::ListQuery, worker::MailPause};
 use sheaf_domain::{
     ids::{MemberId, RequestId},
-    request::{Attention, Shelf, Summary},
+    request::{Attention, Category, Summary},
 };
 
 use super::{
     count::{self, COUNTED, Counting},
     frame::Frame,
-    words,
+    labels,
 };
 use crate::{
     Web,
-    api::shelf_named,
-    callers::Member,
+    api::category_named,
+    callers::SessionCaller,
     extract::{Form, Query},
     html::{page, query},
     problem::Answer,
     routes::Routes,
 };
 
-/// Of each shelf, to choose from.
+/// Of each category, to choose from.
 const READ: usize = 99;
 const SHOWN: usize = 6;
 const PAGE: usize = 50;
@@ -41,7 +41,7 @@ pub fn routes() -> Routes {
 }
 
 struct Section {
-    shelf: Shelf,
+    category: Category,
     count: String,
     rows: Vec<Summary>,
     has_more: bool,
@@ -59,41 +59,41 @@ struct Overview {
 }
 
 async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
-    let section = async |shelf| {
-        let found = web.app.requests(&frame.who, ListQuery::of(shelf, READ)).await?;
+    let section = async |category| {
+        let found = web.app.requests(&frame.who, ListQuery::of(category, READ)).await?;
         let total = found.items.len();
         let count = count::figure(&match found.next_cursor {
-            Some(_) => web.app.count_requests(&frame.who, shelf, COUNTED).await?,
+            Some(_) => web.app.count_requests(&frame.who, category, COUNTED).await?,
             None => Count::Exactly(total),
         });
         let is_in_doubt = |row: &Summary| row.attention == Some(Attention::MailInDoubt);
-        let may_have_mail_to_resend =
-            shelf == Shelf::Attention && (found.next_cursor.is_some() || found.items.iter().any(is_in_doubt));
-        // These shelves lie within others, and a request is shown once.
-        let is_shown = |row: &Summary| match shelf {
-            Shelf::Bounced | Shelf::Unopened => false,
-            Shelf::Waiting => !row.is_on(Shelf::Late, frame.today()),
+        let may_have_mail_to_resend = category == Category::Attention
+            && (found.next_cursor.is_some() || found.items.iter().any(is_in_doubt));
+        // These categories lie within others, and a request is shown once.
+        let is_shown = |row: &Summary| match category {
+            Category::Bounced | Category::Unopened => false,
+            Category::Waiting => !row.is_on(Category::Late, frame.today()),
             _ => true,
         };
         let mut rows: Vec<_> = found.items.into_iter().filter(is_shown).collect();
-        if shelf == Shelf::Attention {
+        if category == Category::Attention {
             // Mail that waits goes by itself.
             rows.sort_by_key(|row| (row.attention == Some(Attention::MailWaiting), row.attention));
         }
         rows.truncate(SHOWN);
-        Ok(Section { shelf, count, has_more: total > rows.len(), may_have_mail_to_resend, rows })
+        Ok(Section { category, count, has_more: total > rows.len(), may_have_mail_to_resend, rows })
     };
-    let shelves = [
-        Shelf::Review,
-        Shelf::Attention,
-        Shelf::Bounced,
-        Shelf::Late,
-        Shelf::Unopened,
-        Shelf::Waiting,
-        Shelf::Complete,
+    let categories = [
+        Category::Review,
+        Category::Attention,
+        Category::Bounced,
+        Category::Late,
+        Category::Unopened,
+        Category::Waiting,
+        Category::Complete,
     ];
     let (sections, failed_jobs, pause) = futures::try_join!(
-        try_join_all(shelves.map(section)),
+        try_join_all(categories.map(section)),
         web.app.failed_jobs(&frame.who),
         web.app.mail_pause(&frame.who)
     )?;
@@ -101,7 +101,7 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
     Ok(page(StatusCode::OK, &Overview { frame, sections, is_new, failed_jobs, pause }))
 }
 
-async fn retry(State(web): State<Web>, Member(who): Member) -> Answer<Response> {
+async fn retry(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
     web.app.retry_failed_jobs(&who).await?;
     Ok(web.redirect("/?done=retried"))
 }
@@ -114,7 +114,7 @@ struct Shown {
 
 async fn mark_all_dealt_with(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Form(shown): Form<Shown>,
 ) -> Answer<Response> {
     web.app.mark_all_dealt_with(&who, &shown.request).await?;
@@ -134,21 +134,21 @@ struct Filter {
 #[template(path = "dashboard/requests.html")]
 struct List {
     frame: Frame,
-    shelf: Shelf,
+    category: Category,
     search: String,
     member: Option<MemberId>,
     rows: Vec<Summary>,
     next_cursor: Option<String>,
     /// Those that can be marked as dealt with together.
     stalled: Vec<RequestId>,
-    /// Of a whole shelf, on its first page.
+    /// Of a whole category, on its first page.
     total: Option<Count>,
 }
 
 impl List {
-    fn query(&self, shelf: &Shelf, cursor: &str) -> String {
+    fn query(&self, category: &Category, cursor: &str) -> String {
         query(&[
-            ("status", shelf.name()),
+            ("status", category.name()),
             ("search", &self.search),
             ("mine", if self.member.is_some() { "true" } else { "" }),
             ("cursor", cursor),
@@ -162,21 +162,21 @@ async fn list(
     Query(filter): Query<Filter>,
     Query(counting): Query<Counting>,
 ) -> Answer<Response> {
-    let shelf = shelf_named(&filter.status)?;
+    let category = category_named(&filter.status)?;
     let member = filter.mine.then(|| frame.who.member().id);
     let wanted =
-        ListQuery { shelf, member, search: &filter.search, cursor: filter.cursor.as_deref(), limit: PAGE };
+        ListQuery { category, member, search: &filter.search, cursor: filter.cursor.as_deref(), limit: PAGE };
     let found = web.app.requests(&frame.who, wanted).await?;
-    let is_whole_shelf = member.is_none() && filter.search.is_empty();
-    let stalled = if is_whole_shelf && shelf == Shelf::Attention {
+    let is_whole_category = member.is_none() && filter.search.is_empty();
+    let stalled = if is_whole_category && category == Category::Attention {
         web.app.stalled_requests(&frame.who).await?
     } else {
         Vec::new()
     };
     let total = match (&filter.cursor, &found.next_cursor) {
         (None, None) => Some(Count::Exactly(found.items.len())),
-        (None, Some(_)) if is_whole_shelf => {
-            Some(web.app.count_requests(&frame.who, shelf, counting.limit()).await?)
+        (None, Some(_)) if is_whole_category => {
+            Some(web.app.count_requests(&frame.who, category, counting.limit()).await?)
         }
         _ => None,
     };
@@ -184,7 +184,7 @@ async fn list(
         StatusCode::OK,
         &List {
             frame,
-            shelf,
+            category,
             search: filter.search,
             member,
             rows: found.items,

@@ -9,7 +9,7 @@ use sheaf_domain::{client::Client, ids::ClientId};
 use super::{clients::GONE, frame::Frame};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Form, Path, Query},
     html::page,
     problem::{Answer, Problem},
@@ -58,7 +58,7 @@ async fn show(
 
 async fn merge(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<ClientId>,
     Form(choice): Form<Choice>,
 ) -> Answer<Response> {

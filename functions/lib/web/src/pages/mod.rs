@@ -18,12 +18,14 @@ mod joining;
 mod kept_mail;
 mod key_review;
 mod keys;
+mod labels;
 mod lists;
 mod merge;
 mod notices;
 mod numbers;
 mod plan;
 mod request;
+mod request_fields;
 mod review;
 mod settings;
 mod sign_in;
@@ -32,8 +34,6 @@ mod team;
 mod templates;
 mod undecided;
 mod webhooks;
-mod wording;
-mod words;
 
 use crate::routes::Routes;
 

@@ -2,15 +2,15 @@
 //! cannot put words on a page.
 
 #[derive(Clone, Copy)]
-pub struct Notice {
+pub struct PageNotice {
     pub text: &'static str,
     /// The action was not carried out.
     pub is_undone: bool,
 }
 
-pub fn named(name: &str) -> Option<Notice> {
-    let undone = undone(name).map(|text| Notice { text, is_undone: true });
-    undone.or_else(|| done(name).map(|text| Notice { text, is_undone: false }))
+pub fn named(name: &str) -> Option<PageNotice> {
+    let undone = undone(name).map(|text| PageNotice { text, is_undone: true });
+    undone.or_else(|| done(name).map(|text| PageNotice { text, is_undone: false }))
 }
 
 fn undone(name: &str) -> Option<&'static str> {

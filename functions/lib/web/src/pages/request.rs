@@ -20,15 +20,15 @@ use sheaf_domain::{
 };
 
 use super::{
-    actions::{Failure, part_of},
+    actions::{TurnedBack, part_of},
     frame::Frame,
     history::Narrator,
-    words,
+    labels,
 };
 use crate::{
     Web,
     api::{archive_response, files::Contents},
-    callers::Member,
+    callers::SessionCaller,
     extract::{Path, Query},
     html::{Message, file_size, page},
     problem::{Answer, DeadEnd, Problem},
@@ -61,7 +61,7 @@ struct RequestPage<'a> {
     timeline: Vec<(String, Timestamp)>,
     /// Where the timeline goes on, if it is longer.
     earlier: Option<String>,
-    failure: Failure,
+    failure: TurnedBack,
     members: &'a [sheaf_domain::workspace::Member],
 }
 
@@ -153,10 +153,15 @@ impl RequestPage<'_> {
 }
 
 async fn show(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
-    render(&web, frame, id, Failure::default()).await
+    render(&web, frame, id, TurnedBack::default()).await
 }
 
-pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, mut failure: Failure) -> Answer<Response> {
+pub(super) async fn render(
+    web: &Web,
+    frame: Frame,
+    id: RequestId,
+    mut failure: TurnedBack,
+) -> Answer<Response> {
     let frame = if frame.is_answer { frame.at(&format!("/requests/{id}")) } else { frame };
     let (app, who) = (&web.app, &frame.who);
     let (request, events, members, keys) = futures::try_join!(
@@ -194,7 +199,7 @@ pub(super) async fn render(web: &Web, frame: Frame, id: RequestId, mut failure: 
 
 async fn archive(
     State(web): State<Web>,
-    Member(who): Member,
+    SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
     Query(contents): Query<Contents>,
 ) -> Answer<Response> {

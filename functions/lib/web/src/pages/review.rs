@@ -7,11 +7,11 @@ use sheaf_app::{Error, members::NextFile};
 use sheaf_domain::{
     findings::Sheet,
     ids::{FileId, RequestId},
-    request::{Check, Document, File, FileStatus, Part, Request},
+    request::{Check, Document, File, FileStatus, Request, RequestPart},
 };
 
 use super::{
-    actions::{Action, Failure},
+    actions::{PostedAction, TurnedBack},
     frame::Frame,
     request::{self, FileCard},
 };
@@ -96,7 +96,7 @@ async fn judge(
     State(web): State<Web>,
     frame: Frame,
     Path(id): Path<RequestId>,
-    Form(action): Form<Action>,
+    Form(action): Form<PostedAction>,
 ) -> Answer<Response> {
     let file: FileId = action.target()?;
     let did = ["accept", "accept_more", "refuse", "undo", "move"]
@@ -105,9 +105,9 @@ async fn judge(
         .ok_or(Error::NotFound)?;
     let applied = match action.apply(&web.app, &frame.who, id).await {
         Ok(applied) => applied,
-        Err(error) => return request::render(&web, frame, id, Failure::of(action, error)?).await,
+        Err(error) => return request::render(&web, frame, id, TurnedBack::of(action, error)?).await,
     };
-    let version = applied.request.version(Part::File(file));
+    let version = applied.request.version(RequestPart::File(file));
     let done = applied.notice.unwrap_or_default();
     // A file that has moved still needs its verdict.
     Ok(web.redirect(format_args!(

@@ -19,7 +19,9 @@ use super::{
     numbers,
     request::download,
 };
-use crate::{Web, callers::Member, cookies, extract::Form, html::page, problem::Answer, routes::Routes};
+use crate::{
+    Web, callers::SessionCaller, cookies, extract::Form, html::page, problem::Answer, routes::Routes,
+};
 
 const WEEKDAYS: [(i8, &str); 7] =
     [(1, "Mon"), (2, "Tue"), (3, "Wed"), (4, "Thu"), (5, "Fri"), (6, "Sat"), (7, "Sun")];
@@ -294,6 +296,6 @@ async fn change_password(
     or_again(&web, frame, changed.map(onward))
 }
 
-async fn export(State(web): State<Web>, Member(who): Member) -> Answer<Response> {
+async fn export(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
     Ok(download(&web, web.app.export(&who).await?, "/settings"))
 }

@@ -15,7 +15,7 @@ use sheaf_domain::invalid::Invalid;
 use super::settings::zone_names;
 use crate::{
     SignIn, Web,
-    callers::{Member, Visitor},
+    callers::{SessionCaller, Visitor},
     cookies::{self, SESSION_COOKIE},
     extract::{Form, Path, Query},
     html::{Message, Urls, page},
@@ -116,7 +116,7 @@ async fn arrive(State(web): State<Web>, headers: HeaderMap, Query(back): Query<R
     }
 }
 
-async fn sign_out(State(web): State<Web>, Member(who): Member) -> Answer<Response> {
+async fn sign_out(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
     web.app.sign_out(&who).await?;
     let signed_out = web.app.url().to("/signed-out");
     let next = match &web.sign_in {

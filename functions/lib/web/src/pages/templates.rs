@@ -8,16 +8,16 @@ use sheaf_app::{
     members::{is_starter, version},
 };
 use sheaf_domain::{
-    ask::RequestForm,
     ids::{RequestId, TemplateId},
     invalid::Invalid,
+    spec::RequestForm,
     template::Template as RequestTemplate,
 };
 
 use super::{
     clash::{self, Clash},
     frame::Frame,
-    wording::{Typed, Wording, fields_of, starting_form},
+    request_fields::{PostedRequest, RequestFields, fields_of, starting_form},
 };
 use crate::{
     Web,
@@ -50,7 +50,7 @@ struct Editor {
     /// The template's id and version, once it is saved.
     saved: Option<(TemplateId, String)>,
     name: String,
-    wording: Wording,
+    wording: RequestFields,
     clash: Option<Clash>,
 }
 
@@ -73,11 +73,11 @@ async fn edit(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) 
             (None, form.title.clone(), form)
         }
     };
-    let wording = Wording::new(&web, &frame.who, form, Invalid::default()).await?;
+    let wording = RequestFields::new(&web, &frame.who, form, Invalid::default()).await?;
     Ok(page(StatusCode::OK, &Editor { frame, saved, name, wording, clash: None }))
 }
 
-async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
+async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequest>) -> Answer<Response> {
     let (app, who) = (&web.app, &frame.who);
     let form = typed.form(who);
     let id = typed.id.map(TemplateId);
@@ -109,6 +109,6 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         Err(error) => (id.map(|id| (id, seen.unwrap_or_default().to_owned())), beside("name", error)?, None),
     };
     let status = clash::status(clash.as_ref(), &invalid);
-    let wording = Wording::new(&web, who, form, invalid).await?;
+    let wording = RequestFields::new(&web, who, form, invalid).await?;
     Ok(page(status, &Editor { frame, saved, name: typed.name, wording, clash }))
 }

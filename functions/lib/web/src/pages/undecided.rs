@@ -10,10 +10,10 @@ use sheaf_domain::{
     text::count,
 };
 
-use super::{frame::Frame, words};
+use super::{frame::Frame, labels};
 use crate::{
     Web,
-    callers::Member,
+    callers::SessionCaller,
     extract::{Form, Query},
     html::page,
     problem::Answer,
@@ -79,7 +79,11 @@ async fn list(State(web): State<Web>, frame: Frame, Query(outcome): Query<Outcom
     Ok(page(StatusCode::OK, &List { frame, undecided, outcome: outcome.in_words() }))
 }
 
-async fn decide(State(web): State<Web>, Member(who): Member, Form(ticked): Form<Ticked>) -> Answer<Response> {
+async fn decide(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Form(ticked): Form<Ticked>,
+) -> Answer<Response> {
     let mails: Option<Vec<_>> = ticked.mail.iter().map(|name| mail_named(name)).collect();
     let send_again = ticked.decision == Decision::Resend;
     let decided = web.app.decide_mails(&who, mails.ok_or(Error::NotFound)?, send_again).await?;

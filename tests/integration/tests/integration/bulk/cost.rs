@@ -10,7 +10,7 @@ use axum::http::Method;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     App,
-    ports::{Clock, CommitError, Fault, Item, Key, Range, RangePage, Store, Transaction},
+    ports::{Clock, CommitError, Item, ItemKey, PortError, Range, RangePage, Store, Transaction},
     worker::Worker,
 };
 use sheaf_embedded::DataFolder;
@@ -25,11 +25,11 @@ struct Billed {
 
 #[async_trait]
 impl Store for Billed {
-    async fn get(&self, key: &Key) -> Result<Option<Item>, Fault> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         self.store.get(key).await
     }
 
-    async fn range(&self, range: &Range) -> Result<RangePage, Fault> {
+    async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
         self.store.range(range).await
     }
 

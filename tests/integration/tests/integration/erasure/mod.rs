@@ -4,7 +4,7 @@ mod export;
 mod retention;
 
 use serde_json::{Value, json};
-use sheaf_app::ports::{Expect, Key, Store, Transaction, Write};
+use sheaf_app::ports::{Expect, ItemKey, Store, Transaction, Write};
 use sheaf_domain::request::Delivery;
 
 use crate::world::{CLIENT, DAY, HOUR, MINUTE, OWNER, SECOND, World, ask, but, text};
@@ -25,7 +25,7 @@ async fn is_stored(world: &World, trace: &str) -> bool {
 /// Removes a record behind Sheaf's back.
 async fn lose(world: &World, partition: &str, sort: &str) {
     let workspace = world.owner().await.get("/v1/audit/checkpoint").await.json()["workspace"].clone();
-    let key = Key { partition: format!("w#{}#{partition}", text(&workspace)), sort: sort.to_owned() };
+    let key = ItemKey { partition: format!("w#{}#{partition}", text(&workspace)), sort: sort.to_owned() };
     assert!(world.store.get(&key).await.unwrap().is_some(), "{key:?}");
     let loss = Transaction::new(vec![Write::Delete(key, Expect::Anything)]).unwrap();
     world.store.sqlite.commit(&loss).await.unwrap();

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     ports::{
-        Alarms, Clock, CommitError, Expect, Fault, Item, Key, Mailer, Outbound, OutgoingMail, Range,
+        Alarms, Clock, CommitError, Expect, Item, ItemKey, Mailer, Outbound, OutgoingMail, PortError, Range,
         RangePage, Store, Transaction, Write,
     },
     worker::JOB_PARTITIONS,
@@ -57,10 +57,10 @@ impl Clock for ManualClock {
 }
 
 #[derive(Default)]
-pub struct AlarmList(Mutex<BTreeSet<(Timestamp, Key)>>);
+pub struct AlarmList(Mutex<BTreeSet<(Timestamp, ItemKey)>>);
 
 impl AlarmList {
-    pub fn next_by(&self, time: Timestamp) -> Option<(Timestamp, Key)> {
+    pub fn next_by(&self, time: Timestamp) -> Option<(Timestamp, ItemKey)> {
         let mut alarms = self.0.lock().unwrap();
         if alarms.first()?.0 <= time { alarms.pop_first() } else { None }
     }
@@ -68,7 +68,7 @@ impl AlarmList {
 
 #[async_trait]
 impl Alarms for AlarmList {
-    async fn set(&self, _: JobId, row: &Key, at: Timestamp) -> Result<(), Fault> {
+    async fn set(&self, _: JobId, row: &ItemKey, at: Timestamp) -> Result<(), PortError> {
         self.0.lock().unwrap().insert((at, row.clone()));
         Ok(())
     }
@@ -156,8 +156,8 @@ pub enum Mishap {
 /// SQLite, with a stream of the job rows written, and mishaps on demand.
 pub struct WatchedStore {
     pub sqlite: Sqlite,
-    job_rows: Mutex<VecDeque<Key>>,
-    written: Mutex<Vec<Key>>,
+    job_rows: Mutex<VecDeque<ItemKey>>,
+    written: Mutex<Vec<ItemKey>>,
     mishaps: Mutex<VecDeque<Mishap>>,
     stall: Mutex<Option<(&'static str, Arc<Barrier>)>>,
 }
@@ -195,7 +195,7 @@ impl WatchedStore {
         self.sqlite.commit(&Transaction::new(vec![altered]).unwrap()).await.unwrap();
     }
 
-    pub fn next_job_row(&self) -> Option<Key> {
+    pub fn next_job_row(&self) -> Option<ItemKey> {
         self.job_rows.lock().unwrap().pop_front()
     }
 
@@ -215,11 +215,11 @@ impl WatchedStore {
 
 #[async_trait]
 impl Store for WatchedStore {
-    async fn get(&self, key: &Key) -> Result<Option<Item>, Fault> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         self.sqlite.get(key).await
     }
 
-    async fn range(&self, range: &Range) -> Result<RangePage, Fault> {
+    async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
         self.sqlite.range(range).await
     }
 
@@ -230,14 +230,14 @@ impl Store for WatchedStore {
             meeting.wait().await;
             meeting.wait().await;
         }
-        let unanswered = || Err(CommitError::Unknown(Fault::other("no answer")));
+        let unanswered = || Err(CommitError::Unknown(PortError::other("no answer")));
         let mishap = self.mishaps.lock().unwrap().pop_front();
         match mishap.unwrap_or(Mishap::None) {
             Mishap::None => self.apply(transaction).await,
             Mishap::Contended => Err(CommitError::Contended),
             Mishap::AppliedButUnanswered => self.apply(transaction).await.and(unanswered()),
             Mishap::LostUnanswered => unanswered(),
-            Mishap::DiskFull => Err(CommitError::Failed(Fault::StorageFull)),
+            Mishap::DiskFull => Err(CommitError::Failed(PortError::StorageFull)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Mutex};
 
 use async_trait::async_trait;
-use sheaf_app::ports::{Fault, Passwords};
+use sheaf_app::ports::{Passwords, PortError};
 use sheaf_embedded::Argon2Passwords;
 
 #[derive(Default)]
@@ -14,11 +14,11 @@ pub struct RememberedPasswords {
 
 #[async_trait]
 impl Passwords for RememberedPasswords {
-    async fn hash(&self, password: &str) -> Result<String, Fault> {
+    async fn hash(&self, password: &str) -> Result<String, PortError> {
         self.argon2.hash(password).await
     }
 
-    async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, Fault> {
+    async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, PortError> {
         let question = (password.to_owned(), hash.map(str::to_owned));
         if let Some(&verdict) = self.verdicts.lock().unwrap().get(&question) {
             return Ok(verdict);

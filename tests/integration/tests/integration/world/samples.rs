@@ -13,7 +13,7 @@ use std::{
 use serde_json::{Value, json};
 use sheaf_app::{
     format::{self, FORMAT},
-    ports::{Item, Key, Write},
+    ports::{Item, ItemKey, Write},
 };
 
 use super::text;
@@ -32,8 +32,8 @@ pub fn folder(format: u32) -> PathBuf {
 pub fn records(format: u32) -> Vec<Item> {
     let item = |line: &str| {
         let row: Value = serde_json::from_str(line).unwrap();
-        let key = Key { partition: text(&row["partition"]), sort: text(&row["sort"]) };
-        Item { key, stamp: 1, body: row["body"].to_string(), expires_at: None }
+        let key = ItemKey { partition: text(&row["partition"]), sort: text(&row["sort"]) };
+        Item { key, revision: 1, body: row["body"].to_string(), expires_at: None }
     };
     fs::read_to_string(folder(format).join("records.jsonl")).unwrap().lines().map(item).collect()
 }

@@ -8,10 +8,10 @@ use sheaf_domain::{
 use uuid::Uuid;
 
 use super::{Scope, earliest_id, key, whole};
-use crate::ports::{Key, Range};
+use crate::ports::{ItemKey, Range};
 
 impl Scope {
-    pub fn key(self, id: KeyId) -> Key {
+    pub fn key(self, id: KeyId) -> ItemKey {
         key(self.at("keys"), id)
     }
 
@@ -19,7 +19,7 @@ impl Scope {
         whole(self.at("keys")).reversed()
     }
 
-    pub fn key_activity_entry(self, id: KeyId, event: EventId) -> Key {
+    pub fn key_activity_entry(self, id: KeyId, event: EventId) -> ItemKey {
         key(self.at(format_args!("key#{id}")), event)
     }
 
@@ -31,15 +31,15 @@ impl Scope {
         Range { first: earliest_id(span.start), last: earliest_id(span.end), ..self.key_activity(id) }
     }
 
-    pub fn held_count(self, id: KeyId, day: Date) -> Key {
+    pub fn held_count(self, id: KeyId, day: Date) -> ItemKey {
         key(self.at(format_args!("held#{id}")), day)
     }
 
-    pub fn approval(self, id: ApprovalId) -> Key {
+    pub fn approval(self, id: ApprovalId) -> ItemKey {
         key(self.at(format_args!("approval#{id}")), "approval")
     }
 
-    pub fn approval_stub(self, id: ApprovalId) -> Key {
+    pub fn approval_stub(self, id: ApprovalId) -> ItemKey {
         key(self.at("approvals"), id)
     }
 
@@ -51,7 +51,7 @@ impl Scope {
         Range { first: earliest_id(span.start), last: earliest_id(span.end), ..self.approvals() }
     }
 
-    pub fn open_approval(self, stub: &Stub) -> Key {
+    pub fn open_approval(self, stub: &Stub) -> ItemKey {
         key(self.at("open-approvals"), format!("{:03}#{}", 999 - stub.risk.min(999), stub.id))
     }
 
@@ -59,19 +59,19 @@ impl Scope {
         whole(self.at("open-approvals"))
     }
 
-    pub fn repeat(self, effect_digest: &str) -> Key {
+    pub fn repeat(self, effect_digest: &str) -> ItemKey {
         key(self.at(format_args!("repeat#{effect_digest}")), "repeat")
     }
 
-    pub fn source(self, source_hash: &str) -> Key {
+    pub fn source(self, source_hash: &str) -> ItemKey {
         key(self.at(format_args!("source#{source_hash}")), "source")
     }
 
-    pub fn rehearsal(self, id: Uuid) -> Key {
+    pub fn dry_run(self, id: Uuid) -> ItemKey {
         key(self.at("rehearsals"), id)
     }
 
-    pub fn rehearsals(self) -> Range {
+    pub fn dry_runs(self) -> Range {
         whole(self.at("rehearsals"))
     }
 }

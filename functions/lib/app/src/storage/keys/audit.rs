@@ -8,11 +8,11 @@ use sheaf_domain::{
 use uuid::Uuid;
 
 use super::{AUDIT_SHARDS, Scope, UNSEALED_SHARDS, key, shard, starting, whole};
-use crate::ports::{Key, Range};
+use crate::ports::{ItemKey, Range};
 use crate::storage::tally::Counted;
 
 impl Scope {
-    pub fn audit_entry(self, id: EventId) -> Key {
+    pub fn audit_entry(self, id: EventId) -> ItemKey {
         key(self.at(format_args!("audit#{}", shard(id.0, AUDIT_SHARDS))), id)
     }
 
@@ -21,7 +21,7 @@ impl Scope {
     }
 
     /// Outside the workspace's own partitions, where the sealer finds it without asking each workspace.
-    pub fn unsealed_entry(self, id: EventId) -> Key {
+    pub fn unsealed_entry(self, id: EventId) -> ItemKey {
         key(self.unsealed().partition, format!("{}#{id}", self.0))
     }
 
@@ -29,7 +29,7 @@ impl Scope {
         starting(format!("unsealed#{}", shard(self.0.0, UNSEALED_SHARDS)), &format!("{}#", self.0))
     }
 
-    pub fn block(self, first_event: u64) -> Key {
+    pub fn block(self, first_event: u64) -> ItemKey {
         key(self.at("sealed"), format!("{first_event:020}"))
     }
 
@@ -38,7 +38,7 @@ impl Scope {
         Range { limit: 20, ..whole(self.at("sealed")) }
     }
 
-    pub fn tally(self, actor: Actor, counted: Counted, month: Date) -> Key {
+    pub fn tally(self, actor: Actor, counted: Counted, month: Date) -> ItemKey {
         let who = match actor {
             Actor::Member(MemberId(id)) | Actor::Key(KeyId(id)) => id,
             Actor::Client | Actor::System | Actor::Anonymous => Uuid::nil(),
@@ -47,15 +47,15 @@ impl Scope {
         key(self.at(format_args!("tally#{who}")), format!("{what}#{}", month.strftime("%Y-%m")))
     }
 
-    pub fn erasure(self, client: ClientId) -> Key {
+    pub fn erasure(self, client: ClientId) -> ItemKey {
         key(self.at("erasures"), client)
     }
 
-    pub fn retention(self) -> Key {
+    pub fn retention(self) -> ItemKey {
         key(self.at("retention"), "retention")
     }
 
-    pub fn export_order(self, member: MemberId) -> Key {
+    pub fn export_order(self, member: MemberId) -> ItemKey {
         key(self.at("exports"), member)
     }
 

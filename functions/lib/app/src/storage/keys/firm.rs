@@ -12,14 +12,14 @@ use sheaf_domain::{
 use uuid::Uuid;
 
 use super::{Scope, key, starting, whole};
-use crate::ports::{Key, Range};
+use crate::ports::{ItemKey, Range};
 
 impl Scope {
-    pub fn workspace(self) -> Key {
+    pub fn workspace(self) -> ItemKey {
         key(self.at("firm"), "workspace")
     }
 
-    pub fn member(self, id: MemberId) -> Key {
+    pub fn member(self, id: MemberId) -> ItemKey {
         key(self.at("members"), id)
     }
 
@@ -27,11 +27,11 @@ impl Scope {
         whole(self.at("members"))
     }
 
-    pub fn client(self, id: ClientId) -> Key {
+    pub fn client(self, id: ClientId) -> ItemKey {
         key(self.at("clients"), id)
     }
 
-    pub fn client_request(self, client: ClientId, request: RequestId) -> Key {
+    pub fn client_request(self, client: ClientId, request: RequestId) -> ItemKey {
         key(self.at(format_args!("client#{client}")), request)
     }
 
@@ -39,7 +39,7 @@ impl Scope {
         whole(self.at(format_args!("client#{client}"))).reversed()
     }
 
-    pub fn client_by_name(self, client: &Client) -> Key {
+    pub fn client_by_name(self, client: &Client) -> ItemKey {
         let name = search::words(client.recipient.display_name()).join("-");
         key(self.at("client-names"), format!("{name:.60}#{}", client.id))
     }
@@ -48,7 +48,7 @@ impl Scope {
         whole(self.at("client-names"))
     }
 
-    pub fn client_search_entry(self, word: &str, client: ClientId) -> Key {
+    pub fn client_search_entry(self, word: &str, client: ClientId) -> ItemKey {
         key(self.of_word("client", word), format!("{word}#{client}"))
     }
 
@@ -56,11 +56,11 @@ impl Scope {
         starting(self.of_word("client", start_of_word), start_of_word)
     }
 
-    pub fn address(self, address_hash: &str) -> Key {
+    pub fn address(self, address_hash: &str) -> ItemKey {
         key(self.at(format_args!("address#{address_hash}")), "address")
     }
 
-    pub fn template(self, id: TemplateId) -> Key {
+    pub fn template(self, id: TemplateId) -> ItemKey {
         key(self.at("templates"), id)
     }
 
@@ -68,7 +68,7 @@ impl Scope {
         whole(self.at("templates"))
     }
 
-    pub fn attachment(self, id: AttachmentId) -> Key {
+    pub fn attachment(self, id: AttachmentId) -> ItemKey {
         key(self.at("attachments"), id)
     }
 
@@ -84,7 +84,7 @@ impl Scope {
         whole(self.at("bulk-rows"))
     }
 
-    pub fn recurrence(self, id: RecurrenceId) -> Key {
+    pub fn recurrence(self, id: RecurrenceId) -> ItemKey {
         key(self.at("recurrences"), id)
     }
 
@@ -92,15 +92,15 @@ impl Scope {
         whole(self.at("recurrences"))
     }
 
-    pub fn bulk(self, id: BulkId) -> Key {
+    pub fn bulk(self, id: BulkId) -> ItemKey {
         key(self.at("bulks"), id)
     }
 
-    pub fn bulk_rows(self, id: BulkId) -> Key {
+    pub fn bulk_rows(self, id: BulkId) -> ItemKey {
         key(self.at("bulk-rows"), id)
     }
 
-    pub fn invitation(self, id: InvitationId) -> Key {
+    pub fn invitation(self, id: InvitationId) -> ItemKey {
         key(self.at("invitations"), id)
     }
 
@@ -108,7 +108,7 @@ impl Scope {
         whole(self.at("invitations"))
     }
 
-    pub fn webhook(self, id: WebhookId) -> Key {
+    pub fn webhook(self, id: WebhookId) -> ItemKey {
         key(self.at("webhooks"), id)
     }
 
@@ -116,7 +116,7 @@ impl Scope {
         whole(self.at("webhooks"))
     }
 
-    pub fn delivery(self, id: WebhookId, event: EventId) -> Key {
+    pub fn delivery(self, id: WebhookId, event: EventId) -> ItemKey {
         key(self.at(format_args!("webhook#{id}")), event)
     }
 
@@ -124,7 +124,7 @@ impl Scope {
         whole(self.at(format_args!("webhook#{id}"))).reversed()
     }
 
-    pub fn usage_entry(self, id: Uuid) -> Key {
+    pub fn usage_entry(self, id: Uuid) -> ItemKey {
         key(self.at("usage"), id)
     }
 
@@ -136,23 +136,23 @@ impl Scope {
         Range { first: day.to_string(), ..whole(self.at("mail-count")) }
     }
 
-    pub fn devices(self, member: MemberId) -> Key {
+    pub fn devices(self, member: MemberId) -> ItemKey {
         key(self.at("devices"), member)
     }
 
-    pub fn notice_mark(self, job: JobId) -> Key {
+    pub fn notice_mark(self, job: JobId) -> ItemKey {
         key(self.at(format_args!("notice#{job}")), "notice")
     }
 
-    pub fn build_order(self, object_digest: &str) -> Key {
+    pub fn build_order(self, object_digest: &str) -> ItemKey {
         key(self.at(format_args!("order#{object_digest}")), "order")
     }
 
-    pub fn idempotency(self, key_hash: &str) -> Key {
+    pub fn idempotency(self, key_hash: &str) -> ItemKey {
         key(self.at(format_args!("once#{key_hash}")), "once")
     }
 
-    pub fn mail_count(self, day: Date, lane: u32) -> Key {
+    pub fn mail_count(self, day: Date, lane: u32) -> ItemKey {
         key(self.at("mail-count"), format!("{day}#{lane}"))
     }
 
@@ -160,7 +160,7 @@ impl Scope {
         starting(self.at("mail-count"), &day.to_string())
     }
 
-    pub fn failed_job(self, id: JobId) -> Key {
+    pub fn failed_job(self, id: JobId) -> ItemKey {
         key(self.at("failed-jobs"), id)
     }
 

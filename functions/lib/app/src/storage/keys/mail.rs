@@ -7,14 +7,14 @@ use sheaf_domain::{
 };
 
 use super::{Scope, instant, key, whole};
-use crate::ports::{Key, Range};
+use crate::ports::{ItemKey, Range};
 
-pub fn mail_pause() -> Key {
+pub fn mail_pause() -> ItemKey {
     key("mailer", "pause")
 }
 
 impl Scope {
-    pub fn waiting_mail(self, place: Timestamp, job: JobId) -> Key {
+    pub fn waiting_mail(self, place: Timestamp, job: JobId) -> ItemKey {
         key(self.at("mail-line"), format!("{}#{job}", instant(place)))
     }
 
@@ -22,7 +22,7 @@ impl Scope {
         whole(self.at("mail-line"))
     }
 
-    pub fn unsent(self, bulk: BulkId, request: RequestId) -> Key {
+    pub fn unsent(self, bulk: BulkId, request: RequestId) -> ItemKey {
         key(self.at(format_args!("bulk-unsent#{bulk}")), request)
     }
 
@@ -30,7 +30,7 @@ impl Scope {
         whole(self.at(format_args!("bulk-unsent#{bulk}")))
     }
 
-    pub fn gathering(self, bulk: BulkId, purpose: &Purpose) -> Key {
+    pub fn gathering(self, bulk: BulkId, purpose: &Purpose) -> ItemKey {
         key(self.at("gatherings"), format!("{bulk}#{}", purpose.name()))
     }
 }

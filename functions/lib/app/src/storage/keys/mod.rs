@@ -16,7 +16,7 @@ use sheaf_domain::ids::{JobId, WorkspaceId};
 use uuid::Uuid;
 
 pub use self::mail::mail_pause;
-use crate::ports::{Direction, Key, Range};
+use crate::ports::{Direction, ItemKey, Range};
 
 const JOB_SHARDS: u8 = 16;
 const AUDIT_SHARDS: u8 = 4;
@@ -33,19 +33,19 @@ pub const UPLOAD: &str = "part#upload#";
 pub const APPROVAL: &str = "approval#";
 pub const EVENT: &str = "event#";
 
-pub fn session(token_hash: &str) -> Key {
+pub fn session(token_hash: &str) -> ItemKey {
     key(format!("session#{token_hash}"), "session")
 }
 
-pub fn login(address_hash: &str) -> Key {
+pub fn login(address_hash: &str) -> ItemKey {
     key(format!("login#{address_hash}"), "login")
 }
 
-pub fn identity(subject_hash: &str) -> Key {
+pub fn identity(subject_hash: &str) -> ItemKey {
     key(format!("identity#{subject_hash}"), "identity")
 }
 
-pub fn invitation_to(address_hash: &str, workspace: WorkspaceId) -> Key {
+pub fn invitation_to(address_hash: &str, workspace: WorkspaceId) -> ItemKey {
     key(format!("invited#{address_hash}"), workspace)
 }
 
@@ -54,29 +54,29 @@ pub fn invitations_to(address_hash: &str) -> Range {
 }
 
 /// Set once every key that 0.1.0 gave the gateway has a job to replace it.
-pub fn key_digests() -> Key {
+pub fn key_digests() -> ItemKey {
     key("upkeep", "key-digests")
 }
 
 /// Set once every workspace has a job that adds the search words which 0.1.0 left out.
-pub fn search_upgrade() -> Key {
+pub fn search_upgrade() -> ItemKey {
     key("upkeep", "search")
 }
 
 /// When the restored store that was last taken up was made.
-pub fn last_restore() -> Key {
+pub fn last_restore() -> ItemKey {
     key("upkeep", "restore")
 }
 
-pub fn throttle(subject_hash: &str) -> Key {
+pub fn throttle(subject_hash: &str) -> ItemKey {
     key(format!("throttle#{subject_hash}"), "throttle")
 }
 
-pub fn setup() -> Key {
+pub fn setup() -> ItemKey {
     key("setup", "setup")
 }
 
-pub fn directory_entry(workspace: WorkspaceId) -> Key {
+pub fn directory_entry(workspace: WorkspaceId) -> ItemKey {
     key("workspaces", workspace)
 }
 
@@ -84,7 +84,7 @@ pub fn directory() -> Range {
     whole("workspaces")
 }
 
-pub fn job(id: JobId, due: Timestamp) -> Key {
+pub fn job(id: JobId, due: Timestamp) -> ItemKey {
     key(format!("{JOBS}{}", shard(id.0, JOB_SHARDS)), format!("{}#{id}", instant(due)))
 }
 
@@ -98,7 +98,7 @@ pub fn jobs_due_from(time: Timestamp) -> impl Iterator<Item = Range> {
 }
 
 /// The time that the clock showed when it was last found far ahead of the jobs.
-pub fn clock_leap() -> Key {
+pub fn clock_leap() -> ItemKey {
     key("clock", "leap")
 }
 
@@ -106,7 +106,7 @@ pub fn unsealed() -> impl Iterator<Item = Range> {
     (0..UNSEALED_SHARDS).map(|shard| whole(format!("unsealed#{shard}")))
 }
 
-pub fn owner_of_unsealed(key: &Key) -> Option<Scope> {
+pub fn owner_of_unsealed(key: &ItemKey) -> Option<Scope> {
     key.sort.split_once('#')?.0.parse().ok().map(Scope)
 }
 
@@ -125,8 +125,8 @@ impl Scope {
     }
 }
 
-fn key(partition: impl Into<String>, sort: impl Display) -> Key {
-    Key { partition: partition.into(), sort: sort.to_string() }
+fn key(partition: impl Into<String>, sort: impl Display) -> ItemKey {
+    ItemKey { partition: partition.into(), sort: sort.to_string() }
 }
 
 fn whole(partition: impl Into<String>) -> Range {

@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use sheaf_app::{Error, auth::SignedIn};
 use sheaf_domain::{
-    ask::{DocumentForm, RequestForm},
     attachment::Attachment,
     cadence::CadenceForm,
     date,
     ids::{AttachmentId, RequestId, TemplateId},
     invalid::Invalid,
+    spec::{DocumentForm, RequestForm},
     text,
 };
 use uuid::Uuid;
@@ -19,14 +19,14 @@ use crate::Web;
 const ROWS_TO_START: usize = 2;
 
 /// As it is shown.
-pub struct Wording {
+pub struct RequestFields {
     pub form: RequestForm,
     pub cadence: CadenceForm,
     pub attachments: Vec<Attachment>,
     pub invalid: Invalid,
 }
 
-impl Wording {
+impl RequestFields {
     pub async fn new(
         web: &Web,
         who: &SignedIn,
@@ -58,7 +58,7 @@ pub async fn starting_form(
         (Some(id), _) => web.app.template(who, id).await?.fill(RequestForm::default()),
         (None, Some(id)) => {
             let RequestForm { title, message, documents, cadence, attachments, .. } =
-                (&web.app.request(who, id).await?.ask()).into();
+                (&web.app.request(who, id).await?.spec()).into();
             RequestForm { title, message, documents, cadence, attachments, ..RequestForm::default() }
         }
         (None, None) => RequestForm::default(),
@@ -91,7 +91,7 @@ pub fn fields_of(form: &RequestForm) -> Fields {
 /// As it is posted.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Typed {
+pub struct PostedRequest {
     /// Of the draft or template, once it has one.
     pub id: Option<Uuid>,
     /// Of that record, when the form was filled from it.
@@ -117,7 +117,7 @@ pub struct Typed {
     attachment: Vec<AttachmentId>,
 }
 
-impl Typed {
+impl PostedRequest {
     pub fn form(&self, who: &SignedIn) -> RequestForm {
         let typed = self.clone();
         let rows = typed.document_title.into_iter().zip(typed.document_description).zip(typed.document_need);

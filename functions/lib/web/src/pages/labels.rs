@@ -5,7 +5,8 @@ use sheaf_domain::{
     approval::{Approval, State, Succession},
     key::KeyStatus,
     request::{
-        Attention, DocumentStatus, FileStatus, Hold, MailState, NoReminders, Purpose, Shelf, Status, Summary,
+        Attention, Category, DocumentStatus, FileStatus, Hold, MailState, NoReminders, Purpose, Status,
+        Summary,
     },
     text::count,
     tier::Tier,
@@ -13,24 +14,24 @@ use sheaf_domain::{
 
 use crate::html::Tag;
 
-pub fn shelf(shelf: Shelf) -> &'static str {
-    match shelf {
-        Shelf::All => "All",
-        Shelf::Open => "Open",
-        Shelf::Review => "To review",
-        Shelf::Attention => "Needs you",
-        Shelf::Waiting => "Waiting",
-        Shelf::Late => "Late",
-        Shelf::Unopened => "Never opened",
-        Shelf::Bounced => "Bounced",
-        Shelf::Complete => "Complete",
-        Shelf::Cancelled => "Cancelled",
+pub fn category(category: Category) -> &'static str {
+    match category {
+        Category::All => "All",
+        Category::Open => "Open",
+        Category::Review => "To review",
+        Category::Attention => "Needs you",
+        Category::Waiting => "Waiting",
+        Category::Late => "Late",
+        Category::Unopened => "Never opened",
+        Category::Bounced => "Bounced",
+        Category::Complete => "Complete",
+        Category::Cancelled => "Cancelled",
     }
 }
 
 pub fn request_tags(summary: &Summary, today: Date) -> Vec<Tag> {
     let mut tags = Vec::new();
-    if summary.is_on(Shelf::Review, today) {
+    if summary.is_on(Category::Review, today) {
         tags.push(Tag::new(format!("{} to review", count(summary.files_to_review, "file")), "info"));
         tags.extend(
             (summary.files_flagged > 0)
@@ -41,7 +42,7 @@ pub fn request_tags(summary: &Summary, today: Date) -> Vec<Tag> {
     match summary.status {
         Status::Cancelled => tags.push(Tag::new("Cancelled", "plain")),
         Status::Complete => tags.push(Tag::new("Complete", "good")),
-        Status::Open if summary.is_on(Shelf::Late, today) => tags.push(Tag::new("Late", "bad")),
+        Status::Open if summary.is_on(Category::Late, today) => tags.push(Tag::new("Late", "bad")),
         Status::Open if !tags.is_empty() => {}
         Status::Open if summary.link_opened || summary.files > 0 => tags.push(Tag::new("Waiting", "plain")),
         Status::Open => tags.push(Tag::new("Not opened yet", "plain")),

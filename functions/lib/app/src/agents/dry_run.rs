@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use sheaf_domain::{
-    approval::{Action, Approval, Decision, Outcome, State},
+    approval::{Action, Approval, Decision, MailOutcome, State},
     ids::RequestId,
     media::Media,
     request::{Content, Request, Tell, Upload, Uploader, VerdictTerms},
@@ -23,44 +23,44 @@ pub(super) fn is_simulated(id: Uuid) -> bool {
 
 impl App {
     /// One id serves for the approval and for its request.
-    pub(super) async fn rehearse(&self, scope: Scope, mut approval: Approval) -> Result<Approval> {
+    pub(super) async fn record_dry_run(&self, scope: Scope, mut approval: Approval) -> Result<Approval> {
         let id = Builder::from_custom_bytes(self.random_bytes()).into_uuid();
         approval.id = id.into();
         if let Action::SendRequest { request, .. } = &mut approval.action {
             *request = id.into();
         }
         let mut change = self.change();
-        change.write_until(&Slot::vacant(scope.rehearsal(id)), &approval, change.now + REMEMBERED);
+        change.write_until(&Slot::vacant(scope.dry_run(id)), &approval, change.now + REMEMBERED);
         change.commit().await.map(|()| approval)
     }
 
     /// A simulated member always says yes.
-    pub(super) async fn rehearsal(&self, scope: Scope, id: Uuid) -> Result<Approval> {
-        let approval: Approval = self.fetch(scope.rehearsal(id)).await?;
+    pub(super) async fn dry_run(&self, scope: Scope, id: Uuid) -> Result<Approval> {
+        let approval: Approval = self.fetch(scope.dry_run(id)).await?;
         let note = Some("Simulated. No member saw this, and nothing was sent.".to_owned());
         let decision = Decision { by: approval.member, at: approval.created_at, note, left_out: Vec::new() };
-        let outcomes = approval.action.mailed().into_iter().map(|id| (id, Outcome::Simulated)).collect();
+        let outcomes = approval.action.mailed().into_iter().map(|id| (id, MailOutcome::Simulated)).collect();
         Ok(Approval { state: State::Approved(decision), outcomes, ..approval })
     }
 
-    pub(super) async fn request_or_rehearsal(&self, scope: Scope, id: RequestId) -> Result<Request> {
+    pub(super) async fn request_or_dry_run(&self, scope: Scope, id: RequestId) -> Result<Request> {
         if is_simulated(id.0) {
-            self.rehearsed_request(scope, id).await
+            self.dry_run_request(scope, id).await
         } else {
             self.read_request(scope, id).await
         }
     }
 
     /// The request as if it had gone, and its first file had come and been refused.
-    async fn rehearsed_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
-        let Approval { action: Action::SendRequest { ask, .. }, member, created_at: at, .. } =
-            self.rehearsal(scope, id.0).await?
+    async fn dry_run_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
+        let Approval { action: Action::SendRequest { spec, .. }, member, created_at: at, .. } =
+            self.dry_run(scope, id.0).await?
         else {
             return Err(Error::NotFound);
         };
         let mut ids = (0_u32..).map(|number| self.derived_id::<Uuid>(&(id, number)));
         let mut request =
-            Request::send(id, id.0.into(), *ask, 0, || ids.next().unwrap_or_default().into(), at);
+            Request::send(id, id.0.into(), *spec, 0, || ids.next().unwrap_or_default().into(), at);
         let (file, name, start) = (id.0.into(), "simulated.pdf".to_owned(), b"%PDF-");
         let content =
             Content { size: 5, sha256: "0".repeat(64), version: None, media: Media::of(start, &name)? };

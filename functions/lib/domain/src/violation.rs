@@ -3,7 +3,7 @@
 use crate::{media::MAX_FILE_MEGABYTES, request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Objection {
+pub enum Violation {
     #[error("That is not part of this request.")]
     NoSuchPart,
     #[error("This request was cancelled.")]
@@ -111,13 +111,13 @@ pub enum Objection {
     WrongCode,
 }
 
-impl Objection {
+impl Violation {
     pub fn is_about_type(self) -> bool {
         matches!(self, Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile)
     }
 
     pub fn is_about_link(self) -> bool {
-        use Objection::{Cancelled, CodeRequired, LinkExpired, LinkReplaced, LinkStillWorks};
+        use Violation::{Cancelled, CodeRequired, LinkExpired, LinkReplaced, LinkStillWorks};
         matches!(self, Cancelled | CodeRequired | LinkExpired | LinkReplaced | LinkStillWorks)
     }
 

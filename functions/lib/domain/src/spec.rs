@@ -70,7 +70,7 @@ pub struct Sender {
 
 /// Everything that sending will do. A preview shows this, and sending takes nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ask {
+pub struct RequestSpec {
     pub sender: Sender,
     pub recipient: Recipient,
     pub title: Option<String>,
@@ -88,7 +88,7 @@ pub struct Ask {
 
 impl RequestForm {
     /// Leaves the attachments for the caller, who can look them up.
-    pub fn parse(&self, member: &Member, settings: &Settings, today: Date) -> Result<Ask, Invalid> {
+    pub fn parse(&self, member: &Member, settings: &Settings, today: Date) -> Result<RequestSpec, Invalid> {
         let (form, mut invalid) = (self.for_period(today, settings.language), Invalid::default());
         self.check_placeholders(&mut invalid);
         let email = invalid.take("recipient.email", form.email.parse::<Address>());
@@ -120,7 +120,7 @@ impl RequestForm {
         };
         let (recipient, hours, language) =
             (Recipient { email, name }, settings.hours.clone(), settings.language);
-        Ok(Ask {
+        Ok(RequestSpec {
             sender,
             recipient,
             title,
@@ -157,19 +157,19 @@ impl RequestForm {
     }
 }
 
-impl From<&Ask> for RequestForm {
-    fn from(ask: &Ask) -> Self {
+impl From<&RequestSpec> for RequestForm {
+    fn from(spec: &RequestSpec) -> Self {
         Self {
-            email: ask.recipient.email.to_string(),
-            name: ask.recipient.name.clone().unwrap_or_default(),
-            title: ask.title.clone().unwrap_or_default(),
-            message: ask.message.clone().unwrap_or_default(),
-            deadline: ask.deadline.to_string(),
-            documents: ask.documents.iter().map(Into::into).collect(),
-            cadence: Some((&ask.cadence).into()),
-            cc: listed(&ask.cc),
-            bcc: listed(&ask.bcc),
-            attachments: ask.attachments.iter().map(|attachment| attachment.id).collect(),
+            email: spec.recipient.email.to_string(),
+            name: spec.recipient.name.clone().unwrap_or_default(),
+            title: spec.title.clone().unwrap_or_default(),
+            message: spec.message.clone().unwrap_or_default(),
+            deadline: spec.deadline.to_string(),
+            documents: spec.documents.iter().map(Into::into).collect(),
+            cadence: Some((&spec.cadence).into()),
+            cc: listed(&spec.cc),
+            bcc: listed(&spec.bcc),
+            attachments: spec.attachments.iter().map(|attachment| attachment.id).collect(),
             template: None,
         }
     }
@@ -185,7 +185,7 @@ impl From<&Wanted> for DocumentForm {
     }
 }
 
-impl Ask {
+impl RequestSpec {
     /// Takes on a known client's name, language and clock.
     pub fn suit(&mut self, client: &Client) {
         self.recipient.name = self.recipient.name.take().or_else(|| client.recipient.name.clone());

@@ -18,7 +18,7 @@ pub(super) struct News {
 
 impl Request {
     /// Queues whatever has fallen due. Calling it early or twice does nothing.
-    pub fn tend(&mut self, now: Timestamp) {
+    pub fn advance(&mut self, now: Timestamp) {
         let is_due = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
         if is_due(self.notice_due) {
             self.queue_notice(now);
@@ -53,10 +53,10 @@ impl Request {
         }
     }
 
-    pub(super) fn next_duty(&self, now: Timestamp) -> Option<Timestamp> {
-        let duties =
+    pub(super) fn next_due(&self, now: Timestamp) -> Option<Timestamp> {
+        let schedule =
             [self.notice_due, self.next_reminder(now), self.runs_out_at(now), self.news.map(|news| news.due)];
-        duties.into_iter().flatten().min()
+        schedule.into_iter().flatten().min()
     }
 
     pub(super) fn client_acted(&mut self, now: Timestamp) {

@@ -4,7 +4,7 @@ use sheaf_domain::{
     approval::{Action, Approval, State, Succession},
     event::Actor,
     key::ApiKey,
-    objection::Objection,
+    violation::Violation,
     workspace::Workspace,
 };
 
@@ -12,7 +12,7 @@ use crate::{
     App, Result,
     agents::Outlook,
     bulk::Rows,
-    ports::Fault,
+    ports::PortError,
     sending::Dispatch,
     storage::{Scope, Slot},
     worker::job::Job,
@@ -33,35 +33,35 @@ impl App {
         outlook: Outlook,
     ) -> Result<Approval> {
         if self.secret.digest(&approval.action) != approval.digest {
-            return Err(Fault::other("an approval does not match its digest").into());
+            return Err(PortError::other("an approval does not match its digest").into());
         }
         let scope = Scope(workspace.id);
         let today = workspace.settings.hours.date_at(self.now());
-        let ticked = approval.action.without(approval.left_out()).ok_or(Objection::NoRowsChosen)?;
+        let ticked = approval.action.without(approval.left_out()).ok_or(Violation::NoRowsChosen)?;
         let mut change = match ticked {
             _ if !key.found()?.is_live(self.now()) => {
                 approval.state = State::Superseded(Succession::KeyEnded);
                 self.change()
             }
-            Action::SendRequest { ask, .. } if ask.deadline < today => {
-                return Err(Objection::DeadlinePassed.into());
+            Action::SendRequest { spec, .. } if spec.deadline < today => {
+                return Err(Violation::DeadlinePassed.into());
             }
-            Action::SendRequest { request: id, ask } => {
+            Action::SendRequest { request: id, spec } => {
                 self.ensure_room_for_requests(scope, 1).await?;
                 let address = match outlook.address {
                     Some(address) => address,
-                    None => self.address(scope, &ask.recipient.email).await?,
+                    None => self.address(scope, &spec.recipient.email).await?,
                 };
                 let mut change = self.change();
                 change.send(
                     scope,
-                    Dispatch { id, ask: *ask, address: &address, actor, approval: Some(approval.id) },
+                    Dispatch { id, spec: *spec, address: &address, actor, approval: Some(approval.id) },
                 );
                 change
             }
             Action::SendBatch(batch) => {
-                if batch.asks().any(|ask| ask.deadline < today) {
-                    return Err(Objection::DeadlinePassed.into());
+                if batch.specs().any(|spec| spec.deadline < today) {
+                    return Err(Violation::DeadlinePassed.into());
                 }
                 self.ensure_room_for_requests(scope, batch.rows.len()).await?;
                 let mut change = self.change();
