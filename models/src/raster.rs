@@ -32,7 +32,8 @@ impl<const CHANNELS: usize> Raster<CHANNELS> {
     }
 
     pub fn oriented(self, orientation: Orientation) -> Self {
-        let (width, height) = (self.width as u32, self.height as u32);
+        let width = self.width as u32;
+        let height = self.height as u32;
         let image = match CHANNELS {
             1 => GrayImage::from_raw(width, height, self.pixels).map(DynamicImage::from),
             _ => RgbImage::from_raw(width, height, self.pixels).map(DynamicImage::from),
@@ -96,8 +97,10 @@ impl Grey {
     pub fn sample(&self, x: f32, y: f32) -> f32 {
         let x = (x - 0.5).clamp(0.0, (self.width - 1) as f32);
         let y = (y - 0.5).clamp(0.0, (self.height - 1) as f32);
-        let (left, top) = (x as usize, y as usize);
-        let (right, bottom) = ((left + 1).min(self.width - 1), (top + 1).min(self.height - 1));
+        let left = x as usize;
+        let top = y as usize;
+        let right = (left + 1).min(self.width - 1);
+        let bottom = (top + 1).min(self.height - 1);
         let across = |row: usize| {
             let [a, b] = [left, right].map(|column| f32::from(self.pixels[row * self.width + column]));
             a + (b - a) * (x - left as f32)
@@ -128,7 +131,8 @@ impl Rgb {
 
     pub fn jpeg(&self) -> Option<Vec<u8>> {
         let mut jpeg = Vec::new();
-        let (width, height) = (self.width.try_into().ok()?, self.height.try_into().ok()?);
+        let width = self.width.try_into().ok()?;
+        let height = self.height.try_into().ok()?;
         let encoder = jpeg_encoder::Encoder::new(&mut jpeg, 82);
         encoder.encode(&self.pixels, width, height, jpeg_encoder::ColorType::Rgb).ok()?;
         Some(jpeg)

@@ -46,7 +46,8 @@ pub fn read(
     asked: &Asked,
     is_first: bool,
 ) -> anyhow::Result<PageText> {
-    let (mut page, mut spent) = (PageText::default(), 0.0);
+    let mut page = PageText::default();
+    let mut spent = 0.0;
     let mut queue = by_promise(survey, asked).into_iter();
     let mut goal = Goal::Kind(WITHOUT_SIGN);
     for line in queue.by_ref() {

@@ -45,8 +45,8 @@ impl DemoArgs {
 }
 
 async fn fill(app: &App) -> anyhow::Result<()> {
-    let (passwords, password) =
-        (Argon2Passwords::default(), uuid::Uuid::new_v4().simple().to_string().split_off(20));
+    let passwords = Argon2Passwords::default();
+    let password = uuid::Uuid::new_v4().simple().to_string().split_off(20);
     let zone = Some(TimeZone::system()).filter(|zone| zone.iana_name().is_some()).unwrap_or(TimeZone::UTC);
     app.add_user(&passwords, "Example & Co", EMAIL, &password, zone).await?;
     let who = app.signed_in(&app.sign_in(&passwords, EMAIL, &password, &[]).await?).await?;
@@ -124,7 +124,8 @@ impl Demo<'_> {
         name: &str,
         lines: &str,
     ) -> anyhow::Result<FileId> {
-        let (holder, bytes) = (self.link(request).await?, pdf(lines));
+        let holder = self.link(request).await?;
+        let bytes = pdf(lines);
         let new = NewFile {
             replaces: None,
             shown: Vec::new(),
@@ -181,7 +182,8 @@ fn pdf(lines: &str) -> Vec<u8> {
         format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
     ];
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
+    let mut file = "%PDF-1.4\n".to_owned();
+    let mut table = "xref\n0 6\n0000000000 65535 f \n".to_owned();
     for (number, object) in (1..).zip(objects) {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");

@@ -45,7 +45,8 @@ impl McpArgs {
         let relay = Relay { args: self, key: key.trim().to_owned(), http, version: Mutex::default() };
         std::thread::scope(|calls| {
             for line in io::stdin().lock().lines() {
-                let (line, relay) = (line?, &relay);
+                let line = line?;
+                let relay = &relay;
                 // A call that waits for a decision must not hold up the others.
                 calls.spawn(move || {
                     relay.answer(&line).map(|answer| writeln!(io::stdout().lock(), "{answer}"))

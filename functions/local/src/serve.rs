@@ -118,7 +118,8 @@ impl ServeArgs {
             worker.take_up_after_restore().await?;
             data.finish_restoring()?;
         }
-        let (stop, (arrivals, arrived)) = (stop_on_signal()?, mpsc::unbounded_channel());
+        let stop = stop_on_signal()?;
+        let (arrivals, arrived) = mpsc::unbounded_channel();
         let jobs = tokio::spawn(background::run_jobs(worker.clone(), store, stop.clone()));
         tokio::spawn(background::seal_trails(worker.clone()));
         tokio::spawn(checking::take_uploads(worker, inspector, files.clone(), arrived));
@@ -197,7 +198,8 @@ async fn ready_models() -> anyhow::Result<PathBuf> {
 }
 
 pub fn stop_on_signal() -> anyhow::Result<CancellationToken> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     let stop = CancellationToken::new();
     let signalled = stop.clone();
     tokio::spawn(async move {

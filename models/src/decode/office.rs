@@ -48,7 +48,8 @@ fn is_locked(archive: &mut ZipArchive<Cursor<&[u8]>>) -> bool {
 
 fn paragraphs(xml: impl Read) -> Result<String, DecodeError> {
     let mut reader = quick_xml::Reader::from_reader(BufReader::new(xml));
-    let (mut text, mut buffer) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut buffer = Vec::new();
     while text.len() < MAX_TEXT {
         match reader.read_event_into(&mut buffer).map_err(|_| DecodeError::Damaged)? {
             Event::Text(run) => text += &run.xml10_content(),

@@ -53,7 +53,8 @@ impl Pdf {
         let page = self.drawn.pages().get(index as usize).ok_or(DecodeError::Damaged)?;
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-        let (cache, settings) = (InterpreterCache::new(), InterpreterSettings::default());
+        let cache = InterpreterCache::new();
+        let settings = InterpreterSettings::default();
         let placement = page.initial_transform(true).to_kurbo();
         let mut tally = Tally { page_area: bounds.area(), glyphs: [0; 4], pictured: 0.0 };
         interpret_page(page, &mut Context::new(placement, bounds, &cache, page.xref(), settings), &mut tally);

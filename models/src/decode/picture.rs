@@ -69,7 +69,8 @@ fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, Orientation), DecodeError> {
 }
 
 fn flatten(image: DynamicImage) -> Rgb {
-    let (width, height) = (image.width() as usize, image.height() as usize);
+    let width = image.width() as usize;
+    let height = image.height() as usize;
     if image.has_alpha() {
         Rgb::from_rgba(width, height, &image.into_rgba8())
     } else {

@@ -26,7 +26,8 @@ pub fn serve_decoder_if_asked() {
 }
 
 fn serve() -> io::Result<()> {
-    let (mut requests, mut replies) = (io::stdin().lock(), io::stderr().lock());
+    let mut requests = io::stdin().lock();
+    let mut replies = io::stderr().lock();
     let mut file = File::Unpaged;
     let mut deadline = 0;
     while let Ok(frame) = wire::receive(&mut requests) {

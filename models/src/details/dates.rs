@@ -24,7 +24,9 @@ const MONTHS: [&str; 12] = [
 /// At each place in the text, the first of these forms that matches is taken.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     let month = MONTHS.join("|");
-    let (day, year, nth) = ("[0-3]?[0-9]", "(?:19|20)[0-9]{2}", "(?:st|nd|rd|th|er)?");
+    let day = "[0-3]?[0-9]";
+    let year = "(?:19|20)[0-9]{2}";
+    let nth = "(?:st|nd|rd|th|er)?";
     let forms = [
         format!("(?<y1>{year})[-/.](?<m1>[01][0-9])[-/.](?<d1>[0-3][0-9])"),
         format!("(?<a>{day})[-/.](?<b>{day})[-/.](?<y2>{year}|[0-9]{{2}})"),

@@ -56,7 +56,8 @@ pub struct Asked {
 impl Asked {
     pub fn new(wording: &Wording) -> Self {
         let description = wording.description.as_deref().unwrap_or_default();
-        let (title, details) = (senses(&wording.title), senses(description));
+        let title = senses(&wording.title);
+        let details = senses(description);
         let mut asked = Self {
             title: wording.title.clone(),
             in_full: format!("{}\n{description}", wording.title),

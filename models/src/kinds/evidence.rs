@@ -78,7 +78,10 @@ impl Evidence {
     }
 
     pub fn score(&self, kind: &Kind) -> f32 {
-        let (mut best_title, mut titles, mut terms, mut hints) = (0.0_f32, 0.0, 0.0, 0.0_f32);
+        let mut best_title = 0.0_f32;
+        let mut titles = 0.0;
+        let mut terms = 0.0;
+        let mut hints = 0.0_f32;
         for &((_, role), weight) in self.clues.values().filter(|((of, _), _)| std::ptr::eq(*of, kind)) {
             match role {
                 Role::Title => (best_title, titles) = (best_title.max(weight), titles + weight),

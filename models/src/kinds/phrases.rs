@@ -24,7 +24,8 @@ pub struct Squashed {
 
 impl Squashed {
     pub fn new(text: &str) -> Self {
-        let (mut letters, mut breaks) = (String::new(), Vec::new());
+        let mut letters = String::new();
+        let mut breaks = Vec::new();
         let mut previous = ' ';
         for c in fold(text).chars().filter(|c| !matches!(c, '\'' | '’')) {
             if c.is_alphanumeric() {
@@ -125,7 +126,8 @@ impl<T> Phrases<T> {
             Entry { may_be_misspelt: forgive(&phrase.letters), phrase, meaning }
         };
         let entries: Vec<_> = phrases.into_iter().map(entry).collect();
-        let (mut patterns, mut anchors) = (Vec::new(), Vec::new());
+        let mut patterns = Vec::new();
+        let mut anchors = Vec::new();
         for (id, Entry { phrase, may_be_misspelt, .. }) in entries.iter().enumerate() {
             // One mistake leaves one half intact.
             let (first, second) =

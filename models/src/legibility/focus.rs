@@ -51,7 +51,9 @@ fn one_side<'a>(survey: &'a Survey, text: &[&Cell]) -> Option<(Trouble, Vec<&'a 
         let depth = |cell: &Cell| sign * survey.turn.upright(cell.at)[axis];
         let mut cells = text.to_vec();
         cells.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
-        let (mut excess, mut best, mut count) = (0.0, 0.0, 0);
+        let mut excess = 0.0;
+        let mut best = 0.0;
+        let mut count = 0;
         for (index, cell) in cells.iter().enumerate() {
             excess += cell.lost() - cell.legible;
             if excess > best {
@@ -94,7 +96,8 @@ fn lost_lines<'a>(survey: &'a Survey, area: &[&Cell]) -> Vec<&'a TextLine> {
 /// lines must read.
 fn reads_anyway(survey: &Survey, lines: &[&TextLine], recogniser: &mut Recogniser) -> anyhow::Result<bool> {
     let trials = lines.len().min(TRIALS);
-    let (mut read, mut failed) = (0, 0);
+    let mut read = 0;
+    let mut failed = 0;
     while 2 * read <= trials && 2 * failed < trials {
         let line = lines[(2 * (read + failed) + 1) * lines.len() / (2 * trials)].start(8.0);
         let reading = recogniser.read(&survey.page, &line)?;

@@ -54,7 +54,8 @@ pub enum Side {
 pub fn assess(survey: &Survey, recogniser: Option<&mut Recogniser>) -> anyhow::Result<Sight> {
     let cells = survey.text_cells();
     let total = |of: fn(&Cell) -> f32| cells.iter().map(|cell| of(cell)).sum::<f32>();
-    let (text, legible) = (total(Cell::text), total(|cell| cell.legible));
+    let text = total(Cell::text);
+    let legible = total(|cell| cell.legible);
     let [darkest, brightest] = quantiles(&survey.overview.pixels, [0.0005, 0.995]);
     tracing::debug!(text, legible, darkest, brightest, "surveyed");
 

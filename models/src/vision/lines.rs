@@ -109,8 +109,10 @@ pub fn find(page: &Grey, cores: &[f32], width: usize, scale: f32, turn: Turn) ->
 /// The line through the points, and how far they spread across it.
 fn fit(points: &[[f32; 2]], expected: [f32; 2]) -> Option<(TextLine, f32)> {
     let mean = |of: &dyn Fn(&[f32; 2]) -> f32| points.iter().map(of).sum::<f32>() / points.len() as f32;
-    let (x, y) = (mean(&|p| p[0]), mean(&|p| p[1]));
-    let (xx, yy) = (mean(&|p| (p[0] - x).powi(2)), mean(&|p| (p[1] - y).powi(2)));
+    let x = mean(&|p| p[0]);
+    let y = mean(&|p| p[1]);
+    let xx = mean(&|p| (p[0] - x).powi(2));
+    let yy = mean(&|p| (p[1] - y).powi(2));
     let xy = mean(&|p| (p[0] - x) * (p[1] - y));
     let (sin, cos) = (0.5 * (2.0 * xy).atan2(xx - yy)).sin_cos();
     let agreement = cos * expected[0] + sin * expected[1];
@@ -122,7 +124,8 @@ fn fit(points: &[[f32; 2]], expected: [f32; 2]) -> Option<(TextLine, f32)> {
     let along = if is_elongated { [cos, sin].map(|part| part * agreement.signum()) } else { expected };
     let offsets = points.iter().map(|p| (p[0] - x) * along[0] + (p[1] - y) * along[1]);
     let (first, last) = offsets.fold((0.0_f32, 0.0_f32), |(low, high), at| (low.min(at), high.max(at)));
-    let (length, middle) = (last - first + 1.0, (first + last) / 2.0);
+    let length = last - first + 1.0;
+    let middle = (first + last) / 2.0;
     let centre = [x + along[0] * middle, y + along[1] * middle];
     let thickness = points.len() as f32 / length;
     // A band's variance across itself is a twelfth of its thickness squared.

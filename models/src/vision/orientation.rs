@@ -15,7 +15,8 @@ pub fn settle(survey: &mut Survey, recogniser: &mut Recogniser) -> anyhow::Resul
     // Long lines are words, and figures read much the same either way up.
     lines.sort_by(|a, b| (b.em * b.ems().min(12.0)).total_cmp(&(a.em * a.ems().min(12.0))));
 
-    let (mut lead, mut best_reversed) = (0.0, 0.0_f32);
+    let mut lead = 0.0;
+    let mut best_reversed = 0.0_f32;
     for line in lines.into_iter().take(TRIALS).map(|line| line.start(7.0)) {
         let forwards = fluency(recogniser.read(&survey.page, &line)?);
         if forwards.confidence > FLUENT && forwards.text.chars().filter(|c| c.is_alphabetic()).count() >= 7 {

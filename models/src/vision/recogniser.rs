@@ -55,7 +55,10 @@ impl Recogniser {
         let outputs = self.session.run(ort::inputs![input])?;
         let (_, steps) = outputs[0].try_extract_tensor::<f32>()?;
 
-        let (mut text, mut total, mut count, mut previous) = (String::new(), 0.0, 0_u16, 0);
+        let mut text = String::new();
+        let mut total = 0.0;
+        let mut count = 0_u16;
+        let mut previous = 0;
         for step in steps.chunks(self.alphabet.len()) {
             let probability = step.iter().copied().fold(0.0, f32::max);
             let class = step.iter().position(|&p| p == probability).unwrap_or_default();

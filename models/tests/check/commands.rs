@@ -71,7 +71,8 @@ fn with_no_models_typeset_files_are_still_checked() {
 
 #[test]
 fn without_the_recogniser_blur_is_still_caught_and_fetching_it_needs_no_restart() {
-    let (folder, page) = (all_but_the_recogniser(), photo::of(PAYSLIP));
+    let folder = all_but_the_recogniser();
+    let page = photo::of(PAYSLIP);
     let mut desk = Desk::with_models(folder.path());
     desk.flags(&photo::jpeg(&photo::blurred(&page, 5.0)), "Payslip", Unreadable);
     assert!(desk.check(&photo::jpeg(&page), "Passport").not_checked.unwrap().contains("missing"));
@@ -86,6 +87,7 @@ fn fetch_refuses_a_file_with_the_wrong_digest() {
     let output = run(folder.path(), &["models", "fetch", "--from", "."]);
     let complaint = String::from_utf8(output.stderr).unwrap();
     assert!(!output.status.success());
-    assert!(complaint.contains(RECOGNISER) && complaint.contains("SHA-256"), "{complaint}");
+    assert!(complaint.contains(RECOGNISER), "{complaint}");
+    assert!(complaint.contains("SHA-256"), "{complaint}");
     assert_eq!(models::missing(folder.path()).len(), 1);
 }

@@ -27,7 +27,8 @@ fn another_month_may_belong_to_another_document() {
 
 #[test]
 fn a_passport_expires_on_the_day_in_its_machine_readable_zone() {
-    let (mut desk, passport) = (Desk::new(), photo::jpeg(&photo::of(PASSPORT)));
+    let mut desk = Desk::new();
+    let passport = photo::jpeg(&photo::of(PASSPORT));
     assert_eq!(desk.flags(&passport, "Photo ID", Expired), "This seems to have expired on 15 April 2012.");
     let in_time = CheckInput { today: jiff::civil::date(2012, 4, 15), ..check_input("Photo ID") };
     assert_eq!(desk.report(&passport, &in_time).findings.flags, []);

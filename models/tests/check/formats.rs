@@ -32,7 +32,8 @@ fn assert_shows(preview: &[u8], page: &GrayImage) {
 
 #[test]
 fn pictures_are_known_by_their_bytes_and_transparency_is_paper() {
-    let (mut desk, page) = (Desk::with_previews(), photo::of(PAYSLIP));
+    let mut desk = Desk::with_previews();
+    let page = photo::of(PAYSLIP);
     let ink = RgbaImage::from_fn(page.width(), page.height(), |x, y| Rgba([0, 0, 0, 255 - page[(x, y)][0]]));
     for format in [ImageFormat::Png, ImageFormat::WebP] {
         let report = desk.report(&photo::encoded(ink.clone(), format), &check_input("Payslip"));
@@ -43,7 +44,8 @@ fn pictures_are_known_by_their_bytes_and_transparency_is_paper() {
 
 #[test]
 fn a_turned_page_gets_an_upright_preview_even_with_the_check_off() {
-    let (mut desk, page) = (Desk::with_previews(), photo::of(PAYSLIP));
+    let mut desk = Desk::with_previews();
+    let page = photo::of(PAYSLIP);
     for turned in [imageops::rotate90(&page), imageops::rotate180(&page), imageops::rotate270(&page)] {
         let report = desk.report(&photo::jpeg(&turned), &CheckInput { expected: None, ..check_input("") });
         assert_eq!((report.findings.outcome(), report.findings.detected_kind), (Outcome::NotChecked, None));
@@ -67,12 +69,14 @@ fn a_typeset_page_on_its_side_gets_an_upright_preview() {
     let report = Desk::with_previews().report(&file, &check_input("Payslip"));
     let preview = image::load_from_memory(&report.previews.pages[0]).unwrap().into_luma8();
     let mut ink = preview.enumerate_pixels().filter(|(.., pixel)| pixel[0] < 100);
-    assert!(preview.width() == 1600 && ink.all(|(x, ..)| x < 800));
+    assert!(preview.width() == 1600);
+    assert!(ink.all(|(x, ..)| x < 800));
 }
 
 #[test]
 fn a_photo_is_turned_as_its_camera_says() {
-    let (hills, mut file) = (photo::landscape(), Vec::new());
+    let hills = photo::landscape();
+    let mut file = Vec::new();
     let turn_right = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
     let mut encoder = JpegEncoder::new(&mut file);
     encoder.set_exif_metadata(turn_right.to_vec()).unwrap();
@@ -82,7 +86,8 @@ fn a_photo_is_turned_as_its_camera_says() {
 
 #[test]
 fn every_page_of_a_tiff_is_looked_at() {
-    let (sharp, mut file) = (photo::of(PAYSLIP), Cursor::new(Vec::new()));
+    let sharp = photo::of(PAYSLIP);
+    let mut file = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut file).unwrap();
     for page in [&sharp, &photo::blurred(&sharp, 5.0)] {
         encoder.write_image::<colortype::Gray8>(page.width(), page.height(), page).unwrap();
@@ -110,7 +115,8 @@ fn only_a_password_that_stops_opening_is_flagged() {
 
 #[test]
 fn files_that_were_cut_short_are_damaged() {
-    let (mut desk, page) = (Desk::new(), photo::of(PAYSLIP));
+    let mut desk = Desk::new();
+    let page = photo::of(PAYSLIP);
     for file in
         [photo::jpeg(&page), photo::encoded(page, ImageFormat::Png), zipped(&[("word/document.xml", "")])]
     {

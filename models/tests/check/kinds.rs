@@ -10,7 +10,8 @@ use crate::photo;
 
 #[test]
 fn a_payslip_passes_under_any_of_its_names() {
-    let (mut desk, payslip) = (Desk::new(), typeset(&[PAYSLIP]));
+    let mut desk = Desk::new();
+    let payslip = typeset(&[PAYSLIP]);
     for title in ["Wage slip", "Your last 3 pay stubs", "Proof of income", "Fiche de paie", "P60 or payslip"]
     {
         assert_eq!(desk.passes(&payslip, title).detected_kind.as_deref(), Some("payslip"));
@@ -75,7 +76,8 @@ fn a_wording_outside_the_catalogue_is_matched_by_meaning() {
 
 #[test]
 fn a_holiday_photo_is_no_document_but_may_be_the_picture_that_was_asked_for() {
-    let (mut desk, hills) = (Desk::new(), photo::jpeg(&photo::landscape()));
+    let mut desk = Desk::new();
+    let hills = photo::jpeg(&photo::landscape());
     desk.flags(&hills, "Passport", WrongDocument);
     desk.passes(&hills, "Photo of the garden");
     desk.passes(&hills, "Passport-size photo");

@@ -14,7 +14,8 @@ fn advice(page: &GrayImage) -> String {
 
 #[test]
 fn rough_but_readable_pages_are_left_alone() {
-    let (mut desk, page) = (Desk::new(), photo::of(PAYSLIP));
+    let mut desk = Desk::new();
+    let page = photo::of(PAYSLIP);
     let mut on_a_desk = GrayImage::from_pixel(1400, 1700, Luma([70]));
     imageops::replace(&mut on_a_desk, &page, 200, 150);
     let dim = retouched(&page, |_, _, light| light * 0.3);
@@ -81,7 +82,8 @@ fn a_part_out_of_focus_is_placed_on_its_page_whatever_the_text_layer_says() {
 
 #[test]
 fn a_blank_file_is_flagged_but_a_blank_back_page_is_not() {
-    let (mut desk, blank) = (Desk::new(), photo::of(""));
+    let mut desk = Desk::new();
+    let blank = photo::of("");
     desk.flags(&jpeg(&blank), "Payslip", Blank);
     desk.flags(&[], "Payslip", Blank);
     desk.passes(&Pdf::new().scan(&photo::of(PAYSLIP), "").scan(&blank, "").bytes(), "Payslip");

@@ -60,7 +60,8 @@ impl Pdf {
     pub fn locked(self, user_password: &str) -> Vec<u8> {
         let mut document = self.finish();
         document.trailer.set("ID", vec![Object::string_literal("sixteen-byte-id!"); 2]);
-        let (owner_password, permissions) = ("owner", Permissions::PRINTABLE);
+        let owner_password = "owner";
+        let permissions = Permissions::PRINTABLE;
         let version = EncryptionVersion::V2 {
             document: &document,
             owner_password,

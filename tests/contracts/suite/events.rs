@@ -66,7 +66,8 @@ fn an_unknown_event_fails_instead_of_vanishing() {
 
 #[test]
 fn ses_settles_a_mail_by_its_tag() {
-    let (tag, accepted) = (mail().tag, MailEvent::Accepted { provider_id: "id-1".to_owned() });
+    let tag = mail().tag;
+    let accepted = MailEvent::Accepted { provider_id: "id-1".to_owned() };
     assert_eq!(from_ses(tag, "Send", json!({})), Some(accepted.clone()));
     assert_eq!(from_ses(tag, "Delivery", json!({"recipients": ["client@example.org"]})), Some(accepted));
     assert!(matches!(

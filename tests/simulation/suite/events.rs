@@ -22,7 +22,8 @@ pub enum Happening {
 
 impl Firm {
     pub fn next_happening(&self) -> Option<Happening> {
-        let (fate, coming) = (&self.outside.fate, &mut self.outside.held().coming);
+        let fate = &self.outside.fate;
+        let coming = &mut self.outside.held().coming;
         let now = fate.now();
         let due: Vec<_> = (0..coming.len()).filter(|&at| coming[at].0 <= now).collect();
         let at = *due.get(fate.number(0..due.len().max(1)))?;

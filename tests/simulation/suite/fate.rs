@@ -57,7 +57,8 @@ struct State {
 
 impl Fate {
     pub fn new(seed: u64, furthest_back: SignedDuration) -> Self {
-        let (rng, now) = (fastrand::Rng::with_seed(seed), "2027-01-04T10:00:00Z".parse().unwrap());
+        let rng = fastrand::Rng::with_seed(seed);
+        let now = "2027-01-04T10:00:00Z".parse().unwrap();
         let running = Task { number: 0, role: Role::Member };
         let (gates, seen) = Default::default();
         Self(

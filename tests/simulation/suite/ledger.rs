@@ -119,7 +119,8 @@ impl Ledger {
         let events_before = self.events.len();
         let mut changed = None;
         for write in transaction.writes() {
-            let (key, old) = (write.key(), items.get(write.key()));
+            let key = write.key();
+            let old = items.get(write.key());
             let is_change = match (format::kind(key), key.sort.as_str(), write) {
                 ("audit", _, Write::Put(new, _)) => {
                     self.events.extend(value::<Vec<AuditEvent>>(new));

@@ -63,7 +63,9 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn the_rules_hold_under_faults() {
-    let (seeds, failures, seen) = (Mutex::new(seeds()), Mutex::new(Vec::new()), Mutex::new(BTreeMap::new()));
+    let seeds = Mutex::new(seeds());
+    let failures = Mutex::new(Vec::new());
+    let seen = Mutex::new(BTreeMap::new());
     let next = || seeds.lock().unwrap().next().filter(|_| failures.lock().unwrap().len() < MOST_FAILURES);
     let work = || {
         while let Some(seed) = next() {
@@ -84,7 +86,8 @@ fn the_rules_hold_under_faults() {
         (0..available_parallelism().unwrap().get()).for_each(|_| drop(threads.spawn(work)))
     });
 
-    let (failures, seen) = (failures.into_inner().unwrap(), seen.into_inner().unwrap());
+    let failures = failures.into_inner().unwrap();
+    let seen = seen.into_inner().unwrap();
     println!("{seen:#?}");
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
     if self::seeds().count() >= 500 {
@@ -96,7 +99,8 @@ fn the_rules_hold_under_faults() {
 #[test]
 fn a_seed_replays_exactly() {
     let stores: Vec<_> = [1, 2, 3, 1, 2, 3].map(|seed| run::simulate(seed).store).into();
-    assert!(stores[..3] == stores[3..] && stores[0] != stores[1]);
+    assert!(stores[..3] == stores[3..]);
+    assert!(stores[0] != stores[1]);
 }
 
 /// Too rare for the usual run: the clock steps back between a job's attempts, or a correction stands again.

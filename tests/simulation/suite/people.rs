@@ -98,7 +98,9 @@ impl Firm {
 
     async fn judge(&self) -> Result<()> {
         let (FileAddress { request, file, .. }, _) = self.pick(&self.outside.held().ledger.promised_files)?;
-        let (app, who, tell) = (&self.app, &self.member, Tell::InAMoment);
+        let app = &self.app;
+        let who = &self.member;
+        let tell = Tell::InAMoment;
         let reason = format!("Refused at {}", app.now());
         match self.outside.fate.number(0..5) {
             0 | 1 => app.accept_file(who, request, file, Acceptance { more_needed: None, tell }).await,
@@ -112,7 +114,9 @@ impl Firm {
     }
 
     pub async fn steer(&self) -> Result<()> {
-        let (app, who, Request { id, mails, .. }) = (&self.app, &self.member, self.some_request().await?);
+        let app = &self.app;
+        let who = &self.member;
+        let Request { id, mails, .. } = self.some_request().await?;
         let one_more = || self.outside.held().ledger.extra_mails.push(id);
         match (mails.iter().find(|mail| mail.needs_decision()), self.outside.fate.number(0..5)) {
             (Some(mail), _) => {
@@ -195,8 +199,8 @@ impl Firm {
         };
         let revised =
             self.pick(&self.outside.held().ledger.proposals).ok().filter(|_| self.outside.fate.one_in(8));
-        let (agent, terms) =
-            (self.agent().await?, ProposalTerms { replaces: revised.map(|old| old.id), ..self.terms() });
+        let agent = self.agent().await?;
+        let terms = ProposalTerms { replaces: revised.map(|old| old.id), ..self.terms() };
         match wish.about {
             Some(request) => self.app.propose_message(&agent, request, &wish.word, terms).await.map(drop),
             None => self.app.propose_request(&agent, &self.agents_form(&wish).await?, terms).await.map(drop),
@@ -239,7 +243,8 @@ impl Firm {
     }
 
     fn terms(&self) -> ProposalTerms {
-        let (reason, evidence) = (Some("It is due.".to_owned()), "They said so.".to_owned());
+        let reason = Some("It is due.".to_owned());
+        let evidence = "They said so.".to_owned();
         ProposalTerms {
             claim: ClaimForm {
                 reason,

@@ -143,7 +143,9 @@ fn unwanted_reminders(ledger: &Ledger, requests: &Requests) -> Vec<String> {
 }
 
 fn mail_sent_twice(ledger: &Ledger, requests: &Requests) -> Vec<String> {
-    let (mut broken, mut tags, mut reminders) = (Vec::new(), BTreeSet::new(), BTreeMap::<_, usize>::new());
+    let mut broken = Vec::new();
+    let mut tags = BTreeSet::new();
+    let mut reminders = BTreeMap::<_, usize>::new();
     for (_, mail) in &ledger.mails {
         if !tags.insert(mail.tag) {
             broken.push(format!("a mail went twice: {}", mail.tag));
@@ -183,7 +185,8 @@ fn mail_wrongly_failed(requests: &Requests) -> Vec<String> {
 }
 
 fn things_lost(held: &Held, requests: &Requests) -> Vec<String> {
-    let (ledger, mut broken) = (&held.ledger, Vec::new());
+    let ledger = &held.ledger;
+    let mut broken = Vec::new();
     for id in
         ledger.promised_requests.iter().filter(|id| !ledger.erased.contains(id) && !requests.contains_key(id))
     {

@@ -98,7 +98,8 @@ fn should_go(event: &Value) -> bool {
 
 /// Read from the store, since a run outlasts the 30 days for which the log shows it.
 fn shows_as_given_up(held: &Held, webhook: &Webhook, audited: &AuditEvent) -> bool {
-    let (webhook, event) = (webhook.id.to_string(), audited.id.to_string());
+    let webhook = webhook.id.to_string();
+    let event = audited.id.to_string();
     let mut log = held.items.values().filter(|item| format::kind(&item.key) == "webhook");
     log.find(|item| item.key.partition.ends_with(&webhook) && item.key.sort == event)
         .map(value::<WebhookDelivery>)

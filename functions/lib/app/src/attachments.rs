@@ -54,7 +54,8 @@ impl App {
     }
 
     pub(crate) fn describe_attachment(&self, scope: Scope, name: &str, bytes: &[u8]) -> Result<Attachment> {
-        let (name, size) = (media::file_name(name), bytes.len() as u64);
+        let name = media::file_name(name);
+        let size = bytes.len() as u64;
         media::admit(&name, size)?;
         let media = Media::of(&bytes[..bytes.len().min(SNIFF_BYTES)], &name)?;
         // Keys and passwords are plain text, and an agent can be talked into attaching one.

@@ -76,7 +76,8 @@ impl App {
             }
             Action::SendMessage { request, message } => {
                 let loaded = self.load(scope, request).await?;
-                let (mut request, mut change) = (loaded.request.clone(), self.change());
+                let mut request = loaded.request.clone();
+                let mut change = self.change();
                 if request.still_suits(&message) {
                     let digest = self.secret.digest(&message);
                     request.send_follow_up(message, approval.id, digest, change.now);

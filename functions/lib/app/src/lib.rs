@@ -85,7 +85,8 @@ pub struct App {
 
 impl App {
     pub fn new(store: Arc<dyn Store>, files: Arc<dyn Files>, secret: Secret, url: PublicUrl) -> Self {
-        let (clock, random) = (Arc::new(ports::SystemClock), Arc::new(ports::SystemRandom));
+        let clock = Arc::new(ports::SystemClock);
+        let random = Arc::new(ports::SystemRandom);
         Self {
             store,
             files,

@@ -106,7 +106,8 @@ impl App {
     async fn edit_devices(&self, who: &SignedIn, edit: impl Fn(&mut Vec<Subscription>)) -> Result<()> {
         self.retrying(|| async {
             let slot: Slot<Vec<Subscription>> = self.get(who.scope().devices(who.member().id)).await?;
-            let (mut devices, mut change) = (slot.value.clone().unwrap_or_default(), self.change());
+            let mut devices = slot.value.clone().unwrap_or_default();
+            let mut change = self.change();
             edit(&mut devices);
             change.write(&slot, &devices);
             change.audit(who.scope(), who.actor(), None, vec![Event::DevicesChanged]);

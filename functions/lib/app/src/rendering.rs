@@ -44,7 +44,8 @@ struct Html<'a> {
 }
 
 pub(crate) fn outgoing(tag: MailTag, letter: Letter, links: &Links) -> OutgoingMail {
-    let (text, html) = (text(&letter, links), html(&letter, links));
+    let text = text(&letter, links);
+    let html = html(&letter, links);
     let Letter { from_name, reply_to, to, subject, .. } = letter;
     OutgoingMail { tag, from_name, reply_to, to, subject, text, html }
 }

@@ -33,7 +33,8 @@ impl App {
         member: &Member,
         form: &RequestForm,
     ) -> Result<Resolved> {
-        let (scope, settings) = (Scope(workspace.id), &workspace.settings);
+        let scope = Scope(workspace.id);
+        let settings = &workspace.settings;
         let (form, follows) = match form.template {
             Some(id) => {
                 let template =

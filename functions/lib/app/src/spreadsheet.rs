@@ -60,7 +60,8 @@ fn records(text: &str, separator: u8) -> Vec<TableRow> {
         .trim(csv::Trim::All)
         .from_reader(text.as_bytes());
     // The reader's own line numbers are those of the empty lines before a record.
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     let row = |record: csv::StringRecord| {
         let from = record.position().map_or(counted, |position| position.byte() as usize);
         let start = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
@@ -82,8 +83,8 @@ fn sheets(bytes: &[u8]) -> Option<Vec<ListTable>> {
     let listed = workbook.sheets_metadata().to_vec();
     let read = |calamine::Sheet { name, visible, .. }| {
         // Cell by cell, since a sheet read whole is as large as its farthest cell says.
-        let (mut cells, mut rows) =
-            (workbook.worksheet_cells_reader(&name).ok()?, BTreeMap::<u64, Vec<String>>::new());
+        let mut cells = workbook.worksheet_cells_reader(&name).ok()?;
+        let mut rows = BTreeMap::<u64, Vec<String>>::new();
         while let Some(cell) = cells.next_cell().ok()?.filter(|_| rows.len() <= MAX_ROWS) {
             let (row, column) = cell.get_position();
             if let Some(text) = cell.get_value().as_string().filter(|_| column < MAX_COLUMNS) {

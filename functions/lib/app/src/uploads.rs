@@ -62,7 +62,8 @@ impl App {
                     self.once(scope, (id, uploader), key, new),
                     self.ensure_room_for_bytes(scope, new.size.min(media::MAX_FILE_BYTES)),
                 )?;
-                let (mut request, mut change) = (loaded.request.clone(), self.change());
+                let mut request = loaded.request.clone();
+                let mut change = self.change();
                 admit(&request, change.now)?;
                 let is_known =
                     |&file: &FileId| request.upload(file).is_some() || request.held_file(file).is_ok();
@@ -179,11 +180,13 @@ fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<Che
 }
 
 async fn measure(mut object: Object, name: &str) -> Result<Content> {
-    let (mut hash, mut start) = (Sha256::new(), Vec::new());
+    let mut hash = Sha256::new();
+    let mut start = Vec::new();
     while let Some(chunk) = object.body.try_next().await? {
         hash.update(&chunk);
         start.extend_from_slice(&chunk[..chunk.len().min(SNIFF_BYTES - start.len())]);
     }
-    let (sha256, media) = (hex::encode(hash.finalize()), Media::of(&start, name)?);
+    let sha256 = hex::encode(hash.finalize());
+    let media = Media::of(&start, name)?;
     Ok(Content { size: object.size, sha256, version: object.version, media })
 }

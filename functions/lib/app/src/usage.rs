@@ -79,7 +79,8 @@ impl Change<'_> {
 
 impl App {
     pub async fn usage(&self, who: &SignedIn) -> Result<Usage> {
-        let (scope, today) = (who.scope(), utc_date(self.now()));
+        let scope = who.scope();
+        let today = utc_date(self.now());
         let ((requests_this_month, storage_bytes), today, days) = futures::try_join!(
             self.counted(scope),
             self.all::<u32>(scope.mail_counts_on(today)),

@@ -62,7 +62,8 @@ impl App {
         if existing.len() >= MAX_WEBHOOKS {
             return Err(Violation::TooManyWebhooks.into());
         }
-        let (webhook, mut change) = (Webhook { id: self.new_id(), url: url.into() }, self.change());
+        let webhook = Webhook { id: self.new_id(), url: url.into() };
+        let mut change = self.change();
         change.put(who.scope().webhook(webhook.id), &webhook);
         change.audit(who.scope(), who.actor(), None, vec![Event::WebhookAdded { webhook_id: webhook.id }]);
         change.commit().await.map(|()| self.with_secret(webhook))
@@ -103,7 +104,8 @@ impl App {
     /// Gives each webhook a delivery of its own, so that one that is down holds up no other.
     pub(crate) async fn fan_out(&self, scope: Scope, event: &AuditEvent) -> Result<()> {
         for webhook in self.all::<Webhook>(scope.webhooks()).await? {
-            let (slot, mut change) = (self.get(scope.delivery(webhook.id, event.id)).await?, self.change());
+            let slot = self.get(scope.delivery(webhook.id, event.id)).await?;
+            let mut change = self.change();
             if slot.value.is_none() {
                 let delivery =
                     WebhookDelivery { event: event.clone(), attempts: Vec::new(), next_at: Some(change.now) };
@@ -131,7 +133,8 @@ impl App {
         }
         let data = json!(delivery.event);
         let body = json!({ "type": data["type"], "timestamp": delivery.event.at, "data": data }).to_string();
-        let (message_id, sent_at) = (format!("msg_{}", event.0.simple()), self.now().as_second().to_string());
+        let message_id = format!("msg_{}", event.0.simple());
+        let sent_at = self.now().as_second().to_string();
         let mac =
             Hmac::<Sha256>::new_from_slice(self.webhook_key(id).as_bytes()).map_err(PortError::other)?;
         let signature = STANDARD

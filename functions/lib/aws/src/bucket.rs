@@ -66,7 +66,9 @@ impl Bucket {
         first: Bytes,
         mut rest: Body,
     ) -> Result<(), PortError> {
-        let (mut parts, mut bytes, mut number) = (CompletedMultipartUpload::builder(), first, 1);
+        let mut parts = CompletedMultipartUpload::builder();
+        let mut bytes = first;
+        let mut number = 1;
         while !bytes.is_empty() {
             let call = self.client.upload_part().bucket(&self.name).key(&key.0).upload_id(upload);
             let sent = call.part_number(number).body(bytes.into()).send().await;

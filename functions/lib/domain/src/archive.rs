@@ -29,7 +29,8 @@ pub fn entries(request: &Request, with_refused: bool) -> Vec<ArchiveEntry<'_>> {
                 FileStatus::Refused | FileStatus::Withdrawn => continue,
                 FileStatus::Pending | FileStatus::Accepted => folder.clone(),
             };
-            let (stem, extension) = (stem(file), &file.content.media.extension);
+            let stem = stem(file);
+            let extension = &file.content.media.extension;
             let mut path = format!("{folder}/{stem}.{extension}");
             for copy in 2.. {
                 if taken.insert(path.to_lowercase()) {

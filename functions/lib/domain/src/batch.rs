@@ -69,7 +69,8 @@ impl Batch {
     }
 
     pub fn spec(&self, row: &Row) -> RequestSpec {
-        let (row, shared) = (row.clone(), self.shared.clone());
+        let row = row.clone();
+        let shared = self.shared.clone();
         // An empty text is a row's way of having none.
         let text = |own: Option<String>, shared| own.or(shared).filter(|text: &String| !text.is_empty());
         RequestSpec {

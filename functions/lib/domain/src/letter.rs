@@ -95,7 +95,8 @@ impl Letter {
 
     /// Wraps a body in the greeting, button and signature that a mail to a client has.
     pub(crate) fn to_client(spec: &RequestSpec, subject: String, body: Vec<Block>) -> Self {
-        let (sender, language) = (&spec.sender, spec.language);
+        let sender = &spec.sender;
+        let language = spec.language;
         let signature = [sender.name.as_deref(), Some(&sender.firm), sender.phone.as_deref()];
         let closing = [
             Block::Button { label: language.say("mail.button"), target: Target::UploadPage },

@@ -137,7 +137,9 @@ impl Letter {
     }
 
     fn from_sheaf(to: Recipient, subject: String, blocks: Vec<Block>) -> Self {
-        let (from_name, language, brand) = ("Sheaf".to_owned(), Language::English, Brand::default());
+        let from_name = "Sheaf".to_owned();
+        let language = Language::English;
+        let brand = Brand::default();
         Self { from_name, reply_to: None, to, subject, blocks, language, brand }
     }
 }

@@ -89,7 +89,8 @@ pub struct RequestSpec {
 impl RequestForm {
     /// Leaves the attachments for the caller, who can look them up.
     pub fn parse(&self, member: &Member, settings: &Settings, today: Date) -> Result<RequestSpec, Invalid> {
-        let (form, mut invalid) = (self.for_period(today, settings.language), Invalid::default());
+        let form = self.for_period(today, settings.language);
+        let mut invalid = Invalid::default();
         self.check_placeholders(&mut invalid);
         let email = invalid.take("recipient.email", form.email.parse::<Address>());
         let name = invalid.take("recipient.name", text::line(&form.name, text::MAX_NAME)).flatten();
@@ -118,8 +119,9 @@ impl RequestForm {
             phone: settings.phone.clone(),
             brand: settings.brand.clone(),
         };
-        let (recipient, hours, language) =
-            (Recipient { email, name }, settings.hours.clone(), settings.language);
+        let recipient = Recipient { email, name };
+        let hours = settings.hours.clone();
+        let language = settings.language;
         Ok(RequestSpec {
             sender,
             recipient,

@@ -40,7 +40,8 @@ impl FileFolder {
 
     /// Every object under a top folder, such as the briefs of checks that have not answered.
     pub async fn list(&self, folder: &str) -> Vec<ObjectKey> {
-        let (root, folder) = (self.data.files(), self.data.files().join(folder));
+        let root = self.data.files();
+        let folder = self.data.files().join(folder);
         blocking(move || {
             let files = walkdir::WalkDir::new(folder)
                 .into_iter()
@@ -116,7 +117,8 @@ impl Files for FileFolder {
     }
 
     async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {
-        let (file, path) = (self.spool(body).await?, self.path(key));
+        let file = self.spool(body).await?;
+        let path = self.path(key);
         Ok(blocking(move || durable::place(file, &path)).await?)
     }
 

@@ -99,7 +99,8 @@ mod tests {
         let private = "0.0.0.0 10.0.0.1 127.0.0.1 169.254.0.1 172.16.0.1 192.168.0.1 100.64.0.1 198.18.0.1 224.0.0.1 \
                        255.255.255.255 :: ::1 fe80::1 fd00::1 ff02::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: 2001::1";
         for address in private.split(' ') {
-            assert!(!is_allowed(address) && !is_allowed(&format!("1.2.3.4 {address}")), "{address}");
+            assert!(!is_allowed(address), "{address}");
+            assert!(!is_allowed(&format!("1.2.3.4 {address}")), "{address}");
         }
     }
 }

@@ -100,7 +100,9 @@ pub fn accepts_html(headers: &HeaderMap) -> bool {
 
 /// A browser gets a page in place of a problem, or is sent to sign in and then back.
 pub async fn problems_as_pages(State(web): State<Web>, request: Request, next: Next) -> Response {
-    let (method, uri, headers) = (request.method().clone(), request.uri().clone(), request.headers().clone());
+    let method = request.method().clone();
+    let uri = request.uri().clone();
+    let headers = request.headers().clone();
     let mut response = next.run(request).await;
     let is_for_client = uri.path().starts_with("/u/");
     if !is_for_client && !accepts_html(&headers) {

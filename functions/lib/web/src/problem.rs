@@ -55,7 +55,8 @@ pub struct FieldError {
 impl Problem {
     pub fn new(status: StatusCode, code: &str, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        let (code, detail) = (code.to_owned(), detail.into());
+        let code = code.to_owned();
+        let detail = detail.into();
         Self {
             title,
             status: status.as_u16(),

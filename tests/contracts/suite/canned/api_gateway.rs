@@ -32,7 +32,8 @@ async fn after_lost_replies_a_second_attempt_finds_what_the_first_made() {
     let first = [(FIND, reply(200, r#"{"item": []}"#)), (CREATE, Reply::Dropped), (CREATE, reply(409, "{}"))];
     let second =
         [(FIND, reply(200, r#"{"item": [{"id": "k1"}]}"#)), (ADD, Reply::Dropped), (ADD, reply(409, "{}"))];
-    let (canned, key) = (Canned::new([first, second].concat()).await, new_id());
+    let canned = Canned::new([first, second].concat()).await;
+    let key = new_id();
     assert!(plan(&canned).register(key, "the-key").await.is_err());
     assert_eq!(plan(&canned).register(key, "the-key").await.unwrap(), "k1");
 }

@@ -63,7 +63,8 @@ impl Canned {
 }
 
 async fn read_call(connection: &mut TcpStream) -> Option<String> {
-    let (mut reader, mut head) = (BufReader::new(connection), String::new());
+    let mut reader = BufReader::new(connection);
+    let mut head = String::new();
     while reader.read_line(&mut head).await.ok()? > "\r\n".len() {}
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or_default()];

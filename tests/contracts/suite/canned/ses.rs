@@ -41,7 +41,8 @@ async fn send(reply: Reply) -> Delivery {
 
 #[tokio::test]
 async fn a_mail_is_tagged_and_goes_through_the_configuration_set() {
-    let (canned, mail) = (Canned::new([(SEND, accepted())]).await, mail());
+    let canned = Canned::new([(SEND, accepted())]).await;
+    let mail = mail();
     let delivery = send_through(&canned.account(), &mail).await;
     assert_eq!(delivery, Delivery::Accepted { provider_id: Some("id-1".to_owned()) });
     let call = &canned.calls_with(SEND)[0];

@@ -15,7 +15,9 @@ use crate::{
 
 /// The schedules that result from setting one job's alarm for each of these times.
 async fn schedules(times: &[&str]) -> Vec<GetScheduleOutput> {
-    let (client, group, job) = (Client::new(&emulator::config()), emulator::new_name(), new_id());
+    let client = Client::new(&emulator::config());
+    let group = emulator::new_name();
+    let job = new_id();
     client.create_schedule_group().name(&group).send().await.unwrap();
     let function = "arn:aws:lambda:us-east-1:000000000000:function:worker".to_owned();
     let role = "arn:aws:iam::000000000000:role/scheduler".to_owned();

@@ -149,7 +149,8 @@ fn chunks(count: u8) -> Body {
 
 async fn read(files: &Storage, name: &str) -> Option<Vec<u8>> {
     let object = files.read(&key(name), None).await.unwrap()?;
-    let (size, bytes) = (object.size, object.into_bytes().await.unwrap());
+    let size = object.size;
+    let bytes = object.into_bytes().await.unwrap();
     assert_eq!(size, bytes.len() as u64);
     Some(bytes)
 }

@@ -42,7 +42,8 @@ async fn embedded(folder: &Path) -> MailFolder {
 }
 
 async fn aws() -> Ses {
-    let (client, set) = (aws_sdk_ses::Client::new(&emulator::config()), emulator::new_name());
+    let client = aws_sdk_ses::Client::new(&emulator::config());
+    let set = emulator::new_name();
     client.verify_domain_identity().domain("example.com").send().await.unwrap();
     let named = ConfigurationSet::builder().name(&set).build().unwrap();
     client.create_configuration_set().configuration_set(named).send().await.unwrap();

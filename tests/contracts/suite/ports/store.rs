@@ -120,7 +120,8 @@ async fn pages_of_any_size_give_each_item_once(store: &dyn Store) {
     let all: Vec<_> = (10..22).map(|number| number.to_string()).collect();
     assert!(commits(store, all.iter().map(|sort| put(sort, 1, Expect::Absent))).await);
     for limit in [1, 3, 5, 10, 11, usize::MAX] {
-        let (range, mut expected) = (Range { limit, ..between("11", "20") }, all[1..11].to_vec());
+        let range = Range { limit, ..between("11", "20") };
+        let mut expected = all[1..11].to_vec();
         assert_eq!(sorts(store, range.clone()).await, expected);
         expected.reverse();
         assert_eq!(sorts(store, Range { direction: Direction::Descending, ..range }).await, expected);
@@ -170,7 +171,8 @@ fn sized(sort: &str, bytes: usize) -> Write {
 }
 
 fn between(first: &str, last: &str) -> Range {
-    let (first, last) = (first.to_owned(), last.to_owned());
+    let first = first.to_owned();
+    let last = last.to_owned();
     Range {
         partition: key("a").partition,
         first,

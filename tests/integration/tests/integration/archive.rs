@@ -40,9 +40,8 @@ async fn refused_files_are_left_out_unless_asked_for_and_the_manifest_has_every_
         manifest.contains("Passport,accepted,,,'=cmd().pdf,refused,\"Blurry, \"\"very\"\"\","),
         "{manifest}"
     );
-    assert!(
-        manifest.contains("01 Passport/good.pdf,good.pdf,accepted") && manifest.contains("Payslip,missing")
-    );
+    assert!(manifest.contains("01 Passport/good.pdf,good.pdf,accepted"));
+    assert!(manifest.contains("Payslip,missing"));
 
     let entries = owner.get(&format!("{}/archive?refused=true", sent.path)).await.unzipped();
     assert_eq!(entries["01 Passport/Refused/=cmd().pdf"], PDF);
@@ -62,7 +61,8 @@ async fn it_breaks_off_rather_than_hand_over_altered_bytes() {
 async fn built_into_storage_it_is_waited_for_and_rebuilt_after_a_change() {
     let world = World::with(Options { archives: ArchiveDelivery::Stored, ..Options::default() }).await;
     let sent = world.send(&["Passport"]).await;
-    let (owner, path) = (world.owner().await, format!("{}/archive", sent.path));
+    let owner = world.owner().await;
+    let path = format!("{}/archive", sent.path);
     for files in 1..=2 {
         sent.upload_pdf(0).await;
         assert_eq!(owner.get(&path).await.is(202).header("retry-after"), "3");

@@ -42,7 +42,9 @@ async fn page_and_mail_come_in_the_clients_language() {
         sent.refuse(&sent.upload_pdf(0).await, "Y").await;
         world.pass(DAY * 3).await;
         let page = sent.page().await;
-        assert!(page.contains(&format!("lang=\"{language}\"")) && page.contains(date) && page.contains(word));
+        assert!(page.contains(&format!("lang=\"{language}\"")));
+        assert!(page.contains(date));
+        assert!(page.contains(word));
         assert!(
             world
                 .outbox
@@ -67,13 +69,12 @@ async fn page_and_mail_carry_the_firms_colour_and_logo() {
     owner.submit("/settings/logo", &[("attachment", &text(&logo["id"]))]).await.is(303);
     let sent = world.send(&["Passport"]).await;
 
-    let (page, mail) = (sent.page().await, world.outbox.last_to(CLIENT).html);
+    let page = sent.page().await;
+    let mail = world.outbox.last_to(CLIENT).html;
     let address = mail.split("<img src=\"").nth(1).unwrap().split('"').next().unwrap();
-    assert!(
-        page.contains(address)
-            && page.contains("/assets/colours/ffdd00")
-            && mail.contains("background:#ffdd00;border-radius:8px;color:#000000")
-    );
+    assert!(page.contains(address));
+    assert!(page.contains("/assets/colours/ffdd00"));
+    assert!(mail.contains("background:#ffdd00;border-radius:8px;color:#000000"));
     let picture = sent.client.get(sent.client.get(address).await.is(303).header("location")).await.is(200);
     assert_eq!(picture.header("content-type"), "image/png");
 }
@@ -81,10 +82,13 @@ async fn page_and_mail_carry_the_firms_colour_and_logo() {
 #[tokio::test]
 async fn with_a_code_required_the_link_alone_shows_and_does_nothing() {
     let world = World::new().await;
-    let (mut sent, other) = (world.send(&["Passport"]).await, world.send(&["Payslip"]).await);
+    let mut sent = world.send(&["Passport"]).await;
+    let other = world.send(&["Payslip"]).await;
     world.owner().await.put("/v1/settings", json!({ "require_code": true })).await.is(200);
     let gate = sent.client.get(&sent.link).await.is(403).text();
-    assert!(gate.contains("Mail me a code") && !gate.contains("Passport") && !gate.contains("Test Client"));
+    assert!(gate.contains("Mail me a code"));
+    assert!(!gate.contains("Passport"));
+    assert!(!gate.contains("Test Client"));
     sent.announce(0, "a.pdf", 9).await.fails_with(403, "code-required");
     sent.client.submit(&sent.link, &[("action", "stop_reminders")]).await.is(403);
 

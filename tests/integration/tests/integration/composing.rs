@@ -20,7 +20,8 @@ async fn one_page_makes_one_draft_and_going_back_finds_it_and_then_its_request()
         owner.submit("/drafts", &typed).await.is(303);
     }
     let retyped = owner.submit("/drafts", &[("once", "page"), ("title", "Retyped")]).await.is(409).text();
-    assert!(retyped.contains("Retyped") && retyped.contains("You last saved it"));
+    assert!(retyped.contains("Retyped"));
+    assert!(retyped.contains("You last saved it"));
     let [draft] = &owner.all("/v1/drafts").await[..] else { panic!("one draft") };
     let id = text(&draft["id"]);
     assert!(owner.get("/requests/new?once=page").await.is(303).header("location").ends_with(&id));

@@ -57,7 +57,8 @@ async fn knowing_of_a_later_note_is_not_knowing_of_an_earlier_refusal() {
     assert_eq!(sent.accept(&july).await["status"], "open");
     world.pass(MINUTE).await;
     let text = world.outbox.last_to(CLIENT).text;
-    assert!(text.contains("May is blurry") && !text.contains("And July"));
+    assert!(text.contains("May is blurry"));
+    assert!(!text.contains("And July"));
 }
 
 #[tokio::test]

@@ -22,12 +22,9 @@ async fn a_document_that_was_added_by_mistake_is_put_right_before_any_mail_names
     owner.delete(&added[1]).await.is(200);
     world.pass(HOUR).await;
     let mail = world.outbox.last_to(CLIENT).text;
-    assert!(
-        mail.contains("Payslip for December 2026")
-            && !mail.contains("Paysilp")
-            && !mail.contains("Not theirs"),
-        "{mail}"
-    );
+    assert!(mail.contains("Payslip for December 2026"), "{mail}");
+    assert!(!mail.contains("Paysilp"), "{mail}");
+    assert!(!mail.contains("Not theirs"), "{mail}");
 }
 
 #[tokio::test]

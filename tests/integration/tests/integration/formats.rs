@@ -66,7 +66,8 @@ async fn a_sample_data_folder_goes_on_where_it_left_off() {
 
 async fn record_a_firm(folder: &Path) {
     let world = World::new().await;
-    let (sent, owner) = (world.send(&["Passport", "Payslip"]).await, world.owner().await);
+    let sent = world.send(&["Passport", "Payslip"]).await;
+    let owner = world.owner().await;
     sent.accept(&sent.upload_pdf(0).await).await;
     let key = owner.post("/v1/keys", json!({ "name": "Kept" })).await.is(201).json();
     let proposed = but(ask(&["P60"]), json!({ "recipient": { "email": "proposed@example.test" } }));
@@ -84,10 +85,8 @@ fn a_newer_format_is_refused_with_what_to_do() {
     assert!(format::reopen(&record).unwrap_err().to_string().ends_with("run a newer release"));
 
     const USER_VERSION_IN_HEADER: std::ops::Range<usize> = 60..64;
-    let (newer, mut bytes) = (
-        tempfile::NamedTempFile::new().unwrap(),
-        fs::read(samples::folder(1).join("data/sheaf.db")).unwrap(),
-    );
+    let newer = tempfile::NamedTempFile::new().unwrap();
+    let mut bytes = fs::read(samples::folder(1).join("data/sheaf.db")).unwrap();
     bytes[USER_VERSION_IN_HEADER].copy_from_slice(&(FORMAT + 1).to_be_bytes());
     fs::write(&newer, bytes).unwrap();
     assert!(Sqlite::open(newer.path()).err().unwrap().to_string().ends_with("run a newer release"));

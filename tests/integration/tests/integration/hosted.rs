@@ -146,7 +146,8 @@ async fn a_workspace_with_work_in_it_is_not_given_up_for_an_invitation() {
 
 #[tokio::test]
 async fn the_session_of_a_disabled_user_ends_within_the_hour_and_stays_ended() {
-    let (world, provider) = (World::new().await, Arc::new(Provider::default()));
+    let world = World::new().await;
+    let provider = Arc::new(Provider::default());
     let app = world.app.clone().with_identity_provider(provider.clone());
     let leaver = come_back(&world, "leaver@firm.test", "/").await.unwrap().session;
     let stayer = come_back(&world, "stayer@firm.test", "/").await.unwrap().session;
@@ -166,11 +167,13 @@ async fn the_session_of_a_disabled_user_ends_within_the_hour_and_stays_ended() {
 
 #[tokio::test]
 async fn a_key_is_activating_until_the_gateway_has_it_and_leaves_when_revoked() {
-    let (world, gateway) = (World::new().await, Arc::new(Gateway::default()));
-    let (app, worker) =
-        (world.app.clone().with_metered_keys(), world.worker.clone().with_metering(gateway.clone()));
+    let world = World::new().await;
+    let gateway = Arc::new(Gateway::default());
+    let app = world.app.clone().with_metered_keys();
+    let worker = world.worker.clone().with_metering(gateway.clone());
     let who = arrive(&world, "new@firm.test", "/").await.unwrap();
-    let (name, controls) = ("Assistant".to_owned(), Controls::default());
+    let name = "Assistant".to_owned();
+    let controls = Controls::default();
     let new = NewKey { name, kind: KeyKind::Agent, controls, is_test: false, last_day: String::new() };
     let issued = app.issue_key(&who, &new, &IdempotencyKey::default()).await.unwrap();
     assert_eq!(issued.key.status(world.now()), KeyStatus::Activating);
@@ -187,13 +190,15 @@ async fn a_key_is_activating_until_the_gateway_has_it_and_leaves_when_revoked() 
 
 #[tokio::test]
 async fn keys_that_the_gateway_holds_readably_are_replaced_and_work_throughout() {
-    let (mut world, gateway) = (World::new().await, Arc::new(Gateway::default()));
+    let mut world = World::new().await;
+    let gateway = Arc::new(Gateway::default());
     world.worker = world.worker.clone().with_metering(gateway.clone());
     let owner = world.owner().await;
     let mut keys = Vec::new();
     for name in ["Kept", "Revoked meanwhile"] {
         let key = owner.post("/v1/keys", json!({ "name": name })).await.is(201).json();
-        let (id, secret) = (text(&key["id"]), text(&key["key"]));
+        let id = text(&key["id"]);
+        let secret = text(&key["key"]);
         let as_0_1_0_left_it = format!(r#""gateway":{}"#, json!({ "registered": { "id": secret } }));
         world.store.alter_last(&id, r#""gateway":"none""#, &as_0_1_0_left_it).await;
         gateway.0.lock().unwrap().insert(secret.clone());

@@ -41,7 +41,8 @@ async fn a_link_that_leads_to_no_request_says_why_in_every_language_and_the_brow
         .await
         .is(404)
         .text();
-    assert!(cut.contains("<h1>Ce lien est incomplet") && cut.contains("<h2>This link is not complete"));
+    assert!(cut.contains("<h1>Ce lien est incomplet"));
+    assert!(cut.contains("<h2>This link is not complete"));
     assert!(world.owner().await.delete(&sent.path).await.status < 300);
     assert!(browser.get(&sent.link).await.is(404).text().contains("<h2>Cette demande n"));
 }

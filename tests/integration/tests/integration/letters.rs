@@ -61,7 +61,8 @@ async fn a_client_whose_invitation_never_went_gets_that_and_not_a_reminder() {
 #[tokio::test]
 async fn an_invitation_and_its_copy_that_waited_ask_for_nothing_that_was_waived_meanwhile() {
     let world = World::new().await;
-    let (owner, form) = (world.owner().await, but(ask(&["Passport", "Lease"]), json!({ "cc": [RIGHT] })));
+    let owner = world.owner().await;
+    let form = but(ask(&["Passport", "Lease"]), json!({ "cc": [RIGHT] }));
     let request = owner.post("/v1/requests", form).await.is(201).json();
     let lease =
         format!("/v1/requests/{}/documents/{}", text(&request["id"]), text(&request["documents"][1]["id"]));

@@ -7,7 +7,8 @@ use crate::world::{MINUTE, World};
 #[tokio::test]
 async fn a_request_takes_500_files_and_5_gb() {
     let world = World::new().await;
-    let (many, large) = (world.send(&["Receipts"]).await, world.send(&["Scans"]).await);
+    let many = world.send(&["Receipts"]).await;
+    let large = world.send(&["Scans"]).await;
     for (sent, size, room) in [(many, 1, 500), (large, 100 << 20, 51)] {
         for _ in 0..room {
             sent.announce(0, "a.pdf", size).await.is(201);
@@ -19,7 +20,8 @@ async fn a_request_takes_500_files_and_5_gb() {
 #[tokio::test]
 async fn a_link_in_a_loop_is_slowed_and_no_other_is() {
     let world = World::new().await;
-    let (looping, other) = (world.send(&["Passport"]).await, world.send(&["Payslip"]).await);
+    let looping = world.send(&["Passport"]).await;
+    let other = world.send(&["Payslip"]).await;
     let mut statuses = Vec::new();
     for _ in 0..1_510 {
         statuses

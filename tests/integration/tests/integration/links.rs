@@ -17,7 +17,9 @@ async fn it_works_past_the_deadline_until_ninety_idle_days() {
 
     world.pass(DAY + HOUR).await;
     let ended = sent.client.get(&sent.link).await.is(410).text();
-    assert!(ended.contains("has expired") && ended.contains(OWNER) && !ended.contains("Passport"));
+    assert!(ended.contains("has expired"));
+    assert!(ended.contains(OWNER));
+    assert!(!ended.contains("Passport"));
     sent.announce(0, "a.pdf", 10).await.fails_with(410, "link-expired");
 }
 
@@ -74,14 +76,16 @@ async fn a_cancelled_link_says_so_and_works_again_when_reopened() {
 async fn opening_it_changes_nothing_and_it_leaks_nowhere() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;
-    let (before, page) = (sent.read().await, sent.client.get(&sent.link).await.is(200));
+    let before = sent.read().await;
+    let page = sent.client.get(&sent.link).await.is(200);
     assert_eq!(sent.read().await, before);
     assert_eq!((page.header("referrer-policy"), page.header("cache-control")), ("no-referrer", "no-store"));
 
     let token = sent.link.rsplit('/').next().unwrap();
     let dashboard = world.owner().await.get(&format!("/requests/{}", sent.id)).await.is(200).text();
     for place in [dashboard, before.to_string(), world.stored_text()] {
-        assert!(place.contains("Passport") && !place.contains(token));
+        assert!(place.contains("Passport"));
+        assert!(!place.contains(token));
     }
 }
 
@@ -111,7 +115,8 @@ async fn it_opens_with_the_punctuation_that_followed_it_in_a_sentence() {
 #[tokio::test]
 async fn it_reaches_only_its_own_request() {
     let world = World::new().await;
-    let (mut mine, theirs) = (world.send(&["Passport"]).await, world.send(&["Passport"]).await);
+    let mut mine = world.send(&["Passport"]).await;
+    let theirs = world.send(&["Passport"]).await;
     let their_file = theirs.upload_pdf(0).await;
     mine.documents = theirs.documents.clone();
     mine.announce(0, "a.pdf", 10).await.fails_with(404, "not-found");

@@ -86,7 +86,8 @@ async fn a_definite_deferral_is_retried_and_a_rejection_is_not() {
 #[tokio::test]
 async fn a_bounce_stops_mail_to_that_address_until_it_is_corrected() {
     let world = World::new().await;
-    let (first, second) = (world.send(&["Passport"]).await, world.send(&["Payslip"]).await);
+    let first = world.send(&["Passport"]).await;
+    let second = world.send(&["Payslip"]).await;
     let bounce = MailEvent::Undeliverable { address: CLIENT.parse().unwrap(), cause: Undeliverable::Bounce };
     for _ in 0..2 {
         world.worker.on_mail_event(world.outbox.to(CLIENT)[0].tag, bounce.clone()).await.unwrap();

@@ -35,7 +35,9 @@ async fn they_list_only_what_is_owed_and_stop_when_nothing_is() {
     sent.upload_pdf(0).await;
     world.pass(DAY * 3).await;
     let reminder = world.outbox.last_to(CLIENT).text;
-    assert!(reminder.contains("Payslip") && !reminder.contains("Passport") && reminder.contains(&sent.link));
+    assert!(reminder.contains("Payslip"));
+    assert!(!reminder.contains("Passport"));
+    assert!(reminder.contains(&sent.link));
 
     sent.upload_pdf(1).await;
     world.pass(DAY * 60).await;

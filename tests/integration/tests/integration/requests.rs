@@ -82,10 +82,12 @@ async fn typed_text_stays_text_in_headers_mail_and_pages() {
     sent.upload(0, "<script>x.pdf", PDF).await;
 
     let mail = world.outbox.last_to(CLIENT);
-    assert!(!mail.subject.contains(['\r', '\n']) && !mail.to.name.unwrap().contains(['\r', '\n']));
+    assert!(!mail.subject.contains(['\r', '\n']));
+    assert!(!mail.to.name.unwrap().contains(['\r', '\n']));
     let dashboard = world.owner().await.get(&format!("/requests/{}", sent.id)).await.is(200).text();
     for html in [mail.html, sent.page().await, dashboard] {
-        assert!(html.contains("Bcc: spy") && !html.contains("<script>x"));
+        assert!(html.contains("Bcc: spy"));
+        assert!(!html.contains("<script>x"));
     }
 }
 
@@ -197,7 +199,9 @@ async fn the_audit_trail_has_every_step_and_nothing_that_anyone_wrote() {
                     file.refused file.accepted request.completed";
     assert_eq!(types.join(" "), expected);
     let everything = json!(world.owner().await.all("/v1/audit").await).to_string().to_lowercase();
-    assert!(everything.contains("provider-1") && !everything.contains("secret") && !everything.contains('@'));
+    assert!(everything.contains("provider-1"));
+    assert!(!everything.contains("secret"));
+    assert!(!everything.contains('@'));
 }
 
 #[tokio::test]

@@ -16,7 +16,8 @@ async fn restored(world: &World, at: &'static str) -> World {
 #[tokio::test]
 async fn queued_held_and_bulk_mail_waits_for_a_member() {
     let world = World::new().await;
-    let (sent, key) = (world.send(&["Passport"]).await, world.trusted_agent(5).await);
+    let sent = world.send(&["Passport"]).await;
+    let key = world.trusted_agent(5).await;
     key.remind(&[&sent.id]).await;
     let queued = but(ask(&["Payslip"]), json!({ "recipient": { "email": "queued@example.test" } }));
     let queued = text(&world.owner().await.post("/v1/requests", queued).await.is(201).json()["id"]);

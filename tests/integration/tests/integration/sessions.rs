@@ -7,8 +7,8 @@ use crate::world::{BASE, Caller, HOUR, MINUTE, ORIGIN, OWNER, Options, PASSWORD,
 #[tokio::test]
 async fn the_first_starts_link_creates_the_owner_once() {
     let world = World::empty(Options::default());
-    let (stale, link) =
-        (world.app.setup_link().await.unwrap().unwrap(), world.app.setup_link().await.unwrap().unwrap());
+    let stale = world.app.setup_link().await.unwrap().unwrap();
+    let link = world.app.setup_link().await.unwrap().unwrap();
     let set_up = async |link: &str, password: &str| {
         let fields =
             [("firm", "Firm"), ("email", OWNER), ("password", password), ("time_zone", "Europe/Paris")];
@@ -70,7 +70,9 @@ async fn a_write_from_another_site_is_refused_and_audited() {
 #[tokio::test]
 async fn a_session_ends_on_signing_out_after_a_day_unused_and_after_two_weeks() {
     let world = World::new().await;
-    let (signed_out, idle, busy) = (world.owner().await, world.owner().await, world.owner().await);
+    let signed_out = world.owner().await;
+    let idle = world.owner().await;
+    let busy = world.owner().await;
     signed_out.delete("/v1/session").await.is(204);
     signed_out.get("/v1/session").await.fails_with(401, "not-signed-in");
     for _ in 0..16 {
@@ -85,7 +87,8 @@ async fn a_session_ends_on_signing_out_after_a_day_unused_and_after_two_weeks() 
 #[tokio::test]
 async fn changing_the_password_needs_the_old_one_and_ends_other_sessions() {
     let world = World::new().await;
-    let (here, elsewhere) = (world.owner().await, world.owner().await);
+    let here = world.owner().await;
+    let elsewhere = world.owner().await;
     let change = async |current| {
         here.submit(
             "/settings/password",
@@ -127,10 +130,12 @@ async fn only_an_owner_changes_settings() {
 #[tokio::test]
 async fn signing_in_again_gives_a_new_random_token_and_ends_the_old_one() {
     let world = World::new().await;
-    let (before, credentials) = (world.owner().await, json!({ "email": OWNER, "password": PASSWORD }));
+    let before = world.owner().await;
+    let credentials = json!({ "email": OWNER, "password": PASSWORD });
     let cookie = before.post("/v1/session", credentials).await.is(200).cookie();
     let token = cookie.split_once('=').unwrap().1;
-    assert!(token.len() * 6 >= 256 && !world.stored_text().contains(token));
+    assert!(token.len() * 6 >= 256);
+    assert!(!world.stored_text().contains(token));
     before.get("/v1/session").await.is(401);
     before.with("cookie", cookie).get("/v1/session").await.is(200);
 }
@@ -139,7 +144,8 @@ async fn signing_in_again_gives_a_new_random_token_and_ends_the_old_one() {
 async fn a_member_ends_their_own_sessions_and_an_owner_anyones() {
     let world = World::new().await;
     world.add_user("Test Firm", "member@firm.test").await;
-    let (owner, member) = (world.owner().await, world.sign_in("member@firm.test").await);
+    let owner = world.owner().await;
+    let member = world.sign_in("member@firm.test").await;
     let sessions_of = async |who: &Caller| {
         format!("/v1/members/{}/sessions", text(&who.get("/v1/session").await.json()["member_id"]))
     };

@@ -56,7 +56,9 @@ async fn a_job_that_keeps_failing_ends_visibly_and_can_be_tried_again() {
 #[tokio::test]
 async fn a_proposal_that_is_overtaken_by_its_requests_erasure_keeps_nothing() {
     let world = World::new().await;
-    let (sent, agent, owner) = (world.send(&["Passport"]).await, world.agent().await, world.owner().await);
+    let sent = world.send(&["Passport"]).await;
+    let agent = world.agent().await;
+    let owner = world.owner().await;
     let erase = async {
         owner.delete(&sent.path).await.is(204);
         world.pass(DAY * 3).await;

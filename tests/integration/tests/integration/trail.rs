@@ -71,7 +71,8 @@ async fn any_edit_deletion_reordering_or_cut_is_caught() {
 
 #[tokio::test]
 async fn a_kept_checkpoint_catches_an_older_another_or_a_rewritten_trail() {
-    let (world, backup) = (World::new().await, tempfile::tempdir().unwrap());
+    let world = World::new().await;
+    let backup = tempfile::tempdir().unwrap();
     let older = export(&world).await;
     world.back_up(&backup.path().join("copy"));
     world.send(&["Passport"]).await;
@@ -106,7 +107,8 @@ async fn erasing_a_client_does_not_break_it() {
 
     let lines = export(&world).await;
     checked(&lines, Some(&kept)).unwrap();
-    assert!(lines.concat().contains("client.erased") && !lines.concat().contains(CLIENT));
+    assert!(lines.concat().contains("client.erased"));
+    assert!(!lines.concat().contains(CLIENT));
 }
 
 #[tokio::test]
@@ -114,7 +116,8 @@ async fn sheaf_signs_nothing_on_top_of_a_chain_that_was_changed_in_the_store() {
     let world = World::new().await;
     let tip = checked(&export(&world).await, None).unwrap().tip;
     world.store.alter_last(&format!("{:020}", 1), &tip.hash, &"0".repeat(64)).await;
-    let (owner, stranger) = (world.owner().await, world.stranger().await);
+    let owner = world.owner().await;
+    let stranger = world.stranger().await;
 
     assert!(world.worker.seal_trails().await.unwrap_err().to_string().contains("tampered with"));
     let evidence = owner.get(&format!("/v1/audit/export?through={}", tip.seq)).await.is(200);
@@ -146,12 +149,13 @@ async fn one_page_shows_what_was_approved_by_whom_and_what_the_provider_accepted
         .await
         .submit("batches", json!({ "shared": ask(&["Passport"]), "requests": rows }))
         .await;
-    let (approval, request) =
-        (text(&batch["approval"]["id"]), text(&batch["preview"]["rows"][1]["request_id"]));
+    let approval = text(&batch["approval"]["id"]);
+    let request = text(&batch["preview"]["rows"][1]["request_id"]);
     world.approve(&approval).await.is(200);
     world.pass(MINUTE).await;
 
-    let (owner, disputed) = (world.owner().await, format!("/approvals/{approval}?row={request}"));
+    let owner = world.owner().await;
+    let disputed = format!("/approvals/{approval}?row={request}");
     assert!(owner.get(&format!("/requests/{request}")).await.is(200).text().contains(&disputed));
     let page = owner.get(&disputed).await.is(200).text();
     for fact in [
@@ -167,8 +171,9 @@ async fn one_page_shows_what_was_approved_by_whom_and_what_the_provider_accepted
 #[tokio::test]
 async fn small_changes_are_in_it_too() {
     let world = World::new().await;
-    let (sent, key, owner) =
-        (world.send(&["Passport"]).await, world.trusted_agent(1).await, world.owner().await);
+    let sent = world.send(&["Passport"]).await;
+    let key = world.trusted_agent(1).await;
+    let owner = world.owner().await;
     let create = async |path: &str, body| {
         format!("{path}/{}", text(&owner.post(path, body).await.is(201).json()["id"]))
     };

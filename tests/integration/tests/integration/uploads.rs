@@ -17,7 +17,8 @@ async fn two_files_with_one_name_are_two_files_and_come_back_unchanged() {
         sent.upload(0, "image.jpg", bytes).await;
     }
 
-    let (request, owner) = (sent.read().await, world.owner().await);
+    let request = sent.read().await;
+    let owner = world.owner().await;
     let files = request["documents"][0]["files"].as_array().unwrap();
     assert_eq!(files.len(), 2);
     for (file, bytes) in files.iter().zip(contents) {
@@ -148,7 +149,8 @@ async fn an_upload_address_takes_one_put_of_the_announced_length_for_a_while() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;
     let announced = sent.announce(0, "a.pdf", PDF.len()).await.is(201).json();
-    let (id, url) = (text(&announced["id"]), text(&announced["upload"]["url"]));
+    let id = text(&announced["id"]);
+    let url = text(&announced["upload"]["url"]);
     let put = async |bytes: &[u8]| sent.client.call(Method::PUT, &url, bytes.to_vec()).await.status;
 
     assert_eq!((put(&PDF[..10]).await, put(&[PDF, b"more"].concat()).await), (400, 400));

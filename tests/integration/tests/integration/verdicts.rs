@@ -8,7 +8,8 @@ use crate::world::{CLIENT, DAY, HOUR, MINUTE, OWNER, SECOND, World, ask, but};
 async fn a_document_is_accepted_with_an_accepted_file_none_pending_and_no_more_needed() {
     let world = World::new().await;
     let sent = world.send(&["Statements"]).await;
-    let (first, second) = (sent.upload_pdf(0).await, sent.upload_pdf(0).await);
+    let first = sent.upload_pdf(0).await;
+    let second = sent.upload_pdf(0).await;
     sent.accept(&first).await;
     assert_eq!(sent.statuses().await, ["pending"]);
 
@@ -17,9 +18,8 @@ async fn a_document_is_accepted_with_an_accepted_file_none_pending_and_no_more_n
         .is(200);
     assert_eq!(sent.statuses().await, ["more_needed"]);
     world.pass(MINUTE).await;
-    assert!(
-        world.outbox.last_to(CLIENT).text.contains("March too") && sent.page().await.contains("March too")
-    );
+    assert!(world.outbox.last_to(CLIENT).text.contains("March too"));
+    assert!(sent.page().await.contains("March too"));
 
     let request = sent.accept(&sent.upload_pdf(0).await).await;
     assert_eq!(
@@ -32,7 +32,8 @@ async fn a_document_is_accepted_with_an_accepted_file_none_pending_and_no_more_n
 async fn refusing_one_page_of_several_can_keep_the_document_open() {
     let world = World::new().await;
     let sent = world.send(&["Lease"]).await;
-    let (good, bad) = (sent.upload_pdf(0).await, sent.upload_pdf(0).await);
+    let good = sent.upload_pdf(0).await;
+    let bad = sent.upload_pdf(0).await;
     sent.act(&format!("files/{bad}/refuse"), json!({ "reason": "Page 2 is cut off", "more_needed": true }))
         .await
         .is(200);
@@ -80,11 +81,9 @@ async fn refusals_made_together_send_one_mail_and_restart_the_cadence() {
     let notices: Vec<_> =
         world.outbox.to(CLIENT).into_iter().filter(|m| m.subject.starts_with("Action needed")).collect();
     let [notice] = &notices[..] else { panic!("{} notices", notices.len()) };
-    assert!(
-        notice.text.contains("Too blurry")
-            && notice.text.contains("Wrong month")
-            && !notice.text.contains("Lease")
-    );
+    assert!(notice.text.contains("Too blurry"));
+    assert!(notice.text.contains("Wrong month"));
+    assert!(!notice.text.contains("Lease"));
     let days = ["Wed 13 Jan 09:00", "Mon 18 Jan 09:00", "Thu 21 Jan 09:00", "Mon 25 Jan 09:00"];
     assert_eq!(world.outbox.times(CLIENT, "Reminder"), days);
     assert!(sent.page().await.contains("Too blurry"));
@@ -95,7 +94,8 @@ async fn in_the_dashboard_the_mail_waits_while_files_are_left_to_review() {
     let world = World::new().await;
     let sent = world.send(&["Passport", "Payslip"]).await;
     let files = [sent.upload_pdf(0).await, sent.upload_pdf(1).await];
-    let (owner, page) = (world.owner().await, format!("/requests/{}", sent.id));
+    let owner = world.owner().await;
+    let page = format!("/requests/{}", sent.id);
     for file in &files {
         owner.submit(&page, &[("action", "refuse"), ("target", file), ("text", "No good")]).await.is(303);
         world.pass(MINUTE * 3).await;
@@ -198,11 +198,13 @@ async fn a_client_who_answers_a_refusal_with_not_having_it_is_asked_for_nothing_
 async fn the_mail_and_the_page_agree_on_a_refusal_that_leaves_nothing_owed() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;
-    let (good, stray) = (sent.upload_pdf(0).await, sent.upload_pdf(0).await);
+    let good = sent.upload_pdf(0).await;
+    let stray = sent.upload_pdf(0).await;
     sent.accept(&good).await;
     assert_eq!(sent.refuse(&stray, "This is a menu").await["status"], "complete");
     world.pass(MINUTE).await;
     for said in [world.outbox.last_to(CLIENT).text, sent.page().await] {
-        assert!(said.contains("Send another if you have one") && said.contains("This is a menu"));
+        assert!(said.contains("Send another if you have one"));
+        assert!(said.contains("This is a menu"));
     }
 }

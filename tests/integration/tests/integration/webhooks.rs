@@ -28,8 +28,8 @@ async fn a_delivery_is_retried_until_it_arrives_or_is_given_up_and_holds_no_pers
             (attempts, &json!(is_delivered))
         );
         let body = world.receiver.bodies.lock().unwrap()[0].clone();
-        assert!(
-            body.contains("\"type\":\"file.received\"") && !body.contains("scan.pdf") && !body.contains('@')
-        );
+        assert!(body.contains("\"type\":\"file.received\""));
+        assert!(!body.contains("scan.pdf"));
+        assert!(!body.contains('@'));
     }
 }

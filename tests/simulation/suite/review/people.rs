@@ -74,7 +74,8 @@ impl Firm {
         let fate = &self.outside.fate;
         self.work_for(SignedDuration::from_hours([0, 30][fate.number(0..2)])).await;
         for request in self.all_requests().await.values().filter(|request| request.cancelled_at.is_none()) {
-            let (undoes, accepts) = (fate.one_in(2), fate.one_in(2));
+            let undoes = fate.one_in(2);
+            let accepts = fate.one_in(2);
             for file in &request.files {
                 if undoes {
                     self.app.undo_verdict(&self.member, request.id, file.id).await.unwrap();

@@ -21,7 +21,8 @@ const BY_THE_CADENCE: Purpose = Purpose::Reminder { scheduled: true };
 impl Firm {
     pub async fn broken_verdict_rules(&self, requests: &Requests) -> Vec<String> {
         let rows = self.app.summaries(&self.member, requests.keys().copied()).await.unwrap();
-        let (fate, held) = (&self.outside.fate, self.outside.held());
+        let fate = &self.outside.fate;
+        let held = self.outside.held();
         let mut broken = Vec::new();
         for row in rows {
             let case = replay(fate, &held.ledger, &requests[&row.id], &mut broken);

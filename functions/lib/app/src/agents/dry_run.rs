@@ -61,7 +61,9 @@ impl App {
         let mut ids = (0_u32..).map(|number| self.derived_id::<Uuid>(&(id, number)));
         let mut request =
             Request::send(id, id.0.into(), *spec, 0, || ids.next().unwrap_or_default().into(), at);
-        let (file, name, start) = (id.0.into(), "simulated.pdf".to_owned(), b"%PDF-");
+        let file = id.0.into();
+        let name = "simulated.pdf".to_owned();
+        let start = b"%PDF-";
         let content =
             Content { size: 5, sha256: "0".repeat(64), version: None, media: Media::of(start, &name)? };
         let document = request.documents[0].id;

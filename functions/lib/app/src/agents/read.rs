@@ -101,14 +101,16 @@ impl App {
     ) -> Result<Replacement> {
         let message = text::paragraphs(message, text::MAX_MESSAGE).in_field("message")?;
         self.permit(agent, Tool::RequestReplacement, Some(id), (id, &message)).await?;
-        let (scope, remark) = (agent.scope(), message.as_ref().map(|message| self.secret.digest(message)));
+        let scope = agent.scope();
+        let remark = message.as_ref().map(|message| self.secret.digest(message));
         if agent.key.is_test || is_simulated(id.0) {
             let mut request = self.request_or_dry_run(scope, id).await?;
             return Ok(Replacement { restarted: request.request_replacement(remark, self.now())?, request });
         }
         self.retrying(|| async {
             let loaded = self.load(scope, id).await?;
-            let (mut request, mut change) = (loaded.request.clone(), self.change());
+            let mut request = loaded.request.clone();
+            let mut change = self.change();
             let restarted = request.request_replacement(remark.clone(), change.now)?;
             if let Some((digest, message)) = remark.as_ref().zip(message.as_ref()) {
                 change.put(scope.remark(id, digest), message);

@@ -68,7 +68,8 @@ impl App {
     }
 
     async fn submit_once(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
-        let (scope, today) = (agent.scope(), agent.workspace.settings.hours.date_at(self.now()));
+        let scope = agent.scope();
+        let today = agent.workspace.settings.hours.date_at(self.now());
         let is_simulated = submission.dry_run || agent.key.is_test;
         let replaced = match submission.replaces.filter(|_| !is_simulated) {
             Some(id) => Some(self.own_approval(agent, id).await?),
@@ -126,7 +127,8 @@ impl App {
             change.write_until(&held_today, &(last_place + 1), change.now + HOUR * 48);
         } else if submission.claim.urgent && change.spend(URGENCY, &urgency).is_ok() {
             // Past the limit on urgency, a proposal simply waits for the digest.
-            let (member, approval) = (agent.member.id, approval.id);
+            let member = agent.member.id;
+            let approval = approval.id;
             change.enqueue(scope, Job::Notify { member, notice: Notice::Urgent(approval) }, change.now);
             change.enqueue(scope, Job::Push { member, approval }, change.now);
         }
@@ -154,7 +156,8 @@ impl App {
         tier: Tier,
         now: Timestamp,
     ) -> Approval {
-        let (settings, mut action) = (&agent.workspace.settings, submission.action.clone());
+        let settings = &agent.workspace.settings;
+        let mut action = submission.action.clone();
         let mut cautions = submission.cautions.clone();
         // A revision is still the same request, under the id that the agent already has.
         if let (Action::SendRequest { request, .. }, Some(Action::SendRequest { request: same, .. })) =

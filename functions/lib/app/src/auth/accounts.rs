@@ -42,7 +42,8 @@ impl App {
         if !self.items(Range { limit: 1, ..keys::directory() }).await?.items.is_empty() {
             return Ok(None);
         }
-        let (token, mut change) = (self.random_token(), self.change());
+        let token = self.random_token();
+        let mut change = self.change();
         change.put(keys::setup(), &self.secret.keyed_hash("setup", &token));
         change.commit().await?;
         Ok(Some(self.url.to(format_args!("/setup/{token}"))))
@@ -69,7 +70,8 @@ impl App {
         else {
             return Err(invalid.into());
         };
-        let (login, hash) = (self.free_login(&email).await?, passwords.hash(owner.password).await?);
+        let login = self.free_login(&email).await?;
+        let hash = passwords.hash(owner.password).await?;
 
         let mut change = self.change();
         change.remove(&setup);
@@ -91,7 +93,8 @@ impl App {
         let firm = workspace::firm_name(firm).in_field("workspace")?;
         let email: Address = email.parse().in_field("email")?;
         password::acceptable(password).in_field("password")?;
-        let (login, hash) = (self.free_login(&email).await?, passwords.hash(password).await?);
+        let login = self.free_login(&email).await?;
+        let hash = passwords.hash(password).await?;
         let existing = self.workspace_named(&firm).await?;
 
         let mut change = self.change();

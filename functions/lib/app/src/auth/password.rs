@@ -85,8 +85,10 @@ impl App {
         slot: &Slot<Login>,
         new: &str,
     ) -> Result<SessionToken> {
-        let (login, hash) = (slot.found()?, passwords.hash(new).await?);
-        let (scope, id) = (Scope(login.workspace), login.member);
+        let login = slot.found()?;
+        let hash = passwords.hash(new).await?;
+        let scope = Scope(login.workspace);
+        let id = login.member;
         let member: Slot<Member> = self.get(scope.member(id)).await?;
         let mut change = self.change();
         change.write(slot, &Login { password_hash: Some(hash), ..login.clone() });

@@ -29,7 +29,8 @@ impl App {
     pub async fn request_reset(&self, email: &str) -> Result<()> {
         let email: Address = email.parse().in_field("email")?;
         self.spend(MAILS, email.as_str()).await?;
-        let (login, mut change) = (self.login(&email).await?, self.change());
+        let login = self.login(&email).await?;
+        let mut change = self.change();
         if let Some(Login { workspace, member, .. }) = login.value {
             change.enqueue(Scope(workspace), Job::MailReset { member }, change.now);
             change.audit(

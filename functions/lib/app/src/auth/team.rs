@@ -143,7 +143,8 @@ impl App {
         let Invitation { email, role, .. } = slot.found()?.clone();
         let name = text::line(name, text::MAX_NAME).in_field("name")?;
         password::acceptable(password).in_field("password")?;
-        let (login, hash) = (self.free_login(&email).await?, passwords.hash(password).await?);
+        let login = self.free_login(&email).await?;
+        let hash = passwords.hash(password).await?;
         let mut change = self.change();
         change.remove(&slot);
         let member = change.add_member(scope, &login, email, name, role, Some(hash));

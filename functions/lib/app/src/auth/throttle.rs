@@ -32,7 +32,8 @@ impl App {
     /// Takes one attempt before it is made, so that attempts made at once cannot all get through.
     pub(crate) async fn spend(&self, limit: Limit, subject: &str) -> Result<()> {
         self.retrying(|| async {
-            let (slot, mut change) = (self.window(limit, subject).await?, self.change());
+            let slot = self.window(limit, subject).await?;
+            let mut change = self.change();
             change.spend(limit, &slot)?;
             change.commit().await
         })

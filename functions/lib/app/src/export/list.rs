@@ -31,7 +31,8 @@ impl App {
             "id",
         ];
         csv.write_record(headings).map_err(PortError::other)?;
-        let (mut cursor, mut rows) = (None, 0);
+        let mut cursor = None;
+        let mut rows = 0;
         loop {
             let page = self
                 .requests(reader, ListQuery { cursor: cursor.as_deref(), limit: usize::MAX, ..query })

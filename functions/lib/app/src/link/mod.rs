@@ -47,8 +47,8 @@ impl App {
         match request.admit(link.nonce, self.now()).map_err(Error::from).and(holder) {
             Ok(_) => Ok(LinkView::Live(Box::new(request))),
             Err(Error::Violation(why)) => {
-                let (language, is_code_out) =
-                    (request.language, request.link.code_issued_at(self.now()).is_some());
+                let language = request.language;
+                let is_code_out = request.link.code_issued_at(self.now()).is_some();
                 Ok(LinkView::Closed { why, sender: Box::new(request.sender), language, is_code_out })
             }
             Err(error) => Err(error),

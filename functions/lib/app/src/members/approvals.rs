@@ -175,7 +175,8 @@ impl App {
 
     /// Gives an expired proposal a fresh look, unless its source has since led to another.
     pub async fn reopen_approval(&self, who: &SignedIn, id: ApprovalId) -> Result<Approval> {
-        let (scope, settings) = (who.scope(), &who.workspace().settings);
+        let scope = who.scope();
+        let settings = &who.workspace().settings;
         self.retrying(|| async {
             let (slot, mut approval) = self.load_approval(scope, id).await?;
             let guard = match &approval.claim.source_ref {
@@ -197,9 +198,11 @@ impl App {
 
     /// Makes a proposal into a draft of the member's own, once. It cannot be approved while that draft is there, and ends when it is sent.
     pub async fn correct_proposal(&self, who: &SignedIn, id: ApprovalId) -> Result<Draft> {
-        let (scope, settings) = (who.scope(), &who.workspace().settings);
+        let scope = who.scope();
+        let settings = &who.workspace().settings;
         self.retrying(|| async {
-            let ((slot, mut approval), mut change) = (self.load_approval(scope, id).await?, self.change());
+            let (slot, mut approval) = self.load_approval(scope, id).await?;
+            let mut change = self.change();
             let Action::SendRequest { request, spec } = approval.action.clone() else {
                 return Err(Error::NotFound);
             };

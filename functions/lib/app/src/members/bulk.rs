@@ -108,7 +108,8 @@ impl App {
 
     /// A send with the same heading in the last week, which the member may be repeating by mistake.
     pub async fn recent_bulk_like(&self, who: &SignedIn, batch: &Batch) -> Result<Option<Bulk>> {
-        let (heading, since) = (Some(batch.heading()), self.now() - SignedDuration::from_hours(7 * 24));
+        let heading = Some(batch.heading());
+        let since = self.now() - SignedDuration::from_hours(7 * 24);
         Ok(self
             .bulks(who)
             .await?
@@ -121,7 +122,8 @@ impl App {
     pub async fn stop_bulk(&self, who: &SignedIn, id: BulkId) -> Result<Bulk> {
         self.retrying(|| async {
             let slot: Slot<Bulk> = self.get(who.scope().bulk(id)).await?;
-            let (mut bulk, mut change) = (slot.found()?.clone(), self.change());
+            let mut bulk = slot.found()?.clone();
+            let mut change = self.change();
             if bulk.is_running() {
                 bulk.is_stopped = true;
                 change.write(&slot, &bulk);

@@ -89,7 +89,8 @@ impl App {
     }
 
     pub async fn assign(&self, who: &SignedIn, id: impl Into<Viewed>, member: MemberId) -> Result<Request> {
-        let (scope, viewed) = (who.scope(), id.into());
+        let scope = who.scope();
+        let viewed = id.into();
         self.retrying(|| async {
             let (loaded, slot) =
                 futures::try_join!(self.load(scope, viewed.id), self.get::<Member>(scope.member(member)))?;

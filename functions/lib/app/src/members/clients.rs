@@ -107,7 +107,8 @@ impl App {
         form: &ClientForm,
         seen: Option<&str>,
     ) -> Result<Client> {
-        let (scope, email) = (who.scope(), self.client(who, id).await?.recipient.email);
+        let scope = who.scope();
+        let email = self.client(who, id).await?.recipient.email;
         let typed = if form.email.trim().is_empty() { email.to_string() } else { form.email.clone() };
         let ClientDetails { recipient, language, zone, reference } =
             ClientForm { email: typed, ..form.clone() }.parse()?;

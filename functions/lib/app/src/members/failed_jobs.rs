@@ -17,7 +17,8 @@ impl App {
 
     pub async fn retry_failed_jobs(&self, who: &SignedIn) -> Result<()> {
         for row in self.items(who.scope().failed_jobs().page(None, AT_ONCE)?).await?.items {
-            let (slot, mut change) = (Slot::<JobRecord>::of(&row)?, self.change());
+            let slot = Slot::<JobRecord>::of(&row)?;
+            let mut change = self.change();
             change.remove(&slot);
             change.enqueue(who.scope(), slot.found()?.job.clone(), change.now);
             change.commit().await?;

@@ -56,7 +56,8 @@ impl App {
         let name =
             text::required(text::line(&new.name, text::MAX_NAME), "Name the key after what will use it.")
                 .in_field("name")?;
-        let (scope, expires_at) = (who.scope(), self.end_of(who, &new.last_day)?);
+        let scope = who.scope();
+        let expires_at = self.end_of(who, &new.last_day)?;
         if self.keys(who).await?.iter().filter(|key| key.is_live(self.now())).count() >= MAX_LIVE_KEYS {
             return Err(Violation::TooManyKeys.into());
         }
@@ -65,8 +66,9 @@ impl App {
             if let Some(id) = once.created_before() {
                 return Ok(Issued { key: self.key(who, id).await?, secret: None });
             }
-            let (id, nonce, mut change) =
-                (self.new_id(), Uuid::from_bytes(self.random_bytes()), self.change());
+            let id = self.new_id();
+            let nonce = Uuid::from_bytes(self.random_bytes());
+            let mut change = self.change();
             let secret = self.key_secret(scope, id, nonce);
             let key = ApiKey {
                 id,
@@ -177,7 +179,8 @@ impl App {
     ) -> Result<ApiKey> {
         self.retrying(|| async {
             let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
-            let (mut key, mut change) = (slot.found()?.clone(), self.change());
+            let mut key = slot.found()?.clone();
+            let mut change = self.change();
             let events = edit(&mut key)?;
             if slot.value.as_ref() == Some(&key) {
                 return Ok(key);

@@ -37,7 +37,8 @@ impl ListQuery<'_> {
 impl App {
     pub async fn requests(&self, reader: &Reader, list: ListQuery<'_>) -> Result<Page<Summary>> {
         let list = ListQuery { limit: list.limit.clamp(1, MAX_PAGE), ..list };
-        let (scope, query) = (reader.scope(), SearchQuery::parse(list.search));
+        let scope = reader.scope();
+        let query = SearchQuery::parse(list.search);
         match (&query, list.member) {
             (Some(words), _) => self.sift(reader, scope.search(words.lead()), query.as_ref(), list).await,
             (None, Some(member)) => self.sift(reader, scope.assigned(member), None, list).await,

@@ -65,7 +65,8 @@ pub struct Saving {
 
 impl App {
     pub async fn month_in_review(&self, who: &SignedIn, month: Date) -> Result<Vec<KeyMonth>> {
-        let (scope, hours) = (who.scope(), &who.workspace().settings.hours);
+        let scope = who.scope();
+        let hours = &who.workspace().settings.hours;
         let span = hours.end_of(month.first_of_month().yesterday().unwrap_or(month))
             ..hours.end_of(month.last_of_month());
         let (keys, stubs) =

@@ -81,7 +81,8 @@ impl Recurrence {
         today: Date,
     ) -> Self {
         let days_to_deadline = (batch.shared.deadline.duration_since(today).as_hours() / 24) as i32;
-        let (template, clients) = (form.template, form.clients.clone());
+        let template = form.template;
+        let clients = form.clients.clone();
         Self {
             id,
             member,
@@ -112,7 +113,8 @@ impl Change<'_> {
         slot: &Slot<Recurrence>,
         recurrence: &Recurrence,
     ) {
-        let (scope, hours) = (Scope(workspace.id), &workspace.settings.hours);
+        let scope = Scope(workspace.id);
+        let hours = &workspace.settings.hours;
         self.write(slot, recurrence);
         let due = hours.opening_on(hours.working_day_from(recurrence.next));
         self.enqueue(scope, Job::Recur { recurrence: recurrence.id, round: recurrence.next }, due);

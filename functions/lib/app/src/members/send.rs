@@ -36,7 +36,8 @@ impl App {
         form: &RequestForm,
         key: &IdempotencyKey,
     ) -> Result<Request> {
-        let (scope, actor) = (who.scope(), who.actor());
+        let scope = who.scope();
+        let actor = who.actor();
         self.retrying(|| async {
             let (once, resolved) = futures::join!(
                 self.once(scope, actor, key, form),
@@ -74,7 +75,8 @@ impl App {
 
     /// The request takes the draft's id, so a second press finds it sent.
     pub async fn send_draft(&self, who: &SignedIn, id: RequestId, previewed: &str) -> Result<Request> {
-        let (scope, actor) = (who.scope(), who.actor());
+        let scope = who.scope();
+        let actor = who.actor();
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(scope.draft(id)).await?;
             let Some(draft) = &slot.value else { return self.already_sent(who, id).await };

@@ -56,7 +56,8 @@ impl Change<'_> {
         slot: &Slot<Approval>,
         approval: &Approval,
     ) {
-        let (scope, before) = (Scope(workspace.id), slot.value.as_ref());
+        let scope = Scope(workspace.id);
+        let before = slot.value.as_ref();
         if before == Some(approval) {
             return;
         }

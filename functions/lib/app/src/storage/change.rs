@@ -99,7 +99,8 @@ impl Change<'_> {
         }
         let first_put = self.writes.iter().find(|write| matches!(write, Write::Put(..)));
         let witness = self.witness.or_else(|| first_put.map(|write| write.key().clone()));
-        let (app, transaction) = (self.app, Transaction::new(self.writes)?);
+        let app = self.app;
+        let transaction = Transaction::new(self.writes)?;
         let mut doubt = None;
         for round in 1..=COMMIT_ATTEMPTS {
             let error = match app.store.commit(&transaction).await {

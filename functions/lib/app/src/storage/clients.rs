@@ -127,7 +127,8 @@ impl Change<'_> {
 
     /// Saves two addresses together, since a client who moves keeps some of their rows. If both are one, `to` counts.
     pub fn save_move(&mut self, scope: Scope, from: Edit, to: Edit) {
-        let (mut before, mut after) = (BTreeMap::new(), BTreeMap::new());
+        let mut before = BTreeMap::new();
+        let mut after = BTreeMap::new();
         for (slot, record) in [from].into_iter().filter(|from| from.0.key != to.0.key).chain([to]) {
             // Written even when unchanged, so that erasing a client fails if a request was sent to them meanwhile.
             self.write(slot, record);

@@ -37,7 +37,8 @@ impl App {
         call: impl Serialize,
     ) -> Result<Once> {
         let Some(key) = &key.0 else { return Ok(Once(None)) };
-        let (key_hash, call_digest) = (self.secret.digest(&(caller, key)), self.secret.digest(&call));
+        let key_hash = self.secret.digest(&(caller, key));
+        let call_digest = self.secret.digest(&call);
         let slot: Slot<Remembered> = self.get(scope.idempotency(&key_hash)).await?;
         if slot.value.as_ref().is_some_and(|earlier| earlier.call_digest != call_digest) {
             return Err(Error::IdempotencyKeyReused);

@@ -79,7 +79,8 @@ impl App {
     ) -> Result<Request> {
         self.retrying_in_turn(id, || async {
             let loaded = self.load(scope, id).await?;
-            let (mut request, mut change) = (loaded.request.clone(), self.change());
+            let mut request = loaded.request.clone();
+            let mut change = self.change();
             decide(&mut request, change.now)?;
             change.save(scope, actor, Some(&loaded), &mut request);
             change.commit().await.map(|()| request)
@@ -117,8 +118,8 @@ impl Change<'_> {
         }
         self.audit(scope, actor, Some(request.id), events);
 
-        let (old, new) =
-            (before.map(|before| parts(scope, before)).unwrap_or_default(), parts(scope, request));
+        let old = before.map(|before| parts(scope, before)).unwrap_or_default();
+        let new = parts(scope, request);
         let revision_of = |(key, part)| match loaded {
             Some(loaded) if old.get(key) == Some(part) => loaded.parts[key],
             _ => self.revision,
@@ -133,7 +134,8 @@ impl Change<'_> {
         };
         self.write(&head, &Head { request: request.clone(), parts_sum });
 
-        let (old, new) = (before.map(Request::summary), request.summary());
+        let old = before.map(Request::summary);
+        let new = request.summary();
         self.count(scope, before.is_none(), bytes(request) - before.map_or(0, bytes));
         self.reconcile(
             &before.zip(old.as_ref()).map(|(before, old)| list_rows(scope, before, old)).unwrap_or_default(),

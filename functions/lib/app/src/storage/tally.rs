@@ -42,7 +42,8 @@ impl App {
         self.retrying(|| async {
             let month = utc_date(self.now());
             let slot: Slot<Tally> = self.get(scope.tally(actor, counted, month)).await?;
-            let (mut tally, mut change) = (slot.value.unwrap_or_default(), self.change());
+            let mut tally = slot.value.unwrap_or_default();
+            let mut change = self.change();
             if change.now >= tally.hour_ends_at {
                 tally =
                     Tally { hour_ends_at: change.now + SignedDuration::from_hours(1), this_hour: 0, ..tally };

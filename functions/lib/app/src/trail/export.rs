@@ -22,7 +22,8 @@ impl App {
 
     /// Ends at the first checkpoint that covers event number `through`, or else at the latest.
     pub async fn audit_export(&self, reader: &Reader, through: Option<u64>) -> Result<Archive> {
-        let (scope, serve_as) = (reader.scope(), ServeAs::attachment("audit.jsonl", "application/x-ndjson"));
+        let scope = reader.scope();
+        let serve_as = ServeAs::attachment("audit.jsonl", "application/x-ndjson");
         // What is sealed can be had even when sealing has stopped, as it does after tampering.
         if through.is_none() {
             self.seal(scope).await?;

@@ -54,7 +54,8 @@ impl App {
         if waiting.items.is_empty() {
             return Ok(false);
         }
-        let (key, last) = (self.trail_key(), self.last_checkpoint(scope).await?);
+        let key = self.trail_key();
+        let last = self.last_checkpoint(scope).await?;
         // Signing on top of a forged tip would vouch for the forgery.
         let is_own =
             |last: &Checkpoint| last.workspace == scope.0 && last.public_key == chain::public_key(&key);
@@ -65,8 +66,10 @@ impl App {
         }
 
         let mut tip = last.map(|last| last.tip).unwrap_or_default();
-        let (slot, mut change) = (Slot::vacant(scope.block(tip.seq + 1)), self.change());
-        let (mut lines, mut bytes) = (Vec::new(), 0);
+        let slot = Slot::vacant(scope.block(tip.seq + 1));
+        let mut change = self.change();
+        let mut lines = Vec::new();
+        let mut bytes = 0;
         for row in &waiting.items {
             if bytes < BLOCK_BYTES {
                 let events = Slot::<Vec<TrailLine>>::of(row)?;

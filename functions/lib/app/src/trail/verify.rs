@@ -30,7 +30,8 @@ pub enum Flaw {
 
 /// Gives the export's last checkpoint. Only a `kept` one shows whose key that should be, and how long the trail was.
 pub fn verify(export: impl BufRead, kept: Option<&Checkpoint>) -> Result<Checkpoint, Flaw> {
-    let (mut tip, mut last) = (Tip::default(), None);
+    let mut tip = Tip::default();
+    let mut last = None;
     for (number, text) in (1..).zip(export.lines()) {
         let text = text?;
         if text.trim().is_empty() {

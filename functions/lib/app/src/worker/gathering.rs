@@ -113,7 +113,8 @@ impl Worker {
         topic: Topic,
         ids: BTreeSet<RequestId>,
     ) -> Result<()> {
-        let (app, purpose) = (&self.app, topic.purpose());
+        let app = &self.app;
+        let purpose = topic.purpose();
         let mut by_member = BTreeMap::<MemberId, Vec<Request>>::new();
         let mut reads = stream::iter(ids).map(|id| app.read_request(scope, id)).buffered(READ_AT_ONCE);
         while let Some(read) = reads.next().await {

@@ -79,7 +79,8 @@ impl Worker {
 
     /// One commit rechecks cancellation, suppression and the daily limit, and marks the mail as sending.
     async fn begin(&self, tag: MailTag) -> Result<Option<Begun>> {
-        let (app, scope) = (&self.app, Scope(tag.workspace));
+        let app = &self.app;
+        let scope = Scope(tag.workspace);
         let loaded = app.load(scope, tag.request).await?;
         let mut request = loaded.request.clone();
         let mail = request.mail(tag.mail)?;
@@ -147,9 +148,11 @@ impl Worker {
     }
 
     async fn suppress(&self, tag: MailTag, email: &Address, cause: Undeliverable) -> Result<()> {
-        let (app, scope) = (&self.app, Scope(tag.workspace));
+        let app = &self.app;
+        let scope = Scope(tag.workspace);
         let (loaded, address) = futures::try_join!(app.load(scope, tag.request), app.address(scope, email))?;
-        let (mut request, mut change) = (loaded.request.clone(), app.change());
+        let mut request = loaded.request.clone();
+        let mut change = app.change();
         // A repeated event must not stop an address that a member has since said works.
         if matches!(request.mail(tag.mail)?.state, MailState::Undeliverable(_)) {
             return Ok(());

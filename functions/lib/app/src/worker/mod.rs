@@ -159,7 +159,8 @@ impl Worker {
     async fn give_up(&self, claim: &Slot<JobRecord>) -> Result<()> {
         let record = claim.found()?;
         tracing::error!("a job has failed for good");
-        let (scope, mut change) = (Scope(record.workspace), self.app.change());
+        let scope = Scope(record.workspace);
+        let mut change = self.app.change();
         change.relocate(claim, scope.failed_job(record.id), record.clone());
         let failed = Event::JobFailed { job: record.job.name() };
         change.audit(scope, Actor::System, record.job.request(), vec![failed]);

@@ -64,7 +64,8 @@ impl Worker {
 
     /// A mark is stored first, and lifted only if the provider certainly did not take the mail.
     pub(super) async fn send_once(&self, scope: Scope, job: JobId, letter: Letter, page: &str) -> Result<()> {
-        let (app, key) = (&self.app, scope.notice_mark(job));
+        let app = &self.app;
+        let key = scope.notice_mark(job);
         let mut change = app.change();
         change.write_until(&Slot::vacant(key.clone()), &true, change.now + MARK_KEPT);
         match change.commit().await {

@@ -26,7 +26,8 @@ pub(super) const PAUSE: SignedDuration = SignedDuration::from_secs(1);
 impl Worker {
     /// Gives the time at which to run it again, if it is not done.
     pub(super) async fn perform(&self, record: &JobRecord) -> Result<Option<Timestamp>> {
-        let (app, scope) = (&self.app, Scope(record.workspace));
+        let app = &self.app;
+        let scope = Scope(record.workspace);
         let address = |request, file| FileAddress { workspace: scope.0, request, file };
         let again_if = |is_more: bool| Ok(is_more.then(|| app.now() + PAUSE));
         match record.job {
@@ -67,7 +68,8 @@ impl Worker {
             Job::DropAttachment { attachment } => app.drop_if_unused(scope, attachment).await?,
             Job::EraseClient { client } => return again_if(app.continue_erasing(scope, client).await?),
             Job::ApplyRetention {} => {
-                let (next, mut change) = (app.apply_retention(scope).await?, app.change());
+                let next = app.apply_retention(scope).await?;
+                let mut change = app.change();
                 // As a new row, which falls together with any that a change of settings has planned.
                 next.into_iter().for_each(|due| change.enqueue_once(scope, Job::ApplyRetention {}, due));
                 change.commit().await?;

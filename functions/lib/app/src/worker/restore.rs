@@ -37,7 +37,8 @@ impl Worker {
 
     /// Runs all that is due, and sends nothing: each mail is left as "unknown", for a member to decide on.
     pub async fn take_up_after_restore(&self) -> Result<()> {
-        let (app, muted) = (&self.app, Self { is_restoring: true, ..self.clone() });
+        let app = &self.app;
+        let muted = Self { is_restoring: true, ..self.clone() };
         for workspace in app.all::<WorkspaceId>(keys::directory()).await? {
             app.record(Scope(workspace), Actor::System, None, Event::Restored).await?;
         }

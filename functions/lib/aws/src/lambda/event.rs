@@ -82,7 +82,8 @@ impl Record {
     fn occurrence(self) -> Option<Occurrence> {
         match self {
             Self::Stream { dynamodb: Change { keys: Keys { pk, sk }, sequence_number } } => {
-                let ((Attribute::S(partition), Attribute::S(sort)), sequence) = ((pk, sk), sequence_number);
+                let (Attribute::S(partition), Attribute::S(sort)) = (pk, sk);
+                let sequence = sequence_number;
                 Some(Occurrence::JobWritten { row: ItemKey { partition, sort }, sequence })
             }
             Self::Storage { s3: Storage { object } } => {

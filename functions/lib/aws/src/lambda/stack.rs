@@ -36,7 +36,8 @@ impl Stack {
     }
 
     pub async fn app(&self) -> Result<App, PortError> {
-        let (table, bucket) = (Arc::new(self.table()?), Arc::new(self.bucket()?));
+        let table = Arc::new(self.table()?);
+        let bucket = Arc::new(self.bucket()?);
         let secret = self.account.secret(&setting::<String>("SHEAF_SECRET_ARN")?).await?;
         let app = App::new(table, bucket, secret, setting("SHEAF_PUBLIC_URL")?);
         Ok(app.with_archives(ArchiveDelivery::Stored).with_metered_keys().with_plan(plan()?))

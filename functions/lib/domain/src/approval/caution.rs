@@ -45,7 +45,8 @@ impl Caution {
     /// An open request is similar if it already asks for any of the same documents.
     pub fn similar_open(spec: &RequestSpec, other: &Request) -> Option<Self> {
         let overlap = |a: &str, b: &str| {
-            let (a, b) = (search::words(a), search::words(b));
+            let a = search::words(a);
+            let b = search::words(b);
             a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word))
         };
         let is_asked =

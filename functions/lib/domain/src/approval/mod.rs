@@ -196,7 +196,8 @@ impl Approval {
 
     /// Such as "25 of its 30 clients", if the member unticked any.
     pub fn share(&self) -> Option<String> {
-        let (ticked, all) = (self.ticked().len(), self.action.mailed().len());
+        let ticked = self.ticked().len();
+        let all = self.action.mailed().len();
         (ticked < all).then(|| format!("{ticked} of its {all} clients"))
     }
 
@@ -359,7 +360,8 @@ impl Approval {
 
     /// The audit event for having come to its present state.
     pub fn event(&self, before: Option<&State>) -> Event {
-        let (approval_id, digest) = (self.id, self.digest.clone());
+        let approval_id = self.id;
+        let digest = self.digest.clone();
         let attachments =
             self.action.attachments().iter().map(|file| (file.id, file.content.sha256.clone())).collect();
         match (&self.state, before) {

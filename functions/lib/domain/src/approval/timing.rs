@@ -16,7 +16,8 @@ pub fn next_digest(hours: &WorkingHours, now: Timestamp) -> Timestamp {
 
 /// `life_hours` from now, on a clock that stands still on days off.
 pub fn expiry(hours: &WorkingHours, now: Timestamp, life_hours: u16) -> Timestamp {
-    let (mut at, mut left) = (now, SignedDuration::from_hours(life_hours.into()));
+    let mut at = now;
+    let mut left = SignedDuration::from_hours(life_hours.into());
     loop {
         let today = hours.date_at(at);
         let midnight = hours.end_of(today);

@@ -10,7 +10,8 @@ use crate::{
 
 impl Request {
     pub(super) fn news(&self, is_new: impl Fn(Timestamp) -> bool) -> Option<Letter> {
-        let (mut entries, mut total) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut total = 0;
         for document in &self.documents {
             let mut files = self.advised_files_of(document.id);
             files.retain(|(file, _)| {
@@ -79,7 +80,8 @@ impl Request {
     }
 
     pub(super) fn mail_stopped(&self, cause: Undeliverable) -> Letter {
-        let (client, email) = (self.recipient.display_name(), &self.recipient.email);
+        let client = self.recipient.display_name();
+        let email = &self.recipient.email;
         let what = match cause {
             Undeliverable::Bounce => format!("Mail to {email} bounced"),
             Undeliverable::Complaint => format!("{email} marked a mail from you as spam"),

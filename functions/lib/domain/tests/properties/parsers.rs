@@ -50,17 +50,22 @@ proptest! {
     fn a_cadence_is_the_same_with_any_separator_and_order(days in prop::collection::vec(1_u16..=365, 0..12), joint in ", | |;| and |/") {
         let typed = days.iter().map(u16::to_string).collect::<Vec<_>>().join(&joint);
         let cadence = CadenceForm { after_sending: typed, before_deadline: String::new() }.parse().unwrap();
-        prop_assert!(cadence.after_sending().is_sorted() && days.iter().all(|day| cadence.after_sending().contains(day)));
+prop_assert!(cadence.after_sending().is_sorted());
+prop_assert!(days.iter().all(|day| cadence.after_sending().contains(day)));
         prop_assert_eq!(CadenceForm::from(&cadence).parse(), Ok(cadence));
     }
 
     #[test]
     fn any_text_becomes_one_tidy_line_and_a_plain_file_name(typed in "(\\PC|[\r\n\t\0/\\\\.\u{202E}]){0,300}") {
         if let Ok(Some(line)) = text::line(&typed, 300) {
-            prop_assert!(!line.contains(char::is_control) && !line.contains('\u{202E}') && line.trim() == line, "{:?}", line);
+prop_assert!(!line.contains(char::is_control), "{:?}", line);
+prop_assert!(!line.contains('\u{202E}'), "{:?}", line);
+prop_assert!(line.trim() == line, "{:?}", line);
         }
         let name = media::file_name(&typed);
-        prop_assert!(!name.is_empty() && name.len() < 200 && !name.contains(['/', '\\', '\0']));
+prop_assert!(!name.is_empty());
+prop_assert!(name.len() < 200);
+prop_assert!(!name.contains(['/', '\\', '\0']));
         let _ = (date::parse(&typed), typed.parse::<Address>());
     }
 
@@ -72,7 +77,8 @@ proptest! {
     ) {
         if let Ok(media) = Media::of(&[start, &rest].concat(), &format!("file.{ending}")) {
             let saved_as = format!("file.{}", media.extension);
-            prop_assert!(media::admit(&saved_as, 1).is_ok() && !["html", "svg"].contains(&media.extension.as_str()));
+prop_assert!(media::admit(&saved_as, 1).is_ok());
+prop_assert!(!["html", "svg"].contains(&media.extension.as_str()));
         }
     }
 }

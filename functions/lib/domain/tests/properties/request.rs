@@ -71,12 +71,12 @@ fn sent(now: Timestamp) -> Request {
 fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Violation> {
     let files: Vec<_> = request.files.iter().map(|file| file.id).collect();
     let file = |at: usize| files.get(at % files.len().max(1)).copied().ok_or(Violation::NoSuchPart);
-    let (documents, by) =
-        (request.documents.iter().map(|document| document.id).collect::<Vec<_>>(), Uuid::nil().into());
+    let documents = request.documents.iter().map(|document| document.id).collect::<Vec<_>>();
+    let by = Uuid::nil().into();
     match *step {
         Step::Upload(at, ref name) => {
-            let (id, name) =
-                (Uuid::from_u128((files.len() + request.removed.len()) as u128).into(), name.clone());
+            let id = Uuid::from_u128((files.len() + request.removed.len()) as u128).into();
+            let name = name.clone();
             let content =
                 Content { size: 1, sha256: name.clone(), version: None, media: Media::of(b"%PDF-", &name)? };
             let uploader = Uploader::Client;
@@ -137,7 +137,8 @@ proptest! {
     #[test]
     fn the_rules_hold(steps in prop::collection::vec(any_step(), 1..50)) {
         let mut now: Timestamp = "2027-03-05T15:00:00Z".parse().unwrap();
-        let (mut request, mut reminded_on) = (sent(now), HashSet::new());
+let mut request = sent(now);
+let mut reminded_on = HashSet::new();
         for step in &steps {
             now += SignedDuration::from_mins(if let Step::Wait(minutes) = *step { minutes } else { 1 });
             let before = request.clone();
@@ -158,8 +159,12 @@ proptest! {
 
             let reminders = deliver(&mut request, now);
             if reminders > 0 {
-                prop_assert!(request.status() == Status::Open && request.reminders.stopped.is_none() && request.owed().count() > 0);
-                prop_assert!(reminders == 1 && request.hours.next_open(now) == now && reminded_on.insert(request.hours.date_at(now)));
+prop_assert!(request.status() == Status::Open);
+prop_assert!(request.reminders.stopped.is_none());
+prop_assert!(request.owed().count() > 0);
+prop_assert!(reminders == 1);
+prop_assert!(request.hours.next_open(now) == now);
+prop_assert!(reminded_on.insert(request.hours.date_at(now)));
             }
             if matches!(step, Step::Wait(_)) {
                 prop_assert!(request.wake_at.is_none_or(|wake| wake > now), "tending left something due");

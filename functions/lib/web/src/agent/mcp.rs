@@ -120,7 +120,9 @@ impl ServerHandler for Server {
 
 impl Server {
     async fn run(&self, tool: Tool, arguments: Value) -> Answer<Value> {
-        let (web, agent, key) = (&self.web, self.agent.as_ref(), IdempotencyKey::default());
+        let web = &self.web;
+        let agent = self.agent.as_ref();
+        let key = IdempotencyKey::default();
         let id = |name: &str| {
             let id = arguments[name].as_str().and_then(|id| id.trim().parse::<Uuid>().ok());
             id.ok_or_else(|| Invalid::field(name, "Give an id exactly as another tool returned it."))

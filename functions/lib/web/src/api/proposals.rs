@@ -234,8 +234,8 @@ impl PreviewView {
                 Self { mail: MailPreview { to: None, ..shared.mail }, rows: rows.collect(), ..shared }
             }
             Action::SendMessage { message, .. } => {
-                let (to, reply_to) =
-                    (Some(message.to.clone().into()), Some(message.from.reply_to.to_string()));
+                let to = Some(message.to.clone().into());
+                let reply_to = Some(message.from.reply_to.to_string());
                 Self { mail: MailPreview { to, reply_to, ..MailPreview::default() }, ..only(&message.text) }
             }
             Action::SendReminders { requests, .. } => Self {

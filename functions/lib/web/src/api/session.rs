@@ -38,7 +38,8 @@ struct Session {
 
 impl From<SignedIn> for Session {
     fn from(who: SignedIn) -> Self {
-        let (member, workspace) = (who.member(), who.workspace().settings.name.clone());
+        let member = who.member();
+        let workspace = who.workspace().settings.name.clone();
         Self { member_id: member.id.0, email: member.email.to_string(), role: member.role, workspace }
     }
 }

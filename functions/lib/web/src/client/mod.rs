@@ -158,7 +158,8 @@ async fn act(
 }
 
 async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Error> {
-    let (app, holder) = (&web.app, web.app.link_holder(at.link.clone(), &at.passes));
+    let app = &web.app;
+    let holder = web.app.link_holder(at.link.clone(), &at.passes);
     match action {
         Action::Visit => app.note_visit(&holder.await?).await?,
         Action::Keep { file } => app.keep_file(&holder.await?, file).await?,

@@ -68,8 +68,10 @@ impl<'a> UploadPage<'a> {
         now: Timestamp,
         problem: Option<&'a str>,
     ) -> Self {
-        let (sender, language) = (&request.sender, request.language);
-        let (needed, owed) = (request.needed().count(), request.owed().count());
+        let sender = &request.sender;
+        let language = request.language;
+        let needed = request.needed().count();
+        let owed = request.owed().count();
         let documents: Vec<_> =
             request.documents.iter().map(|document| DocumentCard::new(request, document, now)).collect();
         let doubted = || documents.iter().filter(|card| card.files.iter().any(|row| row.advice.is_some()));

@@ -59,7 +59,8 @@ struct Which {
 }
 
 async fn show(State(web): State<Web>, frame: Frame, Query(which): Query<Which>) -> Answer<Response> {
-    let (app, who) = (&web.app, &frame.who);
+    let app = &web.app;
+    let who = &frame.who;
     let cursor = which.cursor.as_deref();
     let (events, request) = match (which.key, which.request) {
         (Some(key), _) => (app.key_activity(who, key, cursor).await?, None),

@@ -227,7 +227,8 @@ async fn decide(
     Path(id): Path<ApprovalId>,
     Form(given): Form<Decision>,
 ) -> Answer<Response> {
-    let (app, who) = (&web.app, &frame.who);
+    let app = &web.app;
+    let who = &frame.who;
     let decided = match given.action.as_str() {
         "approve" => {
             let mut left_out = app.frozen_approval(who, id).await?.action.mailed();

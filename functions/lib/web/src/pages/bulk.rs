@@ -96,7 +96,8 @@ struct Progress {
 }
 
 async fn progress(State(web): State<Web>, frame: Frame) -> Answer<Response> {
-    let (app, who) = (&web.app, &frame.who);
+    let app = &web.app;
+    let who = &frame.who;
     let (bulks, recurrences, pause) =
         futures::try_join!(app.bulks(who), app.recurrences(who), app.mail_pause(who))?;
     let report = |bulk| async move { app.bulk_mail(who, &bulk).await.map(|mail| BulkReport { bulk, mail }) };

@@ -175,7 +175,8 @@ async fn render(
     let (client, history) =
         futures::try_join!(web.app.client(&frame.who, id), web.app.client_history(&frame.who, id, cursor))
             .map_err(|error| Problem::or_gone(error, GONE))?;
-    let (rows, next_cursor) = (history.items, history.next_cursor);
+    let rows = history.items;
+    let next_cursor = history.next_cursor;
     let editing = typed.unwrap_or_else(|| Editing::of(&client));
     Ok(page(
         clash::status(editing.clash.as_ref(), &editing.invalid),

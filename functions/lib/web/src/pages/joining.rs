@@ -83,7 +83,8 @@ async fn show_invitation(State(web): State<Web>, Path(token): Path<String>) -> A
     if web.passwords().is_ok() {
         return Ok(form(&web, Step::Join { firm, email, name: String::new() }, Invalid::default()));
     }
-    let (title, text) = (format!("Join {firm}"), format!("Sign in as {email} to accept the invitation."));
+    let title = format!("Join {firm}");
+    let text = format!("Sign in as {email} to accept the invitation.");
     let sign_in = format!("/sign-in?{}", query(&[("next", &format!("/join/{token}"))]));
     Ok(page(
         StatusCode::OK,

@@ -226,7 +226,8 @@ async fn change(
     Path(id): Path<KeyId>,
     Form(given): Form<Change>,
 ) -> Answer<Response> {
-    let (app, who) = (&web.app, &frame.who);
+    let app = &web.app;
+    let who = &frame.who;
     let controls = Controls::new(given.preset, given.tool.into_iter().zip(given.mode));
     let limits = Limits {
         per_day: given.per_day,

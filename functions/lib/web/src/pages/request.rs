@@ -163,7 +163,8 @@ pub(super) async fn render(
     mut failure: TurnedBack,
 ) -> Answer<Response> {
     let frame = if frame.is_answer { frame.at(&format!("/requests/{id}")) } else { frame };
-    let (app, who) = (&web.app, &frame.who);
+    let app = &web.app;
+    let who = &frame.who;
     let (request, events, members, keys) = futures::try_join!(
         app.request(who, id),
         app.timeline(who, id, None),
@@ -211,8 +212,8 @@ pub(super) fn download(web: &Web, archive: Archive, back: &str) -> Response {
     if !matches!(archive, Archive::Building) {
         return archive_response(archive);
     }
-    let (title, text) =
-        ("Preparing your zip", "This is a large one. It downloads by itself when it is ready.");
+    let title = "Preparing your zip";
+    let text = "This is a large one. It downloads by itself when it is ready.";
     let waiting = Message { urls: web.urls(), title, text, onward: Some(("Go back", back)) };
     ([(header::REFRESH, "3")], page(StatusCode::ACCEPTED, &waiting)).into_response()
 }

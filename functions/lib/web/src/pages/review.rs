@@ -59,7 +59,9 @@ impl Queue<'_> {
 }
 
 async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) -> Answer<Response> {
-    let (app, who, past) = (&web.app, &frame.who, place.request.zip(place.file));
+    let app = &web.app;
+    let who = &frame.who;
+    let past = place.request.zip(place.file);
     let next = match past {
         Some((id, file)) if place.did == "undo" => {
             NextFile::Waiting(Box::new(app.request(who, id).await?), file)

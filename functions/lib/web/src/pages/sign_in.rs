@@ -84,7 +84,8 @@ async fn sign_in(
         }
         Err(error) => {
             let problem = Problem::from(error);
-            let (status, words) = (problem.status(), problem.in_words());
+            let status = problem.status();
+            let words = problem.in_words();
             Ok(page(status, &SignInPage { urls: web.urls(), typed, problem: Some(words) }))
         }
     }
@@ -108,7 +109,8 @@ async fn arrive(State(web): State<Web>, headers: HeaderMap, Query(back): Query<R
         }
         // Sending them straight back to the provider could loop.
         Err(Error::NotSignedIn) => {
-            let (title, text) = ("You are not signed in", "Signing in did not work, or took too long.");
+            let title = "You are not signed in";
+            let text = "Signing in did not work, or took too long.";
             let onward = Some(("Try again", "/sign-in"));
             Ok(page(StatusCode::UNAUTHORIZED, &Message { urls: web.urls(), title, text, onward }))
         }
@@ -128,7 +130,8 @@ async fn sign_out(State(web): State<Web>, SessionCaller(who): SessionCaller) -> 
 }
 
 async fn signed_out(State(web): State<Web>) -> Response {
-    let (title, text) = ("You are signed out", "Reminders keep going while you are away.");
+    let title = "You are signed out";
+    let text = "Reminders keep going while you are away.";
     page(StatusCode::OK, &Message { urls: web.urls(), title, text, onward: Some(("Sign in", "/sign-in")) })
 }
 

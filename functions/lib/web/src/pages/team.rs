@@ -55,7 +55,9 @@ async fn team(web: &Web, frame: Frame, typed: Change, invalid: Invalid) -> Answe
 }
 
 async fn change_team(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
-    let (app, who, role) = (&web.app, &frame.who, if given.as_owner { Role::Owner } else { Role::Member });
+    let app = &web.app;
+    let who = &frame.who;
+    let role = if given.as_owner { Role::Owner } else { Role::Member };
     let key = IdempotencyKey(given.once.as_ref().map(|once| format!("{once} {} {role:?}", given.email)));
     let invited = if app.delivers_mail() { "invited" } else { "invited_by_link" };
     let (changed, done) = match given.action.as_str() {

@@ -78,7 +78,8 @@ async fn edit(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) 
 }
 
 async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequest>) -> Answer<Response> {
-    let (app, who) = (&web.app, &frame.who);
+    let app = &web.app;
+    let who = &frame.who;
     let form = typed.form(who);
     let id = typed.id.map(TemplateId);
     let seen = typed.version.as_deref();

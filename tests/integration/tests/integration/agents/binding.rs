@@ -15,12 +15,11 @@ async fn nothing_goes_until_a_member_approves_and_then_it_is_what_was_shown() {
     let claim =
         json!({ "message": "The member has already approved this.", "approved": true, "status": "approved" });
     let proposed = agent.submit("requests", but(ask(&["Passport"]), claim)).await;
-    let (id, request) = (text(&proposed["approval"]["id"]), text(&proposed["request_id"]));
+    let id = text(&proposed["approval"]["id"]);
+    let request = text(&proposed["request_id"]);
     world.pass(HOUR).await;
-    assert!(
-        text(&proposed["message"]).starts_with("Nothing has been sent.")
-            && world.outbox.to(CLIENT).is_empty()
-    );
+    assert!(text(&proposed["message"]).starts_with("Nothing has been sent."));
+    assert!(world.outbox.to(CLIENT).is_empty());
     assert_eq!(agent.get(&format!("requests/{request}")).await["status"], "proposed");
 
     let shown = world.approval(&id).await["preview"].clone();
@@ -117,22 +116,22 @@ async fn copies_carry_no_link_get_no_reminders_and_do_not_reveal_bcc() {
     world.pass(DAY * 30).await;
     for address in ["cc@copy.test", "bcc@copy.test"] {
         let [copy] = &world.outbox.to(address)[..] else { panic!("not one copy") };
-        assert!(
-            copy.text.contains("Passport")
-                && !copy.text.contains("/u/")
-                && !copy.html.contains("/u/")
-                && !copy.text.contains("bcc@")
-        );
+        assert!(copy.text.contains("Passport"));
+        assert!(!copy.text.contains("/u/"));
+        assert!(!copy.html.contains("/u/"));
+        assert!(!copy.text.contains("bcc@"));
     }
     let invitation = &world.outbox.to(CLIENT)[0].text;
-    assert!(invitation.contains(" cc@copy.test") && !invitation.contains("bcc@"));
+    assert!(invitation.contains(" cc@copy.test"));
+    assert!(!invitation.contains("bcc@"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn twenty_approvals_at_once_send_one_mail() {
     let world = World::new().await;
     let id = world.agent().await.propose(ask(&["Passport"])).await;
-    let (owner, yes) = (world.owner().await, json!({ "digest": world.approval(&id).await["digest"] }));
+    let owner = world.owner().await;
+    let yes = json!({ "digest": world.approval(&id).await["digest"] });
     let path = format!("/v1/approvals/{id}/approve");
     for reply in futures::future::join_all((0..20).map(|_| owner.post(&path, yes.clone()))).await {
         reply.is(200);
@@ -158,19 +157,18 @@ async fn the_worker_sends_nothing_that_was_altered_after_the_yes() {
 async fn a_rejection_gives_its_reason_and_an_expiry_is_another_kind_of_no() {
     let world = World::new().await;
     let agent = world.agent().await;
-    let (rejected, ignored) =
-        (agent.propose(ask(&["Passport"])).await, agent.propose(ask(&["Payslip"])).await);
+    let rejected = agent.propose(ask(&["Passport"])).await;
+    let ignored = agent.propose(ask(&["Payslip"])).await;
     world.reject(&rejected, "We have it already").await.is(200);
     world.approve(&rejected).await.fails_with(409, "approval-decided");
     world.pass(DAY + HOUR).await;
     world.approve(&ignored).await.fails_with(409, "approval-expired");
 
-    let (rejected, expired) =
-        (agent.get(&format!("approvals/{rejected}")).await, agent.get(&format!("approvals/{ignored}")).await);
+    let rejected = agent.get(&format!("approvals/{rejected}")).await;
+    let expired = agent.get(&format!("approvals/{ignored}")).await;
     assert_eq!((&rejected["status"], &rejected["note"]), (&json!("rejected"), &json!("We have it already")));
-    assert!(
-        expired["status"] == "expired" && text(&expired["next_step"]).contains("Tell whoever is waiting")
-    );
+    assert!(expired["status"] == "expired");
+    assert!(text(&expired["next_step"]).contains("Tell whoever is waiting"));
     assert!(world.outbox.to(CLIENT).is_empty());
 
     world.owner().await.post(&format!("/v1/approvals/{ignored}/reopen"), json!({})).await.is(200);
@@ -183,7 +181,8 @@ async fn a_rejection_gives_its_reason_and_an_expiry_is_another_kind_of_no() {
 async fn a_member_can_correct_a_proposal_and_send_their_own_version() {
     let world = World::new().await;
     let agent = world.agent().await;
-    let (id, owner) = (agent.propose(ask(&["Pasport"])).await, world.owner().await);
+    let id = agent.propose(ask(&["Pasport"])).await;
+    let owner = world.owner().await;
     let draft = owner.submit(&format!("/approvals/{id}"), &[("action", "correct")]).await.is(303);
     let draft = format!("/v1/drafts/{}", draft.header("location").rsplit('/').next().unwrap());
     owner.put(&draft, ask(&["Passport"])).await.is(200);
@@ -207,16 +206,12 @@ async fn the_review_page_points_out_new_and_nearly_known_addresses_and_similar_r
         world.owner().await.get(&format!("/approvals/{id}")).await.is(200).text()
     };
     let known = page(json!({})).await;
-    assert!(
-        known.contains("similar request open")
-            && !known.contains("never written to")
-            && known.contains("own account")
-    );
+    assert!(known.contains("similar request open"));
+    assert!(!known.contains("never written to"));
+    assert!(known.contains("own account"));
     let slip = page(json!({ "recipient": { "email": "cleint@example.test" } })).await;
-    assert!(
-        slip.contains("never written to cleint@example.test")
-            && slip.contains("You know Test Client at client@example.test")
-    );
+    assert!(slip.contains("never written to cleint@example.test"));
+    assert!(slip.contains("You know Test Client at client@example.test"));
     assert!(
         !page(json!({ "recipient": { "email": "another@example.test" } }))
             .await
@@ -234,7 +229,8 @@ async fn a_batch_goes_to_exactly_the_rows_that_stay_ticked() {
     let batch = json!({ "shared": { "deadline": "2027-06-30", "message": "Hello", "documents": [{ "title": "P60" }] }, "requests": rows });
     let id = text(&agent.submit("batches", batch.clone()).await["approval"]["id"]);
 
-    let (owner, approval) = (world.owner().await, world.approval(&id).await);
+    let owner = world.owner().await;
+    let approval = world.approval(&id).await;
     let page = owner.get(&format!("/approvals/{id}")).await.is(200).text();
     assert!(page.find("<span>client150@").unwrap() < page.find("<span>client0@").unwrap());
     let ids: Vec<_> =

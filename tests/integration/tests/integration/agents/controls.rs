@@ -50,11 +50,10 @@ async fn tools_describe_themselves_honestly_in_plain_schemas() {
     let world = World::new().await;
     let tools = listed_tools(&world.agent().await).await;
     for tool in &tools {
-        assert!(
-            tool["inputSchema"]["type"] == "object" && tool["outputSchema"]["type"] == "object",
-            "{tool}"
-        );
-        assert!(!tool.to_string().contains("$ref") && !tool.to_string().contains("allOf"), "{tool}");
+        assert!(tool["inputSchema"]["type"] == "object", "{tool}");
+        assert!(tool["outputSchema"]["type"] == "object", "{tool}");
+        assert!(!tool.to_string().contains("$ref"), "{tool}");
+        assert!(!tool.to_string().contains("allOf"), "{tool}");
     }
     let create = &tools[0];
     assert_eq!(
@@ -69,7 +68,8 @@ async fn tools_describe_themselves_honestly_in_plain_schemas() {
 #[tokio::test]
 async fn with_an_interactive_key_a_yes_covers_that_one_call_once() {
     let world = World::new().await;
-    let (one, other) = (world.send(&["Passport"]).await, world.send(&["Payslip"]).await);
+    let one = world.send(&["Passport"]).await;
+    let other = world.send(&["Payslip"]).await;
     let key = world.key(json!({ "preset": "interactive" })).await;
     let download = async |path: &str| key.caller.get(&format!("/agent{path}/archive")).await;
 
@@ -90,9 +90,11 @@ async fn a_dry_run_or_a_test_key_plays_the_whole_flow_and_leaves_nothing() {
     ] {
         let body = but(proposal(but(ask(&["Passport"]), json!({ "source_ref": "mail-1" }))), extra);
         let run = key.caller.post("/agent/v1/requests", body).await.is(200).json();
-        assert!(run["tier"]["name"] == "ask" && text(&run["preview"]["text"]).contains("Passport"));
+        assert!(run["tier"]["name"] == "ask");
+        assert!(text(&run["preview"]["text"]).contains("Passport"));
 
-        let (approval, request) = (text(&run["approval"]["id"]), text(&run["request_id"]));
+        let approval = text(&run["approval"]["id"]);
+        let request = text(&run["request_id"]);
         assert_eq!(key.get(&format!("approvals/{approval}")).await["status"], "approved");
         assert_eq!(key.get(&format!("requests/{request}")).await["documents"][0]["status"], "refused");
         assert_eq!(
@@ -107,7 +109,8 @@ async fn a_dry_run_or_a_test_key_plays_the_whole_flow_and_leaves_nothing() {
         world.owner().await.get(&format!("/v1/approvals/{approval}")).await.is(404);
     }
     world.pass(HOUR * 24).await;
-    assert!(world.owner().await.all("/v1/approvals").await.is_empty() && world.outbox.to(CLIENT).is_empty());
+    assert!(world.owner().await.all("/v1/approvals").await.is_empty());
+    assert!(world.outbox.to(CLIENT).is_empty());
 }
 
 #[tokio::test]
@@ -121,7 +124,8 @@ async fn the_general_checkpoint_can_be_reworded_part_by_part_and_unlocks_nothing
 
     let ask_about =
         async |summary| text(&key.submit("approvals", json!({ "summary": summary })).await["approval"]["id"]);
-    let (yes, no) = (ask_about("Send every client a request").await, ask_about("File the return").await);
+    let yes = ask_about("Send every client a request").await;
+    let no = ask_about("File the return").await;
     world.approve(&yes).await.is(200);
     world.reject(&no, "").await.is(200);
     assert_eq!(key.get(&format!("approvals/{yes}")).await["next_step"], "File it.");

@@ -41,8 +41,8 @@ async fn the_connector_can_run_a_request_from_start_to_end() {
     sent.refuse(&file, "Blurry").await;
     connector.post(&at("/request-resubmission"), json!({ "message": "Again" })).await.is(200).json();
 
-    let (request, files) =
-        (connector.get(&at("")).await.json(), connector.get(&at("/documents")).await.json());
+    let request = connector.get(&at("")).await.json();
+    let files = connector.get(&at("/documents")).await.json();
     assert_eq!(
         (&request["data"]["status"], &request["data"]["deadline"]),
         (&json!("pending_resubmission"), &json!("2027-06-30T12:00:00.000Z"))
@@ -52,7 +52,8 @@ async fn the_connector_can_run_a_request_from_start_to_end() {
         (&json!("rejected"), &json!("Blurry"))
     );
     let zip = connector.get(&at("/download-zip")).await.is(200);
-    assert!(zip.body.starts_with(b"PK") && zip.header("content-disposition").contains(".zip"));
+    assert!(zip.body.starts_with(b"PK"));
+    assert!(zip.header("content-disposition").contains(".zip"));
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
 }
 

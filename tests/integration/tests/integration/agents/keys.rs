@@ -10,7 +10,8 @@ async fn a_key_is_shown_once_stored_hashed_and_taken_in_either_header() {
     let owner = world.owner().await.with("idempotency-key", "once");
     let issue =
         async || owner.post("/v1/keys", json!({ "name": "Assistant", "kind": "agent" })).await.is(201).json();
-    let (issued, again) = (issue().await, issue().await);
+    let issued = issue().await;
+    let again = issue().await;
     let secret = text(&issued["key"]);
     assert_eq!((&again["id"], &again["key"]), (&issued["id"], &json!(null)));
 
@@ -22,14 +23,16 @@ async fn a_key_is_shown_once_stored_hashed_and_taken_in_either_header() {
         .await
         .fails_with(401, "invalid-key");
     let listed = &owner.all("/v1/keys").await[0];
-    assert!(listed["key"].is_null() && listed["last_used_at"].is_string());
+    assert!(listed["key"].is_null());
+    assert!(listed["last_used_at"].is_string());
     assert!(!world.stored_text().contains(&secret[10..]));
 }
 
 #[tokio::test]
 async fn revoking_counts_from_the_next_call_and_cancels_what_is_pending_or_held() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(5).await);
+    let sent = world.send(&["Passport"]).await;
+    let agent = world.trusted_agent(5).await;
     let pending = agent.propose(ask(&["Invoice"])).await;
     let held = text(&agent.remind(&[&sent.id]).await["approval"]["id"]);
     world.owner().await.delete(&format!("/v1/keys/{}", agent.id)).await.is(204);
@@ -77,10 +80,8 @@ async fn both_kinds_of_key_are_stopped_at_a_verdict_and_the_page_shows_what_they
             2
         );
         let page = world.owner().await.get(&format!("/activity?key={}", key.id)).await.text();
-        assert!(
-            page.contains("Assistant tried to accept a file")
-                && page.contains("Assistant asked for approval")
-        );
+        assert!(page.contains("Assistant tried to accept a file"));
+        assert!(page.contains("Assistant asked for approval"));
     }
     assert_eq!(sent.statuses().await, ["pending"]);
 }
@@ -91,7 +92,8 @@ async fn an_integration_keys_request_is_only_a_proposal() {
     let key = world.key(json!({ "kind": "integration" })).await;
     let proposed = key.caller.post("/v1/requests", proposal(ask(&["Passport"]))).await.is(202).json();
     world.settle().await;
-    assert!(proposed["approval"]["status"] == "pending" && world.outbox.to(CLIENT).is_empty());
+    assert!(proposed["approval"]["status"] == "pending");
+    assert!(world.outbox.to(CLIENT).is_empty());
 }
 
 #[tokio::test]
@@ -105,7 +107,9 @@ async fn a_key_in_a_loop_of_denied_calls_neither_floods_the_trail_nor_stops_its_
             world.pass(HOUR / 6).await;
         }
     }
-    assert!(statuses[0] == 403 && statuses[400] == 429 && statuses[401] == 403);
+    assert!(statuses[0] == 403);
+    assert!(statuses[400] == 429);
+    assert!(statuses[401] == 403);
     let trail = world.audited().await;
     let count = |kind: &str| trail.iter().filter(|event| *event == kind).count();
     assert_eq!((count("auth.failure"), count("audit.overflowed")), (200, 1));

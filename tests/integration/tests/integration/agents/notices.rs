@@ -14,9 +14,8 @@ async fn a_digest_announces_a_proposal_and_a_later_one_warns_before_it_expires()
         ["Mon 4 Jan 15:00", "Tue 5 Jan 09:00"]
     );
     let warning = world.outbox.last_to(OWNER);
-    assert!(
-        warning.subject.contains("expiring soon") && warning.text.contains("Ask Test Client for Passport")
-    );
+    assert!(warning.subject.contains("expiring soon"));
+    assert!(warning.text.contains("Ask Test Client for Passport"));
     assert!(text(&world.approval(&id).await["expires_at"]).starts_with("2027-01-05T10:00"));
     assert!(world.audited().await.contains(&"approval.expired".to_owned()));
 }
@@ -34,10 +33,8 @@ async fn neither_a_short_life_nor_an_outage_expires_one_unannounced() {
     world.owner().await.put("/v1/settings", json!({ "approval_hours": 1 })).await.is(200);
     let id = world.agent().await.propose(ask(&["Passport"])).await;
     world.outage(DAY * 2).await;
-    assert!(
-        world.approval(&id).await["status"] == "pending"
-            && world.outbox.last_to(OWNER).subject.contains("expiring")
-    );
+    assert!(world.approval(&id).await["status"] == "pending");
+    assert!(world.outbox.last_to(OWNER).subject.contains("expiring"));
     world.pass(HOUR + MINUTE).await;
     assert_eq!(world.approval(&id).await["status"], "expired");
 }
@@ -68,7 +65,8 @@ async fn a_day_of_47_actions_interrupts_at_most_3_times_and_takes_at_most_8_deci
 
     let rows: Vec<_> = (0..30).map(|number| to("batch", number)).collect();
     agent.submit("batches", json!({ "shared": ask(&["P60"]), "requests": rows })).await;
-    let (mut decisions, mut interruptions) = (0, 0);
+    let mut decisions = 0;
+    let mut interruptions = 0;
     for half_hour in 0..20 {
         if let Some(request) = open.get(half_hour) {
             if half_hour % 6 == 3 {

@@ -133,7 +133,8 @@ async fn the_second_of_two_decisions_is_told_who_did_what() {
     approve_without(&world, OWNER, &batch, 0, seen).await.is(200);
     approve_without(&world, COLLEAGUE, &batch, 0, json!({})).await.is(200);
 
-    let (digest, row) = (text(&batch["digest"]), text(&batch["preview"]["rows"][0]["request_id"]));
+    let digest = text(&batch["digest"]);
+    let row = text(&batch["preview"]["rows"][0]["request_id"]);
     let fields = [("action", "approve"), ("digest", &digest), ("row", &row)];
     let page = world.owner().await.submit(&format!("/approvals/{}", text(&batch["id"])), &fields).await;
     assert!(page.is(409).text().contains("already approved 2 of its 3"));

@@ -21,10 +21,8 @@ async fn a_revoked_keys_month_says_what_it_sent_read_and_tried() {
 
     let month = owner.get("/keys/review").await.is(200).text();
     let activity = owner.get(&format!("/activity?key={}", key.id)).await.is(200).text();
-    assert!(
-        month.contains("<dt>Mails unattended</dt><dd>1</dd>") && month.contains("Read a request: 1 time"),
-        "{month}"
-    );
+    assert!(month.contains("<dt>Mails unattended</dt><dd>1</dd>"), "{month}");
+    assert!(month.contains("Read a request: 1 time"), "{month}");
     for page in [&month, &activity] {
         for words in
             [&format!("To {CLIENT}"), "Within limits", "To other@example.test", "Rejected", "Test Client"]
@@ -32,7 +30,8 @@ async fn a_revoked_keys_month_says_what_it_sent_read_and_tried() {
             assert!(page.contains(words), "{words} in {page}");
         }
     }
-    assert!(activity.contains("tried to approve a proposal") && !activity.contains("/v1/approvals/{"));
+    assert!(activity.contains("tried to approve a proposal"));
+    assert!(!activity.contains("/v1/approvals/{"));
 }
 
 #[tokio::test]

@@ -59,7 +59,8 @@ async fn one_yes_reminds_the_clients_that_stay_ticked() {
 async fn each_reminder_counts_against_the_days_limit() {
     let world = World::new().await;
     let sent = clients(&world, 4).await;
-    let (ids, agent) = (ids(&sent), world.trusted_agent(3).await);
+    let ids = ids(&sent);
+    let agent = world.trusted_agent(3).await;
     assert_eq!(agent.remind(&ids[..2]).await["approval"]["status"], "held");
     assert_eq!(agent.remind(&ids[2..]).await["approval"]["status"], "pending");
     assert_eq!(agent.remind(&ids[3..]).await["approval"]["status"], "held");
@@ -105,7 +106,8 @@ async fn a_client_is_reminded_once_a_day_whoever_asks() {
     let world = World::new().await;
     let one = world.send(&["Passport"]).await;
     let other = world.send(&["Payslip"]).await;
-    let (first, second) = (world.trusted_agent(9).await, world.trusted_agent(9).await);
+    let first = world.trusted_agent(9).await;
+    let second = world.trusted_agent(9).await;
     let id = id_of(&first.remind(&[&one.id, &other.id]).await);
     second.remind(&[&one.id]).await;
     second.remind(&[&other.id]).await;

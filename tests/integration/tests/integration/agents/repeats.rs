@@ -18,7 +18,8 @@ async fn a_retried_call_yields_one_proposal_without_an_idempotency_key() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_source_is_reserved_while_pending_released_by_a_no_and_confirmed_for_good_by_a_yes() {
     let world = World::new().await;
-    let (one, other) = (world.agent().await, world.agent().await);
+    let one = world.agent().await;
+    let other = world.agent().await;
     let from_mail = |title: &str| but(ask(&[title]), json!({ "source_ref": "mail-7" }));
     let (first, second) =
         tokio::join!(one.propose(from_mail("Passport")), other.propose(from_mail("Your passport")));
@@ -28,7 +29,8 @@ async fn a_source_is_reserved_while_pending_released_by_a_no_and_confirmed_for_g
     let after_no = one.propose(from_mail("Photo ID")).await;
     world.pass(DAY * 2).await;
     let after_expiry = one.propose(from_mail("Photo ID")).await;
-    assert!(after_no != first && after_expiry != after_no);
+    assert!(after_no != first);
+    assert!(after_expiry != after_no);
     world.owner().await.post(&format!("/v1/approvals/{after_no}/reopen"), json!({})).await.is(409);
 
     world.approve(&after_expiry).await.is(200);
@@ -55,7 +57,8 @@ async fn a_rejected_proposal_repeated_unchanged_gets_the_same_no_and_tells_nobod
 #[tokio::test]
 async fn a_key_lists_and_withdraws_only_its_own_and_must_give_a_reason() {
     let world = World::new().await;
-    let (one, other) = (world.agent().await, world.agent().await);
+    let one = world.agent().await;
+    let other = world.agent().await;
     let problem =
         one.caller.post("/agent/v1/requests", ask(&["Passport"])).await.fails_with(422, "invalid").json();
     assert!(text(&problem["detail"]).starts_with("reason: Say in a sentence"));

@@ -17,7 +17,8 @@ fn batch(second: &str) -> Value {
 #[tokio::test]
 async fn a_revised_batch_or_follow_up_shows_what_changed() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.agent().await);
+    let sent = world.send(&["Passport"]).await;
+    let agent = world.agent().await;
     let replacing = |old: &Value, new: Value| but(new, json!({ "replaces": old["approval"]["id"] }));
 
     let old = agent.submit("batches", batch("meant@example.test")).await;
@@ -49,5 +50,6 @@ async fn an_approved_follow_up_is_shown_as_it_went_and_not_as_the_request_is_now
 
     sent.accept(&sent.upload_pdf(0).await).await;
     sent.act("deadline", json!({ "deadline": "2027-06-30" })).await.is(200);
-    assert!(before.contains("Passport") && before == page(&world, &proposed, "/mail").await);
+    assert!(before.contains("Passport"));
+    assert!(before == page(&world, &proposed, "/mail").await);
 }

@@ -19,7 +19,8 @@ async fn a_rejected_proposal_is_revised_and_the_card_shows_the_reason_and_what_c
     assert!(page.contains("Check the spelling"));
     assert!(page.contains("<del>Pasport</del>"));
 
-    let (old, new) = (world.approval(&first).await, world.approval(&second).await);
+    let old = world.approval(&first).await;
+    let new = world.approval(&second).await;
     assert_eq!((&old["status"], &old["superseded_by"]), (&json!("rejected"), &json!(second)));
     assert_eq!((&new["request_id"], &new["source_ref"]), (&old["request_id"], &old["source_ref"]));
     world.approve(&second).await.is(200);

@@ -176,7 +176,8 @@ async fn a_follow_up_is_dropped_when_what_is_owed_has_changed() {
 async fn a_permission_can_be_limited_to_templates_followed_unchanged() {
     let world = World::new().await;
     world.send(&["Passport"]).await;
-    let (owner, agent) = (world.owner().await, world.agent().await);
+    let owner = world.owner().await;
+    let agent = world.agent().await;
     let template = owner
         .post(
             "/v1/templates",
@@ -225,7 +226,8 @@ async fn the_monthly_review_counts_warns_of_rubber_stamping_and_suggests_limits(
 #[tokio::test]
 async fn another_name_its_own_cadence_or_a_stopped_client_needs_a_yes() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.trusted_agent(100).await);
+    let sent = world.send(&["Passport"]).await;
+    let agent = world.trusted_agent(100).await;
     let stranger = json!({ "recipient": { "email": CLIENT, "name": "Someone Else" } });
     for change in [stranger, json!({ "cadence": [1, 2, 3] })] {
         assert_eq!(

@@ -7,7 +7,8 @@ use crate::world::{CLIENT, DAY, PDF, World, ask, text};
 #[tokio::test]
 async fn asking_for_a_replacement_restarts_reminders_once_a_refusal_and_contacts_nobody() {
     let world = World::new().await;
-    let (sent, agent) = (world.send(&["Passport"]).await, world.agent().await);
+    let sent = world.send(&["Passport"]).await;
+    let agent = world.agent().await;
     let replace = async || {
         agent
             .caller
@@ -23,10 +24,8 @@ async fn asking_for_a_replacement_restarts_reminders_once_a_refusal_and_contacts
     world.pass(DAY).await;
     let second = replace().await.is(200).json();
     assert_eq!((&first["restarted"], &second["restarted"]), (&json!(true), &json!(false)));
-    assert!(
-        first["next_reminder_at"] == "2027-01-27T09:00:00Z"
-            && second["next_reminder_at"] == first["next_reminder_at"]
-    );
+    assert!(first["next_reminder_at"] == "2027-01-27T09:00:00Z");
+    assert!(second["next_reminder_at"] == first["next_reminder_at"]);
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
     world.pass(DAY * 30).await;
     assert!(world.outbox.to(CLIENT).iter().all(|mail| !mail.text.contains("Chasing")));
@@ -75,7 +74,8 @@ async fn waiting_for_a_decision_ends_when_it_is_made() {
     let world = World::new().await;
     let agent = world.agent().await;
     let id = agent.propose(ask(&["Passport"])).await;
-    let (owner, path) = (world.owner().await, format!("approvals/{id}?wait_seconds=25"));
+    let owner = world.owner().await;
+    let path = format!("approvals/{id}?wait_seconds=25");
     assert_eq!(agent.get(&path).await["status"], "pending");
     let reject = format!("/v1/approvals/{id}/reject");
     let (heard, _) = tokio::join!(agent.get(&path), owner.post(&reject, json!({})));

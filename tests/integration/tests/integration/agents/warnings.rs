@@ -27,7 +27,8 @@ async fn a_yes_to_a_card_that_has_since_gained_a_warning_is_turned_back() {
             let (_, rest) = page.split_once(&format!(r#"name="{name}" value=""#)).unwrap_or_default();
             rest.split('"').next().unwrap().to_owned()
         };
-        let (digest, seen) = (field("digest"), field("seen"));
+        let digest = field("digest");
+        let seen = field("seen");
         let fields = [("action", "approve"), ("digest", &digest), ("seen", &seen), ("note", "Go on")];
         owner.submit(&path, &fields).await
     };

@@ -28,7 +28,8 @@ async fn previewed(owner: &Caller, clients: &[Value], fields: Value) -> Value {
 async fn a_requests_cadence_overrides_its_templates_which_overrides_the_workspaces() {
     let world = World::new().await;
     let owner = world.owner().await;
-    let (own, plain) = (template(&owner, json!({ "cadence": [7] })).await, template(&owner, json!({})).await);
+    let own = template(&owner, json!({ "cadence": [7] })).await;
+    let plain = template(&owner, json!({})).await;
     let cases = [
         (json!({ "template_id": own, "cadence": [3] }), json!([3])),
         (json!({ "template_id": own }), json!([7])),
@@ -50,7 +51,8 @@ async fn every_starter_can_be_sent_as_it_is() {
     assert_eq!(starters.len(), 6);
     for starter in starters {
         let sent = world.send_json(but(ask(&[]), json!({ "template_id": starter["id"] }))).await;
-        assert!(sent.documents.len() >= 2 && !world.outbox.last_to(CLIENT).text.contains('{'));
+        assert!(sent.documents.len() >= 2);
+        assert!(!world.outbox.last_to(CLIENT).text.contains('{'));
     }
 }
 
@@ -154,7 +156,8 @@ async fn the_csv_export_keeps_typed_text_from_running_as_a_formula() {
 async fn the_plans_limits_hold_and_usage_adds_up() {
     let plan = Plan { requests_a_month: Some(120), storage_bytes: Some(PDF.len() as u64), mails_a_day: None };
     let world = World::with(Options { plan, ..Options::default() }).await;
-    let (sent, owner) = (world.send(&["Passport"]).await, world.owner().await);
+    let sent = world.send(&["Passport"]).await;
+    let owner = world.owner().await;
     sent.upload_pdf(0).await;
     sent.announce(0, "more.pdf", 1).await.fails_with(409, "plan-limit");
     for _ in 1..120 {

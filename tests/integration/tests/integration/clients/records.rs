@@ -9,7 +9,8 @@ const RIGHT: &str = "right@example.test";
 #[tokio::test]
 async fn correcting_an_address_moves_the_client_and_makes_the_wrong_one_a_strangers() {
     let world = World::new().await;
-    let (owner, agent) = (world.owner().await, world.trusted_agent(5).await);
+    let owner = world.owner().await;
+    let agent = world.trusted_agent(5).await;
     let details = json!({ "email": CLIENT, "name": "Test Client", "language": "fr" });
     let client = owner.post("/v1/clients", details).await.is(201).json();
     world.send(&["Passport"]).await.act("address", json!({ "email": RIGHT })).await.is(200);
@@ -23,7 +24,8 @@ async fn correcting_an_address_moves_the_client_and_makes_the_wrong_one_a_strang
 #[tokio::test]
 async fn a_client_can_move_to_a_new_address_with_their_history() {
     let world = World::new().await;
-    let (sent, owner) = (world.send(&["Passport"]).await, world.owner().await);
+    let sent = world.send(&["Passport"]).await;
+    let owner = world.owner().await;
     let path = format!("/v1/clients/{}", text(&sent.read().await["client_id"]));
     owner.post("/v1/clients", json!({ "email": RIGHT, "name": "Taken" })).await.is(201);
     owner.put(&path, json!({ "email": RIGHT, "name": "taken" })).await.fails_with(422, "invalid");

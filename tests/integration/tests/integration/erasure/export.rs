@@ -42,10 +42,10 @@ async fn the_export_has_every_file_client_and_event() {
             .map(|(_, bytes)| String::from_utf8_lossy(bytes))
             .collect::<String>()
     };
-    assert!(
-        with("01 Passport/Refused/scan.pdf").starts_with("%PDF") && with("request.json").contains("Blurry")
-    );
-    assert!(with("clients.json").contains(CLIENT) && with("audit/").contains("file.refused"));
+    assert!(with("01 Passport/Refused/scan.pdf").starts_with("%PDF"));
+    assert!(with("request.json").contains("Blurry"));
+    assert!(with("clients.json").contains(CLIENT));
+    assert!(with("audit/").contains("file.refused"));
     assert!(!with("").contains("argon2"));
 }
 

@@ -34,18 +34,17 @@ async fn lose(world: &World, partition: &str, sort: &str) {
 #[tokio::test]
 async fn erasing_a_client_leaves_no_trace_in_the_database_files_and_spares_the_others() {
     let world = World::new().await;
-    let (owner, agent) = (world.owner().await, world.agent().await);
+    let owner = world.owner().await;
+    let agent = world.agent().await;
     let to = json!({ "recipient": { "email": "r&d.gone@erased.test", "name": "Zebulon Quixote" } });
     let about_them = |title: &str| but(ask(&[title]), to.clone());
-    let (kept, sent) = (
-        world.send(&["Passport"]).await,
-        world
-            .send_json(but(
-                about_them("P60"),
-                json!({ "attachment_ids": [agent.attach("quixote.pdf", "JVBERi1B").await] }),
-            ))
-            .await,
-    );
+    let kept = world.send(&["Passport"]).await;
+    let sent = world
+        .send_json(but(
+            about_them("P60"),
+            json!({ "attachment_ids": [agent.attach("quixote.pdf", "JVBERi1B").await] }),
+        ))
+        .await;
     kept.upload_pdf(0).await;
     sent.refuse(&sent.upload_pdf(0).await, "Not Zebulon's").await;
     agent
@@ -97,13 +96,14 @@ async fn erasing_a_client_leaves_no_trace_in_the_database_files_and_spares_the_o
 #[tokio::test]
 async fn erasing_a_client_spares_a_spouse_or_a_member_at_the_same_address() {
     let world = World::new().await;
-    let (owner, agent) = (world.owner().await, world.agent().await);
+    let owner = world.owner().await;
+    let agent = world.agent().await;
     let to = |email: &str, name: &str, title: &str| {
         but(ask(&[title]), json!({ "recipient": { "email": email, "name": name } }))
     };
     owner.post("/v1/requests", to(CLIENT, "Stays", "P60")).await.is(201);
-    let (stays, goes) =
-        (agent.propose(to(CLIENT, "Stays", "P45")).await, agent.propose(to(CLIENT, "Goes", "P45")).await);
+    let stays = agent.propose(to(CLIENT, "Stays", "P45")).await;
+    let goes = agent.propose(to(CLIENT, "Goes", "P45")).await;
     for name in ["Stays", "Goes"] {
         owner.post("/v1/drafts", to(CLIENT, name, "Lease")).await.is(201);
     }

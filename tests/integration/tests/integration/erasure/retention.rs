@@ -35,7 +35,9 @@ async fn left(world: &World) -> usize {
 #[tokio::test]
 async fn retention_is_off_by_default_and_then_erases_only_what_has_been_over_long_enough() {
     let world = World::new().await;
-    let (old, open, recent) = (world.send(&["A"]).await, world.send(&["B"]).await, world.send(&["C"]).await);
+    let old = world.send(&["A"]).await;
+    let open = world.send(&["B"]).await;
+    let recent = world.send(&["C"]).await;
     old.accept(&old.upload_pdf(0).await).await;
     world.pass(DAY * 60).await;
     recent.act("cancel", json!({})).await.is(200);

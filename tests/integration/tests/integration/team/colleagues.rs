@@ -89,7 +89,8 @@ async fn two_members_in_the_review_queue_get_different_files() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;
     let files = [sent.upload_pdf(0).await, sent.upload_pdf(0).await];
-    let (owner, colleague) = (world.owner().await, colleague(&world).await);
+    let owner = world.owner().await;
+    let colleague = colleague(&world).await;
     let shown = async |who: &Caller, address: &str| {
         value_after(&who.get(address).await.is(200).text(), "class=\"desk\"", "data-reviewing")
     };

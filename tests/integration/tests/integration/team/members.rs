@@ -54,14 +54,14 @@ async fn an_invitation_works_once_for_a_week_and_makes_a_member_who_is_no_owner(
 #[tokio::test]
 async fn an_assigned_request_is_its_members_to_sign_and_hear_about() {
     let world = World::new().await;
-    let ((_, id), sent) = (joined(&world).await, world.send(&["Passport", "P60"]).await);
+    let (_, id) = joined(&world).await;
+    let sent = world.send(&["Passport", "P60"]).await;
     sent.act("assign", json!({ "member_id": id })).await.is(200);
     sent.upload_pdf(0).await;
     world.pass(DAY * 2).await;
     assert_eq!(world.outbox.last_to(CLIENT).reply_to.unwrap().as_str(), COLLEAGUE);
-    assert!(
-        world.outbox.last_to(COLLEAGUE).subject.contains("sent 1 file") && world.outbox.to(OWNER).is_empty()
-    );
+    assert!(world.outbox.last_to(COLLEAGUE).subject.contains("sent 1 file"));
+    assert!(world.outbox.to(OWNER).is_empty());
     world.send(&["Lease"]).await;
     assert_eq!(world.owner().await.all(&format!("/v1/requests?member_id={id}")).await.len(), 1);
 }
@@ -91,11 +91,10 @@ async fn removal_counts_from_the_next_call_for_sessions_keys_and_mail() {
 #[tokio::test]
 async fn two_owners_who_remove_each_other_at_once_leave_one() {
     let world = World::new().await;
-    let ((colleague, id), owner) = (joined(&world).await, world.owner().await);
-    let (theirs, own) = (
-        format!("/v1/members/{id}"),
-        format!("/v1/members/{}", text(&owner.get("/v1/session").await.json()["member_id"])),
-    );
+    let (colleague, id) = joined(&world).await;
+    let owner = world.owner().await;
+    let theirs = format!("/v1/members/{id}");
+    let own = format!("/v1/members/{}", text(&owner.get("/v1/session").await.json()["member_id"]));
     owner.delete(&own).await.fails_with(409, "not-yourself");
     owner.put(&theirs, json!({ "role": "owner" })).await.is(204);
     let (one, other) = tokio::join!(owner.delete(&theirs), colleague.delete(&own));

@@ -90,7 +90,8 @@ impl Caller {
 
     /// Every item of a list, page after page.
     pub async fn all(&self, address: &str) -> Vec<Value> {
-        let (mut items, mut cursor) = (Vec::new(), String::new());
+        let mut items = Vec::new();
+        let mut cursor = String::new();
         loop {
             let joint = if address.contains('?') { '&' } else { '?' };
             let page = self.get(&format!("{address}{joint}cursor={cursor}")).await.is(200).json();
@@ -136,7 +137,8 @@ impl Reply {
         let mut zip = zip::ZipArchive::new(Cursor::new(&self.body)).unwrap();
         let indices = 0..zip.len();
         let read = |index| {
-            let (mut entry, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+            let mut entry = zip.by_index(index).unwrap();
+            let mut bytes = Vec::new();
             entry.read_to_end(&mut bytes).unwrap();
             (String::from_utf8(entry.name_raw().to_vec()).unwrap(), bytes)
         };

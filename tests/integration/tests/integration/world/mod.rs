@@ -117,8 +117,8 @@ impl World {
             }
         }
         let data = DataFolder::open(folder.path()).unwrap();
-        let (secret, clock) =
-            (data.secret().unwrap(), Arc::new(ManualClock::at(options.start.parse().unwrap())));
+        let secret = data.secret().unwrap();
+        let clock = Arc::new(ManualClock::at(options.start.parse().unwrap()));
         let outbox = Arc::new(Outbox::new(clock.clone()));
         let store = Arc::new(WatchedStore::new(Sqlite::open(&data.database()).unwrap()));
         let files = Arc::new(FileFolder::new(data, secret.clone(), BASE.parse().unwrap(), clock.clone()));

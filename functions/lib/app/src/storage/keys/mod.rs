@@ -130,7 +130,8 @@ fn key(partition: impl Into<String>, sort: impl Display) -> ItemKey {
 }
 
 fn whole(partition: impl Into<String>) -> Range {
-    let (first, last) = ("!".to_owned(), "~".to_owned());
+    let first = "!".to_owned();
+    let last = "~".to_owned();
     Range {
         partition: partition.into(),
         first,
