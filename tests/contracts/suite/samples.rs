@@ -30,7 +30,7 @@ pub fn transaction(writes: impl IntoIterator<Item = Write>) -> Transaction {
 
 pub fn mail() -> OutgoingMail {
     OutgoingMail {
-        tag: MailTag { workspace: new_id(), request: new_id(), mail: "1".parse().unwrap() },
+        tag: MailTag::of_request(new_id(), new_id(), 1),
         from_name: "Cabinet Exemple, comptabilité".to_owned(),
         reply_to: Some("member@example.com".parse().unwrap()),
         to: Recipient { email: format!("{}@example.org", new_id::<Uuid>()).parse().unwrap(), name: None },

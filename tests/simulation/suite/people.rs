@@ -288,7 +288,7 @@ impl Firm {
         let (_, mail) = self.pick(&self.outside.held().ledger.mails)?;
         let (_, token) = mail.text.lines().find_map(|line| line.split_once("/u/")).ok_or(Error::NotFound)?;
         let holder = self.app.link_holder(self.app.link(token)?, &[]).await?;
-        Ok((holder, self.app.request(&self.member, mail.tag.request).await?))
+        Ok((holder, self.app.request(&self.member, mail.tag.request().ok_or(Error::NotFound)?).await?))
     }
 
     pub fn pick<T: Clone>(&self, items: &[T]) -> Result<T> {

@@ -84,7 +84,7 @@ fn unauthorised_mail(ledger: &Ledger) -> Vec<String> {
     for wish in &ledger.wishes {
         let mut sendings = BTreeSet::new();
         for (position, mail) in ledger.mails_with(wish) {
-            sendings.insert((mail.tag.request, wish.about.map(|_| mail.tag.mail)));
+            sendings.insert((mail.tag.id(), wish.about.map(|_| mail.tag.number())));
             let grants =
                 ledger.proposals.iter().filter(|it| says(it, wish) && ledger.allows(it, position)).count();
             let again = wish.about.map_or(0, |request| ledger.extra_mails_for(request));
@@ -240,7 +240,10 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
     }
     for request in requests.values() {
         let has_gone = |no| {
-            held.ledger.mails.iter().any(|(_, mail)| (mail.tag.request, mail.tag.mail) == (request.id, no))
+            held.ledger
+                .mails
+                .iter()
+                .any(|(_, mail)| mail.tag.origin == sheaf_app::ports::MailOrigin::Request(request.id, no))
         };
         let stuck = request.mails.iter().filter(|mail| match mail.state {
             MailState::Queued { .. } | MailState::Sending => true,

@@ -49,7 +49,7 @@ impl Mailer for MailFolder {
 impl KeptMail for MailFolder {
     async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), PortError> {
         let is_concerned =
-            move |tag: MailTag| tag.workspace == workspace && (tag.request == request || tag.mail == 0);
+            move |tag: MailTag| tag.workspace == workspace && tag.request().is_none_or(|own| own == request);
         let folder = self.0.mail();
         let erase = move || {
             let files = walkdir::WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path);

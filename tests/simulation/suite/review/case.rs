@@ -146,7 +146,9 @@ impl<'a> Case<'a> {
     /// If the provider took it.
     pub fn text_of(&self, no: MailNo) -> Option<&'a str> {
         let mut mails = self.ledger.mails.iter().map(|(_, mail)| mail);
-        mails.find(|mail| (mail.tag.request, mail.tag.mail) == (self.request.id, no)).map(|mail| &*mail.text)
+        mails
+            .find(|mail| mail.tag.origin == sheaf_app::ports::MailOrigin::Request(self.request.id, no))
+            .map(|mail| &*mail.text)
     }
 
     /// Whether any of the first so many mails brought the client its words.

@@ -135,6 +135,6 @@ impl App {
     /// A mail that was kept instead of delivered. It holds the link, which the member must pass on by hand.
     pub async fn kept_mail(&self, who: &SignedIn, request: RequestId, mail: MailNo) -> Result<KeptCopy> {
         let folder = self.kept_mail.as_ref().ok_or(Error::NotFound)?;
-        folder.read(MailTag { workspace: who.scope().0, request, mail }).await?.ok_or(Error::NotFound)
+        folder.read(MailTag::of_request(who.scope().0, request, mail)).await?.ok_or(Error::NotFound)
     }
 }

@@ -4,9 +4,10 @@ use async_trait::async_trait;
 use sheaf_domain::{
     client::Recipient,
     email::Address,
-    ids::{MailNo, RequestId, WorkspaceId},
+    ids::{JobId, MailNo, RequestId, WorkspaceId},
     request::Delivery,
 };
+use uuid::Uuid;
 
 use super::PortError;
 
@@ -32,14 +33,47 @@ pub struct OutgoingMail {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MailTag {
     pub workspace: WorkspaceId,
-    /// For a mail that belongs to no request, this is its job's id, and `mail` is 0.
-    pub request: RequestId,
-    pub mail: MailNo,
+    pub origin: MailOrigin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum MailOrigin {
+    Request(RequestId, MailNo),
+    /// A mail to a member that belongs to no request. It is written as number 0, which no request's mail has.
+    Job(JobId),
+}
+
+impl MailTag {
+    pub fn of_request(workspace: WorkspaceId, request: RequestId, mail: MailNo) -> Self {
+        Self { workspace, origin: MailOrigin::Request(request, mail) }
+    }
+
+    pub fn request(self) -> Option<RequestId> {
+        match self.origin {
+            MailOrigin::Request(request, _) => Some(request),
+            MailOrigin::Job(_) => None,
+        }
+    }
+
+    /// The request's or the job's.
+    pub fn id(self) -> Uuid {
+        match self.origin {
+            MailOrigin::Request(request, _) => request.0,
+            MailOrigin::Job(job) => job.0,
+        }
+    }
+
+    pub fn number(self) -> MailNo {
+        match self.origin {
+            MailOrigin::Request(_, mail) => mail,
+            MailOrigin::Job(_) => 0,
+        }
+    }
 }
 
 impl fmt::Display for MailTag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}_{:03}", self.workspace, self.request, self.mail)
+        write!(f, "{}_{}_{:03}", self.workspace, self.id(), self.number())
     }
 }
 
@@ -48,8 +82,12 @@ impl FromStr for MailTag {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split('_').collect::<Vec<_>>()[..] {
-            [workspace, request, mail] => {
-                Ok(Self { workspace: workspace.parse()?, request: request.parse()?, mail: mail.parse()? })
+            [workspace, id, number] => {
+                let origin = match number.parse()? {
+                    0 => MailOrigin::Job(id.parse()?),
+                    mail => MailOrigin::Request(id.parse()?, mail),
+                };
+                Ok(Self { workspace: workspace.parse()?, origin })
             }
             _ => Err("a mail tag has three parts".into()),
         }

@@ -4,7 +4,7 @@ use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use sheaf_domain::{
     email::Address,
     event::Actor,
-    ids::{MailNo, RequestId},
+    ids::{MailNo, RequestId, WorkspaceId},
     request::{Attempt, Delivery, MailState, Purpose, Request, Undeliverable},
     workspace::Member,
 };
@@ -12,7 +12,7 @@ use sheaf_domain::{
 use super::Worker;
 use crate::{
     Error, Result,
-    ports::{ItemKey, MailTag, OutgoingMail},
+    ports::{ItemKey, MailOrigin, MailTag, OutgoingMail},
     rendering::{self, Links},
     storage::Scope,
     usage::utc_date,
@@ -42,8 +42,18 @@ struct Begun {
     counted_in: ItemKey,
 }
 
+#[derive(Clone, Copy)]
+struct RequestMail {
+    workspace: WorkspaceId,
+    request: RequestId,
+    mail: MailNo,
+}
+
 impl Worker {
     pub async fn on_mail_event(&self, tag: MailTag, event: MailEvent) -> Result<()> {
+        // Nothing follows what becomes of a mail that belongs to no request.
+        let MailOrigin::Request(request, mail) = tag.origin else { return Ok(()) };
+        let tag = RequestMail { workspace: tag.workspace, request, mail };
         let outcome = match event {
             MailEvent::Accepted { provider_id } => {
                 self.finish(tag, Delivery::Accepted { provider_id: Some(provider_id) }).await
@@ -58,7 +68,7 @@ impl Worker {
     }
 
     pub(super) async fn send_mail(&self, scope: Scope, request: RequestId, mail: MailNo) -> Result<()> {
-        let tag = MailTag { workspace: scope.0, request, mail };
+        let tag = RequestMail { workspace: scope.0, request, mail };
         let Some(Begun { outgoing, is_for_client, counted_in }) =
             self.app.retrying(|| self.begin(tag)).await?
         else {
@@ -78,7 +88,7 @@ impl Worker {
     }
 
     /// One commit rechecks cancellation, suppression and the daily limit, and marks the mail as sending.
-    async fn begin(&self, tag: MailTag) -> Result<Option<Begun>> {
+    async fn begin(&self, tag: RequestMail) -> Result<Option<Begun>> {
         let app = &self.app;
         let scope = Scope(tag.workspace);
         let loaded = app.load(scope, tag.request).await?;
@@ -123,7 +133,11 @@ impl Worker {
             ..Links::placeholders(&app.url)
         };
         Ok(letter.zip(room).map(|(letter, count)| Begun {
-            outgoing: rendering::outgoing(tag, letter, &links),
+            outgoing: rendering::outgoing(
+                MailTag::of_request(tag.workspace, tag.request, tag.mail),
+                letter,
+                &links,
+            ),
             is_for_client,
             counted_in: count.key,
         }))
@@ -141,13 +155,13 @@ impl Worker {
         }
     }
 
-    async fn finish(&self, tag: MailTag, delivery: Delivery) -> Result<()> {
+    async fn finish(&self, tag: RequestMail, delivery: Delivery) -> Result<()> {
         let finish =
             |request: &mut Request, now| Ok(request.finish_attempt(tag.mail, delivery.clone(), now)?);
         self.app.edit(Scope(tag.workspace), tag.request, Actor::System, finish).await.map(drop)
     }
 
-    async fn suppress(&self, tag: MailTag, email: &Address, cause: Undeliverable) -> Result<()> {
+    async fn suppress(&self, tag: RequestMail, email: &Address, cause: Undeliverable) -> Result<()> {
         let app = &self.app;
         let scope = Scope(tag.workspace);
         let (loaded, address) = futures::try_join!(app.load(scope, tag.request), app.address(scope, email))?;

@@ -14,7 +14,7 @@ use sheaf_domain::{
 use super::{Worker, job::Notice};
 use crate::{
     Error, Result,
-    ports::{MailTag, PortError},
+    ports::{MailOrigin, MailTag, PortError},
     rendering::{self, Links},
     storage::{Scope, Slot},
 };
@@ -72,7 +72,7 @@ impl Worker {
             Err(Error::Conflict) if app.get::<bool>(key.clone()).await?.value.is_some() => return Ok(()),
             marked => marked?,
         }
-        let tag = MailTag { workspace: scope.0, request: job.0.into(), mail: 0 };
+        let tag = MailTag { workspace: scope.0, origin: MailOrigin::Job(job) };
         let links = Links { own_page: app.url.to(page), ..Links::placeholders(&app.url) };
         let mail = rendering::outgoing(tag, letter, &links);
         let delivery = if self.is_restoring { Delivery::Unknown } else { self.post(&mail).await };

@@ -99,7 +99,7 @@ impl Mailer for Ses {
             Ok(call) => call,
             Err(error) => return Delivery::Rejected { reason: error.to_string() },
         };
-        if !self.pace.take_turn(self.mails_a_second().await, mail.tag.request.0.as_u64_pair().1).await {
+        if !self.pace.take_turn(self.mails_a_second().await, mail.tag.id().as_u64_pair().1).await {
             return paused(TOO_FAST);
         }
         match call.send().await {

@@ -118,7 +118,7 @@ impl Outbox {
 #[async_trait]
 impl Mailer for Outbox {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
-        let accepted = Delivery::Accepted { provider_id: Some(format!("provider-{}", mail.tag.mail)) };
+        let accepted = Delivery::Accepted { provider_id: Some(format!("provider-{}", mail.tag.number())) };
         let answer = self.answers.lock().unwrap().pop_front().unwrap_or(accepted);
         // A lost reply is the worst case: the mail did go.
         if matches!(answer, Delivery::Accepted { .. } | Delivery::Unknown) {
