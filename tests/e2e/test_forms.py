@@ -22,7 +22,9 @@ PARSERS_WORDS = re.compile(
 def test_every_form_has_a_row() -> None:
     templates = "".join(path.read_text() for path in (ROOT / "functions/lib/web/templates").rglob("*.html"))
     assert all("data-form=" in form for form in re.findall(r'<form [^\n]*method="post"[^\n]*', templates))
-    names = re.findall(r'(?:data-form=|act::button\(|act::folded\()"(\w+)"', templates)
+    names = re.findall(r'data-form="(\w+)"', templates)
+    actions = re.findall(r"act::(?:button|folded)\(RequestAction::(\w+)", templates)
+    names += [re.sub(r"\B([A-Z])", r"_\1", action).lower() for action in actions]
     assert set(names) == {form.name for form in MEMBERS_FORMS + OTHER_FORMS}
 
 

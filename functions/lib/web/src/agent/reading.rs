@@ -107,7 +107,7 @@ pub struct KeyPowers {
 #[derive(Serialize, ToSchema)]
 struct ToolPower {
     tool: &'static str,
-    /// `off`, `spec` or `automatic`.
+    /// `off`, `ask` or `automatic`.
     #[schema(value_type = String)]
     mode: Mode,
     /// The best that a call can get. A dry run shows what a particular one would.

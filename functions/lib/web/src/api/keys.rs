@@ -49,7 +49,7 @@ struct KeyView {
     created_at: Timestamp,
     expires_at: Option<Timestamp>,
     last_used_at: Option<Timestamp>,
-    /// `off`, `spec` or `automatic`, by tool.
+    /// `off`, `ask` or `automatic`, by tool.
     #[schema(value_type = BTreeMap<String, String>)]
     tools: BTreeMap<Tool, Mode>,
     /// Null once it has ended.
@@ -82,7 +82,7 @@ struct ControlsChange {
     #[serde(default)]
     #[schema(value_type = String)]
     preset: Preset,
-    /// `off`, `spec` or `automatic`, for tools that differ from the preset.
+    /// `off`, `ask` or `automatic`, for tools that differ from the preset.
     #[serde(default)]
     #[schema(value_type = BTreeMap<String, String>)]
     tools: BTreeMap<Tool, Mode>,

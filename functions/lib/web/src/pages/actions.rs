@@ -1,6 +1,6 @@
 //! The buttons and small forms on a request's page.
 
-use std::str::FromStr;
+use std::{borrow::Borrow, str::FromStr};
 
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
@@ -16,6 +16,7 @@ use sheaf_domain::{
     spec::DocumentForm,
     violation::Violation,
 };
+use strum::Display;
 
 use super::{frame::Frame, request};
 use crate::{
@@ -29,10 +30,49 @@ pub fn routes() -> Routes {
     Routes::default().post("/requests/{id}", act)
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum RequestAction {
+    Accept,
+    AcceptMore,
+    Refuse,
+    Undo,
+    Move,
+    Withdraw,
+    Waive,
+    Elsewhere,
+    AskAgain,
+    Reset,
+    AddDocument,
+    EditDocument,
+    RemoveDocument,
+    Tell,
+    Reopen,
+    Stop,
+    Resume,
+    Remind,
+    RemindAnyway,
+    DealtWith,
+    Cadence,
+    Write,
+    Deadline,
+    Address,
+    NewLink,
+    Assign,
+    Cancel,
+    Resend,
+    Dismiss,
+    Erase,
+    /// The page was only fetched, or the form named no action.
+    #[default]
+    None,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct PostedAction {
-    pub action: String,
+    pub action: RequestAction,
     /// The file, document or mail that it is about.
     target: String,
     /// The version of that part which the page showed.
@@ -57,19 +97,26 @@ pub(super) struct TurnedBack {
 }
 
 /// The part of a request that an action decides on.
-pub(super) fn part_of(action: &str, target: &str) -> Option<RequestPart> {
+pub(super) fn part_of(action: RequestAction, target: &str) -> Option<RequestPart> {
     match action {
-        "accept" | "accept_more" | "refuse" | "undo" | "move" => target.parse().ok().map(RequestPart::File),
-        "waive" | "elsewhere" | "ask_again" | "reset" | "edit_document" | "remove_document" => {
-            target.parse().ok().map(RequestPart::Document)
-        }
-        "add_document" => Some(RequestPart::Documents),
-        "new_link" => Some(RequestPart::Link),
-        "deadline" => Some(RequestPart::Deadline),
-        "cadence" => Some(RequestPart::Cadence),
-        "resume" => Some(RequestPart::Stop),
-        "address" => Some(RequestPart::Address),
-        "assign" => Some(RequestPart::Assignee),
+        RequestAction::Accept
+        | RequestAction::AcceptMore
+        | RequestAction::Refuse
+        | RequestAction::Undo
+        | RequestAction::Move => target.parse().ok().map(RequestPart::File),
+        RequestAction::Waive
+        | RequestAction::Elsewhere
+        | RequestAction::AskAgain
+        | RequestAction::Reset
+        | RequestAction::EditDocument
+        | RequestAction::RemoveDocument => target.parse().ok().map(RequestPart::Document),
+        RequestAction::AddDocument => Some(RequestPart::Documents),
+        RequestAction::NewLink => Some(RequestPart::Link),
+        RequestAction::Deadline => Some(RequestPart::Deadline),
+        RequestAction::Cadence => Some(RequestPart::Cadence),
+        RequestAction::Resume => Some(RequestPart::Stop),
+        RequestAction::Address => Some(RequestPart::Address),
+        RequestAction::Assign => Some(RequestPart::Assignee),
         _ => None,
     }
 }
@@ -78,7 +125,7 @@ impl TurnedBack {
     /// Only for an error that the member can do something about.
     pub fn of(action: PostedAction, error: Error) -> Result<Self, Error> {
         let stale = match error {
-            Error::Stale | Error::Violation(Violation::NoSuchPart) => part_of(&action.action, &action.target),
+            Error::Stale | Error::Violation(Violation::NoSuchPart) => part_of(action.action, &action.target),
             Error::Invalid(_) | Error::Violation(_) => None,
             _ => return Err(error),
         };
@@ -89,23 +136,34 @@ impl TurnedBack {
     /// Words that would otherwise be lost, since their form may have gone with the state that it was for.
     pub fn unsent_words(&self) -> Option<String> {
         let PostedAction { action, text, description, .. } = &self.action;
-        let has_words = matches!(action.as_str(), "accept_more" | "refuse" | "ask_again" | "edit_document");
+        let has_words = matches!(
+            action,
+            RequestAction::AcceptMore
+                | RequestAction::Refuse
+                | RequestAction::AskAgain
+                | RequestAction::EditDocument
+        );
         let is_overtaken = self.status == StatusCode::CONFLICT || self.stale.is_some();
         (has_words && is_overtaken && !text.is_empty())
             .then(|| format!("{text}\n{description}").trim().to_owned())
     }
 
-    pub fn is(&self, action: &str, target: impl ToString) -> bool {
-        self.action.action == action && self.action.target == target.to_string()
+    pub fn is(&self, action: impl Borrow<RequestAction>, target: impl ToString) -> bool {
+        self.action.action == *action.borrow() && self.action.target == target.to_string()
     }
 
-    pub fn typed_or(&self, action: &str, target: impl ToString, otherwise: impl ToString) -> String {
+    pub fn typed_or(
+        &self,
+        action: impl Borrow<RequestAction>,
+        target: impl ToString,
+        otherwise: impl ToString,
+    ) -> String {
         self.field_or(action, target, "text", otherwise)
     }
 
     pub fn field_or(
         &self,
-        action: &str,
+        action: impl Borrow<RequestAction>,
         target: impl ToString,
         name: &str,
         otherwise: impl ToString,
@@ -134,7 +192,7 @@ async fn act(
     Path(id): Path<RequestId>,
     Form(action): Form<PostedAction>,
 ) -> Answer<Response> {
-    if action.action == "erase" {
+    if action.action == RequestAction::Erase {
         web.app
             .erase_request(&frame.who, id)
             .await
@@ -161,82 +219,101 @@ pub(super) struct Applied {
 impl PostedAction {
     pub async fn apply(&self, app: &App, who: &SignedIn, id: RequestId) -> Result<Applied, Error> {
         let began = app.now();
-        let viewed = Viewed { id, seen: part_of(&self.action, &self.target).zip(self.seen.clone()) };
+        let viewed = Viewed { id, seen: part_of(self.action, &self.target).zip(self.seen.clone()) };
         let text = self.text.as_str();
         let tell = if self.later { Tell::Later } else { Tell::AfterReview };
-        let request = match self.action.as_str() {
-            "accept" => {
+        let request = match self.action {
+            RequestAction::Accept => {
                 app.accept_file(who, viewed, self.target()?, Acceptance { more_needed: None, tell }).await
             }
-            "accept_more" => {
+            RequestAction::AcceptMore => {
                 app.accept_file(who, viewed, self.target()?, Acceptance { more_needed: Some(text), tell })
                     .await
             }
-            "refuse" => {
+            RequestAction::Refuse => {
                 let refusal = Refusal { reason: text, more_needed: self.more_needed, tell };
                 app.refuse_file(who, viewed, self.target()?, refusal).await
             }
-            "undo" => {
+            RequestAction::Undo => {
                 let Undone { request, client_was_told } =
                     app.undo_verdict(who, viewed, self.target()?).await?;
                 return Ok(Applied { request, notice: client_was_told.then_some("undone_late") });
             }
-            "move" => {
+            RequestAction::Move => {
                 app.move_file(who, viewed, self.target()?, text.parse().map_err(|_| Error::NotFound)?).await
             }
-            "withdraw" => app.withdraw_own_upload(who, id, self.target()?).await,
-            "waive" => app.close_document(who, viewed, self.target()?, Closure::Waived).await,
-            "elsewhere" => app.close_document(who, viewed, self.target()?, Closure::ReceivedElsewhere).await,
-            "ask_again" => app.ask_again(who, viewed, self.target()?, text).await,
-            "reset" => app.reset_document(who, viewed, self.target()?).await,
-            "add_document" => app.add_document(who, viewed, &self.document()).await,
-            "edit_document" => app.edit_document(who, viewed, self.target()?, &self.document()).await,
-            "remove_document" => app.remove_document(who, viewed, self.target()?).await,
-            "tell" => app.tell_client(who, id).await,
-            "reopen" => app.reopen(who, id, self.target().ok().as_slice(), text).await,
-            "stop" => app.stop_reminders(who, id).await,
-            "resume" => app.resume_reminders(who, viewed).await,
-            "remind" => app.remind_now(who, id, IfStopped::Refuse).await,
-            "remind_anyway" => app.remind_now(who, id, IfStopped::SendAnyway).await,
-            "dealt_with" => app.mark_dealt_with(who, id).await,
-            "cadence" => {
+            RequestAction::Withdraw => app.withdraw_own_upload(who, id, self.target()?).await,
+            RequestAction::Waive => app.close_document(who, viewed, self.target()?, Closure::Waived).await,
+            RequestAction::Elsewhere => {
+                app.close_document(who, viewed, self.target()?, Closure::ReceivedElsewhere).await
+            }
+            RequestAction::AskAgain => app.ask_again(who, viewed, self.target()?, text).await,
+            RequestAction::Reset => app.reset_document(who, viewed, self.target()?).await,
+            RequestAction::AddDocument => app.add_document(who, viewed, &self.document()).await,
+            RequestAction::EditDocument => {
+                app.edit_document(who, viewed, self.target()?, &self.document()).await
+            }
+            RequestAction::RemoveDocument => app.remove_document(who, viewed, self.target()?).await,
+            RequestAction::Tell => app.tell_client(who, id).await,
+            RequestAction::Reopen => app.reopen(who, id, self.target().ok().as_slice(), text).await,
+            RequestAction::Stop => app.stop_reminders(who, id).await,
+            RequestAction::Resume => app.resume_reminders(who, viewed).await,
+            RequestAction::Remind => app.remind_now(who, id, IfStopped::Refuse).await,
+            RequestAction::RemindAnyway => app.remind_now(who, id, IfStopped::SendAnyway).await,
+            RequestAction::DealtWith => app.mark_dealt_with(who, id).await,
+            RequestAction::Cadence => {
                 let typed = CadenceForm {
                     after_sending: self.text.clone(),
                     before_deadline: self.before_deadline.clone(),
                 };
                 app.change_cadence(who, viewed, &typed).await
             }
-            "write" => app.write_to_client(who, id, text).await,
-            "deadline" => app.move_deadline(who, viewed, text).await,
-            "address" => {
+            RequestAction::Write => app.write_to_client(who, id, text).await,
+            RequestAction::Deadline => app.move_deadline(who, viewed, text).await,
+            RequestAction::Address => {
                 let reach =
                     if self.only_this_request { AddressScope::OnlyThisRequest } else { AddressScope::Client };
                 app.correct_address(who, viewed, text, reach).await
             }
-            "new_link" => app.replace_link(who, viewed).await,
-            "assign" => app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?).await,
-            "cancel" => app.cancel(who, id).await,
-            "resend" => app.decide_mail(who, id, self.target()?, true).await,
-            "dismiss" => app.decide_mail(who, id, self.target()?, false).await,
-            _ => Err(Error::NotFound),
+            RequestAction::NewLink => app.replace_link(who, viewed).await,
+            RequestAction::Assign => {
+                app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?).await
+            }
+            RequestAction::Cancel => app.cancel(who, id).await,
+            RequestAction::Resend => app.decide_mail(who, id, self.target()?, true).await,
+            RequestAction::Dismiss => app.decide_mail(who, id, self.target()?, false).await,
+            RequestAction::Erase | RequestAction::None => Err(Error::NotFound),
         }?;
         let is_mailing = request
             .mails
             .last()
             .is_some_and(|mail| mail.queued_at >= began && mail.state != MailState::Dropped);
-        let notice = match (self.action.as_str(), is_mailing) {
-            ("tell" | "remind" | "remind_anyway" | "write" | "resend", true) => Some("mailed"),
-            ("tell" | "remind" | "remind_anyway" | "write", false) => Some("mailed_before"),
-            ("new_link", true) => Some("new_link"),
-            ("address", _) if self.moves_client(&request) => Some("client_moved"),
-            ("address", true) => Some("address_mailed"),
-            ("address", false) => Some("address_saved"),
-            ("dealt_with", _) => Some("dealt_with"),
-            ("cadence", _) => Some("cadence_saved"),
-            ("deadline", _) => Some("deadline_saved"),
-            ("add_document", _) => Some("document_added"),
-            ("edit_document", _) => Some("document_saved"),
-            ("remove_document", _) => Some("document_removed"),
+        let notice = match (self.action, is_mailing) {
+            (
+                RequestAction::Tell
+                | RequestAction::Remind
+                | RequestAction::RemindAnyway
+                | RequestAction::Write
+                | RequestAction::Resend,
+                true,
+            ) => Some("mailed"),
+            (
+                RequestAction::Tell
+                | RequestAction::Remind
+                | RequestAction::RemindAnyway
+                | RequestAction::Write,
+                false,
+            ) => Some("mailed_before"),
+            (RequestAction::NewLink, true) => Some("new_link"),
+            (RequestAction::Address, _) if self.moves_client(&request) => Some("client_moved"),
+            (RequestAction::Address, true) => Some("address_mailed"),
+            (RequestAction::Address, false) => Some("address_saved"),
+            (RequestAction::DealtWith, _) => Some("dealt_with"),
+            (RequestAction::Cadence, _) => Some("cadence_saved"),
+            (RequestAction::Deadline, _) => Some("deadline_saved"),
+            (RequestAction::AddDocument, _) => Some("document_added"),
+            (RequestAction::EditDocument, _) => Some("document_saved"),
+            (RequestAction::RemoveDocument, _) => Some("document_removed"),
             _ => None,
         };
         Ok(Applied { request, notice })

@@ -209,10 +209,19 @@ async fn mail(
     ))
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Choice {
+    Approve,
+    Reject,
+    Reopen,
+    Correct,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Decision {
-    action: String,
+    action: Option<Choice>,
     digest: String,
     seen: Option<String>,
     note: String,
@@ -229,8 +238,8 @@ async fn decide(
 ) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
-    let decided = match given.action.as_str() {
-        "approve" => {
+    let decided = match given.action {
+        Some(Choice::Approve) => {
             let mut left_out = app.frozen_approval(who, id).await?.action.mailed();
             left_out.retain(|row| !given.row.contains(row));
             let yes = ApproveInput {
@@ -241,13 +250,13 @@ async fn decide(
             };
             app.approve(who, id, yes).await.map(|_| "approved")
         }
-        "reject" => app.reject(who, id, &given.note).await.map(|_| "rejected"),
-        "reopen" => app.reopen_approval(who, id).await.map(|_| ""),
-        "correct" => match app.correct_proposal(who, id).await {
+        Some(Choice::Reject) => app.reject(who, id, &given.note).await.map(|_| "rejected"),
+        Some(Choice::Reopen) => app.reopen_approval(who, id).await.map(|_| ""),
+        Some(Choice::Correct) => match app.correct_proposal(who, id).await {
             Ok(draft) => return Ok(web.redirect(format_args!("/drafts/{}", draft.id))),
             Err(error) => Err(error),
         },
-        _ => Err(Error::NotFound),
+        None => Err(Error::NotFound),
     };
     match decided {
         Ok(done) if given.from_list => Ok(web.redirect(format_args!("/approvals?done={done}"))),

@@ -33,10 +33,10 @@ use crate::{
     routes::Routes,
 };
 
-const PRESETS: [(Preset, &str, &str); 3] = [
-    (Preset::Guided, "guided", "Guided: whatever reaches a person asks you first"),
-    (Preset::Interactive, "interactive", "Interactive: every call asks, downloads too"),
-    (Preset::ReadOnly, "read_only", "Read-only: it can look, and change nothing"),
+const PRESETS: [(Preset, &str, &str, &str); 3] = [
+    (Preset::Guided, "guided", "Guided", "whatever reaches a person asks you first"),
+    (Preset::Interactive, "interactive", "Interactive", "every call asks, downloads too"),
+    (Preset::ReadOnly, "read_only", "Read-only", "it can look, and change nothing"),
 ];
 const MODES: [(Mode, &str, &str); 3] =
     [(Mode::Off, "off", "Off"), (Mode::Ask, "ask", "Ask"), (Mode::Automatic, "automatic", "Automatic")];
@@ -206,11 +206,20 @@ fn fields_of(controls: &Controls) -> Fields {
     controls.modes().map(|(tool, mode)| (tool.purpose(), label(mode).to_owned())).collect()
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum KeyAction {
+    Controls,
+    Grant,
+    Withdraw,
+    Revoke,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Change {
     version: Option<String>,
-    action: String,
+    action: Option<KeyAction>,
     preset: Preset,
     tool: Vec<Tool>,
     mode: Vec<Mode>,
@@ -235,17 +244,17 @@ async fn change(
         templates: given.template,
         covered: given.covered,
     };
-    let changed = match given.action.as_str() {
-        "controls" => {
+    let changed = match given.action {
+        Some(KeyAction::Controls) => {
             app.set_controls(who, id, controls.clone(), given.version.as_deref()).await.map(|_| "tools_saved")
         }
-        "grant" => match limits.clone().parse() {
+        Some(KeyAction::Grant) => match limits.clone().parse() {
             Ok(form) => app.set_standing(who, id, Some(form)).await.map(|_| "granted"),
             Err(error) => Err(error),
         },
-        "withdraw" => app.set_standing(who, id, None).await.map(|_| "permission_withdrawn"),
-        "revoke" => app.revoke_key(who, id).await.map(|()| "key_revoked"),
-        _ => Err(Error::NotFound),
+        Some(KeyAction::Withdraw) => app.set_standing(who, id, None).await.map(|_| "permission_withdrawn"),
+        Some(KeyAction::Revoke) => app.revoke_key(who, id).await.map(|()| "key_revoked"),
+        None => Err(Error::NotFound),
     };
     match changed {
         Ok(done) => Ok(web.redirect(format_args!("/keys/{id}?done={done}"))),

@@ -1,5 +1,7 @@
 //! One request: its documents and files, its reminders and mail, and what has happened.
 
+use std::borrow::Borrow;
+
 use askama::Template;
 use axum::{
     extract::State,
@@ -20,7 +22,7 @@ use sheaf_domain::{
 };
 
 use super::{
-    actions::{TurnedBack, part_of},
+    actions::{RequestAction, TurnedBack, part_of},
     frame::Frame,
     history::Narrator,
     labels,
@@ -143,8 +145,10 @@ impl RequestPage<'_> {
     }
 
     /// What a form says that the member saw.
-    fn seen(&self, action: &str, target: impl ToString) -> String {
-        part_of(action, &target.to_string()).map(|part| self.request.version(part)).unwrap_or_default()
+    fn seen(&self, action: impl Borrow<RequestAction>, target: impl ToString) -> String {
+        part_of(*action.borrow(), &target.to_string())
+            .map(|part| self.request.version(part))
+            .unwrap_or_default()
     }
 
     fn is_live(&self) -> bool {

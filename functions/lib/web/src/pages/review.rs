@@ -11,7 +11,7 @@ use sheaf_domain::{
 };
 
 use super::{
-    actions::{PostedAction, TurnedBack},
+    actions::{PostedAction, RequestAction, TurnedBack},
     frame::Frame,
     request::{self, FileCard},
 };
@@ -34,7 +34,7 @@ struct Place {
     file: Option<FileId>,
     /// `accept` or `refuse` after a verdict, `undo` to see the file again.
     #[serde(default)]
-    did: String,
+    did: RequestAction,
     /// The file's version after that verdict.
     #[serde(default)]
     version: String,
@@ -63,7 +63,7 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
     let who = &frame.who;
     let past = place.request.zip(place.file);
     let next = match past {
-        Some((id, file)) if place.did == "undo" => {
+        Some((id, file)) if place.did == RequestAction::Undo => {
             NextFile::Waiting(Box::new(app.request(who, id).await?), file)
         }
         _ => app.next_to_review(who, past).await?,
@@ -82,9 +82,9 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
         }
         _ => Vec::new(),
     };
-    let verdict = match place.did.as_str() {
-        "accept" | "accept_more" => Some("Accepted."),
-        "refuse" => Some("Refused. The client's mail waits at least ten seconds."),
+    let verdict = match place.did {
+        RequestAction::Accept | RequestAction::AcceptMore => Some("Accepted."),
+        RequestAction::Refuse => Some("Refused. The client's mail waits at least ten seconds."),
         _ => None,
     };
     let last = past.zip(verdict).map(|((request, file), words)| (request, file, words));
@@ -101,19 +101,17 @@ async fn judge(
     Form(action): Form<PostedAction>,
 ) -> Answer<Response> {
     let file: FileId = action.target()?;
-    let did = ["accept", "accept_more", "refuse", "undo", "move"]
-        .into_iter()
-        .find(|known| *known == action.action)
-        .ok_or(Error::NotFound)?;
+    let did = match action.action {
+        verdict @ (RequestAction::Accept | RequestAction::AcceptMore | RequestAction::Refuse) => verdict,
+        // A file that has moved still needs its verdict.
+        RequestAction::Undo | RequestAction::Move => RequestAction::Undo,
+        _ => return Err(Error::NotFound.into()),
+    };
     let applied = match action.apply(&web.app, &frame.who, id).await {
         Ok(applied) => applied,
         Err(error) => return request::render(&web, frame, id, TurnedBack::of(action, error)?).await,
     };
     let version = applied.request.version(RequestPart::File(file));
     let done = applied.notice.unwrap_or_default();
-    // A file that has moved still needs its verdict.
-    Ok(web.redirect(format_args!(
-        "/review?request={id}&file={file}&did={}&version={version}&done={done}",
-        if did == "move" { "undo" } else { did }
-    )))
+    Ok(web.redirect(format_args!("/review?request={id}&file={file}&did={did}&version={version}&done={done}")))
 }

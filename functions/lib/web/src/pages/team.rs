@@ -27,10 +27,20 @@ pub fn routes() -> Routes {
         .post("/settings/team", change_team)
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum TeamAction {
+    Invite,
+    Withdraw,
+    Role,
+    SignOut,
+    Remove,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Change {
-    action: String,
+    action: Option<TeamAction>,
     id: Uuid,
     email: String,
     as_owner: bool,
@@ -60,18 +70,20 @@ async fn change_team(State(web): State<Web>, frame: Frame, Form(given): Form<Cha
     let role = if given.as_owner { Role::Owner } else { Role::Member };
     let key = IdempotencyKey(given.once.as_ref().map(|once| format!("{once} {} {role:?}", given.email)));
     let invited = if app.delivers_mail() { "invited" } else { "invited_by_link" };
-    let (changed, done) = match given.action.as_str() {
-        "invite" => (app.invite(who, &given.email, role, &key).await.map(drop), invited),
-        "withdraw" => (app.withdraw_invitation(who, given.id.into()).await, "uninvited"),
-        "role" => (app.set_role(who, given.id.into(), Some(role)).await, "role"),
-        "sign_out" => (app.end_all_sessions(who, given.id.into()).await, "signed_out"),
-        "remove" => (app.set_role(who, given.id.into(), None).await, "member_removed"),
-        _ => return Err(Error::NotFound.into()),
+    let (changed, done) = match given.action {
+        Some(TeamAction::Invite) => (app.invite(who, &given.email, role, &key).await.map(drop), invited),
+        Some(TeamAction::Withdraw) => (app.withdraw_invitation(who, given.id.into()).await, "uninvited"),
+        Some(TeamAction::Role) => (app.set_role(who, given.id.into(), Some(role)).await, "role"),
+        Some(TeamAction::SignOut) => (app.end_all_sessions(who, given.id.into()).await, "signed_out"),
+        Some(TeamAction::Remove) => (app.set_role(who, given.id.into(), None).await, "member_removed"),
+        None => return Err(Error::NotFound.into()),
     };
     match changed {
         Ok(()) => Ok(web.redirect(format_args!("/settings/team?done={done}"))),
         // It is a second press, or a colleague was first.
-        Err(Error::NotFound) if matches!(given.action.as_str(), "withdraw" | "remove") => {
+        Err(Error::NotFound)
+            if matches!(given.action, Some(TeamAction::Withdraw) | Some(TeamAction::Remove)) =>
+        {
             Ok(web.redirect("/settings/team"))
         }
         Err(Error::Invalid(invalid)) => team(&web, frame, given, invalid).await,

@@ -26,10 +26,16 @@ pub fn routes() -> Routes {
         .post("/settings/webhooks", change_webhooks)
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum WebhookAction {
+    Remove,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Change {
-    action: String,
+    action: Option<WebhookAction>,
     id: Uuid,
     url: String,
 }
@@ -60,8 +66,8 @@ async fn change_webhooks(
     frame: Frame,
     Form(given): Form<Change>,
 ) -> Answer<Response> {
-    let changed = match given.action.as_str() {
-        "remove" => match web.app.remove_webhook(&frame.who, given.id.into()).await {
+    let changed = match given.action {
+        Some(WebhookAction::Remove) => match web.app.remove_webhook(&frame.who, given.id.into()).await {
             Ok(()) | Err(Error::NotFound) => Ok("webhook_removed"),
             Err(error) => Err(error),
         },
