@@ -171,7 +171,10 @@ impl Examiner<'_, '_> {
 
     /// Keeps the text of a typeset page. False if the page is worth reading as a picture as well.
     fn extract(&mut self, index: u32, glyphs: usize) -> bool {
-        let Some(asked) = self.asked.filter(|_| index < MOST_EXTRACTED) else { return true };
+        let Some(asked) = self.asked else { return true };
+        if index >= MOST_EXTRACTED {
+            return true;
+        }
         let text = self.file.text(index).unwrap_or_default();
         if text.chars().filter(|c| c.is_alphanumeric()).count() < glyphs.min(4000) / 3 {
             return false;

@@ -116,7 +116,7 @@ fn dates(file: &Examination, asked: &Asked, kind: &Kind, check_input: &CheckInpu
     let blank = file.sights.iter().filter(|&&sight| sight == Some(Sight::Blank)).count();
     let has_every_page = file.texts.len() + blank >= file.pages.unwrap_or(1) as usize;
     let is_whole = file.texts.iter().all(|page| !page.is_partial);
-    period::flag(&asked.title, kind, &text, is_whole).filter(|_| has_every_page || kind.yearly)
+    if has_every_page || kind.yearly { period::flag(&asked.title, kind, &text, is_whole) } else { None }
 }
 
 /// The request's other document that the file fits; the one that asks most narrowly, if several.

@@ -66,7 +66,8 @@ impl Relay {
             _ => return Some(failure(&Value::Null, -32700, "This is not a JSON-RPC message.".to_owned())),
         };
         // The server keeps no session, so a notification has nothing to act on there.
-        let id = call.get("id").filter(|_| call.get("method").is_some())?.clone();
+        call.get("method")?;
+        let id = call.get("id")?.clone();
         Some(self.relay(&mut call).unwrap_or_else(|error| failure(&id, -32603, format!("{error:#}"))))
     }
 

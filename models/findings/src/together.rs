@@ -18,7 +18,7 @@ pub fn together(files: &mut [Findings]) {
     for file in files {
         let Some(number) = file.page_number else { continue };
         file.flags.retain(|flag| flag.code != FlagCode::MissingPages);
-        if let Some(flag) = number.shortfall(present).filter(|_| !already_said) {
+        if !already_said && let Some(flag) = number.shortfall(present) {
             file.flags.push(flag);
             already_said = true;
         }

@@ -107,7 +107,9 @@ struct Tally {
 
 impl<'a> Device<'a> for Tally {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        if let Some(first) = run.glyphs().first().filter(|_| !matches!(mode, DrawMode::Invisible)) {
+        if !matches!(mode, DrawMode::Invisible)
+            && let Some(first) = run.glyphs().first()
+        {
             let [x, y, ..] = (props.transform * first.transform()).as_coeffs();
             self.glyphs[Turn::of_direction(x, y) as usize] += run.glyphs().len();
         }

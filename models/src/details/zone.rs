@@ -16,7 +16,10 @@ static DATES: LazyLock<Regex> =
 /// The letter that says what the document is: P for a passport, V for a visa, I, A or C for a card.
 pub fn document_code(line: &str) -> Option<char> {
     let line = line.replace(' ', "").to_uppercase();
-    let code = FIRST_LINE.captures(&line).filter(|_| line.len() >= 18)?[1].chars().next()?;
+    if line.len() < 18 {
+        return None;
+    }
+    let code = FIRST_LINE.captures(&line)?[1].chars().next()?;
     // A card's first line holds its number; a line of names that starts with the same letter does not.
     let is_card = matches!(code, 'I' | 'A' | 'C');
     let has_number = line.contains(|c: char| c.is_ascii_digit());
@@ -30,7 +33,7 @@ pub fn expiry(line: &str) -> Option<Date> {
     let holds = |field, check: &str| check.chars().all(|digit| mrz::verify(field, digit));
     let century = if expiry < "700000" { "20" } else { "19" };
     let date = Date::strptime("%Y%m%d", format!("{century}{expiry}")).ok();
-    date.filter(|_| holds(birth, birth_check) && holds(expiry, expiry_check))
+    if holds(birth, birth_check) && holds(expiry, expiry_check) { date } else { None }
 }
 
 #[cfg(test)]

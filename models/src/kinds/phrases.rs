@@ -104,7 +104,7 @@ impl<T> Entry<T> {
                 && text.whole_words(span).is_some()
         };
         let lengths = [letters.len(), letters.len() - 1, letters.len() + 1];
-        lengths.into_iter().filter(|_| self.may_be_misspelt).filter_map(span).find(is_near)
+        if self.may_be_misspelt { lengths.into_iter().filter_map(span).find(is_near) } else { None }
     }
 }
 

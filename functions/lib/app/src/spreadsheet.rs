@@ -85,9 +85,13 @@ fn sheets(bytes: &[u8]) -> Option<Vec<ListTable>> {
         // Cell by cell, since a sheet read whole is as large as its farthest cell says.
         let mut cells = workbook.worksheet_cells_reader(&name).ok()?;
         let mut rows = BTreeMap::<u64, Vec<String>>::new();
-        while let Some(cell) = cells.next_cell().ok()?.filter(|_| rows.len() <= MAX_ROWS) {
+        while rows.len() <= MAX_ROWS
+            && let Some(cell) = cells.next_cell().ok()?
+        {
             let (row, column) = cell.get_position();
-            if let Some(text) = cell.get_value().as_string().filter(|_| column < MAX_COLUMNS) {
+            if column < MAX_COLUMNS
+                && let Some(text) = cell.get_value().as_string()
+            {
                 let row = rows.entry(u64::from(row) + 1).or_default();
                 row.resize(row.len().max(column as usize + 1), String::new());
                 row[column as usize] = text.trim().to_owned();

@@ -172,8 +172,9 @@ fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<Che
         title: document.wanted.title.clone(),
         description: document.wanted.description.clone(),
     };
+    let asked_for = request.document(upload.document)?;
     Ok(CheckInput {
-        expected: Some(wording(request.document(upload.document)?)).filter(|_| upload.to_be_checked),
+        expected: upload.to_be_checked.then(|| wording(asked_for)),
         others: request.documents_besides(upload.document).map(wording).collect(),
         today: request.hours.date_at(now),
     })

@@ -148,7 +148,8 @@ impl App {
         let outcome = outbound.post(&webhook.url, headers, body.into_bytes()).await;
 
         let mut change = self.change();
-        let wait = RETRIES.get(delivery.attempts.len()).filter(|_| !matches!(outcome, Ok(200..300 | 410)));
+        let is_over = matches!(outcome, Ok(200..300 | 410));
+        let wait = if is_over { None } else { RETRIES.get(delivery.attempts.len()) };
         delivery.next_at = wait.map(|&seconds| change.now + SignedDuration::from_secs(seconds));
         delivery.attempts.push((change.now, outcome));
         change.write_until(&slot, &delivery, change.now + LOG_KEPT);

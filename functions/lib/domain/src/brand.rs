@@ -44,7 +44,7 @@ impl FromStr for Colour {
         } else {
             digits.to_owned()
         };
-        let number = u32::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == 6);
+        let number = if digits.len() == 6 { u32::from_str_radix(&digits, 16).ok() } else { None };
         let [_, colour @ ..] = number.ok_or("Write the colour like #14624a.")?.to_be_bytes();
         Ok(Self(colour))
     }

@@ -54,7 +54,10 @@ pub fn parse(typed: &str) -> Result<Date, Reason> {
     let numbers: Vec<i16> =
         words.iter().filter_map(|word| word.trim_end_matches(char::is_alphabetic).parse().ok()).collect();
     let date = |year: i16, month: i16, day: i16| {
-        Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok().filter(|_| year >= 1000)
+        if year < 1000 {
+            return None;
+        }
+        Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
     };
 
     match (named_month, numbers.as_slice()) {

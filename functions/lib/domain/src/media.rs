@@ -127,7 +127,8 @@ fn office_format(start: &[u8], ending: &str) -> Option<Format> {
     let by_part = ZIPPED.iter().find(|(part, _)| contains(start, part.as_bytes()) && ending != "zip");
     let by_name = ZIPPED.iter().find(|(_, (_, endings))| endings.contains(&ending));
     let is_package = contains(start, b"[Content_Types].xml") || contains(start, b"_rels/");
-    by_name.filter(|_| is_package).or(by_part).map(|&(_, format)| format)
+    let found = if is_package { by_name.or(by_part) } else { by_part };
+    found.map(|&(_, format)| format)
 }
 
 fn text_format(start: &[u8], ending: &str) -> Result<Format, Violation> {

@@ -124,7 +124,8 @@ impl Store for Sqlite {
             }
         };
         let items = self.read(reading).await?;
-        let resume_after = items.last().filter(|_| items.len() == limit).map(|last| last.key.sort.clone());
+        let resume_after =
+            if items.len() == limit { items.last().map(|last| last.key.sort.clone()) } else { None };
         Ok(RangePage { items, resume_after })
     }
 

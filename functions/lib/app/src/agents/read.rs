@@ -84,7 +84,7 @@ impl App {
             (false, false) => Some(self.archive(&reader, id, with_refused).await?),
         };
         let is_building = matches!(archive, Some(Archive::Building));
-        if let Some(spent) = spent.filter(|_| is_building) {
+        if is_building && let Some(spent) = spent {
             let mut change = self.change();
             change.give_back(spent.repeat, spent.approval);
             change.commit_if_possible().await;

@@ -48,7 +48,10 @@ impl Submission {
     }
 
     fn existing_request(&self) -> Option<RequestId> {
-        self.action.request().filter(|_| !matches!(self.action, Action::SendRequest { .. }))
+        match self.action {
+            Action::SendRequest { .. } => None,
+            _ => self.action.request(),
+        }
     }
 }
 
@@ -71,7 +74,8 @@ impl App {
         let scope = agent.scope();
         let today = agent.workspace.settings.hours.date_at(self.now());
         let is_simulated = submission.dry_run || agent.key.is_test;
-        let replaced = match submission.replaces.filter(|_| !is_simulated) {
+        let replaced = match submission.replaces {
+            Some(_) if is_simulated => None,
             Some(id) => Some(self.own_approval(agent, id).await?),
             None => None,
         };
@@ -79,7 +83,7 @@ impl App {
         // A revision answers the same source, whether or not it says so again.
         let source_ref = submission.claim.source_ref.clone().or_else(|| old?.claim.source_ref.clone());
         let repeat_key = self.repeat_key(agent.scope(), agent.key.id, &submission.action);
-        let subject = submission.existing_request().filter(|_| !is_simulated);
+        let subject = if is_simulated { None } else { submission.existing_request() };
         let (key, held_today, urgency, once, guards, subject) = futures::try_join!(
             self.get::<ApiKey>(scope.key(agent.key.id)),
             self.get::<u32>(scope.held_count(agent.key.id, today)),

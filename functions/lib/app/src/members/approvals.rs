@@ -118,7 +118,10 @@ impl App {
         row: Option<RequestId>,
     ) -> Result<Vec<Mail>> {
         let has_sent = approval.tool.mails_a_client() && approval.status() == ApprovalStatus::Approved;
-        let Some(id) = approval.action.request().or(row).filter(|_| has_sent) else { return Ok(Vec::new()) };
+        if !has_sent {
+            return Ok(Vec::new());
+        }
+        let Some(id) = approval.action.request().or(row) else { return Ok(Vec::new()) };
         let Some(request) = if_there(self.read_request(who.scope(), id).await)? else {
             return Ok(Vec::new());
         };

@@ -150,7 +150,10 @@ impl App {
         let wrong_number = || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
         let mut clients: Vec<Client> = self.all(scope.clients_by_name()).await?;
         clients.retain(|client| form.clients.contains(&client.id));
-        let first = clients.first().filter(|_| clients.len() <= MAX_CLIENTS).ok_or_else(wrong_number)?;
+        if clients.len() > MAX_CLIENTS {
+            return Err(wrong_number().into());
+        }
+        let first = clients.first().ok_or_else(wrong_number)?;
         let typed = RequestForm {
             email: first.recipient.email.to_string(),
             deadline: form.deadline.clone(),

@@ -116,7 +116,9 @@ impl App {
             if let Event::ToolUsed { tool, about } = audited.event {
                 let (calls, named) = by_tool.entry(tool).or_default();
                 *calls += 1;
-                named.extend(about.filter(|_| named.len() < REQUESTS_NAMED));
+                if named.len() < REQUESTS_NAMED {
+                    named.extend(about);
+                }
             }
         }
         for (tool, (calls, named)) in by_tool {

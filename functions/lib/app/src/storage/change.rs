@@ -108,8 +108,9 @@ impl Change<'_> {
                 Err(error) => error,
             };
             // After a lost answer, the expectation that fails may be this very commit's doing.
-            if let Some(key) =
-                witness.as_ref().filter(|_| doubt.is_some() || matches!(error, CommitError::Unknown(_)))
+            let may_have_applied = doubt.is_some() || matches!(error, CommitError::Unknown(_));
+            if may_have_applied
+                && let Some(key) = &witness
                 && app.store.get(key).await?.is_some_and(|item| item.revision == self.revision)
             {
                 return Ok(());

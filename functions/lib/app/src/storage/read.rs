@@ -160,7 +160,7 @@ impl App {
         let mut items = self.items(Range { limit: limit + 1, ..range }).await?.items;
         let has_more = items.len() > limit;
         items.truncate(limit);
-        let resume_after = items.last().filter(|_| has_more).map(|item| item.key.sort.as_str());
+        let resume_after = if has_more { items.last().map(|item| item.key.sort.as_str()) } else { None };
         Ok(Page::new(items.iter().map(decode).collect::<Result<_, _>>()?, resume_after))
     }
 }

@@ -110,7 +110,7 @@ impl Change<'_> {
         let is_rewritten = matches!(actor, Actor::Member(_))
             && request.approval_ref.is_some()
             && before.is_some_and(|before| before.spec() != request.spec());
-        if let Some(approval_ref) = request.approval_ref.as_mut().filter(|_| is_rewritten) {
+        if is_rewritten && let Some(approval_ref) = &mut request.approval_ref {
             approval_ref.spec_digest = None;
         }
         if before == Some(request) && events.is_empty() {

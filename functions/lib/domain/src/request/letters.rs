@@ -83,11 +83,10 @@ impl Request {
     pub fn as_proposed(&self, message: &FollowUp, now: Timestamp) -> Letter {
         let FollowUp { text, from, to, owed, deadline } = message.clone();
         let then = Self { sender: from, recipient: to, deadline, ..self.clone() };
-        let list = then
-            .list_of(|document| owed.contains(&document.id), now)
-            .into_iter()
-            .filter(|_| !owed.is_empty());
-        let body = [Block::Paragraph(text)].into_iter().chain(list).collect();
+        let mut body = vec![Block::Paragraph(text)];
+        if !owed.is_empty() {
+            body.extend(then.list_of(|document| owed.contains(&document.id), now));
+        }
         then.to_client(then.language.with("mail.note", &then.sender.firm), body)
     }
 

@@ -173,6 +173,6 @@ impl Request {
             (Attention::RemindersRanOut, is_stalled && self.reminders.ran_out && !self.is_notice_coming()),
         ];
         let first = concerns.into_iter().find_map(|(attention, applies)| applies.then_some(attention));
-        first.filter(|_| self.status() == Status::Open)
+        if self.status() == Status::Open { first } else { None }
     }
 }

@@ -54,7 +54,7 @@ struct Previewing {
 }
 
 async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<BulkChoice>) -> Answer<Response> {
-    let Some(template) = typed.template.filter(|_| matches!(typed.then.as_str(), "preview" | "send")) else {
+    let (Some(template), "preview" | "send") = (typed.template, typed.then.as_str()) else {
         return choosing(&web, frame, typed, Invalid::default()).await;
     };
     let form = BulkForm {
@@ -63,7 +63,7 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<BulkChoi
         deadline: typed.deadline.clone(),
         repeat: typed.repeat().0,
     };
-    let sends = typed.id.filter(|_| typed.then == "send");
+    let sends = if typed.then == "send" { typed.id } else { None };
     if let Some(id) = sends {
         match web.app.send_bulk(&frame.who, &form, id, &typed.digest).await {
             Ok(_) => return Ok(web.redirect("/bulk")),

@@ -8,7 +8,7 @@ pub fn whole<Number: TryFrom<u64>>(typed: &str, unit: &str) -> Result<Number, Re
     let digits = typed.trim_end_matches('s').trim_end_matches(unit).trim();
     let mut groups = digits.split([',', ' ', '.']);
     let is_grouped = groups.by_ref().skip(1).all(|group| group.len() == 3);
-    let number = digits.replace([',', ' ', '.'], "").parse::<u64>().ok().filter(|_| is_grouped);
+    let number = if is_grouped { digits.replace([',', ' ', '.'], "").parse::<u64>().ok() } else { None };
     let number = number.ok_or_else(|| format!("Enter a whole number of {unit}s."))?;
     number.try_into().map_err(|_| "That is too many. Enter a smaller number.".to_owned())
 }
