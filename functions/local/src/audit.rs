@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Context;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use sheaf_app::trail::{self, Checkpoint};
+use sheaf_app::audit::{self, Checkpoint};
 
 #[derive(clap::Subcommand)]
 pub enum AuditCommand {

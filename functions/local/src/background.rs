@@ -6,7 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use sheaf_app::worker::{Runner, Worker};
+use sheaf_app::{jobs::Worker, worker::Runner};
 use sheaf_embedded::Sqlite;
 use tokio::time::{interval, sleep};
 use tokio_util::sync::CancellationToken;

@@ -3,9 +3,9 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use sheaf_app::{
-    objects::{CHECK_INPUTS, FileAddress, UPLOADS},
+    files::{CHECK_INPUTS, FileAddress, UPLOADS},
+    jobs::Worker,
     ports::ObjectKey,
-    worker::Worker,
 };
 use sheaf_embedded::FileFolder;
 use sheaf_inspection::Inspector;

@@ -3,11 +3,8 @@
 use anyhow::Context;
 use jiff::{ToSpan, tz::TimeZone};
 use sheaf_app::{
-    App, IdempotencyKey, NewFile,
-    agents::ProposalTerms,
-    auth::SignedIn,
-    link::LinkHolder,
-    members::{Acceptance, NewKey},
+    App, IdempotencyKey, api_keys::NewKey, approvals::ProposalTerms, auth::SignedIn, link::LinkHolder,
+    requests::Acceptance, uploads::NewFile,
 };
 use sheaf_domain::{
     approval::ClaimForm,

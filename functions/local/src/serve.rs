@@ -15,7 +15,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     serve::ListenerExt,
 };
-use sheaf_app::{App, Plan, PublicUrl, ports::Mailer, worker::Worker};
+use sheaf_app::{App, PublicUrl, jobs::Worker, ports::Mailer, usage::Plan};
 use sheaf_check::models;
 use sheaf_embedded::{Argon2Passwords, DataFolder, MailFolder, Smtp, transfer_routes};
 use sheaf_inspection::Inspector;

@@ -7,11 +7,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use sheaf_app::{
-    Result,
-    ports::ItemKey,
-    worker::{Runner, Worker},
-};
+use sheaf_app::{Result, jobs::Worker, ports::ItemKey, worker::Runner};
 use sheaf_aws::{
     Scheduler,
     lambda::{Error, Occurrence, Rota, Shift, Trigger, WorkerCall},

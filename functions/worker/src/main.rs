@@ -6,7 +6,7 @@ mod restoration;
 use std::sync::Arc;
 
 use lambda_runtime::{LambdaEvent, service_fn};
-use sheaf_app::{ports::SystemClock, worker::Worker};
+use sheaf_app::{jobs::Worker, ports::SystemClock};
 use sheaf_aws::{
     AlarmTarget, Pace, Scheduler, Ses, UsagePlan,
     lambda::{Error, Rota, Stack, Trigger, setting},

@@ -1,7 +1,7 @@
 //! Notices a table that was restored from a backup, before any of its jobs runs.
 
 use jiff::{SignedDuration, Timestamp};
-use sheaf_app::{Result, worker::Worker};
+use sheaf_app::{Result, jobs::Worker};
 use sheaf_aws::Table;
 use tokio::sync::Mutex;
 

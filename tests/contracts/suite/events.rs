@@ -1,7 +1,7 @@
 //! Events in the shapes that AWS documents, and what the functions take from them.
 
 use serde_json::{Value, json};
-use sheaf_app::{objects::FileAddress, ports::MailTag, worker::MailEvent};
+use sheaf_app::{files::FileAddress, mail::MailEvent, ports::MailTag};
 use sheaf_aws::lambda::{Occurrence, Trigger, WorkerCall};
 use sheaf_domain::request::Undeliverable;
 

@@ -2,9 +2,9 @@
 
 use sheaf_app::{
     Result,
-    objects::{FileAddress, Inspection},
+    files::{FileAddress, Inspection},
+    mail::MailEvent,
     ports::{Clock, Files, ItemKey, MailTag, Transaction},
-    worker::MailEvent,
 };
 
 use crate::{fate::Task, run::Firm};

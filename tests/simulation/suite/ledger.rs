@@ -8,8 +8,8 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned};
 use sheaf_app::{
+    files::FileAddress,
     format,
-    objects::FileAddress,
     ports::{Item, ItemKey, OutgoingMail, Transaction, Write},
 };
 use sheaf_domain::{

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
-    Error, IdempotencyKey, NewFile, Result,
-    agents::ProposalTerms,
+    Error, IdempotencyKey, Result,
+    api_keys::StandingForm,
+    approvals::{ApproveInput, ProposalTerms},
     auth::Agent,
+    files::FileAddress,
     link::LinkHolder,
-    members::{Acceptance, ApproveInput, Refusal, StandingForm},
-    objects::FileAddress,
     ports::Clock,
+    requests::{Acceptance, Refusal},
+    uploads::NewFile,
 };
 use sheaf_domain::{
     approval::{Action, ClaimForm},

@@ -9,12 +9,12 @@ use async_trait::async_trait;
 use futures::{StreamExt, future::pending, stream};
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
-    objects::{FINDINGS, FileAddress},
+    files::{FINDINGS, FileAddress},
+    mail::MailEvent,
     ports::{
         Alarms, Body, Clock, Files, Item, ItemKey, Mailer, Object, ObjectKey, OutgoingMail, Passwords,
         PortError, ServeAs, UploadTicket,
     },
-    worker::MailEvent,
 };
 use sheaf_domain::{
     ids::JobId,

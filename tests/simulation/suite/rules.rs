@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
-use sheaf_app::{Archive, Bulk, format, ports::OutgoingMail, trail};
+use sheaf_app::{audit, bulk::Bulk, exports::Archive, format, ports::OutgoingMail};
 use sheaf_domain::{
     approval::{Action, Approval, HOLD},
     event::{Actor, AuditEvent, Event},

@@ -10,10 +10,11 @@ use futures::{
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use sheaf_app::{
     App, IdempotencyKey, Result, Secret,
+    api_keys::NewKey,
     auth::SignedIn,
-    members::NewKey,
+    jobs::Worker,
     ports::{Clock, Item},
-    worker::{JOB_PARTITIONS, Worker},
+    worker::JOB_PARTITIONS,
 };
 use sheaf_domain::{
     ids::KeyId,

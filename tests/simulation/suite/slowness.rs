@@ -12,8 +12,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use sheaf_app::{
+    jobs::Worker,
     ports::{Item, Outbound},
-    worker::{JOB_PARTITIONS, Worker},
+    worker::JOB_PARTITIONS,
 };
 
 use crate::{fate::Role, ledger::value, run::Firm};

@@ -2,7 +2,13 @@
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use sheaf_app::{Result, Webhook, WebhookDelivery, auth::SignedIn, format, ports::Outbound};
+use sheaf_app::{
+    Result,
+    auth::SignedIn,
+    format,
+    ports::Outbound,
+    webhooks::{Webhook, WebhookDelivery},
+};
 use sheaf_domain::event::{AuditEvent, Event};
 
 use crate::{

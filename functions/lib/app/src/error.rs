@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use sheaf_domain::{ids::ApprovalId, invalid::Invalid, violation::Violation};
 
-use crate::{auth::Denial, ports::PortError};
+use crate::ports::PortError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -58,6 +58,32 @@ impl<T> IfFound<T> for Result<T> {
         match self {
             Err(Error::NotFound) => Ok(None),
             found => found.map(Some),
+        }
+    }
+}
+
+/// Why a live key is turned away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Denial {
+    #[error("An agent key reaches only the routes under /agent/. Ask a member to do this in the dashboard.")]
+    AgentEndpointNotAllowed,
+    #[error("Only a signed-in member can accept or refuse a file, or decide an approval.")]
+    ApprovalRequiresHuman,
+    #[error("Only a signed-in member can do this.")]
+    SessionRequired,
+    #[error(
+        "This key may not use this tool. Do not try another way: tell the member, who can change the key."
+    )]
+    ToolOff,
+}
+
+impl Denial {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::AgentEndpointNotAllowed => "agent-endpoint-not-allowed",
+            Self::ApprovalRequiresHuman => "approval-requires-human",
+            Self::SessionRequired => "session-required",
+            Self::ToolOff => "tool-off",
         }
     }
 }

@@ -4,34 +4,31 @@
 //! case takes: [`auth::SignedIn`] for a member, [`link::LinkHolder`] for a client.
 
 pub mod agents;
-mod archive;
-mod attachments;
+pub mod api_keys;
+pub mod approvals;
+pub mod audit;
 pub mod auth;
-mod bulk;
-mod bulk_mail;
-mod carry_out;
-mod erasure;
+pub mod bulk;
+pub mod clients;
+pub mod erasure;
 mod error;
-mod export;
+pub mod exports;
+pub mod files;
 pub mod format;
+pub mod jobs;
 pub mod link;
-pub mod members;
-pub mod objects;
+pub mod mail;
 pub mod ports;
 mod public_url;
-mod push;
-mod rates;
-pub mod rendering;
+pub mod requests;
 mod secret;
-mod sending;
-mod spreadsheet;
-mod storage;
-pub mod trail;
-mod uploads;
-mod usage;
-mod webhooks;
+pub mod settings;
+mod store;
+pub mod templates;
+pub mod uploads;
+pub mod usage;
+pub mod webhooks;
 pub mod worker;
-mod zipping;
 
 use std::sync::Arc;
 
@@ -39,23 +36,18 @@ use jiff::Timestamp;
 use sheaf_domain::ids::{KeyId, RequestId};
 use uuid::Uuid;
 
-use self::{
-    ports::{Clock, Files, IdentityProvider, KeptMail, Random, Store},
-    rates::Rates,
-};
-
 pub use self::{
-    archive::{Archive, ArchiveDelivery},
-    bulk::Bulk,
-    bulk_mail::BulkMail,
-    error::{Error, Result},
+    error::{Denial, Error, Result},
     public_url::PublicUrl,
-    push::Subscription,
     secret::Secret,
-    storage::{Count, IdempotencyKey, Page},
-    uploads::{Announced, NewFile},
-    usage::{Plan, Usage},
-    webhooks::{Webhook, WebhookDelivery},
+    store::{Count, IdempotencyKey, Page},
+};
+use crate::{
+    auth::Rates,
+    exports::ArchiveDelivery,
+    ports::{Clock, Files, IdentityProvider, KeptMail, Random, Store},
+    store::Turns,
+    usage::Plan,
 };
 
 const KEY_CALLS_A_SECOND: i32 = 10;
@@ -64,7 +56,7 @@ const KEY_BURST: i32 = 200;
 const LINK_CALLS_A_SECOND: i32 = 20;
 const LINK_BURST: i32 = 1_500;
 
-/// The ports and settings that every use case shares. It cannot send mail: only a [`worker::Worker`] can.
+/// The ports and settings that every use case shares. It cannot send mail: only a [`jobs::Worker`] can.
 #[derive(Clone)]
 pub struct App {
     store: Arc<dyn Store>,
@@ -80,7 +72,7 @@ pub struct App {
     plan: Plan,
     key_rates: Arc<Rates<KeyId>>,
     link_rates: Arc<Rates<RequestId>>,
-    turns: Arc<storage::contention::Turns>,
+    turns: Arc<Turns>,
 }
 
 impl App {

@@ -8,7 +8,8 @@ use std::{
 };
 
 use sheaf_app::{
-    objects::inventory::{self, Inventory},
+    files::objects,
+    format::Inventory,
     ports::{ObjectKey, PortError},
 };
 use tempfile::NamedTempFile;
@@ -108,7 +109,7 @@ impl Copying<'_> {
             }
             go_on()?;
             let copy = self.to.files().join(&key.0);
-            if copy.exists() && inventory::is_intact(content, BufReader::new(File::open(copy)?))? {
+            if copy.exists() && objects::is_intact(content, BufReader::new(File::open(copy)?))? {
                 self.intact.insert(key.clone());
             } else {
                 lacking.insert(key.clone());

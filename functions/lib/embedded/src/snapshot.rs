@@ -8,7 +8,10 @@ use std::{
 };
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
-use sheaf_app::{format, objects::inventory::Inventory, ports::PortError};
+use sheaf_app::{
+    format::{self, Inventory},
+    ports::PortError,
+};
 
 use crate::sqlite::{create_private, fault, format_of, item};
 

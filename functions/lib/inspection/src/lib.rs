@@ -7,7 +7,7 @@ use std::{
 
 use futures::{TryStreamExt, future::try_join_all};
 use sheaf_app::{
-    objects::{FileAddress, Inspection},
+    files::{FileAddress, Inspection},
     ports::{Files, Object, PortError},
 };
 use sheaf_check::{Checker, Previews};

@@ -9,8 +9,8 @@ use axum::{
 
 use serde::Deserialize;
 use sheaf_app::{
-    Error, PublicUrl,
-    auth::{Agent, Denial, Reader, SessionToken, SignedIn},
+    Denial, Error, PublicUrl,
+    auth::{Agent, Reader, SessionToken, SignedIn},
     link::{LinkHolder, LinkToken},
 };
 use sheaf_domain::key::KeyKind;

@@ -1,6 +1,6 @@
 //! The zip of what was received.
 
-use sheaf_app::ArchiveDelivery;
+use sheaf_app::exports::ArchiveDelivery;
 
 use crate::world::{HOUR, Options, PDF, World};
 

@@ -1,7 +1,7 @@
 //! What Sheaf does with the check's findings. Tests stand in for the check, through file storage as it does.
 
 use serde_json::{Value, json};
-use sheaf_app::{objects::FileAddress, ports::Files};
+use sheaf_app::{files::FileAddress, ports::Files};
 
 use crate::world::{CLIENT, MINUTE, Sent, World};
 

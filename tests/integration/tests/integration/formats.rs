@@ -4,8 +4,8 @@ use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 use sheaf_app::{
+    audit,
     format::{self, FORMAT},
-    trail,
 };
 use sheaf_embedded::Sqlite;
 

@@ -8,9 +8,10 @@ use std::{
 use async_trait::async_trait;
 use serde_json::json;
 use sheaf_app::{
-    ArchiveDelivery, Error, IdempotencyKey,
+    Error, IdempotencyKey,
+    api_keys::NewKey,
     auth::{Arrival, SessionToken, SignedIn},
-    members::NewKey,
+    exports::ArchiveDelivery,
     ports::{Identity, IdentityProvider, Metering, PortError, SignInAttempt},
 };
 use sheaf_domain::{

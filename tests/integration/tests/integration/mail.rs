@@ -1,7 +1,7 @@
 //! No mail goes twice by itself, and every failure shows.
 
 use serde_json::json;
-use sheaf_app::{Plan, worker::MailEvent};
+use sheaf_app::{mail::MailEvent, usage::Plan};
 use sheaf_domain::request::{Delivery, Undeliverable};
 
 use crate::world::{CLIENT, DAY, HOUR, MINUTE, Mishap, OWNER, Options, World, ask, but, text};

@@ -6,9 +6,10 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde_json::json;
 use sheaf_app::{
-    App, Plan,
+    App,
+    jobs::Worker,
     ports::{Mailer, OutgoingMail},
-    worker::Worker,
+    usage::Plan,
 };
 use sheaf_domain::request::Delivery;
 

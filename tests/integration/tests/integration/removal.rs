@@ -1,7 +1,7 @@
 //! A file that the client takes back is gone for the firm at once, and for good after a day.
 
 use serde_json::json;
-use sheaf_app::objects::FileAddress;
+use sheaf_app::files::FileAddress;
 
 use crate::world::{DAY, HOUR, PDF, Reply, Sent, World};
 

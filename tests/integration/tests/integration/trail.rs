@@ -3,8 +3,8 @@
 use axum::http::Method;
 use serde_json::{Value, json};
 use sheaf_app::{
-    ArchiveDelivery,
-    trail::{Checkpoint, Flaw, verify},
+    audit::{Checkpoint, Flaw, verify},
+    exports::ArchiveDelivery,
 };
 use sheaf_domain::request::Delivery;
 

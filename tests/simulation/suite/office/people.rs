@@ -9,7 +9,8 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use sheaf_app::{
     Error, IdempotencyKey, Result,
     auth::{SessionToken, SignedIn},
-    members::{Acceptance, BulkForm, Every, Refusal},
+    bulk::{BulkForm, Every},
+    requests::{Acceptance, Refusal},
 };
 use sheaf_domain::{
     cadence::CadenceForm,

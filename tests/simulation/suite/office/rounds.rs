@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, ToSpan, civil::Date, tz::TimeZone};
-use sheaf_app::members::Repeating;
+use sheaf_app::bulk::Repeating;
 use sheaf_domain::event::{AuditEvent, Event};
 
 use super::people::Repeat;

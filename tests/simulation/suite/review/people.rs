@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use sheaf_app::{
     IdempotencyKey, Result,
-    members::{Acceptance, Refusal},
+    requests::{Acceptance, Refusal},
 };
 use sheaf_domain::{
     cadence::CadenceForm,

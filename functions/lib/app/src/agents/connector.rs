@@ -11,8 +11,8 @@ use sheaf_domain::{
     tool::Tool,
 };
 
-use super::RequestState;
-use crate::{App, Result, auth::Agent, members::ListQuery};
+use super::read::RequestState;
+use crate::{App, Result, auth::Agent, requests::ListQuery};
 
 pub struct Matches {
     pub first: Vec<RequestState>,

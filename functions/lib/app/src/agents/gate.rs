@@ -10,12 +10,12 @@ use sheaf_domain::{
     tool::Tool,
 };
 
-use super::submit::Submission;
 use crate::{
-    App, Error, Result,
-    auth::{Agent, Denial, Reader, throttle::Limit},
+    App, Denial, Error, Result,
+    approvals::Submission,
+    auth::{Agent, Limit, Reader},
     ports::{ItemKey, PortError},
-    storage::{Slot, tally::Counted},
+    store::{Counted, Slot},
 };
 
 const LONGER_THAN_A_YES: SignedDuration = SignedDuration::from_hours(24);
@@ -27,7 +27,7 @@ pub(super) struct Spent {
 
 impl App {
     /// Gives the right to read only once the key's controls allow this very call.
-    pub(super) async fn permit(
+    pub(crate) async fn permit(
         &self,
         agent: &Agent,
         tool: Tool,

@@ -16,11 +16,12 @@ use sheaf_domain::{
     tool::Tool,
 };
 
-use super::dry_run::is_simulated;
 use crate::{
-    App, Archive, Error, IdempotencyKey, Page, Result,
+    App, Error, IdempotencyKey, Page, Result,
+    approvals::is_simulated,
     auth::{Agent, Reader},
-    members::{Draft, ListQuery},
+    exports::Archive,
+    requests::{Draft, ListQuery},
 };
 
 /// Within API Gateway's 29 seconds.

@@ -12,11 +12,11 @@ use sheaf_domain::{
     workspace::{self, Member, Role, Settings, Workspace},
 };
 
-use super::{SessionToken, password};
+use super::{password, session::SessionToken};
 use crate::{
     App, Error, Result,
     ports::{Passwords, Range},
-    storage::{Change, Scope, Slot, keys},
+    store::{Change, Scope, Slot, keys},
 };
 
 /// Leads from an address to the one member who has it.

@@ -12,8 +12,8 @@ use uuid::Uuid;
 
 use super::Reader;
 use crate::{
-    App, Error, Result,
-    storage::{Scope, Slot},
+    App, Denial, Error, Result,
+    store::{Scope, Slot},
 };
 
 const PURPOSE: &str = "key";
@@ -34,32 +34,6 @@ pub struct Authorized {
     pub id: KeyId,
     /// The value that the gateway knows it by.
     pub metered_as: String,
-}
-
-/// Why a live key is turned away.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Denial {
-    #[error("An agent key reaches only the routes under /agent/. Ask a member to do this in the dashboard.")]
-    AgentEndpointNotAllowed,
-    #[error("Only a signed-in member can accept or refuse a file, or decide an approval.")]
-    ApprovalRequiresHuman,
-    #[error("Only a signed-in member can do this.")]
-    SessionRequired,
-    #[error(
-        "This key may not use this tool. Do not try another way: tell the member, who can change the key."
-    )]
-    ToolOff,
-}
-
-impl Denial {
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::AgentEndpointNotAllowed => "agent-endpoint-not-allowed",
-            Self::ApprovalRequiresHuman => "approval-requires-human",
-            Self::SessionRequired => "session-required",
-            Self::ToolOff => "tool-off",
-        }
-    }
 }
 
 impl Agent {

@@ -4,28 +4,34 @@ mod accounts;
 mod hosted;
 mod keys;
 mod password;
+mod rates;
 mod reset;
 mod session;
 mod team;
-pub(crate) mod throttle;
+mod throttle;
 
 use sheaf_domain::{
     event::{Actor, Event},
     workspace::{Member, Role, Workspace},
 };
 
-pub(crate) use self::{accounts::Login, session::Session};
+pub(crate) use self::{
+    accounts::Login,
+    rates::Rates,
+    session::Session,
+    throttle::{Limit, Window},
+};
 pub use self::{
     accounts::NewOwner,
     hosted::{Arrival, Departure},
-    keys::{Agent, Authorized, Denial},
+    keys::{Agent, Authorized},
     session::{SESSION_LIFE, SessionToken},
     team::Invitation,
 };
 use crate::{
     App, Error, Result,
     ports::ItemKey,
-    storage::{Scope, tally::Counted},
+    store::{Counted, Scope},
 };
 
 /// May read a workspace's requests.

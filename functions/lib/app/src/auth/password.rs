@@ -8,11 +8,11 @@ use sheaf_domain::{
     workspace::Member,
 };
 
-use super::{SessionToken, SignedIn, accounts::Login, throttle::Limit};
+use super::{SignedIn, accounts::Login, session::SessionToken, throttle::Limit};
 use crate::{
     App, Error, Result,
     ports::Passwords,
-    storage::{Scope, Slot},
+    store::{Scope, Slot},
 };
 
 /// Anyone can use these up, so those who have shown the password before have guesses of their own.

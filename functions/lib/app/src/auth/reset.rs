@@ -9,12 +9,12 @@ use sheaf_domain::{
     workspace::Member,
 };
 
-use super::{SessionToken, accounts::Login, password, throttle::Limit};
+use super::{accounts::Login, password, session::SessionToken, throttle::Limit};
 use crate::{
     App, Error, Result,
+    jobs::Job,
     ports::Passwords,
-    storage::{Scope, Slot},
-    worker::job::Job,
+    store::{Scope, Slot},
 };
 
 const PURPOSE: &str = "reset";

@@ -13,7 +13,7 @@ use super::{Reader, SignedIn};
 use crate::{
     App, Error, Result,
     ports::ItemKey,
-    storage::{Change, Scope, Slot, keys},
+    store::{Change, Scope, Slot, keys},
 };
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);

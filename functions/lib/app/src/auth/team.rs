@@ -13,12 +13,12 @@ use sheaf_domain::{
     workspace::{Member, Role, Workspace},
 };
 
-use super::{SessionToken, SignedIn, password, throttle::Limit};
+use super::{SignedIn, password, session::SessionToken, throttle::Limit};
 use crate::{
     App, Error, IdempotencyKey, Result,
+    jobs::Job,
     ports::Passwords,
-    storage::{Scope, Slot},
-    worker::job::Job,
+    store::{Scope, Slot},
 };
 
 const PURPOSE: &str = "invitation";

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     App, Error, Result,
     ports::ItemKey,
-    storage::{Change, Slot, keys},
+    store::{Change, Slot, keys},
 };
 
 #[derive(Clone, Copy, Debug)]

@@ -10,12 +10,13 @@ use sheaf_domain::{
 };
 
 use crate::{
-    App, Bulk, Error, Result,
-    members::Draft,
-    objects,
+    App, Error, Result,
+    bulk::Bulk,
+    files::objects,
+    jobs::Job,
     ports::Range,
-    storage::{Change, Scope},
-    worker::job::Job,
+    requests::Draft,
+    store::{Change, Scope},
 };
 
 impl App {

@@ -17,9 +17,9 @@ use sheaf_domain::{
 use crate::{
     App, Error, Result,
     error::IfFound,
-    members::Draft,
     ports::{Direction, Item, Range},
-    storage::{Scope, Slot, decode},
+    requests::Draft,
+    store::{Scope, Slot, decode},
 };
 
 const ROWS_A_TURN: usize = 200;

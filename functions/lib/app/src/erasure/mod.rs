@@ -6,12 +6,11 @@ mod retention;
 
 use futures::future::try_join_all;
 use jiff::SignedDuration;
-use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     client::Client,
     erasure::Erased,
     event::{Actor, Event},
-    ids::{ApprovalId, AttachmentId, ClientId, RequestId},
+    ids::{ClientId, RequestId},
     workspace::{Member, Workspace},
 };
 
@@ -20,23 +19,16 @@ use crate::{
     App, Result,
     auth::SignedIn,
     error::IfFound,
-    objects,
+    files::objects,
+    jobs::{Job, Remains},
     ports::Item,
-    storage::{Change, Scope, Slot, decode, keys, requests::Loaded},
-    worker::job::Job,
+    requests::Loaded,
+    store::{Change, Scope, Slot, decode, keys},
 };
 
 const AT_ONCE: usize = 90;
 /// An upload, a check or a proposal that was under way can land just after the first.
 const SECOND_PASS: SignedDuration = SignedDuration::from_hours(48);
-
-/// What a request leaves behind once its head is gone.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Remains {
-    pub request: RequestId,
-    approval: Option<ApprovalId>,
-    attachments: Vec<AttachmentId>,
-}
 
 impl App {
     /// It is gone from every page at once. A job then destroys its files.

@@ -19,9 +19,9 @@ use crate::{
     App, Result,
     auth::SignedIn,
     error::IfFound,
+    jobs::Job,
     ports::{Direction, Range},
-    storage::{Change, Scope, Slot, keys},
-    worker::job::Job,
+    store::{Change, Scope, Slot, keys},
 };
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);

@@ -8,8 +8,8 @@ use sheaf_domain::{
     workspace::Workspace,
 };
 
-use super::LinkToken;
-use crate::{App, Result, auth::throttle::Limit};
+use super::token::LinkToken;
+use crate::{App, Result, auth::Limit};
 
 pub const PASS_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const PURPOSE: &str = "pass";

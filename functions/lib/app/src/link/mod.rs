@@ -21,8 +21,10 @@ pub use self::{
     token::LinkToken,
 };
 use crate::{
-    Announced, App, Error, IdempotencyKey, NewFile, Result, members::files::LINK_LIFE, objects::FileAddress,
+    App, Error, IdempotencyKey, Result,
+    files::{FileAddress, LINK_LIFE},
     ports::ServeAs,
+    uploads::{Announced, NewFile},
 };
 
 /// What a link shows.

@@ -6,7 +6,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
-use crate::{App, Error, Result, secret::FRAGILE_ENDINGS, storage::Scope};
+use crate::{App, Error, Result, secret::FRAGILE_ENDINGS, store::Scope};
 
 const PURPOSE: &str = "link";
 

@@ -4,14 +4,11 @@ use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::request::Request;
 
-use super::{
-    Worker,
-    job::{Job, JobRecord},
-};
 use crate::{
     Result,
     error::IfFound,
-    storage::{Scope, Slot, keys},
+    jobs::{Job, JobRecord, Worker},
+    store::{Scope, Slot, keys},
 };
 
 /// A job that is this late may have been made due by the clock.

@@ -1,20 +1,12 @@
 //! Runs jobs and takes in events from storage and the mail provider. Only this can send mail.
 
-mod approvals;
-mod arrivals;
 mod clock_leaps;
-mod gateway;
-pub(crate) mod gathering;
-pub(crate) mod job;
-mod lanes;
-mod mail;
-mod notices;
-mod pause;
+mod failed_jobs;
 mod perform;
-mod reindex;
 mod restore;
 mod runner;
 mod subject;
+mod sweep;
 
 use std::sync::Arc;
 
@@ -22,17 +14,12 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::event::{Actor, Event};
 use tracing::Instrument;
 
-use self::job::{Job, JobRecord, LONGEST_LEASE};
-pub use self::{
-    lanes::{DueJob, Lane},
-    mail::MailEvent,
-    pause::MailPause,
-    runner::Runner,
-};
+pub use self::{runner::Runner, sweep::DueJob};
 use crate::{
-    App, Error, Result,
-    ports::{Alarms, ItemKey, Mailer, Metering, NotBefore, Outbound},
-    storage::{Scope, Slot, keys},
+    Error, Result,
+    jobs::{Job, JobRecord, LONGEST_LEASE, Worker},
+    ports::{Alarms, ItemKey, NotBefore},
+    store::{Scope, Slot, keys},
 };
 
 /// The start of the partition key of every job row, for filtering a stream of changes.
@@ -42,30 +29,7 @@ const MAX_ATTEMPTS: u32 = 12;
 /// A job due sooner than this is waited for, since an alarm may ring a minute late.
 const WORTH_WAITING: SignedDuration = SignedDuration::from_secs(2);
 
-#[derive(Clone)]
-pub struct Worker {
-    app: App,
-    mailer: Arc<dyn Mailer>,
-    metering: Option<Arc<dyn Metering>>,
-    outbound: Option<Arc<dyn Outbound>>,
-    /// Mail that falls due is not sent, since it may have gone before.
-    is_restoring: bool,
-}
-
 impl Worker {
-    pub fn new(app: App, mailer: Arc<dyn Mailer>) -> Self {
-        Self { app, mailer, metering: None, outbound: None, is_restoring: false }
-    }
-
-    pub fn with_metering(self, metering: Arc<dyn Metering>) -> Self {
-        Self { metering: Some(metering), ..self }
-    }
-
-    /// Without it, there are no push messages or webhooks.
-    pub fn with_outbound(self, outbound: Arc<dyn Outbound>) -> Self {
-        Self { outbound: Some(outbound), ..self }
-    }
-
     pub async fn seal_trails(&self) -> Result<()> {
         self.app.seal_trails().await
     }

@@ -1,6 +1,6 @@
 //! What each job does.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use sheaf_domain::{
     event::Actor,
     ids::{InvitationId, JobId, MemberId, RequestId},
@@ -9,19 +9,13 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
-use super::{
-    Worker,
-    job::{Job, JobRecord},
-};
 use crate::{
     Result,
     auth::Invitation,
-    objects::{self, FileAddress},
-    storage::Scope,
+    files::{FileAddress, objects},
+    jobs::{Job, JobRecord, PAUSE, Worker},
+    store::Scope,
 };
-
-/// Between the turns of a long job. It paces a bulk send, and lets other jobs through.
-pub(super) const PAUSE: SignedDuration = SignedDuration::from_secs(1);
 
 impl Worker {
     /// Gives the time at which to run it again, if it is not done.

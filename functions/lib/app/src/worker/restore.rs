@@ -8,11 +8,11 @@ use sheaf_domain::{
     workspace::Workspace,
 };
 
-use super::{Worker, perform::PAUSE};
 use crate::{
     Result,
+    jobs::{PAUSE, Worker},
     ports::Range,
-    storage::{Scope, keys},
+    store::{Scope, keys},
 };
 
 impl Worker {

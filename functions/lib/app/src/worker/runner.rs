@@ -11,7 +11,8 @@ use tokio::{
     task::{self, JoinSet},
 };
 
-use super::{DueJob, Lane, Worker};
+use super::sweep::DueJob;
+use crate::jobs::{Lane, Worker};
 
 /// Gives each due job a task, which waits for room in its lane.
 pub struct Runner {

@@ -1,10 +1,11 @@
 //! What each job is about. A record that is not found ends a job only if it is one of these.
 
-use super::{
-    Worker,
-    job::{Job, JobRecord},
+use crate::{
+    Result,
+    jobs::{Job, JobRecord, Worker},
+    ports::ItemKey,
+    store::Scope,
 };
-use crate::{Result, ports::ItemKey, storage::Scope};
 
 impl Worker {
     /// Whether what the job is about has been erased, removed or finished with, which leaves it nothing to do.

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
-    objects::{FINDINGS, FileAddress, UPLOADS},
+    files::{FINDINGS, FileAddress, UPLOADS},
+    mail::MailEvent,
     ports::{ItemKey, MailTag},
-    worker::MailEvent,
 };
 
 use crate::mail::report;

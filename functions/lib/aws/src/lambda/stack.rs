@@ -3,7 +3,7 @@
 use std::{env, fmt::Display, str::FromStr, sync::Arc};
 
 use aws_credential_types::Credentials;
-use sheaf_app::{App, ArchiveDelivery, Plan, ports::PortError};
+use sheaf_app::{App, exports::ArchiveDelivery, ports::PortError, usage::Plan};
 
 use crate::{Account, Bucket, Table};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use sheaf_app::{ports::MailTag, worker::MailEvent};
+use sheaf_app::{mail::MailEvent, ports::MailTag};
 use sheaf_domain::{email::Address, request::Undeliverable};
 
 use super::TAG;

@@ -8,10 +8,7 @@ use axum::{
 use jiff::{Timestamp, civil::Date};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sheaf_app::{
-    Archive, Error,
-    agents::{ProposalTerms, RequestState},
-};
+use sheaf_app::{Error, agents::RequestState, approvals::ProposalTerms, exports::Archive};
 use sheaf_domain::{
     approval::{Approval, ApprovalStatus as Decision},
     ids::RequestId,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
     IdempotencyKey,
-    agents::{ProposalTerms, Proposed},
+    approvals::{ProposalTerms, Proposed},
     auth::Agent,
 };
 use sheaf_domain::{approval::ClaimForm, spec::RequestForm};

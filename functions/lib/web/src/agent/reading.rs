@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sheaf_app::{Archive, IdempotencyKey, agents::Download, auth::Agent};
+use sheaf_app::{IdempotencyKey, agents::Download, auth::Agent, exports::Archive};
 use sheaf_domain::{
     request::NoReminders,
     tier::{self, Effect},

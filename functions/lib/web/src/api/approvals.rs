@@ -1,6 +1,6 @@
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sheaf_app::{auth::SignedIn, members::ApproveInput};
+use sheaf_app::{approvals::ApproveInput, auth::SignedIn};
 use sheaf_domain::{
     approval::Approval,
     ids::{ApprovalId, RequestId},

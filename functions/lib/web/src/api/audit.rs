@@ -1,6 +1,6 @@
 use axum::{extract::State, response::Response};
 use serde::{Deserialize, Serialize};
-use sheaf_app::trail::Checkpoint;
+use sheaf_app::audit::Checkpoint;
 use sheaf_domain::{event::AuditEvent, ids::RequestId};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;

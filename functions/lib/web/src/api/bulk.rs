@@ -4,9 +4,8 @@ use axum::{extract::State, http::StatusCode};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
-    Bulk, BulkMail,
-    members::{BulkForm, Every, Repeating},
-    rendering::{self, Links},
+    bulk::{Bulk, BulkForm, BulkMail, Every, Repeating},
+    mail::{Links, rendering},
 };
 use sheaf_domain::ids::{BulkId, ClientId, RecurrenceId};
 use utoipa::ToSchema;

@@ -1,6 +1,6 @@
 use axum::extract::State;
 use serde::Deserialize;
-use sheaf_app::members::AddressScope;
+use sheaf_app::clients::AddressScope;
 use sheaf_domain::{
     ids::{MailNo, RequestId},
     request::IfStopped,

@@ -1,6 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::version;
+use sheaf_app::audit::version;
 use sheaf_domain::{
     client::{Client, ClientDetails, ClientForm},
     ids::ClientId,

@@ -1,6 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::Deserialize;
-use sheaf_app::Subscription;
+use sheaf_app::approvals::Subscription;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 

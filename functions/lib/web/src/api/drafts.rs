@@ -2,8 +2,9 @@ use axum::{extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
-    members::{Draft, version},
-    rendering::{self, Links},
+    audit::version,
+    mail::{Links, rendering},
+    requests::Draft,
 };
 use sheaf_domain::ids::RequestId;
 use utoipa::{IntoParams, ToSchema};

@@ -9,7 +9,11 @@ use axum::{
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sheaf_app::{Announced, Archive, Error, NewFile};
+use sheaf_app::{
+    Error,
+    exports::Archive,
+    uploads::{Announced, NewFile},
+};
 use sheaf_domain::ids::{FileId, RequestId};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;

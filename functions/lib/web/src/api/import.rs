@@ -1,6 +1,6 @@
 use axum::extract::{DefaultBodyLimit, State};
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::{ImportPreview, RowChoices};
+use sheaf_app::clients::{ImportPreview, RowChoices};
 use sheaf_domain::{
     client_list::{Column, Corrections, ImportEffect, ListSheet, Place},
     invalid::{InField, Invalid, Reason},

@@ -4,8 +4,8 @@ use axum::{extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
+    api_keys::{NewKey, StandingForm},
     auth::SignedIn,
-    members::{NewKey, StandingForm},
 };
 use sheaf_domain::{
     ids::{KeyId, TemplateId},

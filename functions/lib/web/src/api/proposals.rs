@@ -5,7 +5,7 @@ use serde::Serialize;
 use sheaf_app::{
     PublicUrl,
     agents::RequestState,
-    rendering::{self, Links},
+    mail::{Links, rendering},
 };
 use sheaf_domain::{
     approval::{Action, Approval, ApprovalStatus, State},
@@ -81,7 +81,7 @@ pub struct ApprovalView {
 #[derive(Serialize, ToSchema)]
 #[schema(as = Tier)]
 pub struct TierView {
-    /// `free`, `held`, `spec` or `never`.
+    /// `free`, `held`, `ask` or `never`.
     name: &'static str,
     reasons: Vec<&'static str>,
 }

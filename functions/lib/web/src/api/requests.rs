@@ -5,7 +5,7 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::Value;
-use sheaf_app::members::ListQuery;
+use sheaf_app::requests::ListQuery;
 use sheaf_domain::{ids::RequestId, invalid::Invalid, request::Category};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;

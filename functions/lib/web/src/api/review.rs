@@ -1,6 +1,6 @@
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::{Acceptance, Refusal, Viewed};
+use sheaf_app::requests::{Acceptance, Refusal, Viewed};
 use sheaf_domain::{
     ids::{DocumentId, FileId, RequestId},
     request::{Closure, RequestPart, Tell},

@@ -1,6 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
-use sheaf_app::members::{is_starter, version};
+use sheaf_app::{audit::version, templates::is_starter};
 use sheaf_domain::{ids::TemplateId, spec::RequestForm, template::Template};
 use utoipa::ToSchema;
 use utoipa_axum::routes;

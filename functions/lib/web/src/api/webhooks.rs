@@ -1,7 +1,7 @@
 use axum::{extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sheaf_app::{Webhook, WebhookDelivery};
+use sheaf_app::webhooks::{Webhook, WebhookDelivery};
 use sheaf_domain::ids::WebhookId;
 use utoipa::ToSchema;
 use utoipa_axum::routes;

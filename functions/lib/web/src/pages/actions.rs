@@ -7,7 +7,8 @@ use serde::Deserialize;
 use sheaf_app::{
     App, Error,
     auth::SignedIn,
-    members::{Acceptance, AddressScope, Refusal, Undone, Viewed},
+    clients::AddressScope,
+    requests::{Acceptance, Refusal, Undone, Viewed},
 };
 use sheaf_domain::{
     cadence::CadenceForm,

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, Page, members::ApproveInput};
+use sheaf_app::{Error, Page, approvals::ApproveInput};
 use sheaf_domain::{
     approval::{self, Action, Approval, ApprovalStatus, Caution, Difference, Succession},
     client::Recipient,

@@ -5,10 +5,9 @@ use axum::{extract::State, http::StatusCode, response::Response};
 use futures::future::try_join_all;
 use serde::Deserialize;
 use sheaf_app::{
-    Bulk, Error,
-    members::{BulkForm, BulkPreview, Every, Repeating},
-    rendering::{self, Links},
-    worker::MailPause,
+    Error,
+    bulk::{Bulk, BulkForm, BulkPreview, Every, Repeating},
+    mail::{Links, MailPause, rendering},
 };
 use sheaf_domain::{
     ids::{BulkId, RecurrenceId},

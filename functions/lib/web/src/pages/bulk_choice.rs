@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use askama::Template;
 use axum::response::Response;
 use serde::Deserialize;
-use sheaf_app::{Error, Page, auth::SignedIn, members::Every};
+use sheaf_app::{Error, Page, auth::SignedIn, bulk::Every};
 use sheaf_domain::{
     client::Client,
     client_list::MAX_CLIENTS,

@@ -1,6 +1,6 @@
 //! How a bulk send or an import is going, in words.
 
-use sheaf_app::{Bulk, BulkMail};
+use sheaf_app::bulk::{Bulk, BulkMail};
 
 use crate::html::Tag;
 

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Count, Error, Page, members::version};
+use sheaf_app::{Count, Error, Page, audit::version};
 use sheaf_domain::{
     client::{Client, ClientForm},
     client_list::ImportEffect,

@@ -3,10 +3,7 @@
 use askama::Template;
 use axum::{extract::State, response::Response};
 use serde::Deserialize;
-use sheaf_app::{
-    Error, IdempotencyKey,
-    members::{Draft, version},
-};
+use sheaf_app::{Error, IdempotencyKey, audit::version, requests::Draft};
 use sheaf_domain::{
     client::Recipient,
     ids::{ClientId, RequestId, TemplateId},

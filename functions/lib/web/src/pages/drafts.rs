@@ -9,8 +9,8 @@ use axum::{
 use serde::Deserialize;
 use sheaf_app::{
     Error, Page,
-    members::{Draft, Preview},
-    rendering::{self, Links},
+    mail::{Links, rendering},
+    requests::{Draft, Preview},
 };
 use sheaf_domain::{ids::RequestId, letter::Letter};
 

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use jiff::{ToSpan, civil::Date};
 use serde::Deserialize;
-use sheaf_app::members::KeyMonth;
+use sheaf_app::api_keys::KeyMonth;
 
 use super::{frame::Frame, labels};
 use crate::{Web, extract::Query, html::page, problem::Answer, routes::Routes};

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 use sheaf_app::{
     Error, IdempotencyKey,
-    members::{Issued, NewKey, StandingForm, version},
+    api_keys::{Issued, NewKey, StandingForm},
+    audit::version,
 };
 use sheaf_domain::{
     ids::{KeyId, TemplateId},

@@ -6,7 +6,7 @@ use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use futures::future::try_join_all;
 use serde::Deserialize;
-use sheaf_app::{Count, members::ListQuery, worker::MailPause};
+use sheaf_app::{Count, mail::MailPause, requests::ListQuery};
 use sheaf_domain::{
     ids::{MemberId, RequestId},
     request::{Attention, Category, Summary},

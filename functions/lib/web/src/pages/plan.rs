@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
-use sheaf_app::Usage;
+use sheaf_app::usage::Usage;
 
 use super::frame::Frame;
 use crate::{

@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use jiff::Timestamp;
-use sheaf_app::Archive;
+use sheaf_app::exports::Archive;
 use sheaf_domain::{
     cadence::CadenceForm,
     findings::Findings,

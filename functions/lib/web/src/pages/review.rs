@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, members::NextFile};
+use sheaf_app::{Error, requests::NextFile};
 use sheaf_domain::{
     findings::Sheet,
     ids::{FileId, RequestId},

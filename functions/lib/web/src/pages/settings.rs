@@ -7,7 +7,7 @@ use axum::{
 };
 use jiff::SignedDuration;
 use serde::Deserialize;
-use sheaf_app::{Error, members::version};
+use sheaf_app::{Error, audit::version};
 use sheaf_domain::{
     cadence::CadenceForm, date, erasure::FirstErasure, ids::AttachmentId, invalid::Invalid,
     language::Language, text, workspace::SettingsForm,

@@ -3,10 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{
-    Error, IdempotencyKey,
-    members::{is_starter, version},
-};
+use sheaf_app::{Error, IdempotencyKey, audit::version, templates::is_starter};
 use sheaf_domain::{
     ids::{RequestId, TemplateId},
     invalid::Invalid,

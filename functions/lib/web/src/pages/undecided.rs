@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, members::Undecided};
+use sheaf_app::{Error, requests::Undecided};
 use sheaf_domain::{
     ids::{MailNo, RequestId},
     request::MailState,

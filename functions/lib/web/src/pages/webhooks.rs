@@ -4,7 +4,7 @@ use askama::Template;
 use axum::{extract::State, response::Response};
 use futures::future::try_join_all;
 use serde::Deserialize;
-use sheaf_app::{Error, Webhook};
+use sheaf_app::{Error, webhooks::Webhook};
 use sheaf_domain::invalid::Invalid;
 use uuid::Uuid;
 

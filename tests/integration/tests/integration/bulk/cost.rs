@@ -10,8 +10,8 @@ use axum::http::Method;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     App,
+    jobs::Worker,
     ports::{Clock, CommitError, Item, ItemKey, PortError, Range, RangePage, Store, Transaction},
-    worker::Worker,
 };
 use sheaf_embedded::DataFolder;
 

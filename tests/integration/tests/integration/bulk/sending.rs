@@ -1,7 +1,7 @@
 //! Templates, and one of them sent to many, again and again.
 
 use serde_json::{Value, json};
-use sheaf_app::Plan;
+use sheaf_app::usage::Plan;
 
 use crate::world::{CLIENT, Caller, DAY, HOUR, MINUTE, Options, PDF, World, ask, but, text};
 

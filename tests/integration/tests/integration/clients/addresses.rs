@@ -1,7 +1,7 @@
 //! A corrected address reaches every request of that client.
 
 use serde_json::json;
-use sheaf_app::worker::MailEvent;
+use sheaf_app::mail::MailEvent;
 use sheaf_domain::request::Undeliverable;
 
 use crate::world::{CLIENT, DAY, HOUR, World, ask, but, text};

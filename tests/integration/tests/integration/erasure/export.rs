@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs};
 
 use futures::TryStreamExt;
 use sha2::{Digest, Sha256};
-use sheaf_app::ArchiveDelivery;
+use sheaf_app::exports::ArchiveDelivery;
 
 use crate::world::{CLIENT, DAY, MINUTE, Options, PDF, Reply, World};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use sheaf_app::{ports::Clock, worker::Worker};
+use sheaf_app::{jobs::Worker, ports::Clock};
 
 use crate::world::{DAY, HOUR, MINUTE, SETTINGS_FORM, World, text};
 

@@ -17,10 +17,12 @@ use axum::Router;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 use sheaf_app::{
-    App, ArchiveDelivery, Plan,
-    objects::{FileAddress, UPLOADS},
+    App,
+    exports::ArchiveDelivery,
+    files::{FileAddress, UPLOADS},
+    jobs::Worker,
     ports::{Clock, ObjectKey},
-    worker::Worker,
+    usage::Plan,
 };
 use sheaf_embedded::{Argon2Passwords, DataFolder, FileFolder, Sqlite, transfer_routes};
 use sheaf_web::{Route, SignIn, Site};

@@ -11,12 +11,12 @@ use sheaf_domain::{
     workspace::{Member, Role, Settings, Workspace},
 };
 
+use super::super::{accounts::Login, session::SessionToken, team::Invitation};
 use super::Arrival;
 use crate::{
     App, Error, Result,
-    auth::{Invitation, Login, SessionToken},
     ports::{Identity, Range},
-    storage::{Change, Scope, Slot, keys},
+    store::{Change, Scope, Slot, keys},
 };
 
 const WELCOME: &str = "/settings?done=welcome";

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::SessionToken;
+use super::session::SessionToken;
 use crate::{
     App, Error, Result,
     ports::{IdentityProvider, SignInAttempt},

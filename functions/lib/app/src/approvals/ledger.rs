@@ -1,0 +1,163 @@
+//! Knows a proposal again: by its idempotency key, by what it would do, or by its source.
+
+use std::collections::BTreeSet;
+
+use jiff::{SignedDuration, Timestamp};
+use sheaf_domain::{
+    approval::{Action, Approval, State, Succession},
+    ids::{ApprovalId, KeyId},
+    violation::Violation,
+    workspace::Workspace,
+};
+
+use super::submit::Submission;
+use crate::{
+    App, Error, Result,
+    ports::ItemKey,
+    store::{Change, Scope, Slot},
+};
+
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
+const REPEATS_KEPT: SignedDuration = SignedDuration::from_hours(60 * 24);
+
+/// The rows that lead a later proposal to this one.
+pub(super) struct Guards {
+    repeat: Slot<ApprovalId>,
+    source: Option<Slot<ApprovalId>>,
+}
+
+impl App {
+    pub(super) async fn guards(
+        &self,
+        scope: Scope,
+        repeat: ItemKey,
+        source_ref: Option<&str>,
+    ) -> Result<Guards> {
+        let source = async {
+            match source_ref {
+                Some(source) => self.source_slot(scope, source).await.map(Some),
+                None => Ok(None),
+            }
+        };
+        let (repeat, source) = futures::try_join!(self.get(repeat), source)?;
+        Ok(Guards { repeat, source })
+    }
+
+    /// The approval that this proposal repeats.
+    pub(super) async fn earlier(
+        &self,
+        workspace: &Workspace,
+        submission: &Submission,
+        by_key: Option<ApprovalId>,
+        guards: &Guards,
+    ) -> Result<Option<Approval>> {
+        let load = async |id: Option<ApprovalId>| match id {
+            Some(id) => self.current_approval(workspace, id).await.map(Some),
+            None => Ok(None),
+        };
+        let by_source = guards
+            .source
+            .as_ref()
+            .and_then(|source| source.value)
+            .filter(|&id| Some(id) != submission.replaces);
+        let (by_key, by_effect, by_source) =
+            futures::try_join!(load(by_key), load(guards.repeat.value), load(by_source))?;
+        match (by_key, by_source.filter(Approval::holds_its_source)) {
+            (Some(earlier), _) => Ok(Some(earlier)),
+            (None, Some(earlier)) if self.is_same(&earlier.action, &submission.action) => Ok(Some(earlier)),
+            (None, Some(earlier)) => answer_for_source(earlier, submission).map(Some),
+            (None, None) => Ok(by_effect.filter(|earlier| answers_a_repeat(earlier, self.now()))),
+        }
+    }
+
+    pub(super) fn is_same(&self, one: &Action, other: &Action) -> bool {
+        self.effect_digest(None, one) == self.effect_digest(None, other)
+    }
+
+    /// A repeat may name a source that the first call did not, and that source has now been dealt with too.
+    pub(super) async fn link_source(&self, guards: &Guards, approval: &Approval) -> Result<()> {
+        let mut change = self.change();
+        if let Some(source) = guards.source.as_ref().filter(|source| source.value.is_none()) {
+            change.write(source, &approval.id);
+        }
+        change.commit().await
+    }
+
+    pub(crate) async fn source_slot(&self, scope: Scope, source_ref: &str) -> Result<Slot<ApprovalId>> {
+        self.get(scope.source(&self.secret.keyed_hash("source", source_ref))).await
+    }
+
+    /// The same for two proposals of one key that would do the same, whatever new ids they were given.
+    pub(crate) fn repeat_key(&self, scope: Scope, key: KeyId, action: &Action) -> ItemKey {
+        scope.repeat(&self.effect_digest(Some(key), action))
+    }
+
+    fn effect_digest(&self, key: Option<KeyId>, action: &Action) -> String {
+        if let Action::SendReminders { requests, passed_over } = action {
+            // A retry names the same requests, though by then they may have been reminded.
+            let named: BTreeSet<_> = requests.iter().chain(passed_over.iter().map(|(id, _)| id)).collect();
+            return self.secret.digest(&(key, named));
+        }
+        let specs: Vec<_> = action.new_requests().into_iter().map(|(_, spec)| spec).collect();
+        let rest = specs.is_empty().then_some(action);
+        self.secret.digest(&(key, specs, rest))
+    }
+}
+
+impl Change<'_> {
+    pub(super) fn point_at(&mut self, scope: Scope, guards: &Guards, approval: &Approval) {
+        self.write_until(&guards.repeat, &approval.id, self.now + REPEATS_KEPT);
+        if let Some(source) = &guards.source {
+            self.write(source, &approval.id);
+        }
+        if let Action::SendRequest { request, .. } = approval.action {
+            self.put(scope.proposed_request(request), &approval.id);
+        }
+    }
+
+    /// For a yes that was spent on a call that gave nothing.
+    pub(crate) fn give_back(&mut self, repeat: ItemKey, approval: ApprovalId) {
+        self.write_until(&Slot::vacant(repeat), &approval, self.now + REPEATS_KEPT);
+    }
+}
+
+/// Mail that was reworded has still been dealt with. But a yes answers no other question, and for no other client.
+fn answer_for_source(earlier: Approval, submission: &Submission) -> Result<Approval> {
+    if !earlier.tool.mails_a_client() || !submission.tool.mails_a_client() {
+        return Err(Violation::SourceTaken.into());
+    }
+    if earlier
+        .action
+        .without(earlier.left_out())
+        .is_some_and(|ticked| ticked.reaches_all_of(&submission.action))
+    {
+        return Ok(earlier);
+    }
+    let detail = if earlier.action.reaches_all_of(&submission.action) {
+        "a member left this client out of it. Do not propose it again unless a member asks."
+    } else {
+        "that is not for this client. Give each client a source_ref of their own, or propose them as one batch."
+    };
+    let detail =
+        format!("Nothing was proposed. This source_ref belongs to approval {}, and {detail}", earlier.id);
+    Err(Error::Explained { violation: Violation::SourceTaken, detail })
+}
+
+/// A retry gets the first answer, and so does nagging after a no. The same thing much later is a new ask.
+fn answers_a_repeat(earlier: &Approval, now: Timestamp) -> bool {
+    let (after_yes, after_no) = match earlier.action {
+        Action::Checkpoint { .. } => (HOUR / 6, HOUR * 24),
+        Action::Call { .. } => (HOUR, HOUR),
+        // The same clients can be due a reminder again tomorrow.
+        Action::SendReminders { .. } => (HOUR * 12, HOUR * 24 * 7),
+        _ => (HOUR * 24, REPEATS_KEPT),
+    };
+    match &earlier.state {
+        State::Pending | State::Held { .. } => true,
+        State::Approved(decision) => now < decision.at + after_yes,
+        State::Released { at } => now < *at + after_yes,
+        State::Rejected(decision) => now < decision.at + after_no,
+        State::Superseded(Succession::Corrected(_)) => now < earlier.expires_at + after_yes,
+        State::Expired | State::Superseded(_) => false,
+    }
+}

@@ -1,0 +1,123 @@
+//! Sheaf's fixed reminder for many requests: one proposal, and then a job that can resume at any of them.
+
+use std::collections::BTreeSet;
+
+use sheaf_domain::{
+    approval::{Action, Approval, Obstacle},
+    event::Actor,
+    ids::{ApprovalId, ClientId, RequestId},
+    invalid::Invalid,
+    tool::Tool,
+    workspace::Workspace,
+};
+
+use super::{
+    cautions::Outlook,
+    dry_run::is_simulated,
+    lookups::{if_there, in_turn},
+    propose::{MAX_BATCH, ProposalTerms, submission},
+    submit::Proposed,
+};
+use crate::{
+    App, Result,
+    auth::Agent,
+    requests::sending,
+    store::{Change, Scope},
+};
+
+const REMINDERS_A_TURN: usize = 25;
+
+impl App {
+    /// Those that cannot be reminded are passed over, and the agent is told why.
+    pub async fn propose_reminders(
+        &self,
+        agent: &Agent,
+        ids: &BTreeSet<RequestId>,
+        terms: ProposalTerms,
+    ) -> Result<Proposed> {
+        self.ensure_on(agent, Tool::SendReminders).await?;
+        if !(1..=MAX_BATCH).contains(&ids.len()) {
+            return Err(Invalid::field("request_ids", format!("Name 1 to {MAX_BATCH} requests.")).into());
+        }
+        let rows = in_turn(ids.iter().map(|&id| self.named_row(agent.scope(), id)).collect()).await?;
+        let mut clients = BTreeSet::new();
+        let mut requests = Vec::new();
+        let mut passed_over = Vec::new();
+        for (&id, (client, obstacle)) in ids.iter().zip(rows) {
+            match obstacle {
+                Some(obstacle) => passed_over.push((id, obstacle)),
+                None if clients.insert(client) => requests.push(id),
+                None => passed_over.push((id, Obstacle::OneADay)),
+            }
+        }
+        let action = Action::SendReminders { requests, passed_over };
+        let reach = Outlook::default().reach(&action, None);
+        let dry_run = terms.dry_run || ids.iter().any(|id| is_simulated(id.0));
+        self.submit(
+            agent,
+            &submission(Tool::SendReminders, action, reach, ProposalTerms { dry_run, ..terms })?,
+        )
+        .await
+    }
+
+    pub(super) async fn obstacle(&self, scope: Scope, id: RequestId) -> Result<Option<Obstacle>> {
+        let Some(request) = if_there(self.read_request(scope, id).await)? else {
+            return Ok(Some(Obstacle::Ended));
+        };
+        Ok(request.obstacle_to_reminder(&self.open_requests_of(scope, request.client).await?, self.now()))
+    }
+
+    /// Queues the next few, and says whether any may be left.
+    pub(crate) async fn continue_reminding(&self, scope: Scope, id: ApprovalId) -> Result<bool> {
+        let workspace: Workspace = self.fetch(scope.workspace()).await?;
+        for _ in 0..REMINDERS_A_TURN {
+            if !self.retrying(|| self.remind_next(&workspace, id)).await? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    async fn named_row(&self, scope: Scope, id: RequestId) -> Result<(ClientId, Option<Obstacle>)> {
+        let found = self.request_or_dry_run(scope, id).await;
+        let request = sending::named(found, "request_ids", &format!("There is no request {id}."))?;
+        let obstacle = if is_simulated(id.0) { None } else { self.obstacle(scope, id).await? };
+        Ok((request.client, obstacle))
+    }
+
+    /// The mail and the record of its turn commit together, so none is skipped or sent twice.
+    async fn remind_next(&self, workspace: &Workspace, id: ApprovalId) -> Result<bool> {
+        let scope = Scope(workspace.id);
+        let (slot, mut approval) = self.load_approval(scope, id).await?;
+        let Some(&request) = approval.ticked().get(approval.reminded.len()) else { return Ok(false) };
+        let (mut change, obstacle) = self.remind(scope, &approval, request).await?;
+        approval.reminded.push((request, obstacle));
+        change.save_approval(workspace, Actor::System, &slot, &approval);
+        change.commit().await.map(|()| true)
+    }
+
+    async fn remind(
+        &self,
+        scope: Scope,
+        approval: &Approval,
+        id: RequestId,
+    ) -> Result<(Change<'_>, Option<Obstacle>)> {
+        let Some(loaded) = if_there(self.load(scope, id).await)? else {
+            return Ok((self.change(), Some(Obstacle::Ended)));
+        };
+        let mut request = loaded.request.clone();
+        let address = self.address(scope, &request.recipient.email).await?;
+        let open = self.open_requests_of(scope, request.client).await?;
+        let mut change = self.change();
+        let obstacle = request.obstacle_to_reminder(&open, change.now);
+        if obstacle.is_none() {
+            request.remind_under(approval.id, change.now);
+            change.save(scope, Actor::Key(approval.key), Some(&loaded), &mut request);
+            // Rewritten, so that of two reminders for one client's different requests, one must look again.
+            change.save_address(scope, &address, &address.record());
+            // Erasing the request then finds what the agent wrote about it.
+            change.put(scope.approval_of(id, approval.id), &approval.id);
+        }
+        Ok((change, obstacle))
+    }
+}

@@ -1,0 +1,185 @@
+//! Sending one template to many clients.
+
+use std::collections::BTreeSet;
+
+use jiff::{SignedDuration, civil::Date};
+use sheaf_domain::{
+    batch::Batch,
+    client::Client,
+    client_list::MAX_CLIENTS,
+    event::Event,
+    ids::{BulkId, ClientId, TemplateId},
+    invalid::Invalid,
+    letter::Letter,
+    spec::{RequestForm, RequestSpec},
+    workspace::{Member, Workspace},
+};
+
+use super::{
+    Bulk, Rows,
+    mail::BulkMail,
+    recurring::{Every, Recurrence},
+};
+use crate::{
+    App, Error, Page, Result,
+    auth::SignedIn,
+    requests::sending,
+    store::{Scope, Slot},
+};
+
+#[derive(Clone, Debug)]
+pub struct BulkForm {
+    pub template: TemplateId,
+    pub clients: BTreeSet<ClientId>,
+    pub deadline: String,
+    pub repeat: Option<Every>,
+}
+
+pub struct BulkPreview {
+    /// Sending takes this and the digest back, so it sends what was shown, and once.
+    pub id: BulkId,
+    pub digest: String,
+    pub batch: Batch,
+    /// The first client's.
+    pub letter: Letter,
+}
+
+impl App {
+    pub async fn preview_bulk(&self, who: &SignedIn, form: &BulkForm) -> Result<BulkPreview> {
+        let batch = self.batch(who.workspace(), who.member(), form, self.today(who)).await?;
+        let digest = self.secret.digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
+        Ok(BulkPreview {
+            id: self.new_id(),
+            digest,
+            letter: Letter::invitation(&batch.spec(&batch.rows[0])),
+            batch,
+        })
+    }
+
+    pub async fn send_bulk(
+        &self,
+        who: &SignedIn,
+        form: &BulkForm,
+        id: BulkId,
+        previewed: &str,
+    ) -> Result<Bulk> {
+        self.retrying(|| async {
+            if let Some(begun) = self.get(who.scope().bulk(id)).await?.value {
+                return Ok(begun);
+            }
+            let BulkPreview { batch, digest, .. } = self.preview_bulk(who, form).await?;
+            if digest != previewed {
+                return Err(Error::Stale);
+            }
+            self.ensure_room_for_requests(who.scope(), batch.rows.len()).await?;
+            let mut change = self.change();
+            if let Some(every) = form.repeat {
+                let recurrence = Recurrence::after_first(
+                    id.0.into(),
+                    who.member().id,
+                    form,
+                    every,
+                    &batch,
+                    self.today(who),
+                );
+                change.save_recurrence(
+                    who.workspace(),
+                    who.actor(),
+                    &Slot::vacant(who.scope().recurrence(recurrence.id)),
+                    &recurrence,
+                );
+            }
+            let bulk = change.begin_bulk(who.scope(), who.actor(), id, &Rows::requests(batch), None);
+            change.commit().await.map(|()| bulk)
+        })
+        .await
+    }
+
+    pub async fn bulk(&self, who: &SignedIn, id: BulkId) -> Result<Bulk> {
+        self.fetch(who.scope().bulk(id)).await
+    }
+
+    /// What became of its mail. `None` for an import, and for a send that 0.1.0 began.
+    pub async fn bulk_mail(&self, who: &SignedIn, bulk: &Bulk) -> Result<Option<BulkMail>> {
+        self.mail_of_bulk(who.scope(), bulk).await
+    }
+
+    /// The latest few, newest first.
+    pub async fn bulks(&self, who: &SignedIn) -> Result<Page<Bulk>> {
+        self.page(who.scope().bulks().page(None, 20)?).await
+    }
+
+    /// A send with the same heading in the last week, which the member may be repeating by mistake.
+    pub async fn recent_bulk_like(&self, who: &SignedIn, batch: &Batch) -> Result<Option<Bulk>> {
+        let heading = Some(batch.heading());
+        let since = self.now() - SignedDuration::from_hours(7 * 24);
+        Ok(self
+            .bulks(who)
+            .await?
+            .items
+            .into_iter()
+            .find(|bulk| bulk.heading == heading && bulk.began_at > since))
+    }
+
+    /// What has gone stays sent.
+    pub async fn stop_bulk(&self, who: &SignedIn, id: BulkId) -> Result<Bulk> {
+        self.retrying(|| async {
+            let slot: Slot<Bulk> = self.get(who.scope().bulk(id)).await?;
+            let mut bulk = slot.found()?.clone();
+            let mut change = self.change();
+            if bulk.is_running() {
+                bulk.is_stopped = true;
+                change.write(&slot, &bulk);
+                change.audit(who.scope(), who.actor(), None, vec![Event::BulkStopped { bulk_id: id }]);
+            }
+            change.commit().await.map(|()| bulk)
+        })
+        .await
+    }
+
+    /// Every client, by name, for choosing among them.
+    pub async fn all_clients(&self, who: &SignedIn) -> Result<Vec<Client>> {
+        self.all(who.scope().clients_by_name()).await
+    }
+
+    pub(super) async fn batch(
+        &self,
+        workspace: &Workspace,
+        member: &Member,
+        form: &BulkForm,
+        period: Date,
+    ) -> Result<Batch> {
+        let scope = Scope(workspace.id);
+        let wrong_number = || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
+        let mut clients: Vec<Client> = self.all(scope.clients_by_name()).await?;
+        clients.retain(|client| form.clients.contains(&client.id));
+        if clients.len() > MAX_CLIENTS {
+            return Err(wrong_number().into());
+        }
+        let first = clients.first().ok_or_else(wrong_number)?;
+        let typed = RequestForm {
+            email: first.recipient.email.to_string(),
+            deadline: form.deadline.clone(),
+            ..RequestForm::default()
+        };
+        let template = sending::named(
+            self.find_template(scope, form.template).await,
+            "template_id",
+            "There is no such template.",
+        )?;
+        let typed = template.fill(typed).for_period(period, workspace.settings.language);
+        let resolved = self.resolve(workspace, member, &typed).await?.spec;
+        // Without what was taken from the first client.
+        let shared = RequestSpec {
+            language: workspace.settings.language,
+            hours: workspace.settings.hours.clone(),
+            ..resolved
+        };
+        let spec_of = |client: &Client| {
+            let mut spec = RequestSpec { recipient: client.recipient.clone(), ..shared.clone() };
+            spec.suit(client);
+            spec
+        };
+        Ok(Batch::of(clients.iter().map(spec_of).collect(), || self.new_id()).ok_or_else(wrong_number)?)
+    }
+}

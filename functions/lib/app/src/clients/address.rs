@@ -1,0 +1,147 @@
+//! Correcting a client's address. Their record moves, and each of their requests follows it.
+
+use futures::TryStreamExt;
+use sheaf_domain::{
+    client::{Client, Recipient},
+    email::Address,
+    event::Actor,
+    ids::{ClientId, MemberId, RequestId},
+    invalid::InField,
+    request::{Request, Status},
+    violation::Violation,
+};
+
+use crate::{
+    App, Error, Result,
+    auth::SignedIn,
+    jobs::{ClientMove, Job},
+    requests::Viewed,
+    store::{AddressRecord, Change, Scope},
+};
+
+/// What a corrected address is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AddressScope {
+    Client,
+    /// The request was meant for someone else, and the client that it went to stays as they are.
+    OnlyThisRequest,
+}
+
+impl App {
+    pub async fn correct_address(
+        &self,
+        who: &SignedIn,
+        request: impl Into<Viewed>,
+        email: &str,
+        reach: AddressScope,
+    ) -> Result<Request> {
+        let viewed = request.into();
+        let email: Address = email.parse().in_field("email")?;
+        let (request, moved) = self.retrying(|| self.correct_once(who, &viewed, &email, reach)).await?;
+        self.follow_at_once(who.scope(), moved).await;
+        Ok(request)
+    }
+
+    async fn correct_once(
+        &self,
+        who: &SignedIn,
+        viewed: &Viewed,
+        email: &Address,
+        reach: AddressScope,
+    ) -> Result<(Request, Option<ClientMove>)> {
+        let scope = who.scope();
+        let loaded = self.load(scope, viewed.id).await?;
+        let mut request = loaded.request.clone();
+        if request.status() == Status::Cancelled {
+            return Err(Violation::Cancelled.into());
+        }
+        let client: Client = self.fetch(scope.client(request.client)).await?;
+        let (from, to, history) = futures::try_join!(
+            self.address(scope, &client.recipient.email),
+            self.address(scope, email),
+            self.page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
+        )?;
+        let mut left = from.record();
+        let mut record = AddressRecord { written_to: true, ..to.record() };
+        record.vouch_for()?;
+
+        let mut change = self.change();
+        // A record that only this request made was part of the mistake.
+        let moves = reach == AddressScope::Client || history.items.len() <= 1;
+        let now_for = if from.key == to.key {
+            client.id
+        } else if moves {
+            let client = left.take(client.id).ok_or(Error::Conflict)?;
+            record
+                .adopt(Client { recipient: Recipient { email: email.clone(), ..client.recipient }, ..client })
+        } else {
+            change
+                .enrol(&mut record, &Recipient { email: email.clone(), name: request.recipient.name.clone() })
+        };
+        change.save_move(scope, (&from, &left), (&to, &record));
+        viewed.decide(&mut request, change.now, |request, now| {
+            request.correct_address(now_for, email.clone(), self.random_number(), now);
+            Ok(())
+        })?;
+        change.save(scope, who.actor(), Some(&loaded), &mut request);
+        let moved = moves.then(|| change.move_requests(scope, who.member().id, client.id, now_for));
+        change.commit().await.map(|()| (request, moved))
+    }
+
+    /// So that the next page already shows it. The job finishes whatever this does not.
+    pub(super) async fn follow_at_once(&self, scope: Scope, moved: Option<ClientMove>) {
+        if let Some(moved) = moved
+            && let Err(error) = self.follow_client(scope, moved).await
+        {
+            tracing::warn!(%error, "a corrected address is left to its job");
+        }
+    }
+
+    pub(crate) async fn follow_client(&self, scope: Scope, moved: ClientMove) -> Result<()> {
+        let mut requests = self.stream::<RequestId>(scope.client_requests(moved.from));
+        while let Some(id) = requests.try_next().await? {
+            match self.retrying(|| self.follow_once(scope, id, moved)).await {
+                // The request or the client has been erased since.
+                Ok(()) | Err(Error::NotFound) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.follow_in_repeating_sends(scope, moved).await
+    }
+
+    async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
+        let loaded = self.load(scope, id).await?;
+        let email = self.fetch::<Client>(scope.client(moved.to)).await?.recipient.email;
+        let address = self.address(scope, &email).await?;
+        let record = AddressRecord { written_to: true, ..address.record() };
+        if !record.clients.iter().any(|client| client.id == moved.to) {
+            return Err(Error::Conflict);
+        }
+        let mut request = loaded.request.clone();
+        let has_bounced_since = request.recipient.email == email && record.suppressed.is_some();
+        if request.client != moved.from || (has_bounced_since && moved.from == moved.to) {
+            return Ok(());
+        }
+        let mut change = self.change();
+        request.correct_address(moved.to, email, self.random_number(), change.now);
+        if request != loaded.request {
+            change.save_address(scope, &address, &record);
+            change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);
+        }
+        change.commit().await
+    }
+}
+
+impl Change<'_> {
+    pub(super) fn move_requests(
+        &mut self,
+        scope: Scope,
+        by: MemberId,
+        from: ClientId,
+        to: ClientId,
+    ) -> ClientMove {
+        let moved = ClientMove { from, to, by };
+        self.enqueue(scope, Job::FollowClient(moved), self.now);
+        moved
+    }
+}

@@ -1,0 +1,99 @@
+//! Listing and searching requests, in time that does not grow with their number.
+
+use futures::future::try_join_all;
+use sheaf_domain::{
+    ids::{MemberId, RequestId},
+    request::{Category, Summary},
+    search::SearchQuery,
+};
+
+use crate::{
+    App, Count, Page, Result,
+    auth::Reader,
+    ports::{Item, Range},
+    store::decode,
+};
+
+const MAX_PAGE: usize = 100;
+/// A search that has read this many batches stops, and answers with a cursor.
+const MAX_SEARCH_BATCHES: usize = 10;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ListQuery<'a> {
+    pub category: Category,
+    pub search: &'a str,
+    /// Only those assigned to this member.
+    pub member: Option<MemberId>,
+    pub cursor: Option<&'a str>,
+    pub limit: usize,
+}
+
+impl ListQuery<'_> {
+    pub fn of(category: Category, limit: usize) -> Self {
+        Self { category, search: "", member: None, cursor: None, limit }
+    }
+}
+
+impl App {
+    pub async fn requests(&self, reader: &Reader, list: ListQuery<'_>) -> Result<Page<Summary>> {
+        let list = ListQuery { limit: list.limit.clamp(1, MAX_PAGE), ..list };
+        let scope = reader.scope();
+        let query = SearchQuery::parse(list.search);
+        match (&query, list.member) {
+            (Some(words), _) => self.sift(reader, scope.search(words.lead()), query.as_ref(), list).await,
+            (None, Some(member)) => self.sift(reader, scope.assigned(member), None, list).await,
+            (None, None) => {
+                self.page(scope.category(list.category, self.today(reader)).page(list.cursor, list.limit)?)
+                    .await
+            }
+        }
+    }
+
+    pub async fn count_requests(&self, reader: &Reader, category: Category, limit: usize) -> Result<Count> {
+        self.count_rows(reader.scope().category(category, self.today(reader)), limit).await
+    }
+
+    /// Follows rows that point at requests, and keeps those that the list asks for.
+    async fn sift(
+        &self,
+        reader: &Reader,
+        pointers: Range,
+        query: Option<&SearchQuery>,
+        list: ListQuery<'_>,
+    ) -> Result<Page<Summary>> {
+        let mut range = pointers.page(list.cursor, MAX_PAGE)?;
+        let mut found = Vec::new();
+        for _ in 0..MAX_SEARCH_BATCHES {
+            let batch = self.items(range.clone()).await?;
+            let matches =
+                try_join_all(batch.items.iter().map(|row| self.matching(reader, query, list, row))).await?;
+            for (row, summary) in batch.items.iter().zip(matches) {
+                if summary.is_some() && found.len() == list.limit {
+                    return Ok(Page::new(found, range.after.as_deref()));
+                }
+                found.extend(summary);
+                range.after = Some(row.key.sort.clone());
+            }
+            if batch.resume_after.is_none() {
+                return Ok(Page::new(found, None));
+            }
+        }
+        Ok(Page::new(found, range.after.as_deref()))
+    }
+
+    async fn matching(
+        &self,
+        reader: &Reader,
+        query: Option<&SearchQuery>,
+        list: ListQuery<'_>,
+        row: &Item,
+    ) -> Result<Option<Summary>> {
+        let word = row.key.sort.split('#').next().unwrap_or_default();
+        let summary = self.get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?)).await?.value;
+        Ok(summary.filter(|summary| {
+            summary.is_on(list.category, self.today(reader))
+                && list.member.is_none_or(|member| member == summary.member)
+                && query.is_none_or(|query| query.lists(word, &summary.terms()))
+        }))
+    }
+}

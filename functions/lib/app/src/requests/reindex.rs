@@ -1,0 +1,87 @@
+//! 0.1.0 did not index "Brien" for "O'Brien". This adds those words to what it stored.
+
+use jiff::Timestamp;
+use sheaf_domain::{
+    client::Client,
+    ids::WorkspaceId,
+    request::{Category, Summary},
+};
+
+use crate::{
+    App, Result,
+    error::IfFound,
+    jobs::{Job, Reindex, Worker},
+    store::{Scope, Slot, keys},
+};
+
+const A_TURN: usize = 500;
+
+impl Worker {
+    /// Plans it for each workspace, once.
+    pub async fn upgrade_search(&self) -> Result<()> {
+        let app = &self.app;
+        if app.get::<Timestamp>(keys::search_upgrade()).await?.value.is_some() {
+            return Ok(());
+        }
+        for scope in app.all::<WorkspaceId>(keys::directory()).await?.into_iter().map(Scope) {
+            let mut change = app.change();
+            change.enqueue(scope, Job::Reindex(Reindex::Clients(None)), change.now);
+            change.commit().await?;
+        }
+        let mut change = app.change();
+        change.put(keys::search_upgrade(), &app.now());
+        change.commit().await
+    }
+
+    pub(crate) async fn reindex(&self, scope: Scope, from: &Reindex) -> Result<()> {
+        let app = &self.app;
+        let next = match from {
+            Reindex::Clients(cursor) => {
+                let page =
+                    app.page::<Client>(scope.clients_by_name().page(cursor.as_deref(), A_TURN)?).await?;
+                for client in page.items.iter().filter(|client| client.terms().has_parts()) {
+                    app.retrying(|| index_client(app, scope, client)).await.if_found()?;
+                }
+                Some(
+                    page.next_cursor.map_or(Reindex::Requests(None), |cursor| Reindex::Clients(Some(cursor))),
+                )
+            }
+            Reindex::Requests(cursor) => {
+                let all = scope.category(Category::All, jiff::civil::Date::MIN);
+                let page = app.page::<Summary>(all.page(cursor.as_deref(), A_TURN)?).await?;
+                for request in page.items.iter().filter(|request| request.terms().has_parts()) {
+                    app.retrying(|| index_request(app, scope, request)).await.if_found()?;
+                }
+                page.next_cursor.map(|cursor| Reindex::Requests(Some(cursor)))
+            }
+        };
+        let mut change = app.change();
+        if let Some(next) = next {
+            change.enqueue(scope, Job::Reindex(next), change.now);
+        }
+        change.commit().await
+    }
+}
+
+// Each commit depends on the row that it copies, so that none puts back the words of someone just erased.
+
+async fn index_client(app: &App, scope: Scope, listed: &Client) -> Result<()> {
+    let slot: Slot<Client> = app.get(scope.client(listed.id)).await?;
+    let client = slot.found()?;
+    let mut change = app.change();
+    change.rely_on(&slot);
+    for word in client.terms().indexed() {
+        change.put(scope.client_search_entry(word, client.id), client);
+    }
+    change.commit().await
+}
+
+async fn index_request(app: &App, scope: Scope, listed: &Summary) -> Result<()> {
+    let slot: Slot<Summary> = app.get(scope.summary(listed.id)).await?;
+    let mut change = app.change();
+    change.rely_on(&slot);
+    for word in slot.found()?.terms().indexed() {
+        change.put(scope.search_entry(word, listed.id), &listed.id);
+    }
+    change.commit().await
+}

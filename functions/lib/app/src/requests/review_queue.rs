@@ -1,0 +1,75 @@
+//! The files that wait for a verdict, handed out so that two members are not shown the same one.
+
+use futures::TryStreamExt;
+use jiff::SignedDuration;
+use sheaf_domain::{
+    ids::{FileId, MemberId, RequestId},
+    request::{Category, FileStatus, Request, Summary},
+};
+
+use crate::{App, Error, Result, auth::SignedIn, ports::Range, store::Slot};
+
+/// A member who has shown no sign for this long may have left their desk.
+const TURN: SignedDuration = SignedDuration::from_mins(5);
+
+pub enum NextFile {
+    Waiting(Box<Request>, FileId),
+    /// The end of the queue, with files still waiting further up.
+    PassedOver,
+    WithColleagues,
+    None,
+}
+
+impl App {
+    /// The next file that waits for a verdict, past a given one. Oldest requests come first.
+    pub async fn next_to_review(
+        &self,
+        who: &SignedIn,
+        past: Option<(RequestId, FileId)>,
+    ) -> Result<NextFile> {
+        if let Some((_, file)) = past {
+            self.end_turn(who, file).await?;
+        }
+        let category = Range { limit: 3, ..who.scope().category(Category::Review, self.today(who)) };
+        let first = past.map_or_else(|| category.first.clone(), |(request, _)| request.to_string());
+        let mut rows = self.stream::<Summary>(Range { first, ..category.clone() });
+        while let Some(row) = rows.try_next().await? {
+            let request = self.request(who, row.id).await?;
+            let pending = request.files.iter().filter(|file| file.status() == FileStatus::Pending);
+            let ahead: Vec<_> =
+                pending.map(|file| file.id).filter(|&file| Some((row.id, file)) > past).collect();
+            for file in ahead {
+                if self.take_file(who, file).await? {
+                    return Ok(NextFile::Waiting(Box::new(request), file));
+                }
+            }
+        }
+        Ok(match past {
+            _ if self.items(category).await?.items.is_empty() => NextFile::None,
+            Some(_) => NextFile::PassedOver,
+            None => NextFile::WithColleagues,
+        })
+    }
+
+    /// It only spares double work. What keeps a verdict right is the version that it names.
+    async fn take_file(&self, who: &SignedIn, file: FileId) -> Result<bool> {
+        let reviewer: Slot<MemberId> = self.get(who.scope().reviewer(file)).await?;
+        if reviewer.value.is_some_and(|member| member != who.member().id) {
+            return Ok(false);
+        }
+        let mut change = self.change();
+        change.write_until(&reviewer, &who.member().id, change.now + TURN);
+        // Any other failure, such as a full disk, must not hide the file.
+        Ok(!matches!(change.commit().await, Err(Error::Conflict)))
+    }
+
+    async fn end_turn(&self, who: &SignedIn, file: FileId) -> Result<()> {
+        let reviewer: Slot<MemberId> = self.get(who.scope().reviewer(file)).await?;
+        if reviewer.value == Some(who.member().id) {
+            let mut change = self.change();
+            change.remove(&reviewer);
+            change.commit_if_possible().await;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! From a form to a sent request: the steps that members, agents and batches share.
+
+use std::collections::BTreeSet;
+
+use futures::future::try_join_all;
+use sheaf_domain::{
+    attachment::{Attachment, MAX_ATTACHMENTS},
+    event::Actor,
+    ids::{ApprovalId, AttachmentId, BulkId, RequestId, TemplateId},
+    invalid::Invalid,
+    request::{ApprovalRef, Request},
+    spec::{RequestForm, RequestSpec},
+    workspace::{Member, Workspace},
+};
+
+use crate::{
+    App, Error, Result,
+    store::{AddressRecord, Change, Scope, Slot},
+};
+
+pub struct Resolved {
+    pub spec: RequestSpec,
+    pub address: Slot<AddressRecord>,
+    /// The template that the form follows to the letter.
+    pub follows: Option<TemplateId>,
+}
+
+impl App {
+    /// Validates a form, and looks up all that it refers to.
+    pub(crate) async fn resolve(
+        &self,
+        workspace: &Workspace,
+        member: &Member,
+        form: &RequestForm,
+    ) -> Result<Resolved> {
+        let scope = Scope(workspace.id);
+        let settings = &workspace.settings;
+        let (form, follows) = match form.template {
+            Some(id) => {
+                let template =
+                    named(self.find_template(scope, id).await, "template_id", "There is no such template.")?;
+                (template.fill(form.clone()), template.is_followed_by(form).then_some(id))
+            }
+            None => (form.clone(), None),
+        };
+        let mut spec = form.parse(member, settings, settings.hours.date_at(self.now()))?;
+        let (address, attachments, ()) = futures::try_join!(
+            self.address(scope, &spec.recipient.email),
+            self.attachments(scope, &form.attachments),
+            self.ensure_room_for_requests(scope, 1)
+        )?;
+        spec.attachments = attachments;
+        if let Some(client) = address.record().client(&spec.recipient) {
+            spec.suit(client);
+        }
+        Ok(Resolved { spec, address, follows })
+    }
+
+    pub(crate) async fn attachments(&self, scope: Scope, ids: &[AttachmentId]) -> Result<Vec<Attachment>> {
+        let ids: BTreeSet<_> = ids.iter().collect();
+        if ids.len() > MAX_ATTACHMENTS {
+            return Err(
+                Invalid::field("attachment_ids", format!("Attach at most {MAX_ATTACHMENTS} files.")).into()
+            );
+        }
+        let found = try_join_all(ids.into_iter().map(|&id| self.fetch(scope.attachment(id)))).await;
+        named(found, "attachment_ids", "There is no such attachment. Upload it first.")
+    }
+}
+
+/// Something that a form refers to and that does not exist is that field's problem.
+pub fn named<T>(found: Result<T>, field: &str, message: &str) -> Result<T> {
+    found.map_err(|error| {
+        if matches!(error, Error::NotFound) { Invalid::field(field, message).into() } else { error }
+    })
+}
+
+/// A request about to be sent, and on whose word.
+pub struct Dispatch<'a> {
+    pub id: RequestId,
+    pub spec: RequestSpec,
+    pub address: &'a Slot<AddressRecord>,
+    pub actor: Actor,
+    pub approval: Option<ApprovalId>,
+}
+
+impl Change<'_> {
+    pub(crate) fn send(&mut self, scope: Scope, dispatch: Dispatch) -> Request {
+        self.send_in(scope, None, dispatch)
+    }
+
+    pub(crate) fn send_in(
+        &mut self,
+        scope: Scope,
+        bulk: Option<BulkId>,
+        Dispatch { id, spec, address, actor, approval }: Dispatch,
+    ) -> Request {
+        let mut record = AddressRecord { written_to: true, ..address.record() };
+        let client = self.enrol(&mut record, &spec.recipient);
+        self.save_address(scope, address, &record);
+        let approval_ref = approval
+            .map(|approval| ApprovalRef { approval, spec_digest: Some(self.app.secret.digest(&spec)) });
+        let mut request =
+            Request::send(id, client, spec, self.app.random_number(), || self.app.new_id(), self.now);
+        request.approval_ref = approval_ref;
+        request.bulk = bulk;
+        self.save(scope, actor, None, &mut request);
+        request
+    }
+}

@@ -1,0 +1,201 @@
+//! Loads and saves a request, with the list rows and jobs that follow from it.
+//!
+//! A request is a head record and one record for each file, upload and mail. Every save rewrites the
+//! head, so its revision guards them all.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+use sheaf_domain::{
+    event::Actor,
+    ids::RequestId,
+    request::{Category, File, Mail, Request, Summary, Upload},
+};
+
+use super::{jobs::caused_by, unsent::Unsent};
+use crate::{
+    App, Error, Result,
+    ports::{Expect, ItemKey, Revision},
+    store::{Change, Scope, Slot, decode, keys},
+};
+
+#[derive(Serialize, Deserialize)]
+pub struct Head {
+    /// Without its files, uploads and mails.
+    pub request: Request,
+    /// A range is no snapshot. This sum of the parts' revisions shows whether they belong to this head.
+    parts_sum: Revision,
+}
+
+/// A request as it was read.
+pub struct Loaded {
+    pub request: Request,
+    head: Expect,
+    parts: HashMap<ItemKey, Revision>,
+}
+
+impl App {
+    /// For a commit that holds only while the request is there.
+    pub(crate) async fn head(&self, scope: Scope, id: RequestId) -> Result<Slot<Head>> {
+        let head: Slot<Head> = self.get(scope.request(id)).await?;
+        head.found()?;
+        Ok(head)
+    }
+
+    /// One attempt, for use within [`App::retrying`].
+    pub(crate) async fn load(&self, scope: Scope, id: RequestId) -> Result<Loaded> {
+        let items = self.all_items(scope.request_parts(id)).await?;
+        let (head, parts) =
+            items.split_first().filter(|(head, _)| head.key.sort == keys::HEAD).ok_or(Error::NotFound)?;
+        let Head { mut request, parts_sum } = decode(head)?;
+        if sum(parts.iter().map(|part| part.revision)) != parts_sum {
+            return Err(Error::Conflict);
+        }
+        for part in parts {
+            match &part.key.sort {
+                sort if sort.starts_with(keys::FILE) => request.files.push(decode(part)?),
+                sort if sort.starts_with(keys::REMOVED) => request.removed.push(decode(part)?),
+                sort if sort.starts_with(keys::MAIL) => request.mails.push(decode(part)?),
+                _ => request.uploads.push(decode(part)?),
+            }
+        }
+        let parts = parts.iter().map(|part| (part.key.clone(), part.revision)).collect();
+        Ok(Loaded { request, head: Expect::Revision(head.revision), parts })
+    }
+
+    pub(crate) async fn read_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
+        Ok(self.retrying(|| self.load(scope, id)).await?.request)
+    }
+
+    /// Load, decide, commit: the whole of most use cases. Answers with the request as saved.
+    pub(crate) async fn edit(
+        &self,
+        scope: Scope,
+        id: RequestId,
+        actor: Actor,
+        decide: impl Fn(&mut Request, Timestamp) -> Result<()>,
+    ) -> Result<Request> {
+        self.retrying_in_turn(id, || async {
+            let loaded = self.load(scope, id).await?;
+            let mut request = loaded.request.clone();
+            let mut change = self.change();
+            decide(&mut request, change.now)?;
+            change.save(scope, actor, Some(&loaded), &mut request);
+            change.commit().await.map(|()| request)
+        })
+        .await
+    }
+}
+
+impl Change<'_> {
+    /// Removes the head and every list row, after which nothing finds the request.
+    pub fn unlist(&mut self, scope: Scope, loaded: &Loaded) {
+        let request = &loaded.request;
+        self.remove(&Slot::<Head> { key: scope.request(request.id), value: None, seen: loaded.head });
+        self.reconcile(&list_rows(scope, request, &request.summary()), &BTreeMap::new());
+        // Its row stays, or the bulk send would count it as sent.
+        if let Some((key, Unsent::Waiting | Unsent::Failed)) = unsent_row(scope, request).pop_first() {
+            self.put(key, &Unsent::Dropped);
+        }
+        self.count(scope, false, -bytes(request));
+    }
+
+    /// Adds all that differs between the request as it was loaded and as it is now.
+    pub fn save(&mut self, scope: Scope, actor: Actor, loaded: Option<&Loaded>, request: &mut Request) {
+        let before = loaded.map(|loaded| &loaded.request);
+        let events = request.settle(before, self.now);
+        // What a member changes is theirs, and no longer held to the approval.
+        let is_rewritten = matches!(actor, Actor::Member(_))
+            && request.approval_ref.is_some()
+            && before.is_some_and(|before| before.spec() != request.spec());
+        if is_rewritten && let Some(approval_ref) = &mut request.approval_ref {
+            approval_ref.spec_digest = None;
+        }
+        if before == Some(request) && events.is_empty() {
+            return;
+        }
+        self.audit(scope, actor, Some(request.id), events);
+
+        let old = before.map(|before| parts(scope, before)).unwrap_or_default();
+        let new = parts(scope, request);
+        let revision_of = |(key, part)| match loaded {
+            Some(loaded) if old.get(key) == Some(part) => loaded.parts[key],
+            _ => self.revision,
+        };
+        let parts_sum = sum(new.iter().map(revision_of));
+        self.reconcile(&old, &new);
+
+        let head = Slot {
+            key: scope.request(request.id),
+            value: None,
+            seen: loaded.map_or(Expect::Absent, |l| l.head),
+        };
+        self.write(&head, &Head { request: request.clone(), parts_sum });
+
+        let old = before.map(Request::summary);
+        let new = request.summary();
+        self.count(scope, before.is_none(), bytes(request) - before.map_or(0, bytes));
+        self.reconcile(
+            &before.zip(old.as_ref()).map(|(before, old)| list_rows(scope, before, old)).unwrap_or_default(),
+            &list_rows(scope, request, &new),
+        );
+
+        let unsent = before.map(|before| unsent_row(scope, before)).unwrap_or_default();
+        self.reconcile(&unsent, &unsent_row(scope, request));
+
+        for (job, due) in caused_by(before, request, self.now) {
+            self.enqueue(scope, job, due);
+        }
+    }
+}
+
+#[derive(PartialEq, Serialize)]
+#[serde(untagged)]
+enum Row<'a> {
+    File(&'a File),
+    Upload(&'a Upload),
+    Mail(&'a Mail),
+    Summary(&'a Summary),
+    Pointer(RequestId),
+}
+
+fn parts(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Row<'_>> {
+    let files = request.files.iter().map(|file| (scope.file(request.id, file.id), Row::File(file)));
+    let uploads =
+        request.uploads.iter().map(|upload| (scope.upload(request.id, upload.id), Row::Upload(upload)));
+    let mails = request.mails.iter().map(|mail| (scope.mail(request.id, mail.no), Row::Mail(mail)));
+    let removed =
+        request.removed.iter().map(|file| (scope.removed_file(request.id, file.id), Row::File(file)));
+    files.chain(removed).chain(uploads).chain(mails).collect()
+}
+
+/// Rows other than categories only point at the request, so that most saves leave them alone.
+fn list_rows<'a>(scope: Scope, request: &Request, summary: &'a Summary) -> BTreeMap<ItemKey, Row<'a>> {
+    let categories = Category::ALL.into_iter().filter(|&category| summary.is_on(category, Date::MIN));
+    let categories = categories
+        .filter_map(|category| scope.category_entry(category, summary))
+        .map(|key| (key, Row::Summary(summary)));
+    let terms = summary.terms();
+    let words = terms.indexed().map(|word| scope.search_entry(word, summary.id));
+    let attachments =
+        request.attachments.iter().map(|attachment| scope.attachment_use(attachment.id, summary.id));
+    let pointers = words.chain(attachments).chain([
+        scope.client_request(summary.client, summary.id),
+        scope.assignment(summary.member, summary.id),
+    ]);
+    categories.chain(pointers.map(|key| (key, Row::Pointer(summary.id)))).collect()
+}
+
+/// One row at most.
+fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Unsent> {
+    request.bulk.map(|bulk| scope.unsent(bulk, request.id)).zip(Unsent::of(request)).into_iter().collect()
+}
+
+fn bytes(request: &Request) -> i64 {
+    request.files.iter().chain(&request.removed).map(|file| file.content.size.cast_signed()).sum()
+}
+
+fn sum(revisions: impl Iterator<Item = Revision>) -> Revision {
+    revisions.fold(0, Revision::wrapping_add)
+}

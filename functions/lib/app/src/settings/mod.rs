@@ -1,0 +1,75 @@
+//! The workspace's settings and people.
+
+mod logo;
+
+use sheaf_domain::{
+    event::Event,
+    invalid::InField,
+    text,
+    workspace::{Member, Settings, SettingsForm, Workspace},
+};
+
+use crate::{
+    App, Result,
+    audit::{Edited, ensure_current},
+    auth::{Reader, SignedIn},
+    store::Slot,
+};
+
+impl App {
+    /// Requests already sent keep the name, hours and cadence that they were previewed with.
+    pub async fn change_settings(
+        &self,
+        who: &SignedIn,
+        form: &SettingsForm,
+        seen: Option<&str>,
+    ) -> Result<Settings> {
+        self.require_owner(who, "change settings").await?;
+        let edit = |old: Settings| {
+            let new = form.parse(old.brand.logo.clone())?;
+            ensure_current(&SettingsForm::from(&old), &SettingsForm::from(&new), seen).map(|()| new)
+        };
+        self.explain(who, Edited::Settings, self.edit_settings(who, edit).await).await
+    }
+
+    pub(super) async fn edit_settings(
+        &self,
+        who: &SignedIn,
+        edit: impl Fn(Settings) -> Result<Settings>,
+    ) -> Result<Settings> {
+        self.retrying(|| async {
+            let slot: Slot<Workspace> = self.get(who.scope().workspace()).await?;
+            let old = &slot.found()?.settings;
+            let settings = edit(old.clone())?;
+            if settings == *old {
+                return Ok(settings);
+            }
+            let mut change = self.change();
+            change.plan_retention(who.scope(), old, &settings);
+            change.write(&slot, &Workspace { settings: settings.clone(), ..slot.found()?.clone() });
+            change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
+            change.commit().await.map(|()| settings)
+        })
+        .await
+    }
+
+    /// Sets the name that signs the member's mail.
+    pub async fn rename_self(&self, who: &SignedIn, name: &str) -> Result<()> {
+        let name = text::line(name, text::MAX_NAME).in_field("member_name")?;
+        self.retrying(|| async {
+            let slot: Slot<Member> = self.get(who.scope().member(who.member().id)).await?;
+            if slot.found()?.name == name {
+                return Ok(());
+            }
+            let mut change = self.change();
+            change.write(&slot, &Member { name: name.clone(), ..slot.found()?.clone() });
+            change.audit(who.scope(), who.actor(), None, vec![Event::MemberRenamed]);
+            change.commit().await
+        })
+        .await
+    }
+
+    pub async fn members(&self, reader: &Reader) -> Result<Vec<Member>> {
+        self.all(reader.scope().members()).await
+    }
+}

@@ -1,0 +1,152 @@
+//! Clients, kept by address: who uses it, and whether mail may go there.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use sheaf_domain::{
+    client::{Client, ClientDetails, Recipient},
+    email::Address,
+    ids::ClientId,
+    invalid::Invalid,
+    request::Undeliverable,
+};
+
+use super::{change::Change, keys::Scope, read::Slot};
+use crate::{App, Result, ports::ItemKey};
+
+/// The truth about an address's clients. Their rows in lists are copies, which this record guards.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AddressRecord {
+    pub clients: Vec<Client>,
+    /// A member has sent or approved a request to it.
+    pub written_to: bool,
+    pub suppressed: Option<Undeliverable>,
+}
+
+impl AddressRecord {
+    /// Whether a member has written to this very client, and not just to their address.
+    pub fn knows(&self, recipient: &Recipient) -> bool {
+        self.written_to && self.client(recipient).is_some()
+    }
+
+    /// An address with no client left is a stranger's again.
+    pub fn take(&mut self, id: ClientId) -> Option<Client> {
+        let taken = self.clients.extract_if(.., |client| client.id == id).next();
+        self.written_to &= !self.clients.is_empty();
+        taken
+    }
+
+    /// Takes in a client from another address, unless they are here already. Gives the id that they have here.
+    pub fn adopt(&mut self, client: Client) -> ClientId {
+        if let Some(known) = self.client(&client.recipient) {
+            return known.id;
+        }
+        let id = client.id;
+        self.clients.push(client);
+        id
+    }
+
+    /// Naming an address that bounced is a member's word that it works now. A complaint is never lifted.
+    pub fn vouch_for(&mut self) -> Result<(), Invalid> {
+        if self.suppressed == Some(Undeliverable::Complaint) {
+            return Err(Invalid::field("email", "This address reported your mail as spam. Use another."));
+        }
+        self.suppressed = None;
+        Ok(())
+    }
+
+    pub fn client(&self, recipient: &Recipient) -> Option<&Client> {
+        match self.clients.as_slice() {
+            // With no name given, an address that only one client uses means that client.
+            [only] if recipient.name.is_none() => Some(only),
+            clients => clients
+                .iter()
+                .find(|known| known.recipient.distinguishing_name() == recipient.distinguishing_name()),
+        }
+    }
+}
+
+impl Slot<AddressRecord> {
+    pub fn record(&self) -> AddressRecord {
+        self.value.clone().unwrap_or_default()
+    }
+}
+
+impl App {
+    pub(crate) async fn address(&self, scope: Scope, email: &Address) -> Result<Slot<AddressRecord>> {
+        self.get(scope.address(&self.secret.keyed_hash("address", &format!("{} {email}", scope.0)))).await
+    }
+}
+
+impl Change<'_> {
+    /// Finds the client of that name in the record, or adds one.
+    pub fn enrol(&self, record: &mut AddressRecord, recipient: &Recipient) -> ClientId {
+        if let Some(known) = record.client(recipient) {
+            return known.id;
+        }
+        // Someone known only by their address has now been given a name.
+        if let [only] = &mut record.clients[..]
+            && only.recipient.name.is_none()
+        {
+            only.recipient = recipient.clone();
+            return only.id;
+        }
+        let id = self.app.new_id();
+        record.clients.push(Client {
+            id,
+            recipient: recipient.clone(),
+            language: None,
+            zone: None,
+            created_at: self.now,
+            reference: None,
+        });
+        id
+    }
+
+    /// What the details leave out stays as it is.
+    pub fn upsert_client(
+        &mut self,
+        scope: Scope,
+        slot: &Slot<AddressRecord>,
+        details: &ClientDetails,
+    ) -> ClientId {
+        let mut record = slot.record();
+        let id = self.enrol(&mut record, &details.recipient);
+        for client in record.clients.iter_mut().filter(|client| client.id == id) {
+            client.language = details.language.or(client.language);
+            client.zone = details.zone.clone().or(client.zone.take());
+            client.reference = details.reference.clone().or(client.reference.take());
+        }
+        self.save_address(scope, slot, &record);
+        id
+    }
+
+    pub fn save_address(&mut self, scope: Scope, slot: &Slot<AddressRecord>, record: &AddressRecord) {
+        self.save_move(scope, (slot, record), (slot, record));
+    }
+
+    /// Saves two addresses together, since a client who moves keeps some of their rows. If both are one, `to` counts.
+    pub fn save_move(&mut self, scope: Scope, from: Edit, to: Edit) {
+        let mut before = BTreeMap::new();
+        let mut after = BTreeMap::new();
+        for (slot, record) in [from].into_iter().filter(|from| from.0.key != to.0.key).chain([to]) {
+            // Written even when unchanged, so that erasing a client fails if a request was sent to them meanwhile.
+            self.write(slot, record);
+            before.extend(slot.value.iter().flat_map(|old| list_rows(scope, old)));
+            after.extend(list_rows(scope, record));
+        }
+        self.reconcile(&before, &after);
+    }
+}
+
+/// An address as it was read, and as it is to be.
+type Edit<'a> = (&'a Slot<AddressRecord>, &'a AddressRecord);
+
+fn list_rows(scope: Scope, record: &AddressRecord) -> BTreeMap<ItemKey, &Client> {
+    let keys = |client: &Client| {
+        let words: Vec<_> =
+            client.terms().indexed().map(|word| scope.client_search_entry(word, client.id)).collect();
+        words.into_iter().chain([scope.client(client.id), scope.client_by_name(client)])
+    };
+    record.clients.iter().flat_map(|client| keys(client).map(move |key| (key, client))).collect()
+}

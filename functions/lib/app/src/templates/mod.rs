@@ -1,0 +1,128 @@
+//! Templates: the firm's own, and the starters that every workspace has.
+
+use std::sync::LazyLock;
+
+use sheaf_domain::{
+    event::Event, ids::TemplateId, spec::RequestForm, template::Template, violation::Violation,
+};
+
+use crate::{
+    App, IdempotencyKey, Result,
+    audit::Edited,
+    auth::{Reader, SignedIn},
+    bulk::Recurrence,
+    store::{Scope, Slot},
+};
+
+const MAX_TEMPLATES: usize = 200;
+
+static STARTERS: LazyLock<Vec<Template>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../starters.json")).expect("the starter templates are valid")
+});
+
+pub fn is_starter(id: TemplateId) -> bool {
+    STARTERS.iter().any(|starter| starter.id == id)
+}
+
+impl App {
+    /// The firm's own by name, and then the starters.
+    pub async fn templates(&self, reader: &Reader) -> Result<Vec<Template>> {
+        let mut own: Vec<Template> = self.all(reader.scope().templates()).await?;
+        own.sort_by_key(|template| template.name.to_lowercase());
+        Ok(own.into_iter().chain(STARTERS.iter().cloned()).collect())
+    }
+
+    pub async fn template(&self, reader: &Reader, id: TemplateId) -> Result<Template> {
+        self.find_template(reader.scope(), id).await
+    }
+
+    pub async fn create_template(
+        &self,
+        who: &SignedIn,
+        name: &str,
+        form: &RequestForm,
+        key: &IdempotencyKey,
+    ) -> Result<Template> {
+        let template = Template::parse(self.new_id(), name, form)?;
+        let (_, existing) =
+            futures::try_join!(self.attachments(who.scope(), &form.attachments), self.templates(who))?;
+        if existing.len() >= MAX_TEMPLATES {
+            return Err(Violation::TooManyTemplates.into());
+        }
+        self.retrying(|| async {
+            let once = self.once(who.scope(), who.actor(), key, (name, form)).await?;
+            if let Some(id) = once.created_before() {
+                return self.template(who, id).await;
+            }
+            let mut change = self.change();
+            change.remember(&once, template.id.0);
+            change.put(who.scope().template(template.id), &template);
+            change.audit(
+                who.scope(),
+                who.actor(),
+                None,
+                vec![Event::TemplateSaved { template_id: template.id }],
+            );
+            change.commit().await.map(|()| template.clone())
+        })
+        .await
+    }
+
+    pub async fn update_template(
+        &self,
+        who: &SignedIn,
+        id: TemplateId,
+        name: &str,
+        form: &RequestForm,
+        seen: Option<&str>,
+    ) -> Result<Template> {
+        let template = Template::parse(id, name, form)?;
+        self.attachments(who.scope(), &form.attachments).await?;
+        self.replace_template(who, id, Some(&template), seen).await.map(|()| template)
+    }
+
+    pub async fn delete_template(&self, who: &SignedIn, id: TemplateId, seen: Option<&str>) -> Result<()> {
+        let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
+        if recurrences.iter().any(|recurrence| recurrence.template == id) {
+            return Err(Violation::TemplateInUse.into());
+        }
+        self.replace_template(who, id, None, seen).await
+    }
+
+    pub(crate) async fn find_template(&self, scope: Scope, id: TemplateId) -> Result<Template> {
+        match STARTERS.iter().find(|starter| starter.id == id) {
+            Some(starter) => Ok(starter.clone()),
+            None => self.fetch(scope.template(id)).await,
+        }
+    }
+
+    async fn replace_template(
+        &self,
+        who: &SignedIn,
+        template_id: TemplateId,
+        new: Option<&Template>,
+        seen: Option<&str>,
+    ) -> Result<()> {
+        self.retrying(|| async {
+            let slot: Slot<Template> = self.get(who.scope().template(template_id)).await?;
+            // The same save, sent twice, overwrites nothing.
+            if new.is_some() && new == slot.value.as_ref() {
+                return Ok(());
+            }
+            self.ensure_seen(who, Edited::Template(template_id), slot.value.as_ref(), seen).await?;
+            let mut change = self.change();
+            match new {
+                Some(template) => change.write(&slot, template),
+                None => change.remove(&slot),
+            }
+            let event = if new.is_some() {
+                Event::TemplateSaved { template_id }
+            } else {
+                Event::TemplateDeleted { template_id }
+            };
+            change.audit(who.scope(), who.actor(), None, vec![event]);
+            change.commit().await
+        })
+        .await
+    }
+}

@@ -1,0 +1,97 @@
+//! Things that turn up in file storage: uploads, and the check's findings.
+
+use jiff::{SignedDuration, Timestamp};
+use sheaf_domain::{
+    event::Actor,
+    findings::MAX_PREVIEWS,
+    request::{Check, Request},
+    text,
+    violation::Violation,
+};
+
+use crate::{
+    Error, Result,
+    files::{FileAddress, Inspection},
+    jobs::Worker,
+    store::Scope,
+};
+
+/// Longer than the slowest PUT, and than a ticket can be renewed for.
+const ABANDONED_AFTER: SignedDuration = SignedDuration::from_hours(30);
+const MAX_FINDINGS_BYTES: u64 = 8 << 10;
+
+impl Worker {
+    /// Receives an upload whether or not its sender says that it is complete. `None` if it is not a file.
+    pub async fn on_upload(&self, address: FileAddress) -> Result<Option<Request>> {
+        let request = self.app.read_request(Scope(address.workspace), address.request).await;
+        let received = match request {
+            Ok(request) => self.app.receive(address, request).await,
+            Err(error) => Err(error),
+        };
+        match received {
+            Ok(request) => Ok(Some(request)),
+            // A ticket outlives a refusal, so bytes can arrive that nothing refers to.
+            Err(Error::NotFound | Error::Violation(Violation::NoSuchPart)) => {
+                self.app.erase_objects(address).await.map(|()| None)
+            }
+            // It is left for its sender to be told why, or else for its job.
+            Err(Error::Violation(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub async fn on_findings(&self, address: FileAddress) -> Result<()> {
+        if self.on_upload(address).await?.is_none() {
+            return Ok(());
+        }
+        let files = &self.app.files;
+        let Some(object) = files.read(&address.findings(), None).await? else { return Ok(()) };
+        let bytes = if object.size <= MAX_FINDINGS_BYTES { object.into_bytes().await? } else { Vec::new() };
+        let inspection = validated(&bytes);
+        let record = |request: &mut Request, _| Ok(request.record_check(address.file, inspection.clone())?);
+        self.app.edit(Scope(address.workspace), address.request, Actor::System, record).await?;
+        files.erase(&address.check_input()).await?;
+        Ok(files.erase(&address.findings()).await?)
+    }
+
+    pub(crate) async fn receive_late(&self, address: FileAddress) -> Result<Option<Timestamp>> {
+        let request = self.app.read_request(Scope(address.workspace), address.request).await?;
+        let Some(abandoned_at) =
+            request.upload(address.file).map(|upload| upload.announced_at + ABANDONED_AFTER)
+        else {
+            return Ok(None);
+        };
+        match self.app.receive(address, request).await {
+            Err(Error::Violation(Violation::UploadIncomplete)) if self.app.now() < abandoned_at => {
+                Ok(Some(abandoned_at))
+            }
+            Err(Error::Violation(why)) => self.app.discard(address, why).await.map(|()| None),
+            received => received.map(|_| None),
+        }
+    }
+
+    /// Findings that come later still replace "not checked".
+    pub(crate) async fn stop_waiting_for_check(&self, address: FileAddress) -> Result<()> {
+        self.on_findings(address).await?;
+        let give_up = |request: &mut Request, _| {
+            if request.held_file(address.file).is_ok_and(|file| file.check == Check::Waiting) {
+                request.record_check(address.file, Inspection::failed("The check did not finish."))?;
+            }
+            Ok(())
+        };
+        self.app.edit(Scope(address.workspace), address.request, Actor::System, give_up).await.map(drop)
+    }
+}
+
+/// The check reads untrusted bytes, so what it writes is not trusted either.
+fn validated(bytes: &[u8]) -> Inspection {
+    let Ok(mut inspection) = serde_json::from_slice::<Inspection>(bytes) else {
+        return Inspection::failed("The check gave no usable answer.");
+    };
+    let findings = &mut inspection.findings;
+    let messages = findings.flags.iter_mut().map(|flag| &mut flag.message);
+    for words in messages.chain(&mut findings.detected_kind).chain(&mut findings.not_checked) {
+        *words = text::single_spaced(words).chars().take(text::MAX_REASON).collect();
+    }
+    Inspection { previews: inspection.previews.min(MAX_PREVIEWS), ..inspection }
+}
