@@ -120,7 +120,7 @@ impl ApiKey {
             Mode::Ask => asks_by_default,
             Mode::Automatic => true,
         };
-        Tool::ALL.into_iter().filter(|tool| tool.can_be_held()).filter(is_covered).collect()
+        Tool::all().filter(|tool| tool.can_be_held()).filter(is_covered).collect()
     }
 
     pub fn is_live(&self, now: Timestamp) -> bool {
@@ -146,7 +146,7 @@ impl Controls {
     }
 
     pub fn modes(&self) -> impl Iterator<Item = (Tool, Mode)> {
-        Tool::ALL.into_iter().map(|tool| (tool, self.mode(tool)))
+        Tool::all().map(|tool| (tool, self.mode(tool)))
     }
 
     /// Lets these tools, and no others, make use of a standing permission. One that is off stays off.

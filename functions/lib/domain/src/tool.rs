@@ -1,9 +1,25 @@
 //! The tools that a key can be given, and how each is set.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// In the order that they are listed.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Tool {
     CreateRequest,
     CreateRequests,
@@ -23,94 +39,65 @@ pub enum Tool {
     RequestHumanApproval,
 }
 
+/// The most that a call of a tool can do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Power {
+    Reads,
+    Writes,
+    MailsAClient,
+}
+
 impl Tool {
-    pub const ALL: [Self; 16] = [
-        Self::CreateRequest,
-        Self::CreateRequests,
-        Self::SendMessage,
-        Self::SendReminders,
-        Self::GetRequest,
-        Self::ListRequests,
-        Self::DownloadDocuments,
-        Self::RequestReplacement,
-        Self::FindClients,
-        Self::ListTemplates,
-        Self::UploadAttachment,
-        Self::SaveDraft,
-        Self::GetApproval,
-        Self::ListProposals,
-        Self::WithdrawProposal,
-        Self::RequestHumanApproval,
-    ];
+    /// What it can do, and its purpose in a member's words.
+    fn facts(self) -> (Power, &'static str) {
+        use Power::*;
+        match self {
+            Self::CreateRequest => (MailsAClient, "Send a request"),
+            Self::CreateRequests => (MailsAClient, "Send a batch of requests"),
+            Self::SendMessage => (MailsAClient, "Write to a client"),
+            Self::SendReminders => (MailsAClient, "Remind clients, in Sheaf's own words"),
+            Self::GetRequest => (Reads, "Read a request"),
+            Self::ListRequests => (Reads, "List and search requests"),
+            Self::DownloadDocuments => (Reads, "Download a client's files"),
+            Self::RequestReplacement => (Writes, "Restart reminders after a refusal"),
+            Self::FindClients => (Reads, "Look up clients"),
+            Self::ListTemplates => (Reads, "List templates"),
+            Self::UploadAttachment => (Writes, "Store an attachment"),
+            Self::SaveDraft => (Writes, "Save a draft"),
+            Self::GetApproval => (Reads, "Hear your decision"),
+            Self::ListProposals => (Reads, "List its proposals"),
+            Self::WithdrawProposal => (Writes, "Withdraw its proposal"),
+            Self::RequestHumanApproval => (Writes, "Ask you about something outside Sheaf"),
+        }
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::CreateRequest => "create_request",
-            Self::CreateRequests => "create_requests",
-            Self::SendMessage => "send_message",
-            Self::SendReminders => "send_reminders",
-            Self::GetRequest => "get_request",
-            Self::ListRequests => "list_requests",
-            Self::DownloadDocuments => "download_documents",
-            Self::RequestReplacement => "request_replacement",
-            Self::FindClients => "find_clients",
-            Self::ListTemplates => "list_templates",
-            Self::UploadAttachment => "upload_attachment",
-            Self::SaveDraft => "save_draft",
-            Self::GetApproval => "get_approval",
-            Self::ListProposals => "list_proposals",
-            Self::WithdrawProposal => "withdraw_proposal",
-            Self::RequestHumanApproval => "request_human_approval",
-        }
+        self.into()
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|tool| tool.name() == name)
+        name.parse().ok()
     }
 
-    /// In a member's words.
     pub fn purpose(self) -> &'static str {
-        match self {
-            Self::CreateRequest => "Send a request",
-            Self::CreateRequests => "Send a batch of requests",
-            Self::SendMessage => "Write to a client",
-            Self::SendReminders => "Remind clients, in Sheaf's own words",
-            Self::GetRequest => "Read a request",
-            Self::ListRequests => "List and search requests",
-            Self::DownloadDocuments => "Download a client's files",
-            Self::RequestReplacement => "Restart reminders after a refusal",
-            Self::FindClients => "Look up clients",
-            Self::ListTemplates => "List templates",
-            Self::UploadAttachment => "Store an attachment",
-            Self::SaveDraft => "Save a draft",
-            Self::GetApproval => "Hear your decision",
-            Self::ListProposals => "List its proposals",
-            Self::WithdrawProposal => "Withdraw its proposal",
-            Self::RequestHumanApproval => "Ask you about something outside Sheaf",
-        }
+        self.facts().1
     }
 
     pub fn mails_a_client(self) -> bool {
-        matches!(self, Self::CreateRequest | Self::CreateRequests | Self::SendMessage | Self::SendReminders)
+        self.facts().0 == Power::MailsAClient
+    }
+
+    pub fn only_reads(self) -> bool {
+        self.facts().0 == Power::Reads
     }
 
     /// Whether a standing permission can ever cover a call of it.
     pub fn can_be_held(self) -> bool {
         matches!(self, Self::CreateRequest | Self::SendReminders)
-    }
-
-    pub fn only_reads(self) -> bool {
-        use Tool::*;
-        matches!(
-            self,
-            GetRequest
-                | ListRequests
-                | DownloadDocuments
-                | FindClients
-                | ListTemplates
-                | GetApproval
-                | ListProposals
-        )
     }
 
     /// Hearing a decision cannot itself wait for one.

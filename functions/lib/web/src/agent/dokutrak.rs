@@ -18,7 +18,7 @@ use sheaf_domain::{
 };
 use utoipa::ToSchema;
 
-use super::reading::ReplacementInput;
+use super::tools::request_replacement::ReplacementInput;
 use crate::{
     Web,
     api::{archive_response, input::NewDocument, proposals::ApprovalBrief},

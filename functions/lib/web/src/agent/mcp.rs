@@ -18,19 +18,16 @@ use rmcp::{
         StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
     },
 };
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use sheaf_app::{IdempotencyKey, auth::Agent};
-use sheaf_domain::{
-    invalid::Invalid,
-    tool::{Mode, Tool},
-};
-use uuid::Uuid;
+use sheaf_app::auth::Agent;
+use sheaf_domain::tool::{Mode, Tool};
 
-use super::catalogue;
-use crate::{
-    MAX_UPLOAD_BODY_BYTES, Web, callers::KeyCaller, extract::from_json, problem::Answer, routes::Routes,
+use super::{
+    catalogue,
+    tools::{self, Call},
 };
+use crate::{MAX_UPLOAD_BODY_BYTES, Web, callers::KeyCaller, routes::Routes};
 
 pub fn routes() -> Routes {
     Routes::default().post("/agent/mcp", serve)
@@ -95,14 +92,15 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = Tool::named(&call.name)
             .ok_or_else(|| ErrorData::invalid_params("There is no such tool.", None))?;
-        let answer =
-            match self.run(tool, without_nulls(Value::Object(call.arguments.unwrap_or_default()))).await {
-                Ok(answer) => answer,
-                Err(problem) => {
-                    let text = format!("{} ({})", problem.detail, problem.code);
-                    return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
-                }
-            };
+        let arguments = without_nulls(Value::Object(call.arguments.unwrap_or_default()));
+        let answer = match tools::of(tool).call(Call { web: &self.web, agent: &self.agent, arguments }).await
+        {
+            Ok(answer) => answer,
+            Err(problem) => {
+                let text = format!("{} ({})", problem.detail, problem.code);
+                return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
+            }
+        };
         // The retry after an elicitation is a repeat, and so gets the same approval: no state need travel with it.
         let is_waiting = answer["approval"]["status"] == "pending" && answer["dry_run"] == false;
         if is_waiting && call.input_responses.is_none() && can_open_a_page(&context) {
@@ -110,50 +108,11 @@ impl ServerHandler for Server {
                 "Nothing has been sent. Review the proposal in Sheaf, and approve or reject it there.";
             let params =
                 json!({ "mode": "url", "message": message, "url": answer["approval"]["review_url"] });
-            let specs = json!({ "review": { "method": "elicitation/create", "params": params } });
-            return typed(json!({ "resultType": "input_required", "inputRequests": specs }))
+            let requests = json!({ "review": { "method": "elicitation/create", "params": params } });
+            return typed(json!({ "resultType": "input_required", "inputRequests": requests }))
                 .map(CallToolResponse::InputRequired);
         }
         Ok(CallToolResult::structured(answer).into())
-    }
-}
-
-impl Server {
-    async fn run(&self, tool: Tool, arguments: Value) -> Answer<Value> {
-        let web = &self.web;
-        let agent = self.agent.as_ref();
-        let key = IdempotencyKey::default();
-        let id = |name: &str| {
-            let id = arguments[name].as_str().and_then(|id| id.trim().parse::<Uuid>().ok());
-            id.ok_or_else(|| Invalid::field(name, "Give an id exactly as another tool returned it."))
-        };
-        let given = &arguments;
-        match tool {
-            Tool::CreateRequest => plain(web.create_request(agent, from_json(given)?, key).await),
-            Tool::CreateRequests => plain(web.create_requests(agent, from_json(given)?, key).await),
-            Tool::SendMessage => {
-                plain(web.send_message(agent, id("request_id")?, from_json(given)?, key).await)
-            }
-            Tool::SendReminders => plain(web.send_reminders(agent, from_json(given)?, key).await),
-            Tool::GetRequest => plain(web.get_request(agent, id("request_id")?).await),
-            Tool::ListRequests => plain(web.list_requests(agent, from_json(given)?).await),
-            Tool::DownloadDocuments => {
-                plain(web.download_link(agent, id("request_id")?, from_json(given)?).await)
-            }
-            Tool::RequestReplacement => {
-                plain(web.request_replacement(agent, id("request_id")?, from_json(given)?).await)
-            }
-            Tool::FindClients => plain(web.find_clients(agent, from_json(given)?).await),
-            Tool::ListTemplates => plain(web.list_templates(agent).await),
-            Tool::UploadAttachment => plain(web.upload_attachment(agent, from_json(given)?).await),
-            Tool::SaveDraft => plain(web.save_draft(agent, from_json(given)?, key).await),
-            Tool::GetApproval => plain(web.get_approval(agent, id("approval_id")?, from_json(given)?).await),
-            Tool::ListProposals => plain(web.list_proposals(agent, from_json(given)?).await),
-            Tool::WithdrawProposal => plain(web.withdraw_proposal(agent, id("approval_id")?).await),
-            Tool::RequestHumanApproval => {
-                plain(web.request_human_approval(agent, from_json(given)?, key).await)
-            }
-        }
     }
 }
 
@@ -173,10 +132,6 @@ fn without_nulls(value: Value) -> Value {
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         other => other,
     }
-}
-
-fn plain(answer: Answer<impl Serialize>) -> Answer<Value> {
-    answer.map(|view| json!(view))
 }
 
 fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {

@@ -3,13 +3,19 @@
 mod catalogue;
 mod dokutrak;
 mod mcp;
-mod proposing;
-mod reading;
-pub(crate) mod rest;
+mod powers;
+mod proposal;
+mod tools;
 
-pub use self::proposing::ProposalView;
-use crate::routes::Routes;
+use sheaf_domain::tool::Tool;
+
+pub use self::{proposal::ProposalView, tools::create_request::create_request};
+use crate::{api::Router, routes::Routes};
 
 pub fn routes() -> Routes {
-    Routes::from(rest::routes()).merge(mcp::routes()).merge(dokutrak::routes())
+    Routes::from(rest_routes()).merge(mcp::routes()).merge(dokutrak::routes())
+}
+
+pub fn rest_routes() -> Router {
+    Tool::all().map(|tool| tools::of(tool).route()).fold(powers::route(), Router::merge)
 }

@@ -24,7 +24,7 @@ pub async fn serve(State(web): State<Web>) -> Json<Value> {
         .merge(open_routes())
         .merge(member_routes())
         .merge(link::routes())
-        .merge(agent::rest::routes());
+        .merge(agent::rest_routes());
     let mut document = json!(routes.into_openapi());
     document["servers"] = json!([{ "url": web.app.url().to_string() }]);
     document["components"]["securitySchemes"] = json!({

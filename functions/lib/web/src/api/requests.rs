@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Web,
-    agent::ProposalView,
+    agent::{ProposalView, create_request as propose_request},
     callers::{ReadingCaller, SendingCaller},
     extract::{Idempotent, Json, Path, Query, from_json},
     problem::Answer,
@@ -41,7 +41,7 @@ async fn send_request(
 ) -> Answer<Response> {
     match asker {
         SendingCaller::Key(agent) => {
-            Ok(web.create_request(&agent, from_json(&body)?, key).await?.into_response())
+            Ok(propose_request(&web, &agent, from_json(&body)?, key).await?.into_response())
         }
         // Ignoring it would send for real what was meant as a trial.
         SendingCaller::Member(_) if body["dry_run"] == true => {

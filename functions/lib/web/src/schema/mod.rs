@@ -2,6 +2,7 @@
 
 mod mismatch;
 mod plain;
+mod shapes;
 
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -9,6 +10,7 @@ use utoipa::ToSchema;
 pub use self::{
     mismatch::mismatches,
     plain::{outline, plain},
+    shapes::{empty, list_of, requiring, with_id},
 };
 
 /// With no references, and each `allOf` merged.
