@@ -128,21 +128,69 @@ impl ApiKey {
     }
 }
 
-/// A preset, and the tools that are set otherwise. A tool that is added later follows the preset.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A preset, and the tools that are set otherwise.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Controls {
     pub preset: Preset,
     exceptions: BTreeMap<Tool, Mode>,
+    /// The tools that there were when a member last set these controls.
+    #[serde(default = "format_1_tools", skip_serializing_if = "are_format_1_tools")]
+    known: BTreeSet<Tool>,
+}
+
+/// A new tool does not belong here.
+fn format_1_tools() -> BTreeSet<Tool> {
+    BTreeSet::from([
+        Tool::CreateRequest,
+        Tool::CreateRequests,
+        Tool::SendMessage,
+        Tool::SendReminders,
+        Tool::GetRequest,
+        Tool::ListRequests,
+        Tool::DownloadDocuments,
+        Tool::RequestReplacement,
+        Tool::FindClients,
+        Tool::ListTemplates,
+        Tool::UploadAttachment,
+        Tool::SaveDraft,
+        Tool::GetApproval,
+        Tool::ListProposals,
+        Tool::WithdrawProposal,
+        Tool::RequestHumanApproval,
+    ])
+}
+
+fn are_format_1_tools(tools: &BTreeSet<Tool>) -> bool {
+    *tools == format_1_tools()
+}
+
+impl Default for Controls {
+    fn default() -> Self {
+        Self::new(Preset::default(), [])
+    }
 }
 
 impl Controls {
     pub fn new(preset: Preset, modes: impl IntoIterator<Item = (Tool, Mode)>) -> Self {
         let is_exception = |&(tool, mode): &(Tool, Mode)| tool.is_adjustable() && mode != preset.mode(tool);
-        Self { preset, exceptions: modes.into_iter().filter(is_exception).collect() }
+        let exceptions = modes.into_iter().filter(is_exception).collect();
+        Self { preset, exceptions, known: Tool::all().collect() }
     }
 
+    /// An upgrade gives a key no power that its member has not seen.
     pub fn mode(&self, tool: Tool) -> Mode {
-        self.exceptions.get(&tool).copied().unwrap_or_else(|| self.preset.mode(tool))
+        if self.known.contains(&tool) {
+            self.exceptions.get(&tool).copied().unwrap_or_else(|| self.preset.mode(tool))
+        } else if tool.only_reads() {
+            self.strictest_for_reading()
+        } else {
+            Mode::Off
+        }
+    }
+
+    fn strictest_for_reading(&self) -> Mode {
+        let reading = self.known.iter().filter(|tool| tool.only_reads());
+        reading.map(|&tool| self.mode(tool)).min().unwrap_or(Mode::Off)
     }
 
     pub fn modes(&self) -> impl Iterator<Item = (Tool, Mode)> {
