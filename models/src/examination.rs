@@ -81,15 +81,17 @@ impl Examination {
         makes_previews: bool,
     ) -> anyhow::Result<Result<Self, DecodeError>> {
         let found = Self { pages: Some(count), ..Self::default() };
-        let mut examiner = Examiner { file, networks, asked, found, pictures_read: 0, has_scans: false };
+        let mut examiner =
+            Examiner { file, networks, asked, makes_previews, found, pictures_read: 0, has_scans: false };
         let mut seen = 0;
         let started = Instant::now();
         let has_time = |seen| seen == 0 || count <= MOST_SEEN || started.elapsed() < TIME_FOR_A_TOME;
         while seen < count.min(MOST_SEEN) && has_time(seen) {
-            match examiner.page(seen, makes_previews)? {
+            match examiner.page(seen) {
                 Ok(()) => seen += 1,
-                Err(failure) if seen == 0 => return Ok(Err(failure)),
-                Err(_) => break,
+                Err(PageError::Model(error)) => return Err(error),
+                Err(PageError::Decode(failure)) if seen == 0 => return Ok(Err(failure)),
+                Err(PageError::Decode(_)) => break,
             }
         }
         // Typeset pages are legible without a look, so a long text is not "partly checked".
@@ -109,47 +111,76 @@ struct Examiner<'a, 'f> {
     networks: &'a mut Networks,
     /// `None` when only previews are wanted.
     asked: Option<&'a Asked>,
+    makes_previews: bool,
     found: Examination,
     pictures_read: usize,
     has_scans: bool,
 }
 
+/// What is known of a page before it is rendered.
+#[derive(Clone, Copy)]
+struct PagePlan {
+    is_scan: bool,
+    /// Its text is wanted, and only OCR can give it.
+    needs_reading: bool,
+    /// Which way up the file says that it is.
+    turn: Turn,
+}
+
+/// A page that does not decode is the file's fault. A model that fails is Sheaf's.
+enum PageError {
+    Decode(DecodeError),
+    Model(anyhow::Error),
+}
+
+impl From<DecodeError> for PageError {
+    fn from(error: DecodeError) -> Self {
+        Self::Decode(error)
+    }
+}
+
 impl Examiner<'_, '_> {
-    fn page(&mut self, index: u32, preview: bool) -> anyhow::Result<Result<(), DecodeError>> {
-        let (is_scan, needs_reading, turn) = match self.file.make(index) {
-            Ok(Make::Typeset { glyphs, turn }) => {
-                (false, !self.extract(index, glyphs) && self.wants_more_text(), turn)
-            }
-            Ok(Make::Picture) => (true, self.wants_more_text(), Turn::None),
-            Err(failure) => return Ok(Err(failure)),
+    fn page(&mut self, index: u32) -> Result<(), PageError> {
+        let plan = self.plan(index)?;
+        let wanted = Renderings {
+            grey: plan.needs_reading || (plan.is_scan && (self.makes_previews || self.asked.is_some())),
+            preview: self.makes_previews,
         };
-        self.has_scans |= is_scan;
-        let wanted =
-            Renderings { grey: needs_reading || is_scan && (preview || self.asked.is_some()), preview };
-        let page = if wanted.grey || preview {
-            self.file.render(index, wanted)
+        let page = if wanted.grey || wanted.preview {
+            self.file.render(index, wanted)?
         } else {
-            Ok(RenderedPage::default())
-        };
-        let page = match page {
-            Ok(page) => page,
-            Err(failure) => return Ok(Err(failure)),
+            RenderedPage::default()
         };
         let (sight, seen_turn) = match page.grey {
-            Some(grey) => self.look(grey, is_scan, needs_reading)?,
-            None => (Some(Sight::Readable), turn),
+            Some(grey) => self.look(grey, plan).map_err(PageError::Model)?,
+            None => (Some(Sight::Readable), plan.turn),
         };
         // With no line that can be read, which way is up is a guess, and the camera's own is better.
         let is_guess = matches!(
             sight,
             Some(Sight::Poor(Trouble::Blurred | Trouble::Shaken | Trouble::Coarse | Trouble::Dark))
         );
-        let correction = if is_scan && !is_guess { seen_turn } else { turn }.correction();
+        let turn = if plan.is_scan && !is_guess { seen_turn } else { plan.turn };
         self.found.sights.push(sight);
         if let Some(preview) = page.preview {
-            self.found.previews.add(preview.oriented(correction));
+            self.found.previews.add(preview.oriented(turn.correction()));
         }
-        Ok(Ok(()))
+        Ok(())
+    }
+
+    /// Finds out how a page was made, and keeps its text if it is typeset.
+    fn plan(&mut self, index: u32) -> Result<PagePlan, DecodeError> {
+        match self.file.make(index)? {
+            Make::Typeset { glyphs, turn } => {
+                let text_is_enough = self.extract(index, glyphs);
+                let needs_reading = !text_is_enough && self.wants_more_text();
+                Ok(PagePlan { is_scan: false, needs_reading, turn })
+            }
+            Make::Picture => {
+                self.has_scans = true;
+                Ok(PagePlan { is_scan: true, needs_reading: self.wants_more_text(), turn: Turn::None })
+            }
+        }
     }
 
     fn preview_the_rest(&mut self, count: u32) -> Result<(), DecodeError> {
@@ -198,12 +229,7 @@ impl Examiner<'_, '_> {
         self.pictures_read < MOST_READ && !self.found.texts.iter().any(settles)
     }
 
-    fn look(
-        &mut self,
-        grey: Grey,
-        is_scan: bool,
-        needs_reading: bool,
-    ) -> anyhow::Result<(Option<Sight>, Turn)> {
+    fn look(&mut self, grey: Grey, plan: PagePlan) -> anyhow::Result<(Option<Sight>, Turn)> {
         let Networks { surveyor: Some(surveyor), recogniser, .. } = self.networks else {
             self.found.left_out =
                 Some("Photos and scans are not checked: ONNX Runtime is missing.".to_owned());
@@ -214,8 +240,9 @@ impl Examiner<'_, '_> {
             orientation::settle(&mut survey, recogniser)?;
         }
         let Some(asked) = self.asked else { return Ok((None, survey.turn)) };
-        let sight = if is_scan { legibility::assess(&survey, recogniser.as_mut())? } else { Sight::Readable };
-        if needs_reading && sight == Sight::Readable {
+        let sight =
+            if plan.is_scan { legibility::assess(&survey, recogniser.as_mut())? } else { Sight::Readable };
+        if plan.needs_reading && sight == Sight::Readable {
             if let Some(recogniser) = recogniser {
                 self.found.texts.push(reading::read(&survey, recogniser, asked, self.pictures_read == 0)?);
                 self.pictures_read += 1;

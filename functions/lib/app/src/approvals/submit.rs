@@ -1,7 +1,7 @@
 //! Turns a proposal into an approval, unless it has one already.
 
 use futures::future::OptionFuture;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, civil::Date};
 use sheaf_domain::{
     approval::{self, Action, Approval, Caution, Claim, Difference, HOLD, State},
     ids::{ApprovalId, RequestId},
@@ -11,11 +11,13 @@ use sheaf_domain::{
     violation::Violation,
 };
 
+use super::ledger::Guards;
 use crate::{
     App, Denial, Error, IdempotencyKey, Result,
-    auth::{Agent, Limit},
+    auth::{Agent, Limit, Window},
     jobs::{Job, Notice},
-    store::Slot,
+    requests::Head,
+    store::{Change, Once, Slot},
 };
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -47,11 +49,38 @@ impl Submission {
         }
     }
 
+    fn is_simulated(&self, agent: &Agent) -> bool {
+        self.dry_run || agent.key.is_test
+    }
+
     fn existing_request(&self) -> Option<RequestId> {
         match self.action {
             Action::SendRequest { .. } => None,
             _ => self.action.request(),
         }
+    }
+}
+
+/// The stored records that a submission is judged on.
+struct Basis {
+    today: Date,
+    replaced: Option<(Slot<Approval>, Approval)>,
+    source_ref: Option<String>,
+    key: Slot<ApiKey>,
+    /// How many mails the key's standing permission has covered today.
+    held_today: Slot<u32>,
+    urgency: Slot<Window>,
+    once: Once,
+    guards: Guards,
+    /// The request that it is about, if that exists already.
+    request: Option<Slot<Head>>,
+}
+
+impl Basis {
+    /// Where the last of this action's mails would come among today's, counting from 0.
+    fn last_place(&self, action: &Action) -> u32 {
+        let further_mails = action.mailed().len().saturating_sub(1) as u32;
+        self.held_today.value.unwrap_or_default() + further_mails
     }
 }
 
@@ -71,85 +100,73 @@ impl App {
     }
 
     async fn submit_once(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
-        let scope = agent.scope();
-        let today = agent.workspace.settings.hours.date_at(self.now());
-        let is_simulated = submission.dry_run || agent.key.is_test;
-        let replaced = match submission.replaces {
-            Some(_) if is_simulated => None,
-            Some(id) => Some(self.own_approval(agent, id).await?),
-            None => None,
-        };
-        let old = replaced.as_ref().map(|(_, old)| old);
-        // A revision answers the same source, whether or not it says so again.
-        let source_ref = submission.claim.source_ref.clone().or_else(|| old?.claim.source_ref.clone());
-        let repeat_key = self.repeat_key(agent.scope(), agent.key.id, &submission.action);
-        let subject = if is_simulated { None } else { submission.existing_request() };
-        let (key, held_today, urgency, once, guards, subject) = futures::try_join!(
-            self.get::<ApiKey>(scope.key(agent.key.id)),
-            self.get::<u32>(scope.held_count(agent.key.id, today)),
-            self.window(URGENCY, agent.member.id),
-            self.once(scope, agent.actor(), &submission.key, &repeat_key),
-            self.guards(scope, repeat_key.clone(), source_ref.as_deref()),
-            async { OptionFuture::from(subject.map(|id| self.head(scope, id))).await.transpose() },
-        )?;
-        let live = key.value.as_ref().filter(|key| key.is_live(self.now())).ok_or(Error::InvalidKey)?;
-        let further_mails = submission.action.mailed().len().saturating_sub(1) as u32;
-        let last_place = held_today.value.unwrap_or_default() + further_mails;
-        let tier = tier::tier(
-            &submission.effect,
-            live.controls.mode(submission.tool),
-            live.allowance(last_place, today),
-        );
+        let basis = self.read_basis(agent, submission).await?;
+        let key = basis.key.value.as_ref().filter(|key| key.is_live(self.now())).ok_or(Error::InvalidKey)?;
+        let mode = key.controls.mode(submission.tool);
+        let allowance = key.allowance(basis.last_place(&submission.action), basis.today);
+        let tier = tier::tier(&submission.effect, mode, allowance);
         if tier == Tier::Never {
             return Err(self.turn_away(agent, Denial::ToolOff, submission.tool.name()).await);
         }
-        if let Some(approval) =
-            self.earlier(&agent.workspace, submission, once.created_before(), &guards).await?
-        {
-            if !is_simulated {
-                self.link_source(&guards, &approval).await?;
-            }
-            let is_reworded = !self.is_same(&approval.action, &submission.action);
-            let approval = self.with_outcomes(scope, approval).await?;
-            return Ok(Proposed { approval, is_repeat: true, is_reworded, is_simulated });
+        if let Some(repeat) = self.as_repeat(agent, submission, &basis).await? {
+            return Ok(repeat);
         }
         ensure_somebody_to_remind(&submission.action)?;
 
+        let is_simulated = submission.is_simulated(agent);
         let mut change = self.change();
-        let mut approval = self.freeze(agent, submission, old, tier, change.now);
-        approval.claim.source_ref = source_ref;
-        let new = |approval| Proposed { approval, is_repeat: false, is_reworded: false, is_simulated };
+        let replaced = basis.replaced.as_ref().map(|(_, old)| old);
+        let mut approval = self.freeze(agent, submission, replaced, tier, change.now);
+        approval.claim.source_ref.clone_from(&basis.source_ref);
         if is_simulated {
-            return self.record_dry_run(scope, approval).await.map(new);
+            approval = self.record_dry_run(agent.scope(), approval).await?;
+        } else {
+            add_proposal(&mut change, agent, basis, &mut approval)?;
+            change.commit().await?;
         }
-        if let Some((slot, mut old)) = replaced {
-            old.revise(approval.id)?;
-            change.save_approval(&agent.workspace, agent.actor(), &slot, &old);
+        Ok(Proposed { approval, is_repeat: false, is_reworded: false, is_simulated })
+    }
+
+    async fn read_basis(&self, agent: &Agent, submission: &Submission) -> Result<Basis> {
+        let scope = agent.scope();
+        let today = agent.workspace.settings.hours.date_at(self.now());
+        let is_simulated = submission.is_simulated(agent);
+        let replaced = match submission.replaces {
+            Some(id) if !is_simulated => Some(self.own_approval(agent, id).await?),
+            _ => None,
+        };
+        // A revision answers the same source, whether or not it says so again.
+        let replaced_source = replaced.as_ref().and_then(|(_, old)| old.claim.source_ref.clone());
+        let source_ref = submission.claim.source_ref.clone().or(replaced_source);
+        let repeat_key = self.repeat_key(scope, agent.key.id, &submission.action);
+        let request = if is_simulated { None } else { submission.existing_request() };
+        let (key, held_today, urgency, once, guards, request) = futures::try_join!(
+            self.get(scope.key(agent.key.id)),
+            self.get(scope.held_count(agent.key.id, today)),
+            self.window(URGENCY, agent.member.id),
+            self.once(scope, agent.actor(), &submission.key, &repeat_key),
+            self.guards(scope, repeat_key.clone(), source_ref.as_deref()),
+            async { OptionFuture::from(request.map(|id| self.head(scope, id))).await.transpose() },
+        )?;
+        Ok(Basis { today, replaced, source_ref, key, held_today, urgency, once, guards, request })
+    }
+
+    /// The earlier approval, if this has been proposed before.
+    async fn as_repeat(
+        &self,
+        agent: &Agent,
+        submission: &Submission,
+        basis: &Basis,
+    ) -> Result<Option<Proposed>> {
+        let earlier = self.earlier(&agent.workspace, submission, basis.once.created_before(), &basis.guards);
+        let Some(approval) = earlier.await? else { return Ok(None) };
+        let is_simulated = submission.is_simulated(agent);
+        if !is_simulated {
+            self.link_source(&basis.guards, &approval).await?;
         }
-        if matches!(approval.state, State::Held { .. }) {
-            approval.held_as = Some(last_place);
-            change.write_until(&held_today, &(last_place + 1), change.now + HOUR * 48);
-        } else if submission.claim.urgent && change.spend(URGENCY, &urgency).is_ok() {
-            // Past the limit on urgency, a proposal simply waits for the digest.
-            let member = agent.member.id;
-            let approval = approval.id;
-            change.enqueue(scope, Job::Notify { member, notice: Notice::Urgent(approval) }, change.now);
-            change.enqueue(scope, Job::Push { member, approval }, change.now);
-        }
-        change.rely_on(&key);
-        // A proposal copies the client's details, so it must not land after its request is erased.
-        if let Some(head) = &subject {
-            change.rely_on(head);
-        }
-        change.remember(&once, approval.id.0);
-        change.point_at(scope, &guards, &approval);
-        change.save_approval(
-            &agent.workspace,
-            agent.actor(),
-            &Slot::vacant(scope.approval(approval.id)),
-            &approval,
-        );
-        change.commit().await.map(|()| new(approval))
+        let is_reworded = !self.is_same(&approval.action, &submission.action);
+        let approval = self.with_outcomes(agent.scope(), approval).await?;
+        Ok(Some(Proposed { approval, is_repeat: true, is_reworded, is_simulated }))
     }
 
     fn freeze(
@@ -221,6 +238,36 @@ impl App {
             Err(Violation::NotYourProposal.into())
         }
     }
+}
+
+/// Writes a new approval, with all that makes it count: against limits, as a revision, and as a repeat.
+fn add_proposal(change: &mut Change<'_>, agent: &Agent, basis: Basis, approval: &mut Approval) -> Result<()> {
+    let scope = agent.scope();
+    let last_place = basis.last_place(&approval.action);
+    if let Some((slot, mut old)) = basis.replaced {
+        old.revise(approval.id)?;
+        change.save_approval(&agent.workspace, agent.actor(), &slot, &old);
+    }
+    if matches!(approval.state, State::Held { .. }) {
+        approval.held_as = Some(last_place);
+        change.write_until(&basis.held_today, &(last_place + 1), change.now + HOUR * 48);
+    } else if approval.claim.urgent && change.spend(URGENCY, &basis.urgency).is_ok() {
+        // Past the limit on urgency, a proposal simply waits for the digest.
+        let member = agent.member.id;
+        let approval = approval.id;
+        change.enqueue(scope, Job::Notify { member, notice: Notice::Urgent(approval) }, change.now);
+        change.enqueue(scope, Job::Push { member, approval }, change.now);
+    }
+    change.rely_on(&basis.key);
+    // A proposal copies the client's details, so it must not land after its request is erased.
+    if let Some(head) = &basis.request {
+        change.rely_on(head);
+    }
+    change.remember(&basis.once, approval.id.0);
+    change.point_at(scope, &basis.guards, approval);
+    let slot = Slot::vacant(scope.approval(approval.id));
+    change.save_approval(&agent.workspace, agent.actor(), &slot, approval);
+    Ok(())
 }
 
 fn ensure_somebody_to_remind(action: &Action) -> Result<()> {

@@ -56,36 +56,37 @@ impl App {
             return Err(Violation::Cancelled.into());
         }
         let client: Client = self.fetch(scope.client(request.client)).await?;
-        let (from, to, history) = futures::try_join!(
+        let (old_slot, new_slot, requests) = futures::try_join!(
             self.address(scope, &client.recipient.email),
             self.address(scope, email),
             self.page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
         )?;
-        let mut left = from.record();
-        let mut record = AddressRecord { written_to: true, ..to.record() };
-        record.vouch_for()?;
+        let mut old_address = old_slot.record();
+        let mut new_address = AddressRecord { written_to: true, ..new_slot.record() };
+        new_address.vouch_for()?;
 
+        // A client with no other request was made by the same mistake, and so moves with it.
+        let client_moves = reach == AddressScope::Client || requests.items.len() <= 1;
         let mut change = self.change();
-        // A record that only this request made was part of the mistake.
-        let moves = reach == AddressScope::Client || history.items.len() <= 1;
-        let now_for = if from.key == to.key {
+        let new_client = if old_slot.key == new_slot.key {
             client.id
-        } else if moves {
-            let client = left.take(client.id).ok_or(Error::Conflict)?;
-            record
-                .adopt(Client { recipient: Recipient { email: email.clone(), ..client.recipient }, ..client })
+        } else if client_moves {
+            let mut moving = old_address.take(client.id).ok_or(Error::Conflict)?;
+            moving.recipient.email = email.clone();
+            new_address.adopt(moving)
         } else {
-            change
-                .enrol(&mut record, &Recipient { email: email.clone(), name: request.recipient.name.clone() })
+            let recipient = Recipient { email: email.clone(), name: request.recipient.name.clone() };
+            change.enrol(&mut new_address, &recipient)
         };
-        change.save_move(scope, (&from, &left), (&to, &record));
+        change.save_move(scope, (&old_slot, &old_address), (&new_slot, &new_address));
         viewed.decide(&mut request, change.now, |request, now| {
-            request.correct_address(now_for, email.clone(), self.random_number(), now);
+            request.correct_address(new_client, email.clone(), self.random_number(), now);
             Ok(())
         })?;
         change.save(scope, who.actor(), Some(&loaded), &mut request);
-        let moved = moves.then(|| change.move_requests(scope, who.member().id, client.id, now_for));
-        change.commit().await.map(|()| (request, moved))
+        let moved = client_moves.then(|| change.move_requests(scope, who.member().id, client.id, new_client));
+        change.commit().await?;
+        Ok((request, moved))
     }
 
     /// So that the next page already shows it. The job finishes whatever this does not.
@@ -109,6 +110,7 @@ impl App {
         self.follow_in_repeating_sends(scope, moved).await
     }
 
+    /// Moves one request to the client's record as it is now, which may have been corrected again.
     async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
         let loaded = self.load(scope, id).await?;
         let email = self.fetch::<Client>(scope.client(moved.to)).await?.recipient.email;
