@@ -16,6 +16,7 @@ mod erasure;
 mod formats;
 mod hosted;
 mod languages;
+mod layers;
 mod letters;
 mod limits;
 mod link_endings;
