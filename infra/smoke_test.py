@@ -67,7 +67,8 @@ def put(ticket: Json, content: bytes) -> int:
 
 def test_the_login_page_is_served(outputs: dict[str, str]) -> None:
     page = httpx.get(f"{outputs['Url']}/sign-in", follow_redirects=True, timeout=60)
-    assert page.status_code == 200 and "password" in page.text.lower()
+    assert page.status_code == 200
+    assert "password" in page.text.lower()
 
 
 def test_ses_takes_a_mail(member: httpx.Client, sent: Json) -> None:

@@ -86,7 +86,8 @@ def stopped(sent: Sent) -> None:
 
 def mail_refused(reply: str, attention: str) -> Callable[[Sent], None]:
     def step(sent: Sent) -> None:
-        assert isinstance(sent.firm.backend, Embedded) and sent.firm.backend.smtp
+        assert isinstance(sent.firm.backend, Embedded)
+        assert sent.firm.backend.smtp
         sent.firm.backend.smtp.refusal = reply
         sent.firm.owner.post(f"/requests/{sent.id}", data={"action": "write", "text": "Hello"})
         eventually(lambda: attention in sent.firm.owner.get(f"/requests/{sent.id}").text)

@@ -47,7 +47,8 @@ def chromium(browser: Browser) -> Iterator[Phone]:
 @contextmanager
 def webkit(home: Path) -> Iterator[Phone]:
     driver_path = shutil.which("WebKitWebDriver")
-    assert driver_path and shutil.which("Xvfb"), "install Debian's webkit2gtk-driver and xvfb, or their like"
+    assert driver_path, "install Debian's webkit2gtk-driver and xvfb, or their like"
+    assert shutil.which("Xvfb"), "install Debian's webkit2gtk-driver and xvfb, or their like"
     screen = subprocess.Popen(
         ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True
     )

@@ -51,9 +51,8 @@ def inspect(page: Page, name: str) -> None:
         found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False, "iframes": False})
         assert found.violations_count == 0, f"{name}, {scheme}: {found.generate_report()}"
     size = page.viewport_size
-    assert size and page.evaluate("document.documentElement.scrollWidth") <= size["width"], (
-        f"{name} is too wide"
-    )
+    assert size, f"{name} is too wide"
+    assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], f"{name} is too wide"
     if folder := os.environ.get("SCREENSHOTS"):
         for width in (PHONE + DESKTOP - size["width"], size["width"]):
             page.set_viewport_size({"width": width, "height": size["height"]})

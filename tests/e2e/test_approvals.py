@@ -170,7 +170,8 @@ def test_a_day_of_47_actions_takes_8_decisions(firm: Firm) -> None:
     eventually(lambda: mailed() == [1] * 2 + [2] * 10 + [0] * 35)
     decisions = [ok(firm.approve(approval["id"])) for approval in having("pending")]
     eventually(lambda: mailed() == [2] * 12 + [1] * 35, seconds=300)
-    assert len(decisions) == 8 and len(firm.backend.mails(firm.email)) == 2
+    assert len(decisions) == 8
+    assert len(firm.backend.mails(firm.email)) == 2
 
 
 def test_a_push_message_decrypts_at_the_push_service(firm: Firm) -> None:
@@ -185,5 +186,6 @@ def test_a_push_message_decrypts_at_the_push_service(firm: Firm) -> None:
         proposed = firm.key().propose(ask(new_address("client"), "Passport") | {"urgent": True})
         [(headers, body)] = eventually(lambda: service.posts)
     message = json.loads(http_ece.decrypt(body, private_key=device, auth_secret=auth))
-    assert message["url"] == proposed["approval"]["review_url"] and "example.com" not in message["title"]
+    assert message["url"] == proposed["approval"]["review_url"]
+    assert "example.com" not in message["title"]
     assert headers["authorization"].startswith("vapid t=")

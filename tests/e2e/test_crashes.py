@@ -76,7 +76,8 @@ def test_killed_with_mail_waiting_for_a_server_that_is_down(own_sheaf: Embedded)
 
 def test_one_server_to_a_folder_and_a_clean_stop_on_a_signal(own_sheaf: Embedded) -> None:
     second = command("serve", "--data", own_sheaf.data, "--listen", "127.0.0.1:0")
-    assert second.returncode == 1 and "another `sheaf serve` is using it" in second.stderr
+    assert second.returncode == 1
+    assert "another `sheaf serve` is using it" in second.stderr
     own_sheaf.process.terminate()
     assert own_sheaf.process.wait(60) == 0
 

@@ -34,11 +34,13 @@ def test_after_erasing_a_client_neither_their_address_nor_their_bytes_are_found(
         files = [held for held in firm.backend.objects() if held in (theirs, preview, archive)]
         return [*rows, *files]
 
-    assert theirs in traces() and preview in traces()
+    assert theirs in traces()
+    assert preview in traces()
     client = erased.read()["client_id"]
     firm.owner.delete(f"/v1/clients/{client}").raise_for_status()
     eventually(lambda: not traces())
-    assert others in firm.backend.objects() and kept.read()["status"] == "open"
+    assert others in firm.backend.objects()
+    assert kept.read()["status"] == "open"
     assert client in [event.get("client_id") for event in every(firm.owner, "/v1/audit")]
 
 

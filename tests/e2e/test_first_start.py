@@ -64,4 +64,5 @@ def test_the_printed_link_leads_to_a_working_firm(browser: Browser, tmp_path: Pa
         page.goto(link)
         expect(page.get_by_role("heading", level=1)).to_have_text("This request was cancelled")
         inspect(page, "client-cancelled")
-        assert link.rsplit("/")[-1] not in sheaf.log.read_text() and "@" not in sheaf.log.read_text()
+        assert link.rsplit("/")[-1] not in sheaf.log.read_text()
+        assert "@" not in sheaf.log.read_text()

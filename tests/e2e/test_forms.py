@@ -107,7 +107,8 @@ class Walk:
             if name in ("cookie", "origin", "accept")
         }
         answer = httpx.post(post.url, content=body, headers=headers, timeout=60)
-        assert answer.status_code < 500 and not PARSERS_WORDS.search(answer.text), answer.text
+        assert answer.status_code < 500, answer.text
+        assert not PARSERS_WORDS.search(answer.text), answer.text
 
     def reload_and_go_back(self) -> None:
         self.fill(self.typed)

@@ -16,8 +16,10 @@ def test_from_request_to_archive(firm: Firm) -> None:
     ok(firm.owner.put("/v1/settings", json=always_open))
     sent = firm.send("Bank statement", "Payslip", "Passport")
     invitation = firm.mail(sent.email)
-    assert firm.name in invitation.sender and firm.email in invitation.reply_to
-    assert sent.link in invitation.html and "Bank statement" in httpx.get(sent.link, timeout=60).text
+    assert firm.name in invitation.sender
+    assert firm.email in invitation.reply_to
+    assert sent.link in invitation.html
+    assert "Bank statement" in httpx.get(sent.link, timeout=60).text
 
     statement = papers.pdf(papers.BANK_STATEMENT)
     good = sent.upload(0, "statement.pdf", statement)
@@ -29,7 +31,9 @@ def test_from_request_to_archive(firm: Firm) -> None:
 
     sent.bring_first_reminder_forward()
     reminder = firm.mail(sent.email, "Reminder")
-    assert "Passport" in reminder.text and "Payslip" not in reminder.text and reminder.link == sent.link
+    assert "Passport" in reminder.text
+    assert "Payslip" not in reminder.text
+    assert reminder.link == sent.link
 
     sent.act(f"files/{blurred}/refuse", reason="It is too blurry to read.")
     assert "It is too blurry to read." in firm.mail(sent.email, "Action needed").text

@@ -238,4 +238,5 @@ def test_the_demo_has_flags_and_an_approval_and_leaves_nothing(browser: Browser)
                 inspect(page, "demo")
         finally:
             demo.terminate()
-    assert demo.returncode == 0 and not folder.exists()
+    assert demo.returncode == 0
+    assert not folder.exists()

@@ -77,7 +77,8 @@ def test_propose_to_download(
     email, payslip = new_address("client"), papers.pdf(papers.PAYSLIP)
     with connect(transport, revision, env) as call:
         proposed = call("create_request", proposal(ask(email, "Payslip")))
-        assert "Nothing has been sent" in proposed["message"] and firm.backend.mails(email) == []
+        assert "Nothing has been sent" in proposed["message"]
+        assert firm.backend.mails(email) == []
         ok(firm.approve(proposed["approval"]["id"]))
         assert call("get_approval", {"approval_id": proposed["approval"]["id"]})["status"] == "approved"
 
@@ -88,7 +89,8 @@ def test_propose_to_download(
         [file] = call("get_request", which)["documents"][0]["files"]
         assert (file["status"], file["reason"]) == ("refused", "This is a statement.")
         replacement = call("request_replacement", which | {"message": "For the record."})
-        assert replacement["restarted"] and replacement["next_reminder_at"]
+        assert replacement["restarted"]
+        assert replacement["next_reminder_at"]
 
         sent.upload(0, "payslip.pdf", payslip)
         place = "path" if transport == "stdio" else "url"

@@ -78,7 +78,8 @@ def test_from_request_to_zip(browser: Browser, firm: Firm, tmp_path: Path) -> No
         follow(document(member, "Bank statement").get_by_role("button", name="Accept", exact=True))
 
         notice = firm.mail(email, "Action needed")
-        assert "blurry" in notice.text and "This looks like a payslip" in notice.text
+        assert "blurry" in notice.text
+        assert "This looks like a payslip" in notice.text
         client.goto(notice.link)
         inspect(client, "client-refused")
         pick(client, "Payslip", "image.jpg", payslip)
@@ -124,7 +125,8 @@ def test_a_dropped_connection_is_retried_and_makes_one_file(browser: Browser, fi
         pick(client, "Bank statement", "statement.pdf", papers.pdf(papers.BANK_STATEMENT))
         expect(client.get_by_text("The connection dropped")).to_be_visible()
         expect(client.get_by_role("heading", level=1)).to_have_text("Nothing more to send")
-    assert len(dropped) == 3 and len(sent.read()["documents"][0]["files"]) == 1
+    assert len(dropped) == 3
+    assert len(sent.read()["documents"][0]["files"]) == 1
 
 
 def test_retaking_removing_and_refusals_on_the_page(browser: Browser, firm: Firm) -> None:
@@ -146,7 +148,8 @@ def test_retaking_removing_and_refusals_on_the_page(browser: Browser, firm: Firm
         expect(client.get_by_text("To send", exact=True)).to_be_visible()
         client.get_by_role("button", name="Stop sending me reminders").tap()
         expect(client.get_by_text("You will get no more reminders.")).to_be_visible()
-    assert sent.read()["link_opened_at"] and sent.read()["reminders"]["none_because"] == "stopped_by_client"
+    assert sent.read()["link_opened_at"]
+    assert sent.read()["reminders"]["none_because"] == "stopped_by_client"
 
 
 def test_a_client_is_told_when_a_file_can_no_longer_be_removed(browser: Browser, firm: Firm) -> None:
@@ -176,5 +179,6 @@ def test_the_upload_page_is_at_most_30_kb_gzipped_in_all(browser: Browser, firm:
         client.goto(sent.link, wait_until="networkidle")
         sizes = {response.url: len(gzip.compress(response.body())) for response in responses}
     print(f"the upload page is {sum(sizes.values())} bytes gzipped, in {len(sizes)} parts")
-    assert len(sizes) > 3 and all(url.startswith(firm.backend.url) for url in sizes)
+    assert len(sizes) > 3
+    assert all(url.startswith(firm.backend.url) for url in sizes)
     assert sum(sizes.values()) <= 30_000

@@ -80,9 +80,8 @@ def test_a_long_screenshot_is_cut_into_pages_that_can_be_read(sent: Sent) -> Non
     file = checked(sent, "long.png", awkward.long_screenshot(8000))
     sizes = [preview(sent, file, number + 1).size for number in range(file["previews"])]
     assert file["check"]["outcome"] == "ok", file["check"]
-    assert (
-        all(width == 1080 < height for width, height in sizes) and sum(height for _, height in sizes) >= 8000
-    )
+    assert all(width == 1080 < height for width, height in sizes)
+    assert sum(height for _, height in sizes) >= 8000
 
 
 @pytest.mark.parametrize("setting", ["", "/NeedAppearances true"])
@@ -97,7 +96,8 @@ def test_a_filled_form_shows_its_answers(sent: Sent, setting: str) -> None:
 
 def test_a_hundred_pages_are_shown_and_the_rest_are_owned_up_to(sent: Sent) -> None:
     file = checked(sent, "year.pdf", awkward.pages(103))
-    assert file["previews"] == 100 and preview(sent, file, 100).height == 1600
+    assert file["previews"] == 100
+    assert preview(sent, file, 100).height == 1600
     assert "It has 103 pages" in sent.firm.owner.get(f"/requests/{sent.id}").text
 
 

@@ -31,7 +31,8 @@ def test_a_request_outlasts_a_template_a_reload_a_slow_attachment_and_back(
         page.keyboard.type("My last paper")
         rows = page.get_by_label("Document", exact=True)
         titles = [row.input_value() for row in rows.all()]
-        assert titles[0] == "My own paper" and len(titles) > 3
+        assert titles[0] == "My own paper"
+        assert len(titles) > 3
         page.reload()
         expect(page.get_by_text("This is what you were typing")).to_be_visible()
         assert [row.input_value() for row in rows.all()] == titles
@@ -144,7 +145,8 @@ def test_a_german_clients_failed_row_is_legible_and_keeping_a_file_lasts(
         page.set_input_files("[data-picker=files]", picked("Lohnabrechnung.pdf", papers.pdf(papers.PAYSLIP)))
         words = page.get_by_text("Noch nicht gesendet")
         expect(words).to_be_visible()
-        assert (box := words.bounding_box()) and box["width"] > 200
+        assert (box := words.bounding_box())
+        assert box["width"] > 200
         inspect(page, "client-stalled-german")
         page.locator("[value=keep]").tap()
         expect(page.locator("[data-advice]")).to_have_count(0)

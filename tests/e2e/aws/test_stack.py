@@ -108,9 +108,11 @@ def test_the_bucket_is_private_and_never_expires_an_upload() -> None:
     resources = expanded_resources()
     bucket = resources["Bucket"]["Properties"]
     assert list(bucket["PublicAccessBlockConfiguration"].values()) == [True] * 4
-    assert bucket["VersioningConfiguration"] == {"Status": "Enabled"} and bucket["BucketEncryption"]
+    assert bucket["VersioningConfiguration"] == {"Status": "Enabled"}
+    assert bucket["BucketEncryption"]
     [cors] = bucket["CorsConfiguration"]["CorsRules"]
-    assert len(cors["AllowedOrigins"]) == 1 and "*" not in json.dumps(cors)
+    assert len(cors["AllowedOrigins"]) == 1
+    assert "*" not in json.dumps(cors)
     [statement] = resources["BucketPolicy"]["Properties"]["PolicyDocument"]["Statement"]
     assert (statement["Effect"], statement["Condition"]) == (
         "Deny",
@@ -129,7 +131,8 @@ def test_a_stack_takes_its_options_and_its_data_outlives_it(aws_backend: Aws, tm
             DomainName="docs.example.com", CertificateArn=certificate, SignUp="open", Totp="required"
         )
         outputs, cloudformation = stack.outputs, stack.client("cloudformation")
-        assert outputs["Url"] == "https://docs.example.com" and outputs["DomainTarget"]
+        assert outputs["Url"] == "https://docs.example.com"
+        assert outputs["DomainTarget"]
 
         cloudformation.delete_stack(StackName=NAME)
         cloudformation.get_waiter("stack_delete_complete").wait(StackName=NAME, WaiterConfig={"Delay": 1})
@@ -163,7 +166,8 @@ def test_the_secret_is_in_no_environment(aws_backend: Aws) -> None:
         "SecretString"
     ]
     functions = stack.client("lambda").list_functions()["Functions"]
-    assert len(secret) == 64 and len(functions) == len(FUNCTIONS)
+    assert len(secret) == 64
+    assert len(functions) == len(FUNCTIONS)
     assert secret not in repr(functions)
 
 
@@ -174,7 +178,8 @@ def test_the_log_is_json_with_request_ids_and_nothing_personal(aws_backend: Aws,
     line = eventually(
         lambda: [line for line in aws_backend.stack.log() if request_id in line and "{" in line]
     )[0]
-    assert json.loads(line)["status"] == 200 and "/u/{token}" in line
+    assert json.loads(line)["status"] == 200
+    assert "/u/{token}" in line
 
     log = "\n".join(aws_backend.stack.log())
     token, sessions = sent.link.rsplit("/", 1)[1], firm.owner.cookies.values()

@@ -28,7 +28,8 @@ class Mail:
     @classmethod
     def of(cls, message: EmailMessage) -> "Mail":
         text, html = (message.get_body((kind,)) for kind in ("plain", "html"))
-        assert text and html, "a mail has both a text and an HTML part"
+        assert text, "a mail has both a text and an HTML part"
+        assert html, "a mail has both a text and an HTML part"
         return cls(
             sender=str(message["From"]),
             reply_to=str(message["Reply-To"] or ""),
