@@ -40,14 +40,22 @@ impl CheckArgs {
             eprintln!("Missing {model}. Run `sheaf models fetch`.");
         }
         let check_input = CheckInput {
-            expected: Some(Wording { title: self.expect.clone(), description: None }),
+            expected: Some(Wording {
+                title: self.expect.clone(),
+                description: None,
+            }),
             others: Vec::new(),
             today: self.today.unwrap_or_else(|| ZonedDateTime::now().date()),
         };
         let mut checker = Checker::new(&folder).without_previews();
-        for document in self.files.chunks(if self.together { self.files.len() } else { 1 }) {
-            let mut all: Vec<_> =
-                document.iter().map(|file| checker.check(file, &check_input).findings).collect();
+        for document in self
+            .files
+            .chunks(if self.together { self.files.len() } else { 1 })
+        {
+            let mut all: Vec<_> = document
+                .iter()
+                .map(|file| checker.check(file, &check_input).findings)
+                .collect();
             together(&mut all);
             for (file, findings) in document.iter().zip(&all) {
                 let print = if self.json { print_json } else { print_text };
@@ -85,9 +93,21 @@ fn print_text(out: &mut dyn Write, file: &Path, findings: &Findings) -> io::Resu
         Outcome::Flagged => "flagged",
         Outcome::NotChecked => "not checked",
     };
-    let kind = findings.detected_kind.as_ref().map(|kind| format!(" ({})", kind.replace('_', " ")));
-    writeln!(out, "{}: {outcome}{}", file.display(), kind.unwrap_or_default())?;
-    let mut notes = findings.flags.iter().map(|flag| &flag.message).chain(&findings.not_checked);
+    let kind = findings
+        .detected_kind
+        .as_ref()
+        .map(|kind| format!(" ({})", kind.replace('_', " ")));
+    writeln!(
+        out,
+        "{}: {outcome}{}",
+        file.display(),
+        kind.unwrap_or_default()
+    )?;
+    let mut notes = findings
+        .flags
+        .iter()
+        .map(|flag| &flag.message)
+        .chain(&findings.not_checked);
     notes.try_for_each(|note| writeln!(out, "  {note}"))
 }
 

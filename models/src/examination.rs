@@ -61,15 +61,32 @@ impl Previews {
 
 impl Examination {
     pub fn of_text(text: &str) -> Self {
-        let sight = if text.trim().is_empty() { Sight::Blank } else { Sight::Readable };
-        Self { sights: vec![Some(sight)], texts: vec![PageText::whole(text)], ..Self::default() }
+        let sight = if text.trim().is_empty() {
+            Sight::Blank
+        } else {
+            Sight::Readable
+        };
+        Self {
+            sights: vec![Some(sight)],
+            texts: vec![PageText::whole(text)],
+            ..Self::default()
+        }
     }
 
     pub fn of_table(sheets: Vec<Sheet>) -> Self {
-        let cells = sheets.iter().flat_map(|sheet| sheet.rows.iter().flatten().take(MOST_CELLS));
+        let cells = sheets
+            .iter()
+            .flat_map(|sheet| sheet.rows.iter().flatten().take(MOST_CELLS));
         let text: String = cells.flat_map(|cell| [cell, "\n"]).collect();
         let examination = Self::of_text(&text[..text.floor_char_boundary(MAX_TEXT)]);
-        Self { is_table: true, previews: Previews { sheets, ..Previews::default() }, ..examination }
+        Self {
+            is_table: true,
+            previews: Previews {
+                sheets,
+                ..Previews::default()
+            },
+            ..examination
+        }
     }
 
     /// The outer error is a model's. The inner one means that not even the first page opened.
@@ -80,12 +97,23 @@ impl Examination {
         asked: Option<&Asked>,
         makes_previews: bool,
     ) -> anyhow::Result<Result<Self, DecodeError>> {
-        let found = Self { pages: Some(count), ..Self::default() };
-        let mut examiner =
-            Examiner { file, networks, asked, makes_previews, found, pictures_read: 0, has_scans: false };
+        let found = Self {
+            pages: Some(count),
+            ..Self::default()
+        };
+        let mut examiner = Examiner {
+            file,
+            networks,
+            asked,
+            makes_previews,
+            found,
+            pictures_read: 0,
+            has_scans: false,
+        };
         let mut seen = 0;
         let started = Instant::now();
-        let has_time = |seen| seen == 0 || count <= MOST_SEEN || started.elapsed() < TIME_FOR_A_TOME;
+        let has_time =
+            |seen| seen == 0 || count <= MOST_SEEN || started.elapsed() < TIME_FOR_A_TOME;
         while seen < count.min(MOST_SEEN) && has_time(seen) {
             match examiner.page(seen) {
                 Ok(()) => seen += 1,
@@ -96,7 +124,10 @@ impl Examination {
         }
         // Typeset pages are legible without a look, so a long text is not "partly checked".
         if seen < count.min(MOST_SEEN) || seen < count && examiner.has_scans {
-            examiner.found.left_out.get_or_insert(format!("The pages after page {seen} were not checked."));
+            examiner
+                .found
+                .left_out
+                .get_or_insert(format!("The pages after page {seen} were not checked."));
         }
         if makes_previews {
             // The pages so far stand, whatever stops the rest.
@@ -143,7 +174,8 @@ impl Examiner<'_, '_> {
     fn page(&mut self, index: u32) -> Result<(), PageError> {
         let plan = self.plan(index)?;
         let wanted = Renderings {
-            grey: plan.needs_reading || (plan.is_scan && (self.makes_previews || self.asked.is_some())),
+            grey: plan.needs_reading
+                || (plan.is_scan && (self.makes_previews || self.asked.is_some())),
             preview: self.makes_previews,
         };
         let page = if wanted.grey || wanted.preview {
@@ -158,9 +190,15 @@ impl Examiner<'_, '_> {
         // With no line that can be read, which way is up is a guess, and the camera's own is better.
         let is_guess = matches!(
             sight,
-            Some(Sight::Poor(Trouble::Blurred | Trouble::Shaken | Trouble::Coarse | Trouble::Dark))
+            Some(Sight::Poor(
+                Trouble::Blurred | Trouble::Shaken | Trouble::Coarse | Trouble::Dark
+            ))
         );
-        let turn = if plan.is_scan && !is_guess { seen_turn } else { plan.turn };
+        let turn = if plan.is_scan && !is_guess {
+            seen_turn
+        } else {
+            plan.turn
+        };
         self.found.sights.push(sight);
         if let Some(preview) = page.preview {
             self.found.previews.add(preview.oriented(turn.correction()));
@@ -174,11 +212,19 @@ impl Examiner<'_, '_> {
             Make::Typeset { glyphs, turn } => {
                 let text_is_enough = self.extract(index, glyphs);
                 let needs_reading = !text_is_enough && self.wants_more_text();
-                Ok(PagePlan { is_scan: false, needs_reading, turn })
+                Ok(PagePlan {
+                    is_scan: false,
+                    needs_reading,
+                    turn,
+                })
             }
             Make::Picture => {
                 self.has_scans = true;
-                Ok(PagePlan { is_scan: true, needs_reading: self.wants_more_text(), turn: Turn::None })
+                Ok(PagePlan {
+                    is_scan: true,
+                    needs_reading: self.wants_more_text(),
+                    turn: Turn::None,
+                })
             }
         }
     }
@@ -186,7 +232,10 @@ impl Examiner<'_, '_> {
     fn preview_the_rest(&mut self, count: u32) -> Result<(), DecodeError> {
         let started = Instant::now();
         let rest = self.found.previews.pages.len()..MAX_PREVIEWS.min(count as usize);
-        for (done, index) in rest.enumerate().take_while(|_| started.elapsed() < TIME_FOR_THE_REST) {
+        for (done, index) in rest
+            .enumerate()
+            .take_while(|_| started.elapsed() < TIME_FOR_THE_REST)
+        {
             if done % PAGES_AN_ALLOWANCE == 0 {
                 self.file.renew()?;
             }
@@ -194,8 +243,18 @@ impl Examiner<'_, '_> {
                 Make::Typeset { turn, .. } => turn,
                 Make::Picture => Turn::None,
             };
-            let page = self.file.render(index as u32, Renderings { grey: false, preview: true })?;
-            self.found.previews.add(page.preview.ok_or(DecodeError::Damaged)?.oriented(turn.correction()));
+            let page = self.file.render(
+                index as u32,
+                Renderings {
+                    grey: false,
+                    preview: true,
+                },
+            )?;
+            self.found.previews.add(
+                page.preview
+                    .ok_or(DecodeError::Damaged)?
+                    .oriented(turn.correction()),
+            );
         }
         Ok(())
     }
@@ -219,10 +278,14 @@ impl Examiner<'_, '_> {
 
     /// Reading goes on past a cover letter, but not past a page that shows what the file is.
     fn wants_more_text(&self) -> bool {
-        let Some(asked) = self.asked else { return false };
+        let Some(asked) = self.asked else {
+            return false;
+        };
         let settles = |page: &PageText| match kinds::by_catalogue(asked, &page.evidence) {
             // The next page may be the statement for the right month.
-            Verdict::Fits(kind) => period::flag(&asked.title, kind, page.evidence.text(), true).is_none(),
+            Verdict::Fits(kind) => {
+                period::flag(&asked.title, kind, page.evidence.text(), true).is_none()
+            }
             Verdict::Other(kind) => !kind.varied && self.found.sights.len() > 1,
             Verdict::Unsure | Verdict::Unlike => false,
         };
@@ -230,7 +293,12 @@ impl Examiner<'_, '_> {
     }
 
     fn look(&mut self, grey: Grey, plan: PagePlan) -> anyhow::Result<(Option<Sight>, Turn)> {
-        let Networks { surveyor: Some(surveyor), recogniser, .. } = self.networks else {
+        let Networks {
+            surveyor: Some(surveyor),
+            recogniser,
+            ..
+        } = self.networks
+        else {
             self.found.left_out =
                 Some("Photos and scans are not checked: ONNX Runtime is missing.".to_owned());
             return Ok((None, Turn::None));
@@ -239,12 +307,22 @@ impl Examiner<'_, '_> {
         if let Some(recogniser) = recogniser {
             orientation::settle(&mut survey, recogniser)?;
         }
-        let Some(asked) = self.asked else { return Ok((None, survey.turn)) };
-        let sight =
-            if plan.is_scan { legibility::assess(&survey, recogniser.as_mut())? } else { Sight::Readable };
+        let Some(asked) = self.asked else {
+            return Ok((None, survey.turn));
+        };
+        let sight = if plan.is_scan {
+            legibility::assess(&survey, recogniser.as_mut())?
+        } else {
+            Sight::Readable
+        };
         if plan.needs_reading && sight == Sight::Readable {
             if let Some(recogniser) = recogniser {
-                self.found.texts.push(reading::read(&survey, recogniser, asked, self.pictures_read == 0)?);
+                self.found.texts.push(reading::read(
+                    &survey,
+                    recogniser,
+                    asked,
+                    self.pictures_read == 0,
+                )?);
                 self.pictures_read += 1;
             } else {
                 let reason = "What this document is was not checked: the model that reads photos is missing.";

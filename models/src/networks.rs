@@ -31,7 +31,9 @@ impl Networks {
         fill(&mut self.runtime, || Runtime::load(&self.folder));
         if let Some(runtime) = &self.runtime {
             fill(&mut self.surveyor, || Surveyor::load(runtime));
-            fill(&mut self.recogniser, || Recogniser::load(runtime, &self.folder));
+            fill(&mut self.recogniser, || {
+                Recogniser::load(runtime, &self.folder)
+            });
         }
     }
 
@@ -46,6 +48,8 @@ impl Networks {
 fn fill<T>(slot: &mut Option<T>, load: impl FnOnce() -> anyhow::Result<T>) {
     if slot.is_none() {
         let model = std::any::type_name::<T>();
-        *slot = load().inspect_err(|error| tracing::warn!(model, %error, "could not be loaded")).ok();
+        *slot = load()
+            .inspect_err(|error| tracing::warn!(model, %error, "could not be loaded"))
+            .ok();
     }
 }

@@ -23,7 +23,10 @@ pub type Rgb = Raster<3>;
 impl<const CHANNELS: usize> Raster<CHANNELS> {
     /// Whether the size and the pixels agree, which everything else here relies on.
     pub fn is_whole(&self) -> bool {
-        let expected = self.width.checked_mul(self.height).and_then(|area| area.checked_mul(CHANNELS));
+        let expected = self
+            .width
+            .checked_mul(self.height)
+            .and_then(|area| area.checked_mul(CHANNELS));
         !self.pixels.is_empty() && expected == Some(self.pixels.len())
     }
 
@@ -40,7 +43,11 @@ impl<const CHANNELS: usize> Raster<CHANNELS> {
         };
         let mut image = image.expect("a raster has as many pixels as its size says");
         image.apply_orientation(orientation);
-        Self { width: image.width() as usize, height: image.height() as usize, pixels: image.into_bytes() }
+        Self {
+            width: image.width() as usize,
+            height: image.height() as usize,
+            pixels: image.into_bytes(),
+        }
     }
 }
 
@@ -66,7 +73,11 @@ where
 {
     /// Shrunk, if need be, to a long side of `limit`.
     pub fn within(self, limit: usize) -> Self {
-        if self.long_side() <= limit { self } else { self.scaled(limit as f32 / self.long_side() as f32) }
+        if self.long_side() <= limit {
+            self
+        } else {
+            self.scaled(limit as f32 / self.long_side() as f32)
+        }
     }
 
     pub fn scaled(&self, factor: f32) -> Self {
@@ -85,10 +96,17 @@ where
                 ImageSize::new(width, height),
             )?;
             let source = ImageStore::from_slice(&self.pixels, self.width, self.height)?;
-            plan.resample(&source, &mut ImageStoreMut::from_slice(&mut pixels, width, height)?)
+            plan.resample(
+                &source,
+                &mut ImageStoreMut::from_slice(&mut pixels, width, height)?,
+            )
         };
         resample().expect("a raster has as many pixels as its size says");
-        Self { width, height, pixels }
+        Self {
+            width,
+            height,
+            pixels,
+        }
     }
 }
 
@@ -102,7 +120,8 @@ impl Grey {
         let right = (left + 1).min(self.width - 1);
         let bottom = (top + 1).min(self.height - 1);
         let across = |row: usize| {
-            let [a, b] = [left, right].map(|column| f32::from(self.pixels[row * self.width + column]));
+            let [a, b] =
+                [left, right].map(|column| f32::from(self.pixels[row * self.width + column]));
             a + (b - a) * (x - left as f32)
         };
         across(top) + (across(bottom) - across(top)) * (y - top as f32)
@@ -113,20 +132,35 @@ impl Rgb {
     /// Flattens transparency onto white paper.
     pub fn from_rgba(width: usize, height: usize, rgba: &[u8]) -> Self {
         let mut pixels = vec![0; width * height * 3];
-        for (flat, &[red, green, blue, alpha]) in pixels.as_chunks_mut().0.iter_mut().zip(rgba.as_chunks().0)
+        for (flat, &[red, green, blue, alpha]) in
+            pixels.as_chunks_mut().0.iter_mut().zip(rgba.as_chunks().0)
         {
-            let over_white = |channel: u8| 255 - (u16::from(255 - channel) * u16::from(alpha) / 255) as u8;
-            *flat = if alpha == 255 { [red, green, blue] } else { [red, green, blue].map(over_white) };
+            let over_white =
+                |channel: u8| 255 - (u16::from(255 - channel) * u16::from(alpha) / 255) as u8;
+            *flat = if alpha == 255 {
+                [red, green, blue]
+            } else {
+                [red, green, blue].map(over_white)
+            };
         }
-        Self { width, height, pixels }
+        Self {
+            width,
+            height,
+            pixels,
+        }
     }
 
     /// Weighted as JPEG does, so that a JPEG decoded straight to grey looks the same.
     pub fn grey(&self) -> Grey {
-        let luma =
-            |&[r, g, b]: &[u8; 3]| ((77 * u32::from(r) + 150 * u32::from(g) + 29 * u32::from(b)) >> 8) as u8;
+        let luma = |&[r, g, b]: &[u8; 3]| {
+            ((77 * u32::from(r) + 150 * u32::from(g) + 29 * u32::from(b)) >> 8) as u8
+        };
         let pixels = self.pixels.as_chunks().0.iter().map(luma).collect();
-        Grey { width: self.width, height: self.height, pixels }
+        Grey {
+            width: self.width,
+            height: self.height,
+            pixels,
+        }
     }
 
     pub fn jpeg(&self) -> Option<Vec<u8>> {
@@ -134,7 +168,9 @@ impl Rgb {
         let width = self.width.try_into().ok()?;
         let height = self.height.try_into().ok()?;
         let encoder = jpeg_encoder::Encoder::new(&mut jpeg, 82);
-        encoder.encode(&self.pixels, width, height, jpeg_encoder::ColorType::Rgb).ok()?;
+        encoder
+            .encode(&self.pixels, width, height, jpeg_encoder::ColorType::Rgb)
+            .ok()?;
         Some(jpeg)
     }
 }
@@ -142,7 +178,9 @@ impl Rgb {
 /// The brightness below which each of these shares of the pixels lies.
 pub fn quantiles<const N: usize>(pixels: &[u8], shares: [f32; N]) -> [u8; N] {
     let mut counts = [0_usize; 256];
-    pixels.iter().for_each(|&pixel| counts[usize::from(pixel)] += 1);
+    pixels
+        .iter()
+        .for_each(|&pixel| counts[usize::from(pixel)] += 1);
     shares.map(|share| {
         let mut seen = 0;
         let reached = (0..=u8::MAX).find(|&level| {

@@ -30,7 +30,10 @@ pub struct PageText {
 
 impl PageText {
     pub fn whole(text: &str) -> Self {
-        Self { evidence: Evidence::of(text), is_partial: false }
+        Self {
+            evidence: Evidence::of(text),
+            is_partial: false,
+        }
     }
 
     fn keep(&mut self, reading: &Reading) {
@@ -86,9 +89,17 @@ impl Goal {
         let (ours, theirs) = page.standing(asked);
         match kinds::fit(asked, page) {
             Some(kind) if period::asked(&asked.title, kind).is_some() => {
-                Self::Period(if period::is_stated(page.text()) { WHEN_CLEAR } else { FOR_DATES })
+                Self::Period(if period::is_stated(page.text()) {
+                    WHEN_CLEAR
+                } else {
+                    FOR_DATES
+                })
             }
-            Some(kind) if ours >= theirs + 2.5 && kind.expires && expiry::stated(page.text()).is_none() => {
+            Some(kind)
+                if ours >= theirs + 2.5
+                    && kind.expires
+                    && expiry::stated(page.text()).is_none() =>
+            {
                 Self::Expiry
             }
             Some(_) if ours >= theirs + 2.5 => Self::Reached,
@@ -111,25 +122,50 @@ impl Goal {
 
 /// Large type and the top of the page come first; on identity documents, the machine-readable zone.
 fn by_promise(survey: &Survey, asked: &Asked) -> Vec<TextLine> {
-    let mut lines: Vec<_> = survey.lines.iter().filter(|line| line.ems() > 1.4).copied().collect();
+    let mut lines: Vec<_> = survey
+        .lines
+        .iter()
+        .filter(|line| line.ems() > 1.4)
+        .copied()
+        .collect();
     lines.sort_by(|a, b| a.em.total_cmp(&b.em));
     let body = lines.get(lines.len() / 2).map_or(1.0, |line| line.em);
     let depth = |line: &TextLine| survey.place(line)[1];
-    let (top, bottom) = lines.iter().map(depth).fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
+    let (top, bottom) = lines
+        .iter()
+        .map(depth)
+        .fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
     let depth = |line: &TextLine| (depth(line) - top) / (bottom - top).max(0.01);
     let has_zone = asked.accepted.iter().any(|kind| !kind.zone.is_empty());
-    let is_zone =
-        |line: &TextLine| has_zone && line.ems() > ZONE_LENGTH && depth(line) > 0.8 && line.em > 0.9 * body;
+    let is_zone = |line: &TextLine| {
+        has_zone && line.ems() > ZONE_LENGTH && depth(line) > 0.8 && line.em > 0.9 * body
+    };
     let promise = |line: &TextLine| {
         let size = (line.em / body).clamp(0.7, 2.5).ln();
         // Prose costs most and says least, and the shortest lines are mostly figures.
-        let length = if line.ems() < 3.0 { -0.25 } else { -0.025 * (line.ems().min(30.0) - 10.0).max(0.0) };
-        if is_zone(line) { 2.0 + depth(line) } else { 1.5 * size - 0.9 * depth(line) + length }
+        let length = if line.ems() < 3.0 {
+            -0.25
+        } else {
+            -0.025 * (line.ems().min(30.0) - 10.0).max(0.0)
+        };
+        if is_zone(line) {
+            2.0 + depth(line)
+        } else {
+            1.5 * size - 0.9 * depth(line) + length
+        }
     };
     lines.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
-    let wants_dates = asked.accepted.iter().any(|kind| period::asked(&asked.title, kind).is_some());
-    let shortened =
-        |line: TextLine| line.start(if wants_dates || is_zone(&line) { 4.0 * LONGEST } else { LONGEST });
+    let wants_dates = asked
+        .accepted
+        .iter()
+        .any(|kind| period::asked(&asked.title, kind).is_some());
+    let shortened = |line: TextLine| {
+        line.start(if wants_dates || is_zone(&line) {
+            4.0 * LONGEST
+        } else {
+            LONGEST
+        })
+    };
     lines.into_iter().map(shortened).collect()
 }
 
@@ -138,8 +174,9 @@ fn page_number_places(survey: &Survey, unread: impl Iterator<Item = TextLine>) -
     let depths = survey.lines.iter().map(|line| survey.place(line)[1]);
     let (top, bottom) = depths.fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
     let inset = |line: &TextLine| (survey.place(line)[1] - top).min(bottom - survey.place(line)[1]);
-    let mut lines: Vec<_> =
-        unread.filter(|line| (3.5..8.0).contains(&line.ems()) && inset(line) < 0.03).collect();
+    let mut lines: Vec<_> = unread
+        .filter(|line| (3.5..8.0).contains(&line.ems()) && inset(line) < 0.03)
+        .collect();
     lines.sort_by(|a, b| inset(a).total_cmp(&inset(b)));
     lines.truncate(2);
     lines

@@ -18,7 +18,9 @@ impl Turn {
 
     /// The turn of a page whose text runs this way, with y pointing down.
     pub fn of_direction(x: f64, y: f64) -> Self {
-        Self::ALL[((-y).atan2(x) / std::f64::consts::FRAC_PI_2).round().rem_euclid(4.0) as usize]
+        Self::ALL[((-y).atan2(x) / std::f64::consts::FRAC_PI_2)
+            .round()
+            .rem_euclid(4.0) as usize]
     }
 
     pub fn opposite(self) -> Self {
@@ -30,8 +32,12 @@ impl Turn {
     }
 
     pub fn correction(self) -> Orientation {
-        [Orientation::NoTransforms, Orientation::Rotate90, Orientation::Rotate180, Orientation::Rotate270]
-            [self as usize]
+        [
+            Orientation::NoTransforms,
+            Orientation::Rotate90,
+            Orientation::Rotate180,
+            Orientation::Rotate270,
+        ][self as usize]
     }
 
     /// Where a point lands on the upright page, with both sides running from 0 to 1.

@@ -20,26 +20,37 @@ struct Call {
 
 impl Call {
     fn key(&self) -> Option<&str> {
-        let header =
-            |wanted| self.headers.iter().flatten().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        let header = |wanted| {
+            self.headers
+                .iter()
+                .flatten()
+                .find(|(name, _)| name.eq_ignore_ascii_case(wanted))
+        };
         let bearer = || {
             let (scheme, key) = header("authorization")?.1.split_once(' ')?;
             scheme.eq_ignore_ascii_case("bearer").then_some(key)
         };
-        header("x-api-key").map(|(_, key)| key.as_str()).or_else(bearer).map(str::trim)
+        header("x-api-key")
+            .map(|(_, key)| key.as_str())
+            .or_else(bearer)
+            .map(str::trim)
     }
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     let app = Stack::join()?.app().await?;
-    lambda_runtime::run(service_fn(|event: LambdaEvent<Call>| authorize(&app, event.payload))).await
+    lambda_runtime::run(service_fn(|event: LambdaEvent<Call>| {
+        authorize(&app, event.payload)
+    }))
+    .await
 }
 
 async fn authorize(app: &App, call: Call) -> Result<Value, Error> {
     let key = call.key().ok_or(UNAUTHORIZED)?;
     let Authorized { id, metered_as } = app.authorize_key(key).await?.ok_or(UNAUTHORIZED)?;
-    let allow = json!({ "Effect": "Allow", "Action": "execute-api:Invoke", "Resource": call.method_arn });
+    let allow =
+        json!({ "Effect": "Allow", "Action": "execute-api:Invoke", "Resource": call.method_arn });
     Ok(json!({
         "principalId": id,
         "policyDocument": { "Version": "2012-10-17", "Statement": [allow] },

@@ -16,7 +16,10 @@ async fn serve() -> Result<(), Error> {
     let bucket = Arc::new(Stack::join()?.bucket()?.unlisted());
     let models = setting::<PathBuf>("LAMBDA_TASK_ROOT")?.join("models");
     let inspector = Inspector::new(bucket, &models, env::temp_dir());
-    lambda_runtime::run(service_fn(|event: LambdaEvent<Trigger>| inspect(&inspector, event.payload))).await
+    lambda_runtime::run(service_fn(|event: LambdaEvent<Trigger>| {
+        inspect(&inspector, event.payload)
+    }))
+    .await
 }
 
 async fn inspect(inspector: &Inspector, event: Trigger) -> Result<(), Error> {

@@ -26,7 +26,7 @@ impl AuditCommand {
     pub fn run(self) -> anyhow::Result<()> {
         let Self::Verify { file, checkpoint } = self;
         let kept = checkpoint.as_deref().map(last_checkpoint).transpose()?;
-        let last = trail::verify(text(&file)?, kept.as_ref())
+        let last = audit::verify(text(&file)?, kept.as_ref())
             .with_context(|| format!("{} is not intact", file.display()))?;
         println!(
             "{} events are intact, as signed at {:.0} with the key {}.",
@@ -34,7 +34,10 @@ impl AuditCommand {
         );
         match kept {
             Some(kept) => {
-                println!("They agree with the kept checkpoint, which is for {} events.", kept.tip.seq)
+                println!(
+                    "They agree with the kept checkpoint, which is for {} events.",
+                    kept.tip.seq
+                )
             }
             None => println!(
                 "Only --checkpoint shows that this is the right key, and that no newer events are missing."
@@ -45,12 +48,16 @@ impl AuditCommand {
 }
 
 fn last_checkpoint(path: &Path) -> anyhow::Result<Checkpoint> {
-    let last = serde_json::Deserializer::from_reader(text(path)?).into_iter::<serde_json::Value>().last();
+    let last = serde_json::Deserializer::from_reader(text(path)?)
+        .into_iter::<serde_json::Value>()
+        .last();
     let checkpoint = last.and_then(|value| serde_json::from_value(value.ok()?).ok());
     checkpoint.with_context(|| format!("{} does not end with a checkpoint", path.display()))
 }
 
 fn text(path: &Path) -> anyhow::Result<impl BufRead> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-    Ok(BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(file)))
+    Ok(BufReader::new(
+        DecodeReaderBytesBuilder::new().strip_bom(true).build(file),
+    ))
 }

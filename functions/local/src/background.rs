@@ -23,7 +23,8 @@ pub async fn run_jobs(worker: Worker, store: Arc<Sqlite>, stop: CancellationToke
         tracing::warn!(%error, "search will be upgraded at the next start");
     }
     let mut runner = Runner::new(worker);
-    stop.run_until_cancelled(keep_looking(&mut runner, &store)).await;
+    stop.run_until_cancelled(keep_looking(&mut runner, &store))
+        .await;
     runner.finish().await;
 }
 

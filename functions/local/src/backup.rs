@@ -39,7 +39,9 @@ impl BackupArgs {
         let copied = until_signalled(|go_on| data.back_up(&self.to, go_on))?
             .with_context(|| format!("cannot back up to {to}"))?;
         println!("Copied {} to {to}.", amounts(&copied));
-        println!("It holds clients' files and Sheaf's secret, unencrypted. Keep it as safe as the original.");
+        println!(
+            "It holds clients' files and Sheaf's secret, unencrypted. Keep it as safe as the original."
+        );
         ensure!(
             copied.damaged.is_empty(),
             "the backup is not whole. {}\nPut each back from an earlier backup, or erase its request.",
@@ -54,7 +56,8 @@ impl RestoreArgs {
         let backup = existing(&self.backup, "a backup")?;
         let data = self.data.open()?;
         let failure = || format!("cannot restore to {}", data.path().display());
-        let restore = until_signalled(|go_on| data.prepare_restore(&backup, go_on))?.with_context(failure)?;
+        let restore =
+            until_signalled(|go_on| data.prepare_restore(&backup, go_on))?.with_context(failure)?;
         match (restore.copied.damaged.as_slice(), self.with_damaged_files) {
             ([], _) => {}
             (_, true) => eprintln!("{}", damage(&restore.copied)),
@@ -63,20 +66,32 @@ impl RestoreArgs {
                 damage(&restore.copied)
             ),
         }
-        let earlier = restore.put_in_place(Timestamp::now()).with_context(failure)?;
-        println!("Restored {} to {}. It is ready to serve.", amounts(&restore.copied), data.path().display());
+        let earlier = restore
+            .put_in_place(Timestamp::now())
+            .with_context(failure)?;
+        println!(
+            "Restored {} to {}. It is ready to serve.",
+            amounts(&restore.copied),
+            data.path().display()
+        );
         if let Some(earlier) = earlier {
             println!("What was there before is in {}", earlier.display());
             println!("No erasure reaches that folder, so delete it once you no longer need it.");
         }
-        println!("Repeat any erasures, removals of members and revocations of keys made since the backup.");
+        println!(
+            "Repeat any erasures, removals of members and revocations of keys made since the backup."
+        );
         Ok(())
     }
 }
 
 fn existing(path: &Path, what: &str) -> anyhow::Result<DataFolder> {
     let folder = DataFolder::at(path)?;
-    ensure!(folder.database().exists(), "{} is not {what}", path.display());
+    ensure!(
+        folder.database().exists(),
+        "{} is not {what}",
+        path.display()
+    );
     Ok(folder)
 }
 
@@ -84,15 +99,29 @@ fn existing(path: &Path, what: &str) -> anyhow::Result<DataFolder> {
 fn until_signalled<T>(copy: impl FnOnce(GoOn) -> T) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Runtime::new()?;
     let stop = runtime.block_on(async { stop_on_signal() })?;
-    let mut go_on = || if stop.is_cancelled() { Err(io::Error::other("it was interrupted")) } else { Ok(()) };
+    let mut go_on = || {
+        if stop.is_cancelled() {
+            Err(io::Error::other("it was interrupted"))
+        } else {
+            Ok(())
+        }
+    };
     Ok(copy(&mut go_on))
 }
 
 fn amounts(copied: &Copied) -> String {
-    format!("{} and {}", count(copied.records, "record"), count(copied.files, "file"))
+    format!(
+        "{} and {}",
+        count(copied.records, "record"),
+        count(copied.files, "file")
+    )
 }
 
 fn damage(copied: &Copied) -> String {
-    let paths: Vec<_> = copied.damaged.iter().map(|path| path.display().to_string()).collect();
+    let paths: Vec<_> = copied
+        .damaged
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
     format!("Missing, or not as received:\n  {}", paths.join("\n  "))
 }

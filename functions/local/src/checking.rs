@@ -25,8 +25,11 @@ pub async fn take_uploads(
     };
     let receiving = async {
         // A brief stays until its findings are recorded, so these are what the last run left undone.
-        for address in
-            files.list(CHECK_INPUTS).await.iter().filter_map(|key| FileAddress::parse(CHECK_INPUTS, &key.0))
+        for address in files
+            .list(CHECK_INPUTS)
+            .await
+            .iter()
+            .filter_map(|key| FileAddress::parse(CHECK_INPUTS, &key.0))
         {
             receive(address).await;
         }
@@ -37,7 +40,11 @@ pub async fn take_uploads(
         }
     };
     let checking = async {
-        let mut unchecked = Unchecked { received, by_request: VecDeque::new(), in_turn: VecDeque::new() };
+        let mut unchecked = Unchecked {
+            received,
+            by_request: VecDeque::new(),
+            in_turn: VecDeque::new(),
+        };
         while let Some(address) = unchecked.next().await {
             let checked = async {
                 inspector.inspect(address).await?;
@@ -75,8 +82,11 @@ impl Unchecked {
     }
 
     fn add(&mut self, address: FileAddress) {
-        let is_its_own =
-            |files: &VecDeque<FileAddress>| files.front().is_some_and(|file| file.request == address.request);
+        let is_its_own = |files: &VecDeque<FileAddress>| {
+            files
+                .front()
+                .is_some_and(|file| file.request == address.request)
+        };
         if is_its_own(&self.in_turn) {
             self.in_turn.push_back(address);
         } else if let Some(files) = self.by_request.iter_mut().find(|files| is_its_own(files)) {

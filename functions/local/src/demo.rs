@@ -3,8 +3,8 @@
 use anyhow::Context;
 use jiff::{ToSpan, tz::TimeZone};
 use sheaf_app::{
-    App, IdempotencyKey, api_keys::NewKey, approvals::ProposalTerms, auth::SignedIn, link::LinkHolder,
-    requests::Acceptance, uploads::NewFile,
+    App, IdempotencyKey, api_keys::NewKey, approvals::ProposalTerms, auth::SignedIn,
+    link::LinkHolder, requests::Acceptance, uploads::NewFile,
 };
 use sheaf_domain::{
     approval::ClaimForm,
@@ -37,31 +37,69 @@ pub struct DemoArgs {
 impl DemoArgs {
     pub async fn run(self) -> anyhow::Result<()> {
         let folder = tempfile::Builder::new().prefix("sheaf-demo-").tempdir()?;
-        ServeArgs::throwaway(folder.path(), self.listen).run_with(fill).await
+        ServeArgs::throwaway(folder.path(), self.listen)
+            .run_with(fill)
+            .await
     }
 }
 
 async fn fill(app: &App) -> anyhow::Result<()> {
     let passwords = Argon2Passwords::default();
     let password = uuid::Uuid::new_v4().simple().to_string().split_off(20);
-    let zone = Some(TimeZone::system()).filter(|zone| zone.iana_name().is_some()).unwrap_or(TimeZone::UTC);
-    app.add_user(&passwords, "Example & Co", EMAIL, &password, zone).await?;
-    let who = app.signed_in(&app.sign_in(&passwords, EMAIL, &password, &[]).await?).await?;
+    let zone = Some(TimeZone::system())
+        .filter(|zone| zone.iana_name().is_some())
+        .unwrap_or(TimeZone::UTC);
+    app.add_user(&passwords, "Example & Co", EMAIL, &password, zone)
+        .await?;
+    let who = app
+        .signed_in(&app.sign_in(&passwords, EMAIL, &password, &[]).await?)
+        .await?;
     let demo = Demo { app, who };
 
-    demo.send("Harbour Cafe", "Year-end accounts", &["Bank statement", "Supplier invoices"]).await?;
-    let done = demo.send("Northside Plumbing", "Identity check", &["Proof of address"]).await?;
+    demo.send(
+        "Harbour Cafe",
+        "Year-end accounts",
+        &["Bank statement", "Supplier invoices"],
+    )
+    .await?;
+    let done = demo
+        .send(
+            "Northside Plumbing",
+            "Identity check",
+            &["Proof of address"],
+        )
+        .await?;
     let bill = demo.upload(&done, 0, "electricity.pdf", BILL).await?;
-    app.accept_file(&demo.who, done.id, bill, Acceptance { more_needed: None, tell: Tell::Later }).await?;
+    app.accept_file(
+        &demo.who,
+        done.id,
+        bill,
+        Acceptance {
+            more_needed: None,
+            tell: Tell::Later,
+        },
+    )
+    .await?;
     let mixed = demo
-        .send("Hilltop Bakery", "Mortgage application", &["Bank statement", "Passport", "Payslip"])
+        .send(
+            "Hilltop Bakery",
+            "Mortgage application",
+            &["Bank statement", "Passport", "Payslip"],
+        )
         .await?;
     demo.upload(&mixed, 0, "statement.pdf", STATEMENT).await?;
     demo.upload(&mixed, 1, "passport.pdf", PAYSLIP).await?;
-    let blank = demo.send("Riverside Studio", "Tax return", &["P60", "Bank statement"]).await?;
+    let blank = demo
+        .send("Riverside Studio", "Tax return", &["P60", "Bank statement"])
+        .await?;
     demo.upload(&blank, 0, "scan.pdf", "").await?;
     let statement = blank.documents[1].id;
-    app.say_unavailable(&demo.link(&blank).await?, statement, "The bank is sending it by post.").await?;
+    app.say_unavailable(
+        &demo.link(&blank).await?,
+        statement,
+        "The bank is sending it by post.",
+    )
+    .await?;
     demo.propose().await?;
     println!(
         "\nSign in at {} as {EMAIL}, with the password {password}\nIt is all deleted when you stop it.\n",
@@ -86,7 +124,11 @@ impl Demo<'_> {
             email: format!("{}@example.com", client.to_lowercase().replace(' ', ".")),
             name: client.to_owned(),
             title: title.to_owned(),
-            deadline: self.app.today(&self.who).saturating_add(14.days()).to_string(),
+            deadline: self
+                .app
+                .today(&self.who)
+                .saturating_add(14.days())
+                .to_string(),
             documents: documents.iter().map(document).collect(),
             ..RequestForm::default()
         }
@@ -95,7 +137,11 @@ impl Demo<'_> {
     async fn send(&self, client: &str, title: &str, documents: &[&str]) -> anyhow::Result<Request> {
         Ok(self
             .app
-            .send_request(&self.who, &self.form(client, title, documents), &IdempotencyKey::default())
+            .send_request(
+                &self.who,
+                &self.form(client, title, documents),
+                &IdempotencyKey::default(),
+            )
             .await?)
     }
 
@@ -108,8 +154,12 @@ impl Demo<'_> {
                 mail => break mail?,
             }
         };
-        let token =
-            mail.text.lines().find_map(|line| line.split_once("/u/")).context("the mail has no link")?.1;
+        let token = mail
+            .text
+            .lines()
+            .find_map(|line| line.split_once("/u/"))
+            .context("the mail has no link")?
+            .1;
         Ok(self.app.link_holder(self.app.link(token)?, &[]).await?)
     }
 
@@ -130,9 +180,16 @@ impl Demo<'_> {
             name: name.to_owned(),
             size: bytes.len() as u64,
         };
-        let announced = self.app.announce_file(&holder, &new, &IdempotencyKey::default()).await?;
-        let own_server = sheaf_outbound::agent_config().proxy(None).build().new_agent();
-        tokio::task::spawn_blocking(move || own_server.put(&announced.ticket.url).send(bytes)).await??;
+        let announced = self
+            .app
+            .announce_file(&holder, &new, &IdempotencyKey::default())
+            .await?;
+        let own_server = sheaf_outbound::agent_config()
+            .proxy(None)
+            .build()
+            .new_agent();
+        tokio::task::spawn_blocking(move || own_server.put(&announced.ticket.url).send(bytes))
+            .await??;
         self.app.complete_file(&holder, announced.id).await?;
         Ok(announced.id)
     }
@@ -146,8 +203,12 @@ impl Demo<'_> {
             is_test: false,
             last_day: String::new(),
         };
-        let secret =
-            self.app.issue_key(&self.who, &new, &IdempotencyKey::default()).await?.secret.unwrap_or_default();
+        let secret = self
+            .app
+            .issue_key(&self.who, &new, &IdempotencyKey::default())
+            .await?
+            .secret
+            .unwrap_or_default();
         let form = RequestForm {
             email: "harbor.cafe@example.com".to_owned(),
             ..self.form("Harbour Cafe", "Identity check", &["Photo ID"])
@@ -161,7 +222,10 @@ impl Demo<'_> {
             .propose_request(
                 &self.app.agent(&secret, "demo").await?,
                 &form,
-                ProposalTerms { claim, ..ProposalTerms::default() },
+                ProposalTerms {
+                    claim,
+                    ..ProposalTerms::default()
+                },
             )
             .await?;
         Ok(())
@@ -170,7 +234,10 @@ impl Demo<'_> {
 
 /// One A4 page of plain text. Lines are separated by `|`.
 fn pdf(lines: &str) -> Vec<u8> {
-    let text: String = lines.split_terminator('|').map(|line| format!("({line}) Tj T* ")).collect();
+    let text: String = lines
+        .split_terminator('|')
+        .map(|line| format!("({line}) Tj T* "))
+        .collect();
     let content = format!("BT /F 15 Tf 30 TL 60 760 Td {text}ET");
     let objects = [
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
@@ -185,6 +252,9 @@ fn pdf(lines: &str) -> Vec<u8> {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    format!("{file}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len())
-        .into_bytes()
+    format!(
+        "{file}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n",
+        file.len()
+    )
+    .into_bytes()
 }

@@ -53,7 +53,10 @@ fn main() -> ExitCode {
     sheaf_check::serve_decoder_if_asked();
     let cli = Cli::parse();
     let levels = EnvFilter::try_from_env("SHEAF_LOG").unwrap_or_else(|_| "warn".into());
-    tracing_subscriber::fmt().with_env_filter(levels).with_writer(std::io::stderr).init();
+    tracing_subscriber::fmt()
+        .with_env_filter(levels)
+        .with_writer(std::io::stderr)
+        .init();
     match run(cli.command.unwrap_or(Command::Serve(cli.serve))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

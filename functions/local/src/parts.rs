@@ -9,7 +9,12 @@ use sheaf_embedded::{DataFolder, FileFolder, Sqlite};
 #[derive(clap::Args)]
 pub struct DataArg {
     /// The folder that holds everything
-    #[arg(long = "data", value_name = "DIR", env = "SHEAF_DATA", default_value = "sheaf-data")]
+    #[arg(
+        long = "data",
+        value_name = "DIR",
+        env = "SHEAF_DATA",
+        default_value = "sheaf-data"
+    )]
     pub path: PathBuf,
 }
 
@@ -28,10 +33,20 @@ pub struct Parts {
 
 impl Parts {
     pub fn open(data: &DataFolder, url: PublicUrl) -> anyhow::Result<Self> {
-        let secret = data.secret().with_context(|| format!("cannot open {}", data.path().display()))?;
+        let secret = data
+            .secret()
+            .with_context(|| format!("cannot open {}", data.path().display()))?;
         let store = Arc::new(Sqlite::open(&data.database()).context("cannot open the database")?);
-        let files =
-            Arc::new(FileFolder::new(data.clone(), secret.clone(), url.clone(), Arc::new(SystemClock)));
-        Ok(Self { app: App::new(store.clone(), files.clone(), secret, url), store, files })
+        let files = Arc::new(FileFolder::new(
+            data.clone(),
+            secret.clone(),
+            url.clone(),
+            Arc::new(SystemClock),
+        ));
+        Ok(Self {
+            app: App::new(store.clone(), files.clone(), secret, url),
+            store,
+            files,
+        })
     }
 }

@@ -41,7 +41,12 @@ pub struct ServeArgs {
     #[command(flatten)]
     data: DataArg,
     /// The address and port to listen on
-    #[arg(long, value_name = "ADDR", env = "SHEAF_LISTEN", default_value = "127.0.0.1:8080")]
+    #[arg(
+        long,
+        value_name = "ADDR",
+        env = "SHEAF_LISTEN",
+        default_value = "127.0.0.1:8080"
+    )]
     listen: String,
     /// Where people reach Sheaf, if not at the listening address. Every link is built from it
     #[arg(long, value_name = "URL", env = "SHEAF_PUBLIC_URL")]
@@ -72,15 +77,23 @@ struct Limits {
 
 impl Limits {
     fn plan(&self) -> Plan {
-        let storage_bytes = self.max_storage_mb.map(|megabytes| u64::from(megabytes) << 20);
-        Plan { requests_a_month: self.max_requests_a_month, mails_a_day: self.max_mails_a_day, storage_bytes }
+        let storage_bytes = self
+            .max_storage_mb
+            .map(|megabytes| u64::from(megabytes) << 20);
+        Plan {
+            requests_a_month: self.max_requests_a_month,
+            mails_a_day: self.max_mails_a_day,
+            storage_bytes,
+        }
     }
 }
 
 impl ServeArgs {
     /// Takes nothing from the environment, so that no mail server is ever used.
     pub fn throwaway(data: &Path, listen: String) -> Self {
-        let data = DataArg { path: data.to_owned() };
+        let data = DataArg {
+            path: data.to_owned(),
+        };
         Self {
             data,
             listen,
@@ -97,18 +110,30 @@ impl ServeArgs {
     }
 
     /// `first` runs once the server is up.
-    pub async fn run_with(self, first: impl AsyncFnOnce(&App) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    pub async fn run_with(
+        self,
+        first: impl AsyncFnOnce(&App) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
         let data = self.data.open()?;
-        let _claim = data.claim().with_context(|| format!("cannot use {}", data.path().display()))?;
+        let _claim = data
+            .claim()
+            .with_context(|| format!("cannot use {}", data.path().display()))?;
         let listener = TcpListener::bind(&self.listen)
             .await
             .with_context(|| format!("cannot listen on {}", self.listen))?;
-        let url = self.public_url.clone().map_or_else(|| own_url(listener.local_addr()?), Ok)?;
+        let url = self
+            .public_url
+            .clone()
+            .map_or_else(|| own_url(listener.local_addr()?), Ok)?;
         let Parts { app, store, files } = Parts::open(&data, url.clone())?;
         let (app, mailer) = self.with_mail(app.with_plan(self.limits.plan()), &data)?;
         let inspector = Inspector::new(files.clone(), &ready_models().await?, data.scratch());
 
-        let outbound = if self.allow_private_targets { Http::anywhere() } else { Http::public_only() };
+        let outbound = if self.allow_private_targets {
+            Http::anywhere()
+        } else {
+            Http::public_only()
+        };
         let worker = Worker::new(app.clone(), mailer).with_outbound(Arc::new(outbound));
         worker.release_claims().await?;
         if data.is_restored() {
@@ -122,7 +147,12 @@ impl ServeArgs {
         let (arrivals, arrived) = mpsc::unbounded_channel();
         let jobs = tokio::spawn(background::run_jobs(worker.clone(), store, stop.clone()));
         tokio::spawn(background::seal_trails(worker.clone()));
-        tokio::spawn(checking::take_uploads(worker, inspector, files.clone(), arrived));
+        tokio::spawn(checking::take_uploads(
+            worker,
+            inspector,
+            files.clone(),
+            arrived,
+        ));
 
         let site = Site::new(app.clone())
             .clients()
@@ -134,7 +164,8 @@ impl ServeArgs {
         }
         greet(&app, &data);
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let server =
+            axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
         first(&app).await?;
         let ended = async {
@@ -152,7 +183,8 @@ impl ServeArgs {
             return Ok((
                 app,
                 Arc::new(
-                    Smtp::new(url, self.mail_from.as_deref()).context("cannot use --smtp or --mail-from")?,
+                    Smtp::new(url, self.mail_from.as_deref())
+                        .context("cannot use --smtp or --mail-from")?,
                 ),
             ));
         }
@@ -168,7 +200,9 @@ fn own_url(mut address: SocketAddr) -> anyhow::Result<PublicUrl> {
         );
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    format!("http://{address}").parse().map_err(anyhow::Error::msg)
+    format!("http://{address}")
+        .parse()
+        .map_err(anyhow::Error::msg)
 }
 
 /// People type `localhost`, which to a browser is another site than the one that links and cookies are for.
@@ -176,7 +210,9 @@ async fn leave_localhost(State(url): State<PublicUrl>, request: Request, next: N
     let wanted = [(header::HOST, "localhost"), (header::ACCEPT, "text/html")];
     let headers = request.headers();
     if wanted.iter().all(|(name, start)| {
-        headers.get(name).is_some_and(|value| value.as_bytes().starts_with(start.as_bytes()))
+        headers
+            .get(name)
+            .is_some_and(|value| value.as_bytes().starts_with(start.as_bytes()))
     }) {
         return Redirect::temporary(&url.to(request.uri())).into_response();
     }
@@ -210,9 +246,16 @@ pub fn stop_on_signal() -> anyhow::Result<CancellationToken> {
 }
 
 fn greet(app: &App, data: &DataFolder) {
-    println!("Sheaf is serving at {} from {}", app.url(), data.path().display());
+    println!(
+        "Sheaf is serving at {} from {}",
+        app.url(),
+        data.path().display()
+    );
     if !app.delivers_mail() {
-        println!("Mail is not delivered, only saved in {}. Use --smtp to deliver it.", data.mail().display());
+        println!(
+            "Mail is not delivered, only saved in {}. Use --smtp to deliver it.",
+            data.mail().display()
+        );
     }
 }
 

@@ -25,15 +25,34 @@ pub enum UserCommand {
 
 impl UserCommand {
     pub async fn run(self) -> anyhow::Result<()> {
-        let Self::Add { data, workspace, email, .. } = self;
-        let password =
-            std::io::stdin().lines().next().transpose()?.context("no password on standard input")?;
+        let Self::Add {
+            data,
+            workspace,
+            email,
+            ..
+        } = self;
+        let password = std::io::stdin()
+            .lines()
+            .next()
+            .transpose()?
+            .context("no password on standard input")?;
         // Adding a member builds no link, so any address will do.
-        let Parts { app, .. } =
-            Parts::open(&data.open()?, "http://localhost".parse().map_err(anyhow::Error::msg)?)?;
-        let zone =
-            Some(TimeZone::system()).filter(|zone| zone.iana_name().is_some()).unwrap_or(TimeZone::UTC);
-        let member = app.add_user(&Argon2Passwords::default(), &workspace, &email, &password, zone).await?;
+        let Parts { app, .. } = Parts::open(
+            &data.open()?,
+            "http://localhost".parse().map_err(anyhow::Error::msg)?,
+        )?;
+        let zone = Some(TimeZone::system())
+            .filter(|zone| zone.iana_name().is_some())
+            .unwrap_or(TimeZone::UTC);
+        let member = app
+            .add_user(
+                &Argon2Passwords::default(),
+                &workspace,
+                &email,
+                &password,
+                zone,
+            )
+            .await?;
         println!("Added {} to {}.", member.email, workspace.trim());
         Ok(())
     }

@@ -30,8 +30,14 @@ impl Dispatcher {
     pub async fn handle(&self, event: Trigger) -> Result<Value, Error> {
         let outcomes = stream::iter(event.occurrences()).map(|occurrence| self.act_on(occurrence));
         let outcomes: Vec<_> = outcomes.buffer_unordered(AT_ONCE).collect().await;
-        let failed = outcomes.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>, _>>()?;
-        let failed: Vec<_> = failed.iter().map(|sequence| json!({ "itemIdentifier": sequence })).collect();
+        let failed = outcomes
+            .into_iter()
+            .filter_map(Result::transpose)
+            .collect::<Result<Vec<_>, _>>()?;
+        let failed: Vec<_> = failed
+            .iter()
+            .map(|sequence| json!({ "itemIdentifier": sequence }))
+            .collect();
         Ok(json!({ "batchItemFailures": failed }))
     }
 
@@ -63,7 +69,9 @@ impl Dispatcher {
     }
 
     async fn wake(&self, row: ItemKey) -> Result<()> {
-        let Some(job) = self.worker.when_due(row, &self.alarms).await? else { return Ok(()) };
+        let Some(job) = self.worker.when_due(row, &self.alarms).await? else {
+            return Ok(());
+        };
         if job.lane.is_slow() || self.restoration.pending(&self.worker).await?.is_some() {
             return self.rota.call_worker().await;
         }
@@ -71,7 +79,9 @@ impl Dispatcher {
     }
 
     async fn work_a_shift(&self) -> Result<()> {
-        let Some(shift) = self.rota.begin_shift().await? else { return Ok(()) };
+        let Some(shift) = self.rota.begin_shift().await? else {
+            return Ok(());
+        };
         if let Some(made_at) = self.restoration.pending(&self.worker).await? {
             self.worker.take_up_restored_store(made_at).await?;
         }
@@ -87,6 +97,10 @@ impl Dispatcher {
 
     async fn hand_over(&self, shift: Shift) -> Result<()> {
         self.rota.end_shift(shift).await?;
-        if self.worker.due_jobs().await?.is_empty() { Ok(()) } else { self.rota.call_worker().await }
+        if self.worker.due_jobs().await?.is_empty() {
+            Ok(())
+        } else {
+            self.rota.call_worker().await
+        }
     }
 }

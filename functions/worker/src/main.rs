@@ -20,11 +20,22 @@ async fn main() -> Result<(), Error> {
     let stack = Stack::join()?;
     let table = Arc::new(stack.table()?);
     let pace = Pace::new(table.clone(), Arc::new(SystemClock));
-    let mailer = Ses::new(&stack.account, setting("SHEAF_MAIL_FROM")?, setting("SHEAF_MAIL_SET")?, pace);
-    let outbound =
-        if setting("SHEAF_ALLOW_PRIVATE_TARGETS")? { Http::anywhere() } else { Http::public_only() };
+    let mailer = Ses::new(
+        &stack.account,
+        setting("SHEAF_MAIL_FROM")?,
+        setting("SHEAF_MAIL_SET")?,
+        pace,
+    );
+    let outbound = if setting("SHEAF_ALLOW_PRIVATE_TARGETS")? {
+        Http::anywhere()
+    } else {
+        Http::public_only()
+    };
     let worker = Worker::new(stack.app().await?, Arc::new(mailer))
-        .with_metering(Arc::new(UsagePlan::new(&stack.account, setting("SHEAF_USAGE_PLAN")?)))
+        .with_metering(Arc::new(UsagePlan::new(
+            &stack.account,
+            setting("SHEAF_USAGE_PLAN")?,
+        )))
         .with_outbound(Arc::new(outbound));
     let target = AlarmTarget {
         group: setting("SHEAF_ALARM_GROUP")?,
@@ -34,8 +45,16 @@ async fn main() -> Result<(), Error> {
     let dispatcher = Dispatcher {
         worker,
         alarms: Scheduler::new(&stack.account, target),
-        rota: Rota::new(&stack.account, table, Arc::new(SystemClock), setting("AWS_LAMBDA_FUNCTION_NAME")?),
+        rota: Rota::new(
+            &stack.account,
+            table,
+            Arc::new(SystemClock),
+            setting("AWS_LAMBDA_FUNCTION_NAME")?,
+        ),
         restoration: Restoration::new(stack.table()?),
     };
-    lambda_runtime::run(service_fn(|event: LambdaEvent<Trigger>| dispatcher.handle(event.payload))).await
+    lambda_runtime::run(service_fn(|event: LambdaEvent<Trigger>| {
+        dispatcher.handle(event.payload)
+    }))
+    .await
 }

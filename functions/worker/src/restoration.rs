@@ -15,7 +15,10 @@ pub struct Restoration {
 
 impl Restoration {
     pub fn new(table: Table) -> Self {
-        Self { table, found_in_order: Mutex::default() }
+        Self {
+            table,
+            found_in_order: Mutex::default(),
+        }
     }
 
     /// When the table was made, if it is a restored one that no worker has taken up yet.

@@ -68,16 +68,27 @@ impl PageNumber {
     /// The advice for a document of which only `present` pages came, if that is too few.
     pub fn shortfall(self, present: u32) -> Option<Flag> {
         let Self { page, of } = self;
-        let here = if present == 1 { "1 page is".to_owned() } else { format!("{present} pages are") };
-        let message =
-            format!("Pages seem to be missing: this says “page {page} of {of}”, but only {here} here.");
-        (present < of).then_some(Flag { code: FlagCode::MissingPages, message })
+        let here = if present == 1 {
+            "1 page is".to_owned()
+        } else {
+            format!("{present} pages are")
+        };
+        let message = format!(
+            "Pages seem to be missing: this says “page {page} of {of}”, but only {here} here."
+        );
+        (present < of).then_some(Flag {
+            code: FlagCode::MissingPages,
+            message,
+        })
     }
 }
 
 impl Findings {
     pub fn not_checked(reason: impl Into<String>) -> Self {
-        Self { not_checked: Some(reason.into()), ..Self::default() }
+        Self {
+            not_checked: Some(reason.into()),
+            ..Self::default()
+        }
     }
 
     pub fn outcome(&self) -> Outcome {

@@ -6,18 +6,30 @@ use crate::{Findings, FlagCode, Part};
 pub fn together(files: &mut [Findings]) {
     if files.iter().any(|file| file.part == Part::Main) {
         for file in files.iter_mut().filter(|file| file.part == Part::Loose) {
-            file.flags.retain(|flag| flag.code != FlagCode::WrongDocument);
+            file.flags
+                .retain(|flag| flag.code != FlagCode::WrongDocument);
             file.fits_other = None;
         }
     }
 
     // Pages are counted and not matched by number, since a number is easily missed on a photo.
-    let is_wrong = |file: &Findings| file.flags.iter().any(|flag| flag.code == FlagCode::WrongDocument);
-    let present = files.iter().filter(|file| !is_wrong(file)).map(|file| file.pages.unwrap_or(1)).sum();
+    let is_wrong = |file: &Findings| {
+        file.flags
+            .iter()
+            .any(|flag| flag.code == FlagCode::WrongDocument)
+    };
+    let present = files
+        .iter()
+        .filter(|file| !is_wrong(file))
+        .map(|file| file.pages.unwrap_or(1))
+        .sum();
     let mut already_said = false;
     for file in files {
-        let Some(number) = file.page_number else { continue };
-        file.flags.retain(|flag| flag.code != FlagCode::MissingPages);
+        let Some(number) = file.page_number else {
+            continue;
+        };
+        file.flags
+            .retain(|flag| flag.code != FlagCode::MissingPages);
         if !already_said && let Some(flag) = number.shortfall(present) {
             file.flags.push(flag);
             already_said = true;
@@ -31,12 +43,26 @@ mod tests {
     use crate::{Flag, PageNumber};
 
     fn file(part: Part, codes: &[FlagCode]) -> Findings {
-        let flags = codes.iter().map(|&code| Flag { code, message: String::new() }).collect();
-        Findings { part, flags, pages: Some(1), ..Findings::default() }
+        let flags = codes
+            .iter()
+            .map(|&code| Flag {
+                code,
+                message: String::new(),
+            })
+            .collect();
+        Findings {
+            part,
+            flags,
+            pages: Some(1),
+            ..Findings::default()
+        }
     }
 
     fn page(page: u32, of: u32) -> Findings {
-        Findings { page_number: Some(PageNumber { page, of }), ..file(Part::Main, &[FlagCode::MissingPages]) }
+        Findings {
+            page_number: Some(PageNumber { page, of }),
+            ..file(Part::Main, &[FlagCode::MissingPages])
+        }
     }
 
     fn judged<const N: usize>(mut files: [Findings; N]) -> [Vec<FlagCode>; N] {
@@ -64,14 +90,22 @@ mod tests {
         ];
         assert_eq!(
             judged(files),
-            [vec![], vec![FlagCode::WrongDocument], vec![FlagCode::Unreadable], vec![FlagCode::Blank]]
+            [
+                vec![],
+                vec![FlagCode::WrongDocument],
+                vec![FlagCode::Unreadable],
+                vec![FlagCode::Blank]
+            ]
         );
     }
 
     #[test]
     fn pages_add_up_across_files_and_a_shortfall_is_said_once() {
         assert_eq!(judged([page(1, 2), page(2, 2)]), [[], []]);
-        assert_eq!(judged([page(1, 3), page(2, 3)]), [vec![FlagCode::MissingPages], vec![]]);
+        assert_eq!(
+            judged([page(1, 3), page(2, 3)]),
+            [vec![FlagCode::MissingPages], vec![]]
+        );
     }
 
     #[test]

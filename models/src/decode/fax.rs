@@ -14,14 +14,20 @@ const GROUP_3_OPTIONS: Tag = Tag::Unknown(292);
 pub fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Option<Result<Rgb, DecodeError>> {
     let (encoding, has_line_ends) = match page.number(Tag::Compression)? {
         2 => (EncodingMode::Group3_1D, false),
-        3 if page.number(GROUP_3_OPTIONS).is_some_and(|options| options & 1 == 1) => {
+        3 if page
+            .number(GROUP_3_OPTIONS)
+            .is_some_and(|options| options & 1 == 1) =>
+        {
             (EncodingMode::Group3_2D, true)
         }
         3 => (EncodingMode::Group3_1D, true),
         4 => (EncodingMode::Group4, false),
         _ => return None,
     };
-    let strips = page.numbers(Tag::StripOffsets)?.into_iter().zip(page.numbers(Tag::StripByteCounts)?);
+    let strips = page
+        .numbers(Tag::StripOffsets)?
+        .into_iter()
+        .zip(page.numbers(Tag::StripByteCounts)?);
     let (width, height) = page.size;
     let rows_a_strip = page.number(Tag::RowsPerStrip).unwrap_or(height).min(height);
     let is_reversed = page.number(Tag::FillOrder) == Some(FILL_ORDER_REVERSED);
@@ -36,16 +42,42 @@ pub fn pixels(bytes: &[u8], page: &mut Directory<'_>) -> Option<Result<Rgb, Deco
         cancel: None,
     };
     let mut paper = Paper {
-        first_shade: if page.number(Tag::PhotometricInterpretation) == Some(1) { 0 } else { 255 },
-        drawn: Rgb { width: width as usize, height: 0, pixels: Vec::new() },
+        first_shade: if page.number(Tag::PhotometricInterpretation) == Some(1) {
+            0
+        } else {
+            255
+        },
+        drawn: Rgb {
+            width: width as usize,
+            height: 0,
+            pixels: Vec::new(),
+        },
     };
     for (offset, length) in strips {
-        let Some(data) = bytes.get(offset as usize..offset as usize + length as usize) else { break };
-        let data: Vec<_> =
-            data.iter().map(|&byte| if is_reversed { byte.reverse_bits() } else { byte }).collect();
+        let Some(data) = bytes.get(offset as usize..offset as usize + length as usize) else {
+            break;
+        };
+        let data: Vec<_> = data
+            .iter()
+            .map(|&byte| {
+                if is_reversed {
+                    byte.reverse_bits()
+                } else {
+                    byte
+                }
+            })
+            .collect();
         let rows = rows_a_strip.min(height.saturating_sub(paper.drawn.height as u32));
         if rows == 0
-            || hayro_ccitt::decode(&data, &mut paper, &DecodeSettings { rows, ..settings.clone() }).is_err()
+            || hayro_ccitt::decode(
+                &data,
+                &mut paper,
+                &DecodeSettings {
+                    rows,
+                    ..settings.clone()
+                },
+            )
+            .is_err()
         {
             break;
         }
@@ -66,10 +98,18 @@ struct Paper {
 
 impl hayro_ccitt::Decoder for Paper {
     fn push_row(&mut self, changes: &[u32]) {
-        let Rgb { width, height, pixels } = &mut self.drawn;
+        let Rgb {
+            width,
+            height,
+            pixels,
+        } = &mut self.drawn;
         let start = pixels.len();
         let mut shade = self.first_shade;
-        for end in changes.iter().map(|&change| change as usize).chain([*width]) {
+        for end in changes
+            .iter()
+            .map(|&change| change as usize)
+            .chain([*width])
+        {
             pixels.resize((start + end.min(*width) * 3).max(pixels.len()), shade);
             shade = !shade;
         }

@@ -15,8 +15,18 @@ mod platform {
     // Setting a limit fails only where the host has a lower one already, or lacks that kind.
 
     pub fn confine() {
-        for (resource, limit) in [(Resource::Data, MEMORY), (Resource::Core, 0), (Resource::Fsize, 0)] {
-            let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
+        for (resource, limit) in [
+            (Resource::Data, MEMORY),
+            (Resource::Core, 0),
+            (Resource::Fsize, 0),
+        ] {
+            let _ = setrlimit(
+                resource,
+                Rlimit {
+                    current: Some(limit),
+                    maximum: Some(limit),
+                },
+            );
         }
     }
 
@@ -27,7 +37,13 @@ mod platform {
 
     /// Has the kernel end this process once it has used this much CPU time in all.
     pub fn stop_at(cpu_seconds: u64) {
-        let _ = setrlimit(Resource::Cpu, Rlimit { current: Some(cpu_seconds), ..getrlimit(Resource::Cpu) });
+        let _ = setrlimit(
+            Resource::Cpu,
+            Rlimit {
+                current: Some(cpu_seconds),
+                ..getrlimit(Resource::Cpu)
+            },
+        );
     }
 }
 

@@ -17,16 +17,27 @@ pub fn zipped(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     if has("xl/workbook.xml") || has("xl/workbook.bin") || infer::odf::is_ods(bytes) {
         return table::of_workbook(bytes);
     }
-    let body = if infer::odf::is_odt(bytes) { "content.xml" } else { "word/document.xml" };
-    let index = archive.index_for_name(body).ok_or(DecodeError::Unsupported)?;
+    let body = if infer::odf::is_odt(bytes) {
+        "content.xml"
+    } else {
+        "word/document.xml"
+    };
+    let index = archive
+        .index_for_name(body)
+        .ok_or(DecodeError::Unsupported)?;
     let text = paragraphs(archive.by_index(index).map_err(|_| DecodeError::Damaged)?)?;
     // With hardly any text, what matters is likely a pasted picture.
-    if text.split_whitespace().count() < 3 { Err(DecodeError::Unsupported) } else { Ok(Decoded::Prose(text)) }
+    if text.split_whitespace().count() < 3 {
+        Err(DecodeError::Unsupported)
+    } else {
+        Ok(Decoded::Prose(text))
+    }
 }
 
 /// The container of older Office files, and of newer ones that have a password.
 pub fn compound(bytes: &[u8]) -> Result<Decoded, DecodeError> {
-    let container = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(|_| DecodeError::Unsupported)?;
+    let container =
+        cfb::CompoundFile::open(Cursor::new(bytes)).map_err(|_| DecodeError::Unsupported)?;
     if container.exists("EncryptedPackage") {
         Err(DecodeError::NeedsPassword)
     } else if container.exists("Workbook") {
@@ -51,10 +62,15 @@ fn paragraphs(xml: impl Read) -> Result<String, DecodeError> {
     let mut text = String::new();
     let mut buffer = Vec::new();
     while text.len() < MAX_TEXT {
-        match reader.read_event_into(&mut buffer).map_err(|_| DecodeError::Damaged)? {
+        match reader
+            .read_event_into(&mut buffer)
+            .map_err(|_| DecodeError::Damaged)?
+        {
             Event::Text(run) => text += &run.xml10_content(),
             Event::End(tag) if matches!(tag.local_name().as_ref(), "p" | "h") => text.push('\n'),
-            Event::Empty(tag) if matches!(tag.local_name().as_ref(), "tab" | "br" | "s") => text.push(' '),
+            Event::Empty(tag) if matches!(tag.local_name().as_ref(), "tab" | "br" | "s") => {
+                text.push(' ')
+            }
             Event::Eof => break,
             _ => {}
         }

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use hayro::hayro_interpret::font::GlyphRun;
 use hayro::hayro_interpret::util::TransformExt;
 use hayro::hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, SoftMask, interpret_page,
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
+    InterpreterCache, InterpreterSettings, SoftMask, interpret_page,
 };
 use hayro::hayro_syntax::object::Dict;
 use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};
@@ -15,7 +15,9 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use pdf_extract::{Document, PlainTextOutput};
 
-use super::{DecodeError, Make, READING_SIDE, RenderedPage, Renderings, clipped, form, preview_side};
+use super::{
+    DecodeError, Make, READING_SIDE, RenderedPage, Renderings, clipped, form, preview_side,
+};
 use crate::raster::Rgb;
 use crate::turn::Turn;
 
@@ -29,20 +31,29 @@ impl Pdf {
     /// A file with only an owner's password opens, as it does in any reader.
     pub fn open(bytes: Vec<u8>) -> Result<Self, DecodeError> {
         let drawn = hayro_syntax::Pdf::new(bytes).map_err(|error| match error {
-            LoadPdfError::Decryption(DecryptionError::PasswordProtected) => DecodeError::NeedsPassword,
+            LoadPdfError::Decryption(DecryptionError::PasswordProtected) => {
+                DecodeError::NeedsPassword
+            }
             LoadPdfError::Decryption(_) => DecodeError::Unsupported,
             LoadPdfError::Invalid => DecodeError::Damaged,
         })?;
         // The pages of a portfolio or a dynamic XFA form only say to open it in another reader.
-        let root = drawn.xref().get::<Dict<'_>>(drawn.xref().root_id()).unwrap_or_default();
+        let root = drawn
+            .xref()
+            .get::<Dict<'_>>(drawn.xref().root_id())
+            .unwrap_or_default();
         if root.contains_key(b"Collection") || root.get(b"NeedsRendering") == Some(true) {
             return Err(DecodeError::Unsupported);
         }
         if drawn.pages().is_empty() {
             return Err(DecodeError::Damaged);
         }
-        let filled = form::with_answers_drawn(&drawn).and_then(|bytes| hayro_syntax::Pdf::new(bytes).ok());
-        Ok(Self { drawn: filled.unwrap_or(drawn), written: OnceCell::new() })
+        let filled =
+            form::with_answers_drawn(&drawn).and_then(|bytes| hayro_syntax::Pdf::new(bytes).ok());
+        Ok(Self {
+            drawn: filled.unwrap_or(drawn),
+            written: OnceCell::new(),
+        })
     }
 
     pub fn count_pages(&self) -> u32 {
@@ -50,27 +61,46 @@ impl Pdf {
     }
 
     pub fn make(&self, index: u32) -> Result<Make, DecodeError> {
-        let page = self.drawn.pages().get(index as usize).ok_or(DecodeError::Damaged)?;
+        let page = self
+            .drawn
+            .pages()
+            .get(index as usize)
+            .ok_or(DecodeError::Damaged)?;
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
         let cache = InterpreterCache::new();
         let settings = InterpreterSettings::default();
         let placement = page.initial_transform(true).to_kurbo();
-        let mut tally = Tally { page_area: bounds.area(), glyphs: [0; 4], pictured: 0.0 };
-        interpret_page(page, &mut Context::new(placement, bounds, &cache, page.xref(), settings), &mut tally);
+        let mut tally = Tally {
+            page_area: bounds.area(),
+            glyphs: [0; 4],
+            pictured: 0.0,
+        };
+        interpret_page(
+            page,
+            &mut Context::new(placement, bounds, &cache, page.xref(), settings),
+            &mut tally,
+        );
         // A scanner's stamp or a caption does not make a picture a typeset page.
         let enough = if tally.pictured > 0.1 { 200 } else { 1 };
         let glyphs = tally.glyphs.iter().sum();
-        let turn = Turn::ALL.into_iter().find(|&turn| 3 * tally.glyphs[turn as usize] > 2 * glyphs);
+        let turn = Turn::ALL
+            .into_iter()
+            .find(|&turn| 3 * tally.glyphs[turn as usize] > 2 * glyphs);
         Ok(if glyphs >= enough {
-            Make::Typeset { glyphs, turn: turn.unwrap_or_default() }
+            Make::Typeset {
+                glyphs,
+                turn: turn.unwrap_or_default(),
+            }
         } else {
             Make::Picture
         })
     }
 
     pub fn text(&self, index: u32) -> Result<String, DecodeError> {
-        let document = self.written.get_or_init(|| Document::load_mem(self.drawn.data().as_ref()).ok());
+        let document = self
+            .written
+            .get_or_init(|| Document::load_mem(self.drawn.data().as_ref()).ok());
         let document = document.as_ref().ok_or(DecodeError::Unsupported)?;
         let mut text = String::new();
         pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), index + 1)
@@ -79,20 +109,43 @@ impl Pdf {
     }
 
     pub fn render(&self, index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
-        let page = self.drawn.pages().get(index as usize).ok_or(DecodeError::Damaged)?;
+        let page = self
+            .drawn
+            .pages()
+            .get(index as usize)
+            .ok_or(DecodeError::Damaged)?;
         let (width, height) = page.render_dimensions();
         let for_reading = if wanted.grey { READING_SIDE } else { 0 };
-        let for_preview = if wanted.preview { preview_side(width, height) } else { 0 };
+        let for_preview = if wanted.preview {
+            preview_side(width, height)
+        } else {
+            0
+        };
         let scale = for_reading.max(for_preview) as f32 / width.max(height);
         let pixmap = hayro::render(
             page,
             &RenderCache::new(),
             &InterpreterSettings::default(),
-            &RenderSettings { force_image_interpolation: true, ..RenderSettings::default() },
-            &PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE },
+            &RenderSettings {
+                force_image_interpolation: true,
+                ..RenderSettings::default()
+            },
+            &PixmapSettings {
+                x_scale: scale,
+                y_scale: scale,
+                bg_color: WHITE,
+            },
         );
-        let colour = Rgb::from_rgba(pixmap.width().into(), pixmap.height().into(), pixmap.data_as_u8_slice());
-        if colour.is_whole() { Ok(RenderedPage::new(colour, wanted)) } else { Err(DecodeError::Damaged) }
+        let colour = Rgb::from_rgba(
+            pixmap.width().into(),
+            pixmap.height().into(),
+            pixmap.data_as_u8_slice(),
+        );
+        if colour.is_whole() {
+            Ok(RenderedPage::new(colour, wanted))
+        } else {
+            Err(DecodeError::Damaged)
+        }
     }
 }
 
@@ -128,6 +181,14 @@ impl<'a> Device<'a> for Tally {
     fn draw_path(&mut self, _: &BezPath, _: DrawProps<'a>, _: &DrawMode) {}
     fn push_clip_path(&mut self, _: &ClipPath) {}
     fn pop_clip(&mut self) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
+    fn push_transparency_group(
+        &mut self,
+        _: f32,
+        _: Option<SoftMask<'a>>,
+        _: BlendMode,
+        _: bool,
+        _: bool,
+    ) {
+    }
     fn pop_transparency_group(&mut self) {}
 }

@@ -18,8 +18,14 @@ const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
 pub fn render(bytes: &[u8], wanted: Renderings) -> Result<RenderedPage, DecodeError> {
     let (decoder, orientation) = open(bytes)?;
     let is_jpeg = infer::image::is_jpeg(bytes);
-    let page = match (is_jpeg && !wanted.preview).then(|| jpeg_brightness(bytes)).flatten() {
-        Some(grey) => RenderedPage { grey: Some(grey.within(READING_SIDE)), preview: None },
+    let page = match (is_jpeg && !wanted.preview)
+        .then(|| jpeg_brightness(bytes))
+        .flatten()
+    {
+        Some(grey) => RenderedPage {
+            grey: Some(grey.within(READING_SIDE)),
+            preview: None,
+        },
         None => RenderedPage::new(flatten(DynamicImage::from_decoder(decoder)?), wanted),
     };
     Ok(RenderedPage {
@@ -50,15 +56,20 @@ pub fn completed(mut bytes: Vec<u8>) -> Result<Vec<u8>, DecodeError> {
     }
     bytes.extend(END_OF_IMAGE);
     open(&bytes)?;
-    let strict =
-        DecoderOptions::default().set_strict_mode(true).set_max_width(1 << 16).set_max_height(1 << 16);
-    JpegDecoder::new_with_options(ZCursor::new(&bytes), strict).decode().map_err(|_| DecodeError::Damaged)?;
+    let strict = DecoderOptions::default()
+        .set_strict_mode(true)
+        .set_max_width(1 << 16)
+        .set_max_height(1 << 16);
+    JpegDecoder::new_with_options(ZCursor::new(&bytes), strict)
+        .decode()
+        .map_err(|_| DecodeError::Damaged)?;
     Ok(bytes)
 }
 
 fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, Orientation), DecodeError> {
-    let reader =
-        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|_| DecodeError::Damaged)?;
+    let reader = ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .map_err(|_| DecodeError::Damaged)?;
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
@@ -74,7 +85,11 @@ fn flatten(image: DynamicImage) -> Rgb {
     if image.has_alpha() {
         Rgb::from_rgba(width, height, &image.into_rgba8())
     } else {
-        Rgb { width, height, pixels: image.into_rgb8().into_raw() }
+        Rgb {
+            width,
+            height,
+            pixels: image.into_rgb8().into_raw(),
+        }
     }
 }
 
@@ -83,9 +98,16 @@ fn jpeg_brightness(bytes: &[u8]) -> Option<Grey> {
     let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::Luma);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers().ok()?;
-    decoder.input_colorspace().filter(|&space| space == ColorSpace::YCbCr)?;
+    decoder
+        .input_colorspace()
+        .filter(|&space| space == ColorSpace::YCbCr)?;
     let (width, height) = decoder.dimensions()?;
-    Some(Grey { width, height, pixels: decoder.decode().ok()? }).filter(Grey::is_whole)
+    Some(Grey {
+        width,
+        height,
+        pixels: decoder.decode().ok()?,
+    })
+    .filter(Grey::is_whole)
 }
 
 fn has_end_marker(jpeg: &[u8]) -> bool {
@@ -96,7 +118,9 @@ fn has_end_marker(jpeg: &[u8]) -> bool {
         && marker != START_OF_SCAN
         && marker != 0xFF
     {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+        rest = rest
+            .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
+            .unwrap_or_default();
     }
     rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }

@@ -25,12 +25,22 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn new(program: PathBuf) -> Self {
-        Self { program, running: None }
+        Self {
+            program,
+            running: None,
+        }
     }
 
     pub fn open<'a>(&'a mut self, path: &'a Path) -> Result<(Decoded, OpenFile<'a>), DecodeError> {
         let contents = self.load(path, CPU_SECONDS)?;
-        Ok((contents, OpenFile { decoder: self, path, text_failed: false }))
+        Ok((
+            contents,
+            OpenFile {
+                decoder: self,
+                path,
+                text_failed: false,
+            },
+        ))
     }
 
     fn load(&mut self, path: &Path, cpu_seconds: u64) -> Result<Decoded, DecodeError> {
@@ -40,11 +50,17 @@ impl Decoder {
                 DecodeError::Unavailable
             })?);
         }
-        self.ask(&DecoderCall::Open { path: path.into(), cpu_seconds })
+        self.ask(&DecoderCall::Open {
+            path: path.into(),
+            cpu_seconds,
+        })
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> Result<T, DecodeError> {
-        let reply = self.running.as_mut().and_then(|running| running.ask(request).ok());
+        let reply = self
+            .running
+            .as_mut()
+            .and_then(|running| running.ask(request).ok());
         reply.unwrap_or_else(|| {
             self.running = None;
             Err(DecodeError::Overwhelmed)
@@ -84,8 +100,13 @@ impl OpenFile<'_> {
 
     pub fn render(&mut self, page: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
         let page: RenderedPage = self.decoder.ask(&DecoderCall::Render { page, wanted })?;
-        let whole = page.grey.iter().all(Raster::is_whole) && page.preview.iter().all(Raster::is_whole);
-        if whole { Ok(page) } else { Err(DecodeError::Damaged) }
+        let whole =
+            page.grey.iter().all(Raster::is_whole) && page.preview.iter().all(Raster::is_whole);
+        if whole {
+            Ok(page)
+        } else {
+            Err(DecodeError::Damaged)
+        }
     }
 }
 
@@ -105,12 +126,21 @@ impl Running {
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()?;
-        let (requests, mut pipe) = child.stdin.take().zip(child.stderr.take()).expect("both are piped");
+        let (requests, mut pipe) = child
+            .stdin
+            .take()
+            .zip(child.stderr.take())
+            .expect("both are piped");
         let (sender, replies) = mpsc::sync_channel(0);
-        let running = Self { child, requests, replies };
+        let running = Self {
+            child,
+            requests,
+            replies,
+        };
         // A pipe cannot be read with a timeout, but a channel can.
-        thread::Builder::new()
-            .spawn(move || while wire::receive(&mut pipe).is_ok_and(|frame| sender.send(frame).is_ok()) {})?;
+        thread::Builder::new().spawn(move || {
+            while wire::receive(&mut pipe).is_ok_and(|frame| sender.send(frame).is_ok()) {}
+        })?;
         Ok(running)
     }
 
@@ -120,7 +150,12 @@ impl Running {
 
     fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> io::Result<T> {
         wire::send(&mut self.requests, request)?;
-        wire::parse(&self.replies.recv_timeout(PATIENCE).map_err(io::Error::other)?)
+        wire::parse(
+            &self
+                .replies
+                .recv_timeout(PATIENCE)
+                .map_err(io::Error::other)?,
+        )
     }
 }
 

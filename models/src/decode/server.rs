@@ -7,7 +7,8 @@ use super::pdf::Pdf;
 use super::strip::Strip;
 use super::wire::{self, DecoderCall};
 use super::{
-    DecodeError, Decoded, Make, RenderedPage, Renderings, heic, limits, office, picture, signed, table, tiff,
+    DecodeError, Decoded, Make, RenderedPage, Renderings, heic, limits, office, picture, signed,
+    table, tiff,
 };
 
 /// What extracting the text of one page may cost, out of the file's allowance.
@@ -17,7 +18,10 @@ const TEXT_CPU_SECONDS: u64 = 2;
 ///
 /// Every program that makes a [`Checker`](crate::Checker) calls this first.
 pub fn serve_decoder_if_asked() {
-    if env::args_os().nth(1).is_some_and(|argument| argument == wire::SERVE) {
+    if env::args_os()
+        .nth(1)
+        .is_some_and(|argument| argument == wire::SERVE)
+    {
         limits::confine();
         // Standard error carries the replies, and nothing can be trusted after a panic.
         panic::set_hook(Box::new(|_| process::exit(1)));
@@ -44,7 +48,9 @@ fn serve() -> io::Result<()> {
                 limits::stop_at(deadline);
                 wire::send(&mut replies, &text)?;
             }
-            DecoderCall::Render { page, wanted } => wire::send(&mut replies, &file.render(page, wanted))?,
+            DecoderCall::Render { page, wanted } => {
+                wire::send(&mut replies, &file.render(page, wanted))?
+            }
         }
     }
     Ok(())

@@ -10,14 +10,24 @@ const FIRST_OPTION: u8 = 0xA0;
 const MAX_DEPTH: usize = 32;
 
 pub fn is_signed(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x30") && bytes.windows(SIGNED_DATA.len()).take(8).any(|part| part == SIGNED_DATA)
+    bytes.starts_with(b"\x30")
+        && bytes
+            .windows(SIGNED_DATA.len())
+            .take(8)
+            .any(|part| part == SIGNED_DATA)
 }
 
 pub fn document(mut bytes: &[u8]) -> Result<Vec<u8>, DecodeError> {
     let whole = Element::take(&mut bytes, 0).ok_or(DecodeError::Damaged)?;
     // ContentInfo, its content, SignedData, and that one's third part.
-    let wrapper = [1, 0, 2].iter().try_fold(&whole, |element, &position| element.parts.get(position));
-    let content = wrapper.ok_or(DecodeError::Damaged)?.parts.iter().find(|part| part.tag == FIRST_OPTION);
+    let wrapper = [1, 0, 2]
+        .iter()
+        .try_fold(&whole, |element, &position| element.parts.get(position));
+    let content = wrapper
+        .ok_or(DecodeError::Damaged)?
+        .parts
+        .iter()
+        .find(|part| part.tag == FIRST_OPTION);
     Ok(content.ok_or(DecodeError::OnlySignature)?.octets())
 }
 
@@ -29,18 +39,18 @@ struct Element<'a> {
 
 impl<'a> Element<'a> {
     fn take(rest: &mut &'a [u8], depth: usize) -> Option<Self> {
-        let &[tag, first] = rest.split_off(..2)? else { return None };
+        let &[tag, first] = rest.split_off(..2)? else {
+            return None;
+        };
         let length = match first {
             _ if depth > MAX_DEPTH => return None,
             0x80 => None,
             ..0x80 => Some(usize::from(first)),
             _ => {
                 let digits = rest.split_off(..usize::from(first & 0x7F))?;
-                Some(
-                    digits
-                        .iter()
-                        .try_fold(0_usize, |sum, &digit| Some(sum.checked_mul(256)? + usize::from(digit)))?,
-                )
+                Some(digits.iter().try_fold(0_usize, |sum, &digit| {
+                    Some(sum.checked_mul(256)? + usize::from(digit))
+                })?)
             }
         };
         let mut parts = Vec::new();
@@ -49,7 +59,11 @@ impl<'a> Element<'a> {
                 parts.push(Self::take(rest, depth + 1)?);
             }
             rest.split_off(..2)?;
-            return Some(Self { tag, value: &[], parts });
+            return Some(Self {
+                tag,
+                value: &[],
+                parts,
+            });
         };
         let value = rest.split_off(..length)?;
         let has_parts = tag & 0x20 != 0;

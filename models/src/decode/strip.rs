@@ -15,11 +15,25 @@ impl Strip {
     }
 
     pub fn render(&self, index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
-        let Rgb { width, height, pixels } = &self.0;
+        let Rgb {
+            width,
+            height,
+            pixels,
+        } = &self.0;
         let top = index as usize * self.step();
         let bottom = (top + self.step() + self.overlap()).min(*height);
-        let pixels = pixels.get(top * width * 3..bottom * width * 3).ok_or(DecodeError::Damaged)?.to_vec();
-        Ok(RenderedPage::new(Rgb { width: *width, height: bottom - top, pixels }, wanted))
+        let pixels = pixels
+            .get(top * width * 3..bottom * width * 3)
+            .ok_or(DecodeError::Damaged)?
+            .to_vec();
+        Ok(RenderedPage::new(
+            Rgb {
+                width: *width,
+                height: bottom - top,
+                pixels,
+            },
+            wanted,
+        ))
     }
 
     /// From the top of one page to the top of the next. All pages are of one height, about that of A4.

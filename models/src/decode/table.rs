@@ -23,8 +23,8 @@ pub fn of_workbook(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     if let Err(XlsError::Password) = calamine::Xls::new(Cursor::new(bytes)) {
         return Err(DecodeError::NeedsPassword);
     }
-    let mut workbook =
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| DecodeError::Unsupported)?;
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
+        .map_err(|_| DecodeError::Unsupported)?;
     let listed = workbook.sheets_metadata().to_vec();
     let mut room = MAX_BYTES;
     let mut sheets = Vec::new();
@@ -50,12 +50,20 @@ pub fn of_text(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     detector.feed(start, start.len() == bytes.len());
     let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(start);
     // DOS programs end a file with this one.
-    if text.chars().any(|c| c.is_control() && !c.is_whitespace() && c != '\x1A') {
+    if text
+        .chars()
+        .any(|c| c.is_control() && !c.is_whitespace() && c != '\x1A')
+    {
         return Err(DecodeError::Unsupported);
     }
     let mut room = MAX_BYTES;
     let mut sheet = if text.trim_start().starts_with('<') {
-        start_of(marked_up_rows(&text).ok_or(DecodeError::Unsupported)?.into_iter(), &mut room)
+        start_of(
+            marked_up_rows(&text)
+                .ok_or(DecodeError::Unsupported)?
+                .into_iter(),
+            &mut room,
+        )
     } else if let Some(separator) = separator(&text) {
         start_of(records(&text, separator), &mut room)
     } else {
@@ -68,7 +76,11 @@ pub fn of_text(bytes: &[u8]) -> Result<Decoded, DecodeError> {
 fn start_of(rows: impl Iterator<Item = Vec<String>>, room: &mut usize) -> Sheet {
     let mut sheet = Sheet::default();
     for mut row in rows {
-        row.truncate(row.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1));
+        row.truncate(
+            row.iter()
+                .rposition(|cell| !cell.trim().is_empty())
+                .map_or(0, |last| last + 1),
+        );
         if row.is_empty() {
             continue;
         }
@@ -98,7 +110,10 @@ fn cell_text(cell: &Data) -> String {
             }
         },
         // Sums leave a tail of binary noise, which a spreadsheet never shows.
-        Data::Float(number) => format!("{number:.8}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        Data::Float(number) => format!("{number:.8}")
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .to_owned(),
         other => other.to_string(),
     }
 }
@@ -106,13 +121,26 @@ fn cell_text(cell: &Data) -> String {
 /// The one that splits most rows alike. Without such a one, splitting would only take commas out of the text.
 fn separator(text: &str) -> Option<u8> {
     let agreement = |separator| {
-        let widths: Vec<_> = records(text, separator).take(MAX_ROWS).map(|row| row.len()).collect();
+        let widths: Vec<_> = records(text, separator)
+            .take(MAX_ROWS)
+            .map(|row| row.len())
+            .collect();
         let mut rows_by_width = HashMap::<usize, usize>::new();
-        widths.iter().for_each(|&width| *rows_by_width.entry(width).or_default() += 1);
-        let (rows, width) = rows_by_width.into_iter().map(|(width, rows)| (rows, width)).max()?;
+        widths
+            .iter()
+            .for_each(|&width| *rows_by_width.entry(width).or_default() += 1);
+        let (rows, width) = rows_by_width
+            .into_iter()
+            .map(|(width, rows)| (rows, width))
+            .max()?;
         (width > 1 && 3 * rows >= 2 * widths.len()).then_some((rows, width, separator))
     };
-    b",;\t|".iter().copied().filter_map(agreement).max().map(|(.., separator)| separator)
+    b",;\t|"
+        .iter()
+        .copied()
+        .filter_map(agreement)
+        .max()
+        .map(|(.., separator)| separator)
 }
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
@@ -121,7 +149,10 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    reader.into_records().flatten().map(|record| record.iter().map(str::to_owned).collect())
+    reader
+        .into_records()
+        .flatten()
+        .map(|record| record.iter().map(str::to_owned).collect())
 }
 
 /// The rows of HTML, or of Excel's older XML, with any text around them as rows too. `None` if it has no cells.
@@ -146,9 +177,11 @@ fn marked_up_rows(markup: &str) -> Option<Vec<Vec<String>>> {
                     | "worksheetoptions" => {
                         reader.read_to_end(tag.name()).ok()?;
                     }
-                    "br" | "p" | "div" => {
-                        rows.last_mut()?.last_mut().into_iter().for_each(|cell| cell.push(' '))
-                    }
+                    "br" | "p" | "div" => rows
+                        .last_mut()?
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|cell| cell.push(' ')),
                     _ => {}
                 }
                 continue;
@@ -159,7 +192,8 @@ fn marked_up_rows(markup: &str) -> Option<Vec<Vec<String>>> {
             }
             Event::Text(run) => run.xml10_content().into_owned(),
             Event::GeneralRef(name) => {
-                html_escape::decode_html_entities(&format!("&{};", name.xml10_content())).into_owned()
+                html_escape::decode_html_entities(&format!("&{};", name.xml10_content()))
+                    .into_owned()
             }
             Event::Eof => break,
             _ => continue,

@@ -77,19 +77,30 @@ pub struct Mention {
 pub fn mentions(folded: &str) -> Vec<Mention> {
     let mention = |found: Captures<'_>| {
         let (unit, readings) = interpret(&found)?;
-        Some(Mention { at: found.get_match().range(), unit, readings }).filter(|it| !it.readings.is_empty())
+        Some(Mention {
+            at: found.get_match().range(),
+            unit,
+            readings,
+        })
+        .filter(|it| !it.readings.is_empty())
     };
     MENTION.captures_iter(folded).filter_map(mention).collect()
 }
 
 /// The number of the month that this word names.
 pub fn month_named(word: &str) -> Option<i8> {
-    (1..).zip(MONTHS).find(|(_, names)| names.split('|').any(|name| name == word)).map(|(month, _)| month)
+    (1..)
+        .zip(MONTHS)
+        .find(|(_, names)| names.split('|').any(|name| name == word))
+        .map(|(month, _)| month)
 }
 
 fn interpret(found: &Captures<'_>) -> Option<(Unit, Vec<Days>)> {
-    let part =
-        |prefix: &str| (1..=9).find_map(|form| found.name(&format!("{prefix}{form}"))).map(|it| it.as_str());
+    let part = |prefix: &str| {
+        (1..=9)
+            .find_map(|form| found.name(&format!("{prefix}{form}")))
+            .map(|it| it.as_str())
+    };
     let number = |name: &str| found.name(name)?.as_str().parse::<i8>().ok();
     let year = match part("y")?.parse::<i16>().ok()? {
         short @ 0..70 => 2000 + short,
@@ -97,23 +108,44 @@ fn interpret(found: &Captures<'_>) -> Option<(Unit, Vec<Days>)> {
         year => year,
     };
     let month = part("m").and_then(|month| month.parse().ok().or_else(|| month_named(month)));
-    let day = |month, day| Date::new(year, month, day).ok().map(|date| Days { first: date, last: date });
+    let day = |month, day| {
+        Date::new(year, month, day).ok().map(|date| Days {
+            first: date,
+            last: date,
+        })
+    };
 
     if let Some((a, b)) = number("a").zip(number("b")) {
         return Some((Unit::Day, day(b, a).into_iter().chain(day(a, b)).collect()));
     }
     let (unit, first, last) = match (month, part("d"), found.name("next")) {
-        (Some(month), Some(number), _) => return Some((Unit::Day, vec![day(month, number.parse().ok()?)?])),
+        (Some(month), Some(number), _) => {
+            return Some((Unit::Day, vec![day(month, number.parse().ok()?)?]));
+        }
         (Some(month), None, _) => {
             let first = Date::new(year, month, 1).ok()?;
             (Unit::Month, first, first.last_of_month())
         }
-        (None, _, Some(next)) => match (next.as_str().parse::<i16>().ok()? - year).rem_euclid(100) {
-            1 => (Unit::SplitYear, Date::new(year, 4, 6).ok()?, Date::new(year + 1, 4, 5).ok()?),
-            years @ 2..10 => (Unit::Year, Date::new(year, 1, 1).ok()?, Date::new(year + years, 12, 31).ok()?),
-            _ => return None,
-        },
-        (None, _, None) => (Unit::Year, Date::new(year, 1, 1).ok()?, Date::new(year, 12, 31).ok()?),
+        (None, _, Some(next)) => {
+            match (next.as_str().parse::<i16>().ok()? - year).rem_euclid(100) {
+                1 => (
+                    Unit::SplitYear,
+                    Date::new(year, 4, 6).ok()?,
+                    Date::new(year + 1, 4, 5).ok()?,
+                ),
+                years @ 2..10 => (
+                    Unit::Year,
+                    Date::new(year, 1, 1).ok()?,
+                    Date::new(year + years, 12, 31).ok()?,
+                ),
+                _ => return None,
+            }
+        }
+        (None, _, None) => (
+            Unit::Year,
+            Date::new(year, 1, 1).ok()?,
+            Date::new(year, 12, 31).ok()?,
+        ),
     };
     Some((unit, vec![Days { first, last }]))
 }
@@ -127,14 +159,31 @@ mod tests {
     use super::*;
     use crate::kinds::fold;
 
-    const FORMATS: &[&str] =
-        &["%F", "%d/%m/%Y", "%m/%d/%Y", "%-d.%-m.%y", "%-d %B %Y", "%b %-d, %Y", "%d-%b-%y", "%d%b%Y"];
+    const FORMATS: &[&str] = &[
+        "%F",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%-d.%-m.%y",
+        "%-d %B %Y",
+        "%b %-d, %Y",
+        "%d-%b-%y",
+        "%d%b%Y",
+    ];
 
     #[test]
     fn months_are_read_in_five_languages() {
-        for text in ["1st March 2026", "1er mars 2026", "1. März 2026", "1 de marzo de 2026", "1 maart 2026"]
-        {
-            assert_eq!(mentions(&fold(text))[0].readings[0].first, jiff::civil::date(2026, 3, 1), "{text}");
+        for text in [
+            "1st March 2026",
+            "1er mars 2026",
+            "1. März 2026",
+            "1 de marzo de 2026",
+            "1 maart 2026",
+        ] {
+            assert_eq!(
+                mentions(&fold(text))[0].readings[0].first,
+                jiff::civil::date(2026, 3, 1),
+                "{text}"
+            );
         }
     }
 

@@ -14,10 +14,14 @@ use crate::kinds::fold;
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let labels = "4b|exp|expires(?: on)?|expiry|expiration|valid (?:until|thru|to)|expire le|valable jusqu.au|\
                   gultig bis|valido hasta|validez|caducidad|geldig tot";
-    Regex::new(&format!(r"(?:^|[^a-z])(?:4b ?)?(?:{labels})(?: date)?[.: ]*")).expect("a valid pattern")
+    Regex::new(&format!(
+        r"(?:^|[^a-z])(?:4b ?)?(?:{labels})(?: date)?[.: ]*"
+    ))
+    .expect("a valid pattern")
 });
-static OLD_ONE_WANTED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b(old|previous|former|expired|cancell?ed)\b").expect("a valid pattern"));
+static OLD_ONE_WANTED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(old|previous|former|expired|cancell?ed)\b").expect("a valid pattern")
+});
 
 /// The expiry date: from the machine-readable zone, or else the latest that the print could mean.
 pub fn stated(text: &str) -> Option<Date> {
@@ -29,13 +33,23 @@ pub fn stated(text: &str) -> Option<Date> {
         });
         dates.flatten().map(|days| days.last).max()
     };
-    text.lines().filter_map(zone::expiry).max().or_else(|| text.lines().filter_map(printed).max())
+    text.lines()
+        .filter_map(zone::expiry)
+        .max()
+        .or_else(|| text.lines().filter_map(printed).max())
 }
 
 pub fn flag(title: &str, text: &str, today: Date) -> Option<Flag> {
-    let expiry = stated(text).filter(|&expiry| expiry < today && !OLD_ONE_WANTED.is_match(&fold(title)))?;
-    let message = format!("This seems to have expired on {}.", expiry.strftime("%-d %B %Y"));
-    Some(Flag { code: FlagCode::Expired, message })
+    let expiry =
+        stated(text).filter(|&expiry| expiry < today && !OLD_ONE_WANTED.is_match(&fold(title)))?;
+    let message = format!(
+        "This seems to have expired on {}.",
+        expiry.strftime("%-d %B %Y")
+    );
+    Some(Flag {
+        code: FlagCode::Expired,
+        message,
+    })
 }
 
 #[cfg(test)]
@@ -52,7 +66,10 @@ mod tests {
     fn only_a_labelled_date_counts() {
         assert!(is_flagged("Licence", "4a. 19.01.2013 4b. 18.01.2023"));
         assert!(is_flagged("Licence", "EXP08/31/2024"));
-        assert!(!is_flagged("Licence", "Expiry\nDOB 08/31/1977\nISS 08/31/2020"));
+        assert!(!is_flagged(
+            "Licence",
+            "Expiry\nDOB 08/31/1977\nISS 08/31/2020"
+        ));
     }
 
     #[test]

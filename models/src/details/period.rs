@@ -26,7 +26,8 @@ static QUARTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bq([1-4])\b"));
 static UNTIL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^ *([-–—]|to|through|thru|au|bis|al|a|tot|t/m) *$"));
 /// What comes before the year of a form's design, or of a law, and not of its contents.
-static EDITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(rev|revised|copyright|©|act|hmrc)[ .]*$"));
+static EDITION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(rev|revised|copyright|©|act|hmrc)[ .]*$"));
 
 /// The days that a wording asks about, generously drawn.
 pub fn asked(title: &str, kind: &Kind) -> Option<Days> {
@@ -36,19 +37,32 @@ pub fn asked(title: &str, kind: &Kind) -> Option<Days> {
     let mut first = readings().map(|days| days.first).min()?;
     let mut last = readings().map(|days| days.last).max()?;
     // "January to March 2026" gives the year once.
-    let months =
-        title[..mentions[0].at.start].split(|c: char| !c.is_alphabetic()).find_map(dates::month_named);
-    let has_one_end = mentions.len() == 1 && months.is_none() && mentions[0].unit != Unit::SplitYear;
+    let months = title[..mentions[0].at.start]
+        .split(|c: char| !c.is_alphabetic())
+        .find_map(dates::month_named);
+    let has_one_end =
+        mentions.len() == 1 && months.is_none() && mentions[0].unit != Unit::SplitYear;
     if !(kind.dated || kind.yearly)
         || OPEN_ENDED.is_match(&title)
         || has_one_end && FROM_OR_TO.is_match(&title)
     {
         return None;
     }
-    let quarters: Vec<i8> = QUARTER.captures_iter(&title).filter_map(|found| found[1].parse().ok()).collect();
+    let quarters: Vec<i8> = QUARTER
+        .captures_iter(&title)
+        .filter_map(|found| found[1].parse().ok())
+        .collect();
     if let Some(month) = months {
         first = Date::new(first.year() - i16::from(month > first.month()), month, 1).ok()?;
-    } else if let ([quarter], [Mention { unit: Unit::Year, .. }]) = (&quarters[..], &mentions[..]) {
+    } else if let (
+        [quarter],
+        [
+            Mention {
+                unit: Unit::Year, ..
+            },
+        ],
+    ) = (&quarters[..], &mentions[..])
+    {
         first = Date::new(first.year(), quarter * 3 - 2, 1).ok()?;
         last = (first + 2.months()).last_of_month();
     } else if mentions[0].unit == Unit::Year && !kind.yearly && FISCAL.is_match(&title) {
@@ -63,23 +77,43 @@ pub fn flag(title: &str, kind: &Kind, text: &str, is_whole: bool) -> Option<Flag
     let wanted = asked(title, kind)?;
     let text = fold(text);
     let mut mentions = dates::mentions(&text);
-    mentions.retain(|it| !EDITION.is_match(&text[..it.at.start]) && (kind.yearly || it.unit != Unit::Year));
+    mentions.retain(|it| {
+        !EDITION.is_match(&text[..it.at.start]) && (kind.yearly || it.unit != Unit::Year)
+    });
 
     // A stated period settles it: February's statement is printed in March.
     let mut evidence = ranges(&text, &mentions);
-    let slack = if evidence.is_empty() && !kind.yearly { 7.days() } else { 0.days() };
+    let slack = if evidence.is_empty() && !kind.yearly {
+        7.days()
+    } else {
+        0.days()
+    };
     if evidence.is_empty() && is_whole {
         evidence = mentions;
     }
-    let wanted = Days { first: wanted.first, last: wanted.last + slack };
-    if evidence.iter().flat_map(|mention| &mention.readings).any(|days| days.overlaps(wanted)) {
+    let wanted = Days {
+        first: wanted.first,
+        last: wanted.last + slack,
+    };
+    if evidence
+        .iter()
+        .flat_map(|mention| &mention.readings)
+        .any(|days| days.overlaps(wanted))
+    {
         return None;
     }
     // The date nearest to the one wanted is the likeliest to be the document's own.
-    let nearest = evidence.iter().min_by_key(|it| (it.readings[0].first - wanted.first).get_days().abs())?;
-    let message =
-        format!("This seems to be for another period: it says “{}”.", quote(&text[nearest.at.clone()]));
-    Some(Flag { code: FlagCode::WrongPeriod, message })
+    let nearest = evidence
+        .iter()
+        .min_by_key(|it| (it.readings[0].first - wanted.first).get_days().abs())?;
+    let message = format!(
+        "This seems to be for another period: it says “{}”.",
+        quote(&text[nearest.at.clone()])
+    );
+    Some(Flag {
+        code: FlagCode::WrongPeriod,
+        message,
+    })
 }
 
 /// Whether the text names the period that it covers, so that its other dates do not matter.
@@ -93,16 +127,34 @@ fn ranges(text: &str, mentions: &[Mention]) -> Vec<Mention> {
     let range = |pair: &[Mention]| {
         let [from, to] = pair else { return None };
         // Both ends are written the same way round.
-        let ends = from.readings.iter().cycle().zip(to.readings.iter().cycle()).take(2);
-        let mut readings: Vec<_> = ends.map(|(from, to)| Days { first: from.first, last: to.last }).collect();
+        let ends = from
+            .readings
+            .iter()
+            .cycle()
+            .zip(to.readings.iter().cycle())
+            .take(2);
+        let mut readings: Vec<_> = ends
+            .map(|(from, to)| Days {
+                first: from.first,
+                last: to.last,
+            })
+            .collect();
         readings.retain(|days| days.first <= days.last);
         let length = |days: &Days| (days.last - days.first).get_days();
         // 01/02 to 28/02 starts on 1 February, not on 2 January.
         if from.readings.len() != to.readings.len() {
-            readings = readings.into_iter().min_by_key(length).into_iter().collect();
+            readings = readings
+                .into_iter()
+                .min_by_key(length)
+                .into_iter()
+                .collect();
         }
         let is_range = UNTIL.is_match(&text[from.at.end..to.at.start]) && !readings.is_empty();
-        is_range.then_some(Mention { at: from.at.start..to.at.end, unit: from.unit, readings })
+        is_range.then_some(Mention {
+            at: from.at.start..to.at.end,
+            unit: from.unit,
+            readings,
+        })
     };
     mentions.windows(2).filter_map(range).collect()
 }
@@ -113,7 +165,11 @@ fn quote(folded: &str) -> String {
         Some(_) => word[..1].to_uppercase() + &word[1..],
         None => word.to_owned(),
     };
-    folded.split_whitespace().map(restore).collect::<Vec<_>>().join(" ")
+    folded
+        .split_whitespace()
+        .map(restore)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[cfg(test)]
@@ -124,17 +180,39 @@ mod tests {
     use super::*;
 
     fn statement(title: &str, text: &str) -> Option<String> {
-        flag(title, &Kind { dated: true, ..Kind::default() }, text, true).map(|flag| flag.message)
+        flag(
+            title,
+            &Kind {
+                dated: true,
+                ..Kind::default()
+            },
+            text,
+            true,
+        )
+        .map(|flag| flag.message)
     }
 
     fn tax_form(title: &str, text: &str) -> Option<String> {
-        flag(title, &Kind { yearly: true, ..Kind::default() }, text, true).map(|flag| flag.message)
+        flag(
+            title,
+            &Kind {
+                yearly: true,
+                ..Kind::default()
+            },
+            text,
+            true,
+        )
+        .map(|flag| flag.message)
     }
 
     #[test]
     fn a_stated_period_outweighs_the_day_of_printing_and_is_quoted() {
-        let message = statement("March 2026", "Printed 2 March 2026\n1 February 2026 to 28 February 2026");
-        let quoted = "This seems to be for another period: it says “1 February 2026 to 28 February 2026”.";
+        let message = statement(
+            "March 2026",
+            "Printed 2 March 2026\n1 February 2026 to 28 February 2026",
+        );
+        let quoted =
+            "This seems to be for another period: it says “1 February 2026 to 28 February 2026”.";
         assert_eq!(message.as_deref(), Some(quoted));
     }
 
@@ -152,7 +230,18 @@ mod tests {
         ] {
             assert_eq!(statement(title, text), None, "{title}: {text}");
         }
-        assert_eq!(flag("March 2026", &Kind { dated: true, ..Kind::default() }, "1 May 2026", false), None);
+        assert_eq!(
+            flag(
+                "March 2026",
+                &Kind {
+                    dated: true,
+                    ..Kind::default()
+                },
+                "1 May 2026",
+                false
+            ),
+            None
+        );
     }
 
     #[test]

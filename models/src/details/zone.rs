@@ -7,11 +7,13 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::Regex;
 
-static FIRST_LINE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^([PIACV])[A-Z<0-9][A-Z][A-Z<]{2}[A-Z0-9<]*<<").expect("a valid pattern"));
+static FIRST_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([PIACV])[A-Z<0-9][A-Z][A-Z<]{2}[A-Z0-9<]*<<").expect("a valid pattern")
+});
 /// Birth date and expiry date, each with its check digit, around the holder's sex.
-static DATES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("([0-9]{6})([0-9])[MFX<]([0-9]{6})([0-9])").expect("a valid pattern"));
+static DATES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("([0-9]{6})([0-9])[MFX<]([0-9]{6})([0-9])").expect("a valid pattern")
+});
 
 /// The letter that says what the document is: P for a passport, V for a visa, I, A or C for a card.
 pub fn document_code(line: &str) -> Option<char> {
@@ -33,7 +35,11 @@ pub fn expiry(line: &str) -> Option<Date> {
     let holds = |field, check: &str| check.chars().all(|digit| mrz::verify(field, digit));
     let century = if expiry < "700000" { "20" } else { "19" };
     let date = Date::strptime("%Y%m%d", format!("{century}{expiry}")).ok();
-    if holds(birth, birth_check) && holds(expiry, expiry_check) { date } else { None }
+    if holds(birth, birth_check) && holds(expiry, expiry_check) {
+        date
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -48,7 +54,11 @@ mod tests {
             let field = date.strftime("%y%m%d").to_string();
             format!("{field}{}", mrz::check_digit(&field).unwrap())
         };
-        format!("X4RTBPFW46UTO{}F{}<<<<<<<<06", checked(birth), checked(expires))
+        format!(
+            "X4RTBPFW46UTO{}F{}<<<<<<<<06",
+            checked(birth),
+            checked(expires)
+        )
     }
 
     #[test]

@@ -22,16 +22,27 @@ enum Sense {
 
 static SENSES: LazyLock<Phrases<Sense>> = LazyLock::new(|| {
     let wordings = &CATALOGUE.wordings;
-    let kinds = CATALOGUE.kinds.iter().map(|kind| (&kind.asked_as, Sense::Kind(kind)));
-    let purposes = wordings.purposes.iter().map(|purpose| (&purpose.asked_as, Sense::Purpose(purpose)));
+    let kinds = CATALOGUE
+        .kinds
+        .iter()
+        .map(|kind| (&kind.asked_as, Sense::Kind(kind)));
+    let purposes = wordings
+        .purposes
+        .iter()
+        .map(|purpose| (&purpose.asked_as, Sense::Purpose(purpose)));
     let lists = kinds.chain(purposes).chain([
         (&wordings.any_document, Sense::AnyDocument),
         (&wordings.any_picture, Sense::AnyPicture),
         (&wordings.portraits, Sense::Portrait),
     ]);
-    let papers = wordings.papers.iter().map(|word| (word, Sense::Paper(word)));
+    let papers = wordings
+        .papers
+        .iter()
+        .map(|word| (word, Sense::Paper(word)));
     Phrases::exact(
-        lists.flat_map(|(list, sense)| list.iter().map(move |phrase| (phrase, sense))).chain(papers),
+        lists
+            .flat_map(|(list, sense)| list.iter().map(move |phrase| (phrase, sense)))
+            .chain(papers),
     )
 });
 
@@ -63,12 +74,16 @@ impl Asked {
             in_full: format!("{}\n{description}", wording.title),
             ..Self::default()
         };
-        let mut names: Vec<_> = title.iter().filter_map(|&sense| asked.allow(sense)).collect();
+        let mut names: Vec<_> = title
+            .iter()
+            .filter_map(|&sense| asked.allow(sense))
+            .collect();
         names.dedup();
         let has = |wanted: &dyn Fn(&Sense) -> bool| title.iter().any(wanted);
         let names_paper = has(&|sense| matches!(sense, Sense::Paper(_)));
         // "Statement for your current account" names one paper twice. "Passport application" names another.
-        let names_another = has(&|sense| matches!(sense, Sense::Paper(word) if !asked.is_called(word)));
+        let names_another =
+            has(&|sense| matches!(sense, Sense::Paper(word) if !asked.is_called(word)));
         let is_picture = if names.is_empty() {
             !names_paper && has(&|sense| matches!(sense, Sense::AnyPicture | Sense::Portrait))
         } else {
@@ -77,7 +92,8 @@ impl Asked {
 
         asked.wants_picture = is_picture;
         asked.is_paper = !is_picture && (names_paper || !names.is_empty());
-        asked.is_open = is_picture || names.is_empty() && has(&|sense| matches!(sense, Sense::AnyDocument));
+        asked.is_open =
+            is_picture || names.is_empty() && has(&|sense| matches!(sense, Sense::AnyDocument));
         asked.name = match names[..] {
             _ if names.is_empty() || names_another || is_picture => None,
             [name] => Some(name),
@@ -105,7 +121,10 @@ impl Asked {
     }
 
     fn is_called(&self, word: &str) -> bool {
-        let mut names = self.accepted.iter().flat_map(|kind| kind.asked_as.iter().chain(kind.titles.iter()));
+        let mut names = self
+            .accepted
+            .iter()
+            .flat_map(|kind| kind.asked_as.iter().chain(kind.titles.iter()));
         names.any(|name| name.split(' ').any(|part| part == word))
     }
 
@@ -125,7 +144,11 @@ impl Asked {
 }
 
 fn senses(text: &str) -> Vec<Sense> {
-    SENSES.find(&Squashed::new(text)).iter().map(|found| *found.meaning).collect()
+    SENSES
+        .find(&Squashed::new(text))
+        .iter()
+        .map(|found| *found.meaning)
+        .collect()
 }
 
 #[cfg(test)]
@@ -133,7 +156,10 @@ mod tests {
     use super::*;
 
     fn asked(title: &str) -> Asked {
-        Asked::new(&Wording { title: title.to_owned(), description: None })
+        Asked::new(&Wording {
+            title: title.to_owned(),
+            description: None,
+        })
     }
 
     #[test]
@@ -154,7 +180,12 @@ mod tests {
 
     #[test]
     fn a_known_word_inside_another_thing_is_not_that_kind() {
-        for title in ["Passport application", "Passport photo", "Letter about the invoice", "Tax ID"] {
+        for title in [
+            "Passport application",
+            "Passport photo",
+            "Letter about the invoice",
+            "Tax ID",
+        ] {
             assert!(!asked(title).is_catalogued(), "{title}");
         }
     }

@@ -17,7 +17,10 @@ const WORDINGS: &str = include_str!("../../kinds/wordings.toml");
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     let kinds: BTreeMap<String, Kind> = toml::from_str(KINDS).expect("a test parses the kinds");
     Catalogue {
-        kinds: kinds.into_iter().map(|(id, kind)| Kind { id, ..kind }).collect(),
+        kinds: kinds
+            .into_iter()
+            .map(|(id, kind)| Kind { id, ..kind })
+            .collect(),
         wordings: toml::from_str(WORDINGS).expect("a test parses the wordings"),
     }
 });
@@ -29,7 +32,9 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn named<'a>(&'a self, ids: &'a KindList) -> impl Iterator<Item = &'a Kind> {
-        self.kinds.iter().filter(|kind| ids.iter().any(|id| id == kind.id))
+        self.kinds
+            .iter()
+            .filter(|kind| ids.iter().any(|id| id == kind.id))
     }
 }
 
@@ -85,7 +90,10 @@ pub struct KindList(String);
 
 impl KindList {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.split(',').map(str::trim).filter(|phrase| !phrase.is_empty())
+        self.0
+            .split(',')
+            .map(str::trim)
+            .filter(|phrase| !phrase.is_empty())
     }
 }
 
@@ -95,18 +103,31 @@ mod tests {
 
     #[test]
     fn every_kind_that_is_referred_to_exists() {
-        let of_kinds = CATALOGUE.kinds.iter().flat_map(|kind| [&kind.accepts, &kind.tolerates]);
-        let of_purposes =
-            CATALOGUE.wordings.purposes.iter().flat_map(|use_| [&use_.accepts, &use_.tolerates]);
+        let of_kinds = CATALOGUE
+            .kinds
+            .iter()
+            .flat_map(|kind| [&kind.accepts, &kind.tolerates]);
+        let of_purposes = CATALOGUE
+            .wordings
+            .purposes
+            .iter()
+            .flat_map(|use_| [&use_.accepts, &use_.tolerates]);
         for id in of_kinds.chain(of_purposes).flat_map(KindList::iter) {
-            assert!(CATALOGUE.kinds.iter().any(|kind| kind.id == id), "no kind is called {id}");
+            assert!(
+                CATALOGUE.kinds.iter().any(|kind| kind.id == id),
+                "no kind is called {id}"
+            );
         }
     }
 
     #[test]
     fn every_kind_has_a_name_that_fits_a_sentence_and_words_to_know_it_by() {
         for kind in &CATALOGUE.kinds {
-            assert!(kind.name.starts_with("a ") || kind.name.starts_with("an "), "{}", kind.id);
+            assert!(
+                kind.name.starts_with("a ") || kind.name.starts_with("an "),
+                "{}",
+                kind.id
+            );
             assert!(kind.terms.iter().next().is_some(), "{}", kind.id);
         }
     }

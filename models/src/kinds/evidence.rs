@@ -29,8 +29,14 @@ type Clue = (&'static Kind, Role);
 
 static CLUES: LazyLock<Phrases<Clue>> = LazyLock::new(|| {
     Phrases::forgiving(CATALOGUE.kinds.iter().flat_map(|kind| {
-        let lists = [(&kind.titles, Role::Title), (&kind.terms, Role::Term), (&kind.hints, Role::Hint)];
-        lists.into_iter().flat_map(move |(list, role)| list.iter().map(move |phrase| (phrase, (kind, role))))
+        let lists = [
+            (&kind.titles, Role::Title),
+            (&kind.terms, Role::Term),
+            (&kind.hints, Role::Hint),
+        ];
+        lists
+            .into_iter()
+            .flat_map(move |(list, role)| list.iter().map(move |phrase| (phrase, (kind, role))))
     }))
 });
 
@@ -67,7 +73,10 @@ impl Evidence {
                     Role::Term => TERM,
                     Role::Hint => HINT,
                 };
-                let (_, best) = self.clues.entry(found.id).or_insert((*found.meaning, weight));
+                let (_, best) = self
+                    .clues
+                    .entry(found.id)
+                    .or_insert((*found.meaning, weight));
                 *best = best.max(weight);
             }
         }
@@ -82,27 +91,42 @@ impl Evidence {
         let mut titles = 0.0;
         let mut terms = 0.0;
         let mut hints = 0.0_f32;
-        for &((_, role), weight) in self.clues.values().filter(|((of, _), _)| std::ptr::eq(*of, kind)) {
+        for &((_, role), weight) in self
+            .clues
+            .values()
+            .filter(|((of, _), _)| std::ptr::eq(*of, kind))
+        {
             match role {
                 Role::Title => (best_title, titles) = (best_title.max(weight), titles + weight),
                 Role::Term => terms += weight,
                 Role::Hint => hints += weight,
             }
         }
-        let zone = if self.zone_code.is_some_and(|code| kind.zone.contains(code)) { ZONE } else { 0.0 };
+        let zone = if self.zone_code.is_some_and(|code| kind.zone.contains(code)) {
+            ZONE
+        } else {
+            0.0
+        };
         // Further titles mostly repeat the first, so they count half.
         f32::midpoint(best_title, titles) + terms + hints.min(MOST_FROM_HINTS) + zone
     }
 
     /// Whether the page announces itself as this kind, by a heading or a machine-readable zone.
     pub fn is_headed(&self, kind: &Kind) -> bool {
-        let has_heading = self.clues.values().any(|&((of, _), weight)| of == kind && weight >= HEADING);
+        let has_heading = self
+            .clues
+            .values()
+            .any(|&((of, _), weight)| of == kind && weight >= HEADING);
         has_heading || self.zone_code.is_some_and(|code| kind.zone.contains(code))
     }
 
     /// The kind with the highest score of those that `admit` lets through; the first, of equals.
     pub fn best(&self, admit: impl Fn(&Kind) -> bool) -> Option<(&'static Kind, f32)> {
-        let scored = CATALOGUE.kinds.iter().filter(|kind| admit(kind)).map(|kind| (kind, self.score(kind)));
+        let scored = CATALOGUE
+            .kinds
+            .iter()
+            .filter(|kind| admit(kind))
+            .map(|kind| (kind, self.score(kind)));
         scored.rev().max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

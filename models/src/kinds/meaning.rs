@@ -30,17 +30,26 @@ impl Embedding {
 
 impl Embedder {
     pub fn load(runtime: &Runtime, folder: &Path) -> anyhow::Result<Self> {
-        let tokenizer =
-            tokenizers::from_file(folder.join(models::TOKENIZER.file)).map_err(|e| anyhow!("{e}"))?;
-        Ok(Self { session: runtime.session(&fs::read(folder.join(models::EMBEDDER.file))?)?, tokenizer })
+        let tokenizer = tokenizers::from_file(folder.join(models::TOKENIZER.file))
+            .map_err(|e| anyhow!("{e}"))?;
+        Ok(Self {
+            session: runtime.session(&fs::read(folder.join(models::EMBEDDER.file))?)?,
+            tokenizer,
+        })
     }
 
     pub fn embed(&mut self, text: &str) -> anyhow::Result<Embedding> {
         let text = &text[..text.floor_char_boundary(8 * MAX_TOKENS)];
-        let encoded =
-            self.tokenizer.encode(text, &EncodeOptions::default()).wait().map_err(|e| anyhow!("{e}"))?;
+        let encoded = self
+            .tokenizer
+            .encode(text, &EncodeOptions::default())
+            .wait()
+            .map_err(|e| anyhow!("{e}"))?;
         // The tokenizer pads, and with the padding left in, all short texts look alike.
-        let tokens = encoded.iter().flat_map(|encoding| encoding.ids()).take_while(|&&id| id != PADDING);
+        let tokens = encoded
+            .iter()
+            .flat_map(|encoding| encoding.ids())
+            .take_while(|&&id| id != PADDING);
         let ids: Vec<i64> = tokens.take(MAX_TOKENS).map(|&id| id.into()).collect();
         let count = ids.len();
         let outputs = self.session.run(ort::inputs![
@@ -50,7 +59,9 @@ impl Embedder {
         ])?;
         let (_, states) = outputs[0].try_extract_tensor::<f32>()?;
         let size = states.len() / count;
-        let sum: Vec<f32> = (0..size).map(|part| states.iter().skip(part).step_by(size).sum()).collect();
+        let sum: Vec<f32> = (0..size)
+            .map(|part| states.iter().skip(part).step_by(size).sum())
+            .collect();
         let length = sum.iter().map(|part| part * part).sum::<f32>().sqrt();
         Ok(Embedding(sum.iter().map(|part| part / length).collect()))
     }

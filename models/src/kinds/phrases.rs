@@ -13,7 +13,11 @@ const FORGIVABLE: usize = 10;
 
 /// Lower case, without accents.
 pub fn fold(text: &str) -> String {
-    text.nfkd().filter(|&c| !is_combining_mark(c)).collect::<String>().to_lowercase().replace('ß', "ss")
+    text.nfkd()
+        .filter(|&c| !is_combining_mark(c))
+        .collect::<String>()
+        .to_lowercase()
+        .replace('ß', "ss")
 }
 
 /// Text reduced to its letters and digits, remembering where its words began.
@@ -51,7 +55,9 @@ impl Squashed {
     /// How many words the span holds, if it holds whole words, give or take a plural.
     fn whole_words(&self, span: &Range<usize>) -> Option<usize> {
         let first = self.breaks.binary_search(&span.start).ok()?;
-        let plural = self.letters[span.end..].starts_with('s').then_some(span.end + 1);
+        let plural = self.letters[span.end..]
+            .starts_with('s')
+            .then_some(span.end + 1);
         let last = [Some(span.end), plural]
             .into_iter()
             .flatten()
@@ -87,15 +93,20 @@ impl<T> Entry<T> {
     fn around(&self, text: &Squashed, anchor: usize, offset: usize) -> Option<Range<usize>> {
         let letters = &self.phrase.letters;
         let span = |length: usize| {
-            let start =
-                if offset == 0 { anchor } else { (anchor + letters.len() - offset).checked_sub(length)? };
+            let start = if offset == 0 {
+                anchor
+            } else {
+                (anchor + letters.len() - offset).checked_sub(length)?
+            };
             Some(start..start + length)
         };
-        let exact = span(letters.len()).filter(|span| text.letters.get(span.clone()) == Some(letters));
+        let exact =
+            span(letters.len()).filter(|span| text.letters.get(span.clone()) == Some(letters));
         if let Some(span) = exact {
             // A short phrase may not be pieced together: "1,040" is not "1040".
-            let is_whole =
-                text.whole_words(&span).is_some_and(|held| held <= self.phrase.words() || span.len() >= 7);
+            let is_whole = text
+                .whole_words(&span)
+                .is_some_and(|held| held <= self.phrase.words() || span.len() >= 7);
             return (is_whole || span.len() >= UNMISTAKABLE).then_some(span);
         }
         let is_near = |span: &Range<usize>| {
@@ -104,7 +115,11 @@ impl<T> Entry<T> {
                 && text.whole_words(span).is_some()
         };
         let lengths = [letters.len(), letters.len() - 1, letters.len() + 1];
-        if self.may_be_misspelt { lengths.into_iter().filter_map(span).find(is_near) } else { None }
+        if self.may_be_misspelt {
+            lengths.into_iter().filter_map(span).find(is_near)
+        } else {
+            None
+        }
     }
 }
 
@@ -123,32 +138,57 @@ impl<T> Phrases<T> {
     fn new<'a>(phrases: impl IntoIterator<Item = (&'a str, T)>, forgive: fn(&str) -> bool) -> Self {
         let entry = |(phrase, meaning)| {
             let phrase = Squashed::new(phrase);
-            Entry { may_be_misspelt: forgive(&phrase.letters), phrase, meaning }
+            Entry {
+                may_be_misspelt: forgive(&phrase.letters),
+                phrase,
+                meaning,
+            }
         };
         let entries: Vec<_> = phrases.into_iter().map(entry).collect();
         let mut patterns = Vec::new();
         let mut anchors = Vec::new();
-        for (id, Entry { phrase, may_be_misspelt, .. }) in entries.iter().enumerate() {
+        for (
+            id,
+            Entry {
+                phrase,
+                may_be_misspelt,
+                ..
+            },
+        ) in entries.iter().enumerate()
+        {
             // One mistake leaves one half intact.
-            let (first, second) =
-                phrase.letters.split_at(phrase.len() / if *may_be_misspelt { 2 } else { 1 });
-            for (offset, half) in
-                [(0, first), (first.len(), second)].into_iter().filter(|(_, it)| !it.is_empty())
+            let (first, second) = phrase
+                .letters
+                .split_at(phrase.len() / if *may_be_misspelt { 2 } else { 1 });
+            for (offset, half) in [(0, first), (first.len(), second)]
+                .into_iter()
+                .filter(|(_, it)| !it.is_empty())
             {
                 patterns.push(half);
                 anchors.push((id, offset));
             }
         }
-        Self { searcher: AhoCorasick::new(patterns).expect("the catalogue is small"), anchors, entries }
+        Self {
+            searcher: AhoCorasick::new(patterns).expect("the catalogue is small"),
+            anchors,
+            entries,
+        }
     }
 
     /// Every phrase in the text that is not part of a longer one.
     pub fn find(&self, text: &Squashed) -> Vec<Found<'_, T>> {
-        let sightings = self.searcher.find_overlapping_iter(&text.letters).filter_map(|anchor| {
-            let (id, offset) = self.anchors[anchor.pattern()];
-            let entry = &self.entries[id];
-            Some(Found { id, span: entry.around(text, anchor.start(), offset)?, meaning: &entry.meaning })
-        });
+        let sightings = self
+            .searcher
+            .find_overlapping_iter(&text.letters)
+            .filter_map(|anchor| {
+                let (id, offset) = self.anchors[anchor.pattern()];
+                let entry = &self.entries[id];
+                Some(Found {
+                    id,
+                    span: entry.around(text, anchor.start(), offset)?,
+                    meaning: &entry.meaning,
+                })
+            });
         let mut found: Vec<_> = sightings.collect();
         found.sort_by_key(|found| (found.span.start, usize::MAX - found.span.end));
         let mut cover = 0..0;
@@ -169,9 +209,21 @@ mod tests {
     use super::*;
 
     fn found(text: &str) -> Vec<&'static str> {
-        let known = ["w-2", "1040", "vat", "payslip", "statement", "card statement", "releve de compte"];
+        let known = [
+            "w-2",
+            "1040",
+            "vat",
+            "payslip",
+            "statement",
+            "card statement",
+            "releve de compte",
+        ];
         let phrases = Phrases::forgiving(known.map(|phrase| (phrase, phrase)));
-        phrases.find(&Squashed::new(text)).iter().map(|found| *found.meaning).collect()
+        phrases
+            .find(&Squashed::new(text))
+            .iter()
+            .map(|found| *found.meaning)
+            .collect()
     }
 
     #[test]
@@ -187,7 +239,11 @@ mod tests {
 
     #[test]
     fn a_long_phrase_survives_one_misread_letter() {
-        for text in ["Relve de compte", "Releve de cornpte/Releve de compts", "Reeleve de compte"] {
+        for text in [
+            "Relve de compte",
+            "Releve de cornpte/Releve de compts",
+            "Reeleve de compte",
+        ] {
             assert_eq!(found(text), ["releve de compte"], "{text}");
         }
         assert!(found("Relve de compts, payslap").is_empty());

@@ -27,18 +27,26 @@ pub enum Verdict {
 impl Evidence {
     /// What the page appears to be, whatever was asked for.
     pub fn recognised(&self) -> Option<&'static Kind> {
-        self.best(|_| true).filter(|&(_, score)| score >= RECOGNISED).map(|(kind, _)| kind)
+        self.best(|_| true)
+            .filter(|&(_, score)| score >= RECOGNISED)
+            .map(|(kind, _)| kind)
     }
 
     /// The best score among the kinds that were allowed, and among the rest.
     pub fn standing(&self, asked: &Asked) -> (f32, f32) {
         let score = |best: Option<(_, f32)>| best.map_or(0.0, |(_, score)| score);
-        (score(self.best(|kind| asked.allows(kind))), score(self.best(|kind| !asked.allows(kind))))
+        (
+            score(self.best(|kind| asked.allows(kind))),
+            score(self.best(|kind| !asked.allows(kind))),
+        )
     }
 
     /// Whether there is enough text, in a language of the catalogue, for silence to mean something.
     fn is_understood(&self) -> bool {
-        let words = self.text().split(|c: char| !c.is_alphabetic()).filter(|word| word.len() >= 3);
+        let words = self
+            .text()
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| word.len() >= 3);
         let covered = [Lang::Eng, Lang::Fra, Lang::Deu, Lang::Spa, Lang::Nld];
         let is_foreign = |guess: whatlang::Info| {
             guess.script() != whatlang::Script::Latin
@@ -74,7 +82,9 @@ pub fn by_catalogue(asked: &Asked, page: &Evidence) -> Verdict {
 /// One page that fits is enough, so a cover letter or an enclosure does no harm.
 pub fn by_catalogue_of_file(asked: &Asked, pages: &[&Evidence]) -> Verdict {
     let verdicts = pages.iter().map(|page| by_catalogue(asked, page));
-    let opening = pages.iter().position(|page| page.recognised().is_some_and(|kind| !kind.varied));
+    let opening = pages
+        .iter()
+        .position(|page| page.recognised().is_some_and(|kind| !kind.varied));
     let ranked = verdicts.enumerate().map(|(index, verdict)| {
         // Once a document has begun, only a heading starts another: its small print mentions many.
         let is_continuation = opening.is_some_and(|opening| index > opening);
@@ -87,12 +97,21 @@ pub fn by_catalogue_of_file(asked: &Asked, pages: &[&Evidence]) -> Verdict {
         };
         (rank, verdict)
     });
-    ranked.min_by_key(|&(rank, _)| rank).map_or(Verdict::Unsure, |(_, verdict)| verdict)
+    ranked
+        .min_by_key(|&(rank, _)| rank)
+        .map_or(Verdict::Unsure, |(_, verdict)| verdict)
 }
 
 /// For a wording outside the catalogue: only a file that is clearly something else is wrong.
-pub fn by_meaning(asked: &Asked, pages: &[&Evidence], embedder: &mut Embedder) -> anyhow::Result<Verdict> {
-    let Some((page, kind)) = pages.first().and_then(|page| Some((page, page.recognised()?))) else {
+pub fn by_meaning(
+    asked: &Asked,
+    pages: &[&Evidence],
+    embedder: &mut Embedder,
+) -> anyhow::Result<Verdict> {
+    let Some((page, kind)) = pages
+        .first()
+        .and_then(|page| Some((page, page.recognised()?)))
+    else {
         return Ok(Verdict::Unsure);
     };
     let (ours, theirs) = page.standing(asked);

@@ -28,9 +28,16 @@ fn message(trouble: Trouble, pages: &[u32]) -> String {
     let (subject, object) = match pages {
         [] => ("This".to_owned(), "the page".to_owned()),
         [page] => (format!("Page {page}"), format!("page {page}")),
-        _ => (format!("Pages {}", listed(pages)), format!("pages {}", listed(pages))),
+        _ => (
+            format!("Pages {}", listed(pages)),
+            format!("pages {}", listed(pages)),
+        ),
     };
-    let (looks, is) = if pages.len() > 1 { ("look", "are") } else { ("looks", "is") };
+    let (looks, is) = if pages.len() > 1 {
+        ("look", "are")
+    } else {
+        ("looks", "is")
+    };
     match trouble {
         Trouble::Blurred => format!("{subject} {looks} blurry."),
         Trouble::Shaken => format!("{subject} {looks} blurry, as if the camera moved."),
@@ -52,8 +59,16 @@ fn name(side: Side) -> &'static str {
 }
 
 fn listed(pages: &[u32]) -> String {
-    let mut names: Vec<_> = pages.iter().take(MOST_PAGES_NAMED).map(u32::to_string).collect();
-    let last = if pages.len() > names.len() { "others".to_owned() } else { names.pop().unwrap_or_default() };
+    let mut names: Vec<_> = pages
+        .iter()
+        .take(MOST_PAGES_NAMED)
+        .map(u32::to_string)
+        .collect();
+    let last = if pages.len() > names.len() {
+        "others".to_owned()
+    } else {
+        names.pop().unwrap_or_default()
+    };
     format!("{} and {last}", names.join(", "))
 }
 
@@ -62,21 +77,40 @@ mod tests {
     use super::*;
 
     fn messages(troubles: &[(u32, Trouble)], pages: u32) -> Vec<String> {
-        flags(troubles, pages).into_iter().map(|flag| flag.message).collect()
+        flags(troubles, pages)
+            .into_iter()
+            .map(|flag| flag.message)
+            .collect()
     }
 
     #[test]
     fn pages_are_named_only_when_there_are_several() {
-        assert_eq!(messages(&[(0, Trouble::Blurred)], 1), ["This looks blurry."]);
         assert_eq!(
-            messages(&[(0, Trouble::Dark), (1, Trouble::OutOfFocus(Side::Bottom)), (3, Trouble::Dark)], 4),
-            ["Pages 1 and 4 are too dark to read.", "The bottom part of page 2 is out of focus."]
+            messages(&[(0, Trouble::Blurred)], 1),
+            ["This looks blurry."]
+        );
+        assert_eq!(
+            messages(
+                &[
+                    (0, Trouble::Dark),
+                    (1, Trouble::OutOfFocus(Side::Bottom)),
+                    (3, Trouble::Dark)
+                ],
+                4
+            ),
+            [
+                "Pages 1 and 4 are too dark to read.",
+                "The bottom part of page 2 is out of focus."
+            ]
         );
     }
 
     #[test]
     fn a_long_list_of_pages_is_cut_short() {
         let troubles: Vec<_> = (0..30).map(|page| (page, Trouble::Blurred)).collect();
-        assert_eq!(messages(&troubles, 30), ["Pages 1, 2, 3, 4, 5 and others look blurry."]);
+        assert_eq!(
+            messages(&troubles, 30),
+            ["Pages 1, 2, 3, 4, 5 and others look blurry."]
+        );
     }
 }

@@ -16,22 +16,35 @@ const SIDE_SHARE: f32 = 0.18;
 const TRIALS: usize = 5;
 const CONFIDENT: f32 = 0.9;
 
-pub fn find(survey: &Survey, recogniser: Option<&mut Recogniser>) -> anyhow::Result<Option<Trouble>> {
+pub fn find(
+    survey: &Survey,
+    recogniser: Option<&mut Recogniser>,
+) -> anyhow::Result<Option<Trouble>> {
     let text = survey.text_cells();
     let doubt = match lost_share(&text) {
-        lost if lost > LOST_OF_SMALL && survey.page.long_side() < SMALL => {
-            Some((Trouble::Coarse, survey.lines.iter().filter(|line| line.ems() > 3.0).collect()))
-        }
+        lost if lost > LOST_OF_SMALL && survey.page.long_side() < SMALL => Some((
+            Trouble::Coarse,
+            survey
+                .lines
+                .iter()
+                .filter(|line| line.ems() > 3.0)
+                .collect(),
+        )),
         lost if lost > LOST_OF_PAGE => Some((main_cause(&text), lost_lines(survey, &text))),
         _ => one_side(survey, &text),
     };
-    let Some((trouble, lines)) = doubt else { return Ok(None) };
-    let reads = recogniser.map_or(Ok(false), |recogniser| reads_anyway(survey, &lines, recogniser))?;
+    let Some((trouble, lines)) = doubt else {
+        return Ok(None);
+    };
+    let reads = recogniser.map_or(Ok(false), |recogniser| {
+        reads_anyway(survey, &lines, recogniser)
+    })?;
     Ok((!reads).then_some(trouble))
 }
 
 fn lost_share(cells: &[&Cell]) -> f32 {
-    cells.iter().map(|cell| cell.lost()).sum::<f32>() / cells.iter().map(|cell| cell.text()).sum::<f32>()
+    cells.iter().map(|cell| cell.lost()).sum::<f32>()
+        / cells.iter().map(|cell| cell.text()).sum::<f32>()
 }
 
 fn main_cause(text: &[&Cell]) -> Trouble {
@@ -41,12 +54,20 @@ fn main_cause(text: &[&Cell]) -> Trouble {
         (Trouble::Shaken, total(|cell| cell.shaken)),
         (Trouble::Coarse, total(|cell| cell.coarse)),
     ];
-    causes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Trouble::Blurred, |(cause, _)| cause)
+    causes
+        .into_iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(Trouble::Blurred, |(cause, _)| cause)
 }
 
 /// Sweeps in from each edge, to the line behind which lost text most outweighs legible text.
 fn one_side<'a>(survey: &'a Survey, text: &[&Cell]) -> Option<(Trouble, Vec<&'a TextLine>)> {
-    let sweeps = [(Side::Bottom, 1, -1.0), (Side::Top, 1, 1.0), (Side::Left, 0, 1.0), (Side::Right, 0, -1.0)];
+    let sweeps = [
+        (Side::Bottom, 1, -1.0),
+        (Side::Top, 1, 1.0),
+        (Side::Left, 0, 1.0),
+        (Side::Right, 0, -1.0),
+    ];
     let candidates = sweeps.map(|(side, axis, sign)| {
         let depth = |cell: &Cell| sign * survey.turn.upright(cell.at)[axis];
         let mut cells = text.to_vec();
@@ -86,15 +107,22 @@ fn one_side<'a>(survey: &'a Survey, text: &[&Cell]) -> Option<(Trouble, Vec<&'a 
 
 fn lost_lines<'a>(survey: &'a Survey, area: &[&Cell]) -> Vec<&'a TextLine> {
     let is_lost = |line: &&TextLine| {
-        let under = survey.cell_under(line).filter(|cell| cell.lost() > cell.legible);
-        line.ems() > 3.0 && under.is_some_and(|under| area.iter().any(|cell| std::ptr::eq(*cell, under)))
+        let under = survey
+            .cell_under(line)
+            .filter(|cell| cell.lost() > cell.legible);
+        line.ems() > 3.0
+            && under.is_some_and(|under| area.iter().any(|cell| std::ptr::eq(*cell, under)))
     };
     survey.lines.iter().filter(is_lost).collect()
 }
 
 /// The survey sees a reduced page, on which sharp small print can look lost. Most of a spread of
 /// lines must read.
-fn reads_anyway(survey: &Survey, lines: &[&TextLine], recogniser: &mut Recogniser) -> anyhow::Result<bool> {
+fn reads_anyway(
+    survey: &Survey,
+    lines: &[&TextLine],
+    recogniser: &mut Recogniser,
+) -> anyhow::Result<bool> {
     let trials = lines.len().min(TRIALS);
     let mut read = 0;
     let mut failed = 0;

@@ -96,7 +96,13 @@ fn is_scenery(survey: &Survey, text: f32, legible: f32) -> bool {
 
 /// The change in brightness over two pixels that one place in a thousand exceeds.
 fn steepest_edge(page: &Grey) -> u8 {
-    let pairs = page.pixels.iter().zip(page.pixels.iter().skip(2 * page.width + 2));
-    let [edge] = quantiles(&pairs.map(|(a, b)| a.abs_diff(*b)).collect::<Vec<_>>(), [0.999]);
+    let pairs = page
+        .pixels
+        .iter()
+        .zip(page.pixels.iter().skip(2 * page.width + 2));
+    let [edge] = quantiles(
+        &pairs.map(|(a, b)| a.abs_diff(*b)).collect::<Vec<_>>(),
+        [0.999],
+    );
     edge
 }

@@ -28,16 +28,33 @@ pub enum Source {
 
 pub(crate) const RUNTIME: Model = {
     let (file, sha256) = if cfg!(target_os = "macos") {
-        ("libonnxruntime.1.28.0.dylib", "cadd9517e089d197e5d381bc31813875eb8addce8712bac501645fea8008800c")
+        (
+            "libonnxruntime.1.28.0.dylib",
+            "cadd9517e089d197e5d381bc31813875eb8addce8712bac501645fea8008800c",
+        )
     } else if cfg!(windows) {
-        ("onnxruntime.dll", "3d6bd02dc137b9a1dfdac045a52b147ffb920bb06ab812b08fc8e14279859855")
+        (
+            "onnxruntime.dll",
+            "3d6bd02dc137b9a1dfdac045a52b147ffb920bb06ab812b08fc8e14279859855",
+        )
     } else if cfg!(target_arch = "aarch64") {
-        ("libonnxruntime.so.1.28.0", "23a37c2994bc273e1d59a4f49af6cba5bf1cfbc29f04907ec27df375aba50a7d")
+        (
+            "libonnxruntime.so.1.28.0",
+            "23a37c2994bc273e1d59a4f49af6cba5bf1cfbc29f04907ec27df375aba50a7d",
+        )
     } else {
-        ("libonnxruntime.so.1.28.0", "aa4079d18f4ea7a5f3a94d80cd4bbe0f2740436626622d64d793803a20381083")
+        (
+            "libonnxruntime.so.1.28.0",
+            "aa4079d18f4ea7a5f3a94d80cd4bbe0f2740436626622d64d793803a20381083",
+        )
     };
     // Later releases send telemetry unless told not to.
-    Model { file, purpose: "ONNX Runtime", sha256, source: Source::Wheel("onnxruntime==1.28.0") }
+    Model {
+        file,
+        purpose: "ONNX Runtime",
+        sha256,
+        source: Source::Wheel("onnxruntime==1.28.0"),
+    }
 };
 
 pub(crate) const RECOGNISER: Model = Model {
@@ -69,16 +86,24 @@ pub(crate) const TOKENIZER: Model = Model {
 
 /// `SHEAF_MODELS`, or else those that came beside the program, or else a folder in the user's cache.
 pub fn folder() -> PathBuf {
-    let chosen = env::var_os("SHEAF_MODELS").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let beside = || Some(env::current_exe().ok()?.with_file_name("models")).filter(|folder| folder.is_dir());
-    chosen
-        .or_else(beside)
-        .unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("sheaf").join("models"))
+    let chosen = env::var_os("SHEAF_MODELS")
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from);
+    let beside =
+        || Some(env::current_exe().ok()?.with_file_name("models")).filter(|folder| folder.is_dir());
+    chosen.or_else(beside).unwrap_or_else(|| {
+        dirs::cache_dir()
+            .unwrap_or_default()
+            .join("sheaf")
+            .join("models")
+    })
 }
 
 /// The models that `folder` lacks.
 pub fn missing(folder: &Path) -> Vec<Model> {
-    wanted().filter(|model| !folder.join(model.file).is_file()).collect()
+    wanted()
+        .filter(|model| !folder.join(model.file).is_file())
+        .collect()
 }
 
 pub(crate) fn runtime_library(folder: &Path) -> PathBuf {
@@ -86,11 +111,17 @@ pub(crate) fn runtime_library(folder: &Path) -> PathBuf {
 }
 
 fn own_runtime() -> Option<PathBuf> {
-    env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from)
+    env::var_os("ORT_DYLIB_PATH")
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from)
 }
 
 fn wanted() -> impl Iterator<Item = Model> {
-    own_runtime().is_none().then_some(RUNTIME).into_iter().chain([EMBEDDER, TOKENIZER, RECOGNISER])
+    own_runtime()
+        .is_none()
+        .then_some(RUNTIME)
+        .into_iter()
+        .chain([EMBEDDER, TOKENIZER, RECOGNISER])
 }
 
 impl fmt::Display for Model {

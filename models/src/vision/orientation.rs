@@ -10,8 +10,17 @@ const READABLE: f32 = 0.85;
 
 /// Reads the start of a few clear lines both ways, and turns the survey over if that reads better.
 pub fn settle(survey: &mut Survey, recogniser: &mut Recogniser) -> anyhow::Result<()> {
-    let is_clear = |line: &&TextLine| survey.cell_under(line).is_some_and(|cell| cell.legible > 0.5);
-    let mut lines: Vec<_> = survey.lines.iter().filter(|line| line.ems() > 4.0).filter(is_clear).collect();
+    let is_clear = |line: &&TextLine| {
+        survey
+            .cell_under(line)
+            .is_some_and(|cell| cell.legible > 0.5)
+    };
+    let mut lines: Vec<_> = survey
+        .lines
+        .iter()
+        .filter(|line| line.ems() > 4.0)
+        .filter(is_clear)
+        .collect();
     // Long lines are words, and figures read much the same either way up.
     lines.sort_by(|a, b| (b.em * b.ems().min(12.0)).total_cmp(&(a.em * a.ems().min(12.0))));
 
@@ -19,7 +28,9 @@ pub fn settle(survey: &mut Survey, recogniser: &mut Recogniser) -> anyhow::Resul
     let mut best_reversed = 0.0_f32;
     for line in lines.into_iter().take(TRIALS).map(|line| line.start(7.0)) {
         let forwards = fluency(recogniser.read(&survey.page, &line)?);
-        if forwards.confidence > FLUENT && forwards.text.chars().filter(|c| c.is_alphabetic()).count() >= 7 {
+        if forwards.confidence > FLUENT
+            && forwards.text.chars().filter(|c| c.is_alphabetic()).count() >= 7
+        {
             return Ok(());
         }
         let reversed = fluency(recogniser.read(&survey.page, &line.reversed())?).confidence;
@@ -37,5 +48,12 @@ pub fn settle(survey: &mut Survey, recogniser: &mut Recogniser) -> anyhow::Resul
 
 /// The `<<<` of a machine-readable zone reads perfectly upside down, as `>>>`.
 fn fluency(reading: Reading) -> Reading {
-    if reading.text.contains(">>") { Reading { confidence: 0.0, ..reading } } else { reading }
+    if reading.text.contains(">>") {
+        Reading {
+            confidence: 0.0,
+            ..reading
+        }
+    } else {
+        reading
+    }
 }

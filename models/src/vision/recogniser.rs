@@ -33,9 +33,16 @@ pub struct Recogniser {
 impl Recogniser {
     pub fn load(runtime: &Runtime, folder: &Path) -> anyhow::Result<Self> {
         let session = runtime.session(&fs::read(folder.join(models::RECOGNISER.file))?)?;
-        let characters = session.metadata()?.custom("character").context("the model has no alphabet")?;
+        let characters = session
+            .metadata()?
+            .custom("character")
+            .context("the model has no alphabet")?;
         // The first class is "nothing here", and the last is a space.
-        let alphabet = iter::once("").chain(characters.lines()).chain([" "]).map(str::to_owned).collect();
+        let alphabet = iter::once("")
+            .chain(characters.lines())
+            .chain([" "])
+            .map(str::to_owned)
+            .collect();
         Ok(Self { session, alphabet })
     }
 
@@ -47,7 +54,11 @@ impl Recogniser {
             return Ok(hasty);
         }
         let careful = self.read_strip(&cut_out(page, line, 1.15))?;
-        Ok(if careful.confidence > hasty.confidence { careful } else { hasty })
+        Ok(if careful.confidence > hasty.confidence {
+            careful
+        } else {
+            hasty
+        })
     }
 
     fn read_strip(&mut self, strip: &[f32]) -> anyhow::Result<Reading> {
@@ -61,7 +72,10 @@ impl Recogniser {
         let mut previous = 0;
         for step in steps.chunks(self.alphabet.len()) {
             let probability = step.iter().copied().fold(0.0, f32::max);
-            let class = step.iter().position(|&p| p == probability).unwrap_or_default();
+            let class = step
+                .iter()
+                .position(|&p| p == probability)
+                .unwrap_or_default();
             if class != 0 && class != previous {
                 text += &self.alphabet[class];
                 total += probability;
@@ -69,7 +83,10 @@ impl Recogniser {
             }
             previous = class;
         }
-        Ok(Reading { text, confidence: total / f32::from(count.max(1)) })
+        Ok(Reading {
+            text,
+            confidence: total / f32::from(count.max(1)),
+        })
     }
 }
 
@@ -77,7 +94,9 @@ impl Recogniser {
 fn cut_out(page: &Grey, line: &TextLine, squeeze: f32) -> Vec<f32> {
     let length = line.length + 2.0 * MARGIN * line.em;
     let down = STRIP * line.em / HEIGHT as f32;
-    let width = ((length / down * squeeze) as usize).next_multiple_of(8).max(32);
+    let width = ((length / down * squeeze) as usize)
+        .next_multiple_of(8)
+        .max(32);
     let across = length / width as f32;
     // Large type is averaged over several samples, or thin strokes would fall between them.
     let samples = (down.ceil() as usize).clamp(1, 3);
@@ -91,6 +110,11 @@ fn cut_out(page: &Grey, line: &TextLine, squeeze: f32) -> Vec<f32> {
         (0..samples * samples).map(sample).sum::<f32>() / (samples * samples) as f32
     };
     let strip: Vec<f32> = (0..HEIGHT * width).map(pixel).collect();
-    let (dark, bright) = strip.iter().fold((255.0_f32, 0.0_f32), |(low, high), &p| (low.min(p), high.max(p)));
-    strip.iter().map(|pixel| 1.0 - 2.0 * (bright - pixel) / (bright - dark).max(16.0)).collect()
+    let (dark, bright) = strip.iter().fold((255.0_f32, 0.0_f32), |(low, high), &p| {
+        (low.min(p), high.max(p))
+    });
+    strip
+        .iter()
+        .map(|pixel| 1.0 - 2.0 * (bright - pixel) / (bright - dark).max(16.0))
+        .collect()
 }

@@ -26,5 +26,12 @@ pub fn regions(mut mask: Vec<bool>, width: usize) -> Vec<Vec<usize>> {
 pub fn neighbours(at: usize, width: usize, area: usize) -> impl Iterator<Item = usize> {
     let left = (!at.is_multiple_of(width)).then(|| at - 1);
     let right = (at % width + 1 < width).then_some(at + 1);
-    [left, right, at.checked_sub(width), (at + width < area).then_some(at + width)].into_iter().flatten()
+    [
+        left,
+        right,
+        at.checked_sub(width),
+        (at + width < area).then_some(at + width),
+    ]
+    .into_iter()
+    .flatten()
 }

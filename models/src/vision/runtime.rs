@@ -28,8 +28,13 @@ impl Runtime {
     /// One thread for each session: the inputs are small, and the server needs the other cores.
     pub fn session(&self, model: &[u8]) -> anyhow::Result<Session> {
         let plain = |error| anyhow!("{error}");
-        let builder = Session::builder(&self.0)?.with_intra_threads(1).map_err(plain)?;
+        let builder = Session::builder(&self.0)?
+            .with_intra_threads(1)
+            .map_err(plain)?;
         // Hardly two inputs have the same shape, so plans made for one only hold on to memory.
-        Ok(builder.with_memory_pattern(false).map_err(plain)?.commit_from_memory(model)?)
+        Ok(builder
+            .with_memory_pattern(false)
+            .map_err(plain)?
+            .commit_from_memory(model)?)
     }
 }

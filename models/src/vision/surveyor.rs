@@ -54,13 +54,17 @@ pub struct Survey {
 impl Survey {
     /// Where a line is on the upright page, with both sides running from 0 to 1.
     pub fn place(&self, line: &TextLine) -> [f32; 2] {
-        self.turn.upright([line.centre[0] / self.page.width as f32, line.centre[1] / self.page.height as f32])
+        self.turn.upright([
+            line.centre[0] / self.page.width as f32,
+            line.centre[1] / self.page.height as f32,
+        ])
     }
 
     pub fn cell_under(&self, line: &TextLine) -> Option<&Cell> {
         let side = (CELL * self.page.long_side()) as f32 / self.overview.long_side() as f32;
         let [column, row] = line.centre.map(|part| (part / side) as usize);
-        self.cells.get(row * self.columns + column.min(self.columns - 1))
+        self.cells
+            .get(row * self.columns + column.min(self.columns - 1))
     }
 
     pub fn text_cells(&self) -> Vec<&Cell> {
@@ -75,7 +79,9 @@ impl Survey {
 
     pub fn turn_over(&mut self) {
         self.turn = self.turn.opposite();
-        self.lines.iter_mut().for_each(|line| *line = line.reversed());
+        self.lines
+            .iter_mut()
+            .for_each(|line| *line = line.reversed());
     }
 }
 
@@ -90,7 +96,8 @@ impl Surveyor {
         let area = page.pixels.len() as f32;
         let zoom = (area.clamp(SMALLEST_AREA, AREA) / area).sqrt().min(2.0);
         let overview = page.scaled(zoom);
-        let [width, height] = [overview.width, overview.height].map(|side| side.next_multiple_of(2 * CELL));
+        let [width, height] =
+            [overview.width, overview.height].map(|side| side.next_multiple_of(2 * CELL));
         let input = Tensor::from_array(([1, 1, height, width], ink(&overview, width, height)))?;
         let outputs = self.0.run(ort::inputs![input])?;
         let (_, cores) = outputs["cores"].try_extract_tensor::<f32>()?;
@@ -99,8 +106,11 @@ impl Surveyor {
         let columns = width / CELL;
         let planes: Vec<_> = planes.chunks(columns * (height / CELL)).collect();
         let cell = |at: usize| Cell {
-            at: [(at % columns, overview.width), (at / columns, overview.height)]
-                .map(|(index, side)| (index * CELL + CELL / 2) as f32 / side as f32),
+            at: [
+                (at % columns, overview.width),
+                (at / columns, overview.height),
+            ]
+            .map(|(index, side)| (index * CELL + CELL / 2) as f32 / side as f32),
             legible: planes[1][at],
             blurred: planes[2][at],
             shaken: planes[3][at],
@@ -111,7 +121,14 @@ impl Surveyor {
         let cells: Vec<_> = (0..planes[0].len()).map(cell).collect();
         let turn = vote(&cells, &planes[5..9]);
         let lines = lines::find(&page, cores, width / 2, 2.0 / zoom, turn);
-        Ok(Survey { page, overview, turn, lines, cells, columns })
+        Ok(Survey {
+            page,
+            overview,
+            turn,
+            lines,
+            cells,
+            columns,
+        })
     }
 }
 
@@ -123,7 +140,10 @@ fn ink(page: &Grey, width: usize, height: usize) -> Vec<f32> {
     let mut ink = Vec::with_capacity(width * height);
     for y in 0..height {
         let row = &page.pixels[y.min(page.height - 1) * page.width..][..page.width];
-        ink.extend(row.iter().map(|&pixel| ((bright - f32::from(pixel)) / range).clamp(0.0, 1.0)));
+        ink.extend(
+            row.iter()
+                .map(|&pixel| ((bright - f32::from(pixel)) / range).clamp(0.0, 1.0)),
+        );
         ink.resize((y + 1) * width, ink[ink.len() - 1]);
     }
     ink
@@ -133,8 +153,9 @@ fn ink(page: &Grey, width: usize, height: usize) -> Vec<f32> {
 fn tones(page: &Grey, column: usize, row: usize) -> [u8; 2] {
     let rows = page.pixels.chunks(page.width).skip(row * CELL).take(CELL);
     let pixels = rows.flat_map(|row| row.iter().skip(column * CELL).take(CELL));
-    let (dark, bright) =
-        pixels.fold((u8::MAX, 0), |(dark, bright), &pixel| (dark.min(pixel), bright.max(pixel)));
+    let (dark, bright) = pixels.fold((u8::MAX, 0), |(dark, bright), &pixel| {
+        (dark.min(pixel), bright.max(pixel))
+    });
     [dark.min(bright), bright]
 }
 
@@ -142,7 +163,10 @@ fn tones(page: &Grey, column: usize, row: usize) -> [u8; 2] {
 /// for [`orientation::settle`](super::orientation::settle) to confirm.
 fn vote(cells: &[Cell], turns: &[&[f32]]) -> Turn {
     let [upright, quarter, half, three_quarters] = Turn::ALL.map(|turn| {
-        let cast = cells.iter().zip(turns[turn as usize]).filter(|(cell, _)| cell.legible > 0.6);
+        let cast = cells
+            .iter()
+            .zip(turns[turn as usize])
+            .filter(|(cell, _)| cell.legible > 0.6);
         cast.map(|(cell, share)| cell.legible * share).sum::<f32>()
     });
     // A picture with next to no text stays as it came.

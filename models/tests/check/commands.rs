@@ -20,34 +20,59 @@ fn run(models: &Path, arguments: &[&str]) -> Output {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("payslip"), typeset(&[PAYSLIP])).unwrap();
     fs::write(folder.path().join("letter"), typeset(&[COVER_LETTER])).unwrap();
-    fs::write(folder.path().join("photo"), photo::jpeg(&photo::of(PAYSLIP))).unwrap();
+    fs::write(
+        folder.path().join("photo"),
+        photo::jpeg(&photo::of(PAYSLIP)),
+    )
+    .unwrap();
     fs::write(folder.path().join(RECOGNISER), "not the model").unwrap();
     let mut command = Command::new(PROGRAM);
-    command.args(arguments).env("SHEAF_MODELS", models).env_remove("ORT_DYLIB_PATH");
+    command
+        .args(arguments)
+        .env("SHEAF_MODELS", models)
+        .env_remove("ORT_DYLIB_PATH");
     command.current_dir(&folder).output().unwrap()
 }
 
 fn check(models: &Path, arguments: &[&str]) -> Vec<Value> {
     let output = run(models, &[&["check", "--json"], arguments].concat());
     assert!(output.status.success());
-    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
+    serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn all_but_the_recogniser() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for model in models::missing(folder.path()).iter().filter(|model| model.file != RECOGNISER) {
-        fs::copy(model_folder().join(model.file), folder.path().join(model.file)).unwrap();
+    for model in models::missing(folder.path())
+        .iter()
+        .filter(|model| model.file != RECOGNISER)
+    {
+        fs::copy(
+            model_folder().join(model.file),
+            folder.path().join(model.file),
+        )
+        .unwrap();
     }
     folder
 }
 
 #[test]
 fn check_prints_a_line_for_each_file_in_order() {
-    let lines = check(&model_folder(), &["--expect", "Bank statement", "payslip", "letter"]);
-    let flag =
-        json!({"code": "wrong_document", "message": "This looks like a payslip, not a bank statement."});
-    assert_eq!([&lines[0]["file"], &lines[1]["file"]], ["payslip", "letter"]);
-    assert_eq!([&lines[0]["outcome"], &lines[0]["detected_kind"]], ["flagged", "payslip"]);
+    let lines = check(
+        &model_folder(),
+        &["--expect", "Bank statement", "payslip", "letter"],
+    );
+    let flag = json!({"code": "wrong_document", "message": "This looks like a payslip, not a bank statement."});
+    assert_eq!(
+        [&lines[0]["file"], &lines[1]["file"]],
+        ["payslip", "letter"]
+    );
+    assert_eq!(
+        [&lines[0]["outcome"], &lines[0]["detected_kind"]],
+        ["flagged", "payslip"]
+    );
     assert_eq!(lines[0]["flags"], json!([flag]));
 }
 
@@ -55,18 +80,34 @@ fn check_prints_a_line_for_each_file_in_order() {
 fn together_a_cover_letter_is_excused() {
     let files = ["--expect", "Payslip", "letter", "payslip"];
     assert_eq!(check(&model_folder(), &files)[0]["outcome"], "flagged");
-    assert_eq!(check(&model_folder(), &[&["--together"], &files[..]].concat())[0]["outcome"], "ok");
+    assert_eq!(
+        check(&model_folder(), &[&["--together"], &files[..]].concat())[0]["outcome"],
+        "ok"
+    );
 }
 
 #[test]
 fn a_mistyped_path_is_an_error() {
-    assert!(!run(&model_folder(), &["check", "--expect", "Payslip", "nowhere"]).status.success());
+    assert!(
+        !run(
+            &model_folder(),
+            &["check", "--expect", "Payslip", "nowhere"]
+        )
+        .status
+        .success()
+    );
 }
 
 #[test]
 fn with_no_models_typeset_files_are_still_checked() {
-    let lines = check(tempfile::tempdir().unwrap().path(), &["--expect", "Passport", "payslip", "photo"]);
-    assert_eq!([&lines[0]["outcome"], &lines[1]["outcome"]], ["flagged", "not_checked"]);
+    let lines = check(
+        tempfile::tempdir().unwrap().path(),
+        &["--expect", "Passport", "payslip", "photo"],
+    );
+    assert_eq!(
+        [&lines[0]["outcome"], &lines[1]["outcome"]],
+        ["flagged", "not_checked"]
+    );
 }
 
 #[test]
@@ -74,8 +115,17 @@ fn without_the_recogniser_blur_is_still_caught_and_fetching_it_needs_no_restart(
     let folder = all_but_the_recogniser();
     let page = photo::of(PAYSLIP);
     let mut desk = Desk::with_models(folder.path());
-    desk.flags(&photo::jpeg(&photo::blurred(&page, 5.0)), "Payslip", Unreadable);
-    assert!(desk.check(&photo::jpeg(&page), "Passport").not_checked.unwrap().contains("missing"));
+    desk.flags(
+        &photo::jpeg(&photo::blurred(&page, 5.0)),
+        "Payslip",
+        Unreadable,
+    );
+    assert!(
+        desk.check(&photo::jpeg(&page), "Passport")
+            .not_checked
+            .unwrap()
+            .contains("missing")
+    );
 
     models::fetch(folder.path(), Some(&model_folder())).unwrap();
     desk.flags(&photo::jpeg(&page), "Passport", WrongDocument);

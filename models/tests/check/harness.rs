@@ -10,16 +10,26 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_sheaf-check");
 
 pub fn model_folder() -> PathBuf {
     let folder = models::folder();
-    assert!(models::missing(&folder).is_empty(), "fill SHEAF_MODELS with models/fetch-for-tests");
+    assert!(
+        models::missing(&folder).is_empty(),
+        "fill SHEAF_MODELS with models/fetch-for-tests"
+    );
     folder
 }
 
 pub fn wording(title: &str) -> Wording {
-    Wording { title: title.to_owned(), description: None }
+    Wording {
+        title: title.to_owned(),
+        description: None,
+    }
 }
 
 pub fn check_input(title: &str) -> CheckInput {
-    CheckInput { expected: Some(wording(title)), others: Vec::new(), today: jiff::civil::date(2026, 6, 1) }
+    CheckInput {
+        expected: Some(wording(title)),
+        others: Vec::new(),
+        today: jiff::civil::date(2026, 6, 1),
+    }
 }
 
 pub struct Desk(Checker);
@@ -41,7 +51,10 @@ impl Desk {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, bytes).unwrap();
         let report = self.0.check(file.path(), check_input);
-        assert!(fs::read(&file).unwrap() == bytes, "the original is untouched");
+        assert!(
+            fs::read(&file).unwrap() == bytes,
+            "the original is untouched"
+        );
         assert!(serde_json::to_vec(&report.findings).unwrap().len() < 4096);
         report
     }

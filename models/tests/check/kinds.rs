@@ -12,9 +12,17 @@ use crate::photo;
 fn a_payslip_passes_under_any_of_its_names() {
     let mut desk = Desk::new();
     let payslip = typeset(&[PAYSLIP]);
-    for title in ["Wage slip", "Your last 3 pay stubs", "Proof of income", "Fiche de paie", "P60 or payslip"]
-    {
-        assert_eq!(desk.passes(&payslip, title).detected_kind.as_deref(), Some("payslip"));
+    for title in [
+        "Wage slip",
+        "Your last 3 pay stubs",
+        "Proof of income",
+        "Fiche de paie",
+        "P60 or payslip",
+    ] {
+        assert_eq!(
+            desk.passes(&payslip, title).detected_kind.as_deref(),
+            Some("payslip")
+        );
     }
 }
 
@@ -31,13 +39,28 @@ fn another_kind_is_named_whether_typeset_or_photographed() {
 fn documents_are_known_in_five_languages() {
     let mut desk = Desk::new();
     for (text, kind) in [
-        ("Bulletin de paie\nSalaire de base 2 400,00\nNet imposable 1 930,12", "payslip"),
-        ("Kontoauszug 3\nAlter Saldo 810,00\nDauerauftrag Miete 640,00", "bank_statement"),
-        ("Contrato de arrendamiento\nEl arrendador y el arrendatario acuerdan", "lease"),
-        ("Factuur\nFactuurnummer 2026-18\nTotaal excl. btw 300,00", "invoice"),
+        (
+            "Bulletin de paie\nSalaire de base 2 400,00\nNet imposable 1 930,12",
+            "payslip",
+        ),
+        (
+            "Kontoauszug 3\nAlter Saldo 810,00\nDauerauftrag Miete 640,00",
+            "bank_statement",
+        ),
+        (
+            "Contrato de arrendamiento\nEl arrendador y el arrendatario acuerdan",
+            "lease",
+        ),
+        (
+            "Factuur\nFactuurnummer 2026-18\nTotaal excl. btw 300,00",
+            "invoice",
+        ),
     ] {
         let findings = desk.check(&typeset(&[text]), "Passport");
-        assert_eq!((findings.detected_kind.as_deref(), findings.flags.len()), (Some(kind), 1));
+        assert_eq!(
+            (findings.detected_kind.as_deref(), findings.flags.len()),
+            (Some(kind), 1)
+        );
     }
 }
 
@@ -59,7 +82,10 @@ fn a_cover_letter_may_come_first() {
     let mut desk = Desk::new();
     desk.passes(&typeset(&[COVER_LETTER, PAYSLIP]), "Payslip");
     desk.passes(
-        &Pdf::new().scan(&photo::of(COVER_LETTER), "").scan(&photo::of(PAYSLIP), "").bytes(),
+        &Pdf::new()
+            .scan(&photo::of(COVER_LETTER), "")
+            .scan(&photo::of(PAYSLIP), "")
+            .bytes(),
         "Payslip",
     );
     desk.flags(&typeset(&[COVER_LETTER]), "Payslip", WrongDocument);
@@ -68,7 +94,11 @@ fn a_cover_letter_may_come_first() {
 #[test]
 fn a_wording_outside_the_catalogue_is_matched_by_meaning() {
     let mut desk = Desk::new();
-    desk.flags(&typeset(&[PAYSLIP]), "Dog vaccination record", WrongDocument);
+    desk.flags(
+        &typeset(&[PAYSLIP]),
+        "Dog vaccination record",
+        WrongDocument,
+    );
     desk.passes(&typeset(&[PAYSLIP]), "Monthly wages breakdown");
     desk.passes(&typeset(&[RECIPE]), "Dog vaccination record");
     desk.passes(&typeset(&[PAYSLIP]), "Anything else");
@@ -85,18 +115,42 @@ fn a_holiday_photo_is_no_document_but_may_be_the_picture_that_was_asked_for() {
 
 #[test]
 fn a_description_widens_the_choice() {
-    let expected = Wording { description: Some("Or a bank statement".to_owned()), ..wording("Utility bill") };
-    let check_input = CheckInput { expected: Some(expected), ..check_input("") };
-    assert_eq!(Desk::new().report(&typeset(&[STATEMENT]), &check_input).findings.flags, []);
+    let expected = Wording {
+        description: Some("Or a bank statement".to_owned()),
+        ..wording("Utility bill")
+    };
+    let check_input = CheckInput {
+        expected: Some(expected),
+        ..check_input("")
+    };
+    assert_eq!(
+        Desk::new()
+            .report(&typeset(&[STATEMENT]), &check_input)
+            .findings
+            .flags,
+        []
+    );
 }
 
 #[test]
 fn a_misplaced_file_is_pointed_to_the_document_that_it_fits_best() {
     let mut desk = Desk::new();
     let check_input = CheckInput {
-        others: ["Proof of income", "Invoice", "Payslip"].map(wording).to_vec(),
+        others: ["Proof of income", "Invoice", "Payslip"]
+            .map(wording)
+            .to_vec(),
         ..check_input("W-2")
     };
-    assert_eq!(desk.report(&typeset(&[PAYSLIP]), &check_input).findings.fits_other, Some(2));
-    assert_eq!(desk.report(&typeset(&[PASSPORT]), &check_input).findings.fits_other, None);
+    assert_eq!(
+        desk.report(&typeset(&[PAYSLIP]), &check_input)
+            .findings
+            .fits_other,
+        Some(2)
+    );
+    assert_eq!(
+        desk.report(&typeset(&[PASSPORT]), &check_input)
+            .findings
+            .fits_other,
+        None
+    );
 }

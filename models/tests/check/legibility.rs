@@ -19,22 +19,36 @@ fn rough_but_readable_pages_are_left_alone() {
     let mut on_a_desk = GrayImage::from_pixel(1400, 1700, Luma([70]));
     imageops::replace(&mut on_a_desk, &page, 200, 150);
     let dim = retouched(&page, |_, _, light| light * 0.3);
-    for rough in [imageops::rotate90(&page), imageops::rotate180(&page), blurred(&page, 1.2), dim, on_a_desk]
-    {
-        assert_eq!(desk.passes(&jpeg(&rough), "Payslip").detected_kind.as_deref(), Some("payslip"));
+    for rough in [
+        imageops::rotate90(&page),
+        imageops::rotate180(&page),
+        blurred(&page, 1.2),
+        dim,
+        on_a_desk,
+    ] {
+        assert_eq!(
+            desk.passes(&jpeg(&rough), "Payslip")
+                .detected_kind
+                .as_deref(),
+            Some("payslip")
+        );
     }
 }
 
 #[test]
 fn the_edge_of_a_shadow_on_white_paper_is_not_glare() {
-    let shade = |x: u32, y: u32, light: f32| light * (1.0 - ((x + y) as f32 / 80.0 - 14.0).clamp(0.0, 0.5));
+    let shade =
+        |x: u32, y: u32, light: f32| light * (1.0 - ((x + y) as f32 / 80.0 - 14.0).clamp(0.0, 0.5));
     Desk::new().passes(&jpeg(&retouched(&photo::of(PAYSLIP), shade)), "Payslip");
 }
 
 #[test]
 fn blur_is_caught() {
     for sigma in [4.0, 9.0] {
-        assert_eq!(advice(&blurred(&photo::of(PAYSLIP), sigma)), "This looks blurry.");
+        assert_eq!(
+            advice(&blurred(&photo::of(PAYSLIP), sigma)),
+            "This looks blurry."
+        );
     }
 }
 
@@ -42,7 +56,9 @@ fn blur_is_caught() {
 fn shake_is_caught() {
     let page = photo::of(PAYSLIP);
     let smear = |x: u32, y: u32, _| {
-        (0..14).map(|step| f32::from(page[(x.saturating_sub(step), y.saturating_sub(step))][0])).sum::<f32>()
+        (0..14)
+            .map(|step| f32::from(page[(x.saturating_sub(step), y.saturating_sub(step))][0]))
+            .sum::<f32>()
             / 14.0
     };
     assert!(advice(&retouched(&page, smear)).starts_with("This looks blurry"));
@@ -50,7 +66,9 @@ fn shake_is_caught() {
 
 #[test]
 fn too_few_pixels_are_caught() {
-    let tiny = DynamicImage::from(photo::of(PAYSLIP)).thumbnail(240, 240).into_luma8();
+    let tiny = DynamicImage::from(photo::of(PAYSLIP))
+        .thumbnail(240, 240)
+        .into_luma8();
     assert_eq!(advice(&tiny), "This is too small or too pixelated to read.");
 }
 
@@ -68,16 +86,31 @@ fn glare_is_caught_and_placed() {
         let distance = (x as f32 - 330.0).hypot(y as f32 - 330.0);
         light * 0.75 + (260.0 - distance).max(0.0) * 4.0
     };
-    assert_eq!(advice(&retouched(&photo::of(PAYSLIP), dazzle)), "Glare hides the top part of the page.");
+    assert_eq!(
+        advice(&retouched(&photo::of(PAYSLIP), dazzle)),
+        "Glare hides the top part of the page."
+    );
 }
 
 #[test]
 fn a_part_out_of_focus_is_placed_on_its_page_whatever_the_text_layer_says() {
     let sharp = photo::of(PAYSLIP);
     let soft = blurred(&sharp, 4.5);
-    let half = retouched(&sharp, |x, y, light| if y > 560 { soft[(x, y)][0].into() } else { light });
-    let scan = Pdf::new().scan(&sharp, PAYSLIP).scan(&half, PAYSLIP).bytes();
-    assert_eq!(Desk::new().flags(&scan, "Payslip", Unreadable), "The bottom part of page 2 is out of focus.");
+    let half = retouched(&sharp, |x, y, light| {
+        if y > 560 {
+            soft[(x, y)][0].into()
+        } else {
+            light
+        }
+    });
+    let scan = Pdf::new()
+        .scan(&sharp, PAYSLIP)
+        .scan(&half, PAYSLIP)
+        .bytes();
+    assert_eq!(
+        Desk::new().flags(&scan, "Payslip", Unreadable),
+        "The bottom part of page 2 is out of focus."
+    );
 }
 
 #[test]
@@ -86,5 +119,11 @@ fn a_blank_file_is_flagged_but_a_blank_back_page_is_not() {
     let blank = photo::of("");
     desk.flags(&jpeg(&blank), "Payslip", Blank);
     desk.flags(&[], "Payslip", Blank);
-    desk.passes(&Pdf::new().scan(&photo::of(PAYSLIP), "").scan(&blank, "").bytes(), "Payslip");
+    desk.passes(
+        &Pdf::new()
+            .scan(&photo::of(PAYSLIP), "")
+            .scan(&blank, "")
+            .bytes(),
+        "Payslip",
+    );
 }

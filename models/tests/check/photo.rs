@@ -11,9 +11,18 @@ use crate::pdf;
 
 pub fn of(text: &str) -> GrayImage {
     let pdf = Pdf::new(pdf::typeset(&[text])).unwrap();
-    let size = PixmapSettings { x_scale: 1.6, y_scale: 1.6, bg_color: WHITE };
-    let page =
-        hayro::render(&pdf.pages()[0], &RenderCache::new(), &Default::default(), &Default::default(), &size);
+    let size = PixmapSettings {
+        x_scale: 1.6,
+        y_scale: 1.6,
+        bg_color: WHITE,
+    };
+    let page = hayro::render(
+        &pdf.pages()[0],
+        &RenderCache::new(),
+        &Default::default(),
+        &Default::default(),
+        &size,
+    );
     let pixels = page.data().iter().map(|pixel| pixel.g).collect();
     GrayImage::from_raw(page.width().into(), page.height().into(), pixels).unwrap()
 }
@@ -22,7 +31,11 @@ pub fn of(text: &str) -> GrayImage {
 pub fn landscape() -> GrayImage {
     GrayImage::from_fn(900, 600, |x, y| {
         let ridge = 300.0 + 70.0 * (x as f32 / 110.0).sin();
-        Luma([if (y as f32) < ridge { 220 - y / 6 } else { 30 + y / 10 } as u8])
+        Luma([if (y as f32) < ridge {
+            220 - y / 6
+        } else {
+            30 + y / 10
+        } as u8])
     })
 }
 
@@ -32,7 +45,9 @@ pub fn blurred(page: &GrayImage, sigma: f32) -> GrayImage {
 
 /// Sets each pixel from its place and its brightness.
 pub fn retouched(page: &GrayImage, change: impl Fn(u32, u32, f32) -> f32) -> GrayImage {
-    GrayImage::from_fn(page.width(), page.height(), |x, y| Luma([change(x, y, page[(x, y)][0].into()) as u8]))
+    GrayImage::from_fn(page.width(), page.height(), |x, y| {
+        Luma([change(x, y, page[(x, y)][0].into()) as u8])
+    })
 }
 
 pub fn jpeg(page: &GrayImage) -> Vec<u8> {

@@ -1,7 +1,8 @@
 //! Values that several suites need.
 
 use sheaf_app::ports::{
-    Expect, Item, ItemKey, MailTag, OutgoingMail, Random, Revision, SystemRandom, Transaction, Write,
+    Expect, Item, ItemKey, MailTag, OutgoingMail, Random, Revision, SystemRandom, Transaction,
+    Write,
 };
 use sheaf_domain::client::Recipient;
 use uuid::Uuid;
@@ -13,11 +14,19 @@ pub fn new_id<T: From<Uuid>>() -> T {
 }
 
 pub fn key(sort: &str) -> ItemKey {
-    ItemKey { partition: "partition".to_owned(), sort: sort.to_owned() }
+    ItemKey {
+        partition: "partition".to_owned(),
+        sort: sort.to_owned(),
+    }
 }
 
 pub fn item(sort: &str, revision: Revision) -> Item {
-    Item { key: key(sort), revision, body: format!("written by {revision}"), expires_at: None }
+    Item {
+        key: key(sort),
+        revision,
+        body: format!("written by {revision}"),
+        expires_at: None,
+    }
 }
 
 pub fn put(sort: &str, revision: Revision, expect: Expect) -> Write {
@@ -33,7 +42,10 @@ pub fn mail() -> OutgoingMail {
         tag: MailTag::of_request(new_id(), new_id(), 1),
         from_name: "Cabinet Exemple, comptabilité".to_owned(),
         reply_to: Some("member@example.com".parse().unwrap()),
-        to: Recipient { email: format!("{}@example.org", new_id::<Uuid>()).parse().unwrap(), name: None },
+        to: Recipient {
+            email: format!("{}@example.org", new_id::<Uuid>()).parse().unwrap(),
+            name: None,
+        },
         subject: "Pièces à fournir: £5 & <more>".to_owned(),
         text: "Bonjour, voilà le lien: https://example.com/u/a?b=c&d".to_owned(),
         html: "<p>Bonjour</p>".to_owned(),

@@ -30,7 +30,11 @@ struct Server {
 
 impl Server {
     fn answering(at: &'static str, reply: &'static str) -> Self {
-        Self { at, reply, heard: Arc::default() }
+        Self {
+            at,
+            reply,
+            heard: Arc::default(),
+        }
     }
 
     fn willing() -> Self {
@@ -67,7 +71,10 @@ impl Server {
             if reply == HANG_UP {
                 return None;
             }
-            writer.write_all(format!("{reply}\r\n").as_bytes()).await.ok()?;
+            writer
+                .write_all(format!("{reply}\r\n").as_bytes())
+                .await
+                .ok()?;
             command = lines.next_line().await.ok()??;
             while reply.starts_with("354") && command != END {
                 command = lines.next_line().await.ok()??;
@@ -76,14 +83,22 @@ impl Server {
     }
 
     fn heard(&self, start: &str) -> Vec<String> {
-        self.heard.lock().unwrap().iter().filter(|command| command.starts_with(start)).cloned().collect()
+        self.heard
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|command| command.starts_with(start))
+            .cloned()
+            .collect()
     }
 }
 
 const URL: &str = "smtp://documents%40firm.example:p%23ss@HOST";
 
 async fn send(mailer: &Smtp) -> Delivery {
-    timeout(Duration::from_secs(120), mailer.send(&mail())).await.unwrap()
+    timeout(Duration::from_secs(120), mailer.send(&mail()))
+        .await
+        .unwrap()
 }
 
 async fn outcome(at: &'static str, reply: &'static str) -> Delivery {
@@ -111,7 +126,13 @@ async fn trouble_with_the_account_or_its_pace_is_a_pause_in_the_servers_words() 
         (END, "554 5.2.0 SubmissionQuotaExceededException"),
         (END, "554 Message rejected: Email address is not verified"),
     ] {
-        assert_eq!(outcome(at, reply).await, Delivery::Paused { reason: reply.to_owned() }, "at {at}");
+        assert_eq!(
+            outcome(at, reply).await,
+            Delivery::Paused {
+                reason: reply.to_owned()
+            },
+            "at {at}"
+        );
     }
 }
 
@@ -126,16 +147,30 @@ async fn a_dead_address_is_a_bounce() {
         ("RCPT", "550 <sender@limit.example>: no such user"),
         (END, "550 5.1.1 Nobody here"),
     ] {
-        assert_eq!(outcome(at, reply).await, Delivery::Bounced { reason: reply.to_owned() }, "at {at}");
+        assert_eq!(
+            outcome(at, reply).await,
+            Delivery::Bounced {
+                reason: reply.to_owned()
+            },
+            "at {at}"
+        );
     }
 }
 
 #[tokio::test]
 async fn trouble_with_one_mail_is_that_mails_alone() {
-    for reply in
-        ["450 4.2.0 Greylisted", "451 4.7.1 Greylisting in action", "452 4.2.2 Over quota", "450 Busy"]
-    {
-        assert_eq!(outcome("RCPT", reply).await, Delivery::Deferred { reason: reply.to_owned() });
+    for reply in [
+        "450 4.2.0 Greylisted",
+        "451 4.7.1 Greylisting in action",
+        "452 4.2.2 Over quota",
+        "450 Busy",
+    ] {
+        assert_eq!(
+            outcome("RCPT", reply).await,
+            Delivery::Deferred {
+                reason: reply.to_owned()
+            }
+        );
     }
     for (at, reply) in [
         ("RCPT", "552 5.2.2 Over quota"),
@@ -144,7 +179,13 @@ async fn trouble_with_one_mail_is_that_mails_alone() {
         (END, "552 5.3.4 Over the size limit"),
         (END, "550 5.7.1 This looks like spam"),
     ] {
-        assert_eq!(outcome(at, reply).await, Delivery::Rejected { reason: reply.to_owned() }, "at {at}");
+        assert_eq!(
+            outcome(at, reply).await,
+            Delivery::Rejected {
+                reason: reply.to_owned()
+            },
+            "at {at}"
+        );
     }
 }
 
@@ -152,14 +193,20 @@ async fn trouble_with_one_mail_is_that_mails_alone() {
 async fn a_lost_connection_is_an_unknown_outcome_only_once_the_mail_was_given() {
     for at in [GREETING, "EHLO", "AUTH", "MAIL", "RCPT", "DATA"] {
         let delivery = outcome(at, HANG_UP).await;
-        assert!(matches!(delivery, Delivery::Paused { .. }), "{delivery:?} at {at}");
+        assert!(
+            matches!(delivery, Delivery::Paused { .. }),
+            "{delivery:?} at {at}"
+        );
     }
     assert_eq!(outcome(END, HANG_UP).await, Delivery::Unknown);
 }
 
 #[tokio::test]
 async fn it_greets_with_the_from_domain_unless_the_url_names_another() {
-    for (path, greeting) in [("", "EHLO firm.example"), ("/mail.firm.example", "EHLO mail.firm.example")] {
+    for (path, greeting) in [
+        ("", "EHLO firm.example"),
+        ("/mail.firm.example", "EHLO mail.firm.example"),
+    ] {
         let server = Server::willing();
         send(&server.mailer(&format!("{URL}{path}")).await).await;
         assert_eq!(server.heard("EHLO"), [greeting]);
@@ -168,10 +215,18 @@ async fn it_greets_with_the_from_domain_unless_the_url_names_another() {
 
 #[tokio::test]
 async fn it_signs_in_once_for_many_mails_and_again_if_the_server_has_hung_up() {
-    for (server, sign_ins) in [(Server::willing(), 1), (Server::answering("NOOP", HANG_UP), 3)] {
+    for (server, sign_ins) in [
+        (Server::willing(), 1),
+        (Server::answering("NOOP", HANG_UP), 3),
+    ] {
         let mailer = server.mailer(URL).await;
         for _ in 0..3 {
-            assert!(matches!(send(&mailer).await, Delivery::Accepted { provider_id: Some(_) }));
+            assert!(matches!(
+                send(&mailer).await,
+                Delivery::Accepted {
+                    provider_id: Some(_)
+                }
+            ));
         }
         let decoded = "AUTH PLAIN AGRvY3VtZW50c0BmaXJtLmV4YW1wbGUAcCNzcw==";
         assert_eq!(server.heard("AUTH"), vec![decoded; sign_ins]);
@@ -181,9 +236,15 @@ async fn it_signs_in_once_for_many_mails_and_again_if_the_server_has_hung_up() {
 
 #[tokio::test]
 async fn no_password_goes_to_a_server_that_lacks_the_tls_asked_for() {
-    for url in [format!("{URL}?tls=required"), URL.replace("smtp:", "smtps:")] {
+    for url in [
+        format!("{URL}?tls=required"),
+        URL.replace("smtp:", "smtps:"),
+    ] {
         let server = Server::willing();
-        assert!(matches!(send(&server.mailer(&url).await).await, Delivery::Paused { .. }));
+        assert!(matches!(
+            send(&server.mailer(&url).await).await,
+            Delivery::Paused { .. }
+        ));
         assert!(server.heard("AUTH").is_empty());
     }
 }

@@ -25,11 +25,17 @@ impl Firm {
         let fate = &self.outside.fate;
         let coming = &mut self.outside.held().coming;
         let now = fate.now();
-        let due: Vec<_> = (0..coming.len()).filter(|&at| coming[at].0 <= now).collect();
+        let due: Vec<_> = (0..coming.len())
+            .filter(|&at| coming[at].0 <= now)
+            .collect();
         let at = *due.get(fate.number(0..due.len().max(1)))?;
         let is_repeated =
             !matches!(coming[at].1, Happening::LateCommit(..)) && fate.strikes("a duplicate event");
-        let (_, happening) = if is_repeated { coming[at].clone() } else { coming.swap_remove(at) };
+        let (_, happening) = if is_repeated {
+            coming[at].clone()
+        } else {
+            coming.swap_remove(at)
+        };
         (!fate.strikes("a dropped event")).then_some(happening)
     }
 
@@ -43,7 +49,9 @@ impl Firm {
             Happening::Check(address) => self.check(address).await?,
             Happening::Checked(address) => worker.on_findings(address).await?,
             Happening::Mail(tag, event) => worker.on_mail_event(tag, event).await?,
-            Happening::LateCommit(transaction, task) => drop(self.outside.held().apply(&transaction, task)),
+            Happening::LateCommit(transaction, task) => {
+                drop(self.outside.held().apply(&transaction, task))
+            }
         }
         Ok(())
     }
@@ -54,9 +62,19 @@ impl Firm {
         if files.read(&address.check_input(), None).await?.is_some()
             && files.read(&address.original(), None).await?.is_some()
         {
-            files.write_bytes(&address.preview(1), b"a picture".to_vec()).await?;
-            let inspection = Inspection { previews: 1, ..Inspection::default() };
-            files.write_bytes(&address.findings(), serde_json::to_vec(&inspection).unwrap()).await?;
+            files
+                .write_bytes(&address.preview(1), b"a picture".to_vec())
+                .await?;
+            let inspection = Inspection {
+                previews: 1,
+                ..Inspection::default()
+            };
+            files
+                .write_bytes(
+                    &address.findings(),
+                    serde_json::to_vec(&inspection).unwrap(),
+                )
+                .await?;
         }
         Ok(())
     }

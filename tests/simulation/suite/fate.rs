@@ -59,11 +59,24 @@ impl Fate {
     pub fn new(seed: u64, furthest_back: SignedDuration) -> Self {
         let rng = fastrand::Rng::with_seed(seed);
         let now = "2027-01-04T10:00:00Z".parse().unwrap();
-        let running = Task { number: 0, role: Role::Member };
+        let running = Task {
+            number: 0,
+            role: Role::Member,
+        };
         let (gates, seen) = Default::default();
         Self(
-            State { rng, now, latest: now, furthest_back, step: 0, fault_rate: None, running, gates, seen }
-                .into(),
+            State {
+                rng,
+                now,
+                latest: now,
+                furthest_back,
+                step: 0,
+                fault_rate: None,
+                running,
+                gates,
+                seen,
+            }
+            .into(),
         )
     }
 
@@ -81,12 +94,19 @@ impl Fate {
 
     /// One that is found nowhere else, and so can be followed into mail.
     pub fn word(&self, start: &str) -> String {
-        start.chars().chain((0..8).map(|_| self.state().rng.lowercase())).collect()
+        start
+            .chars()
+            .chain((0..8).map(|_| self.state().rng.lowercase()))
+            .collect()
     }
 
     /// Recent items come up more often, so that people meet on the same thing.
     pub fn pick<T: Clone>(&self, items: &[T]) -> Option<T> {
-        let from = if self.one_in(2) { items.len().saturating_sub(2) } else { 0 };
+        let from = if self.one_in(2) {
+            items.len().saturating_sub(2)
+        } else {
+            0
+        };
         items.get(self.number(from..items.len().max(1))).cloned()
     }
 
@@ -134,9 +154,13 @@ impl Fate {
         let state = &mut *self.state();
         state.step += 1;
         state.gates.retain(|gate| !gate.opener.is_canceled());
-        let ready: Vec<_> =
-            (0..state.gates.len()).filter(|&at| state.gates[at].stalled_until <= state.step).collect();
-        state.rng.choice(ready).map(|at| state.gates.swap_remove(at))
+        let ready: Vec<_> = (0..state.gates.len())
+            .filter(|&at| state.gates[at].stalled_until <= state.step)
+            .collect();
+        state
+            .rng
+            .choice(ready)
+            .map(|at| state.gates.swap_remove(at))
     }
 
     pub fn is_idle(&self) -> bool {
@@ -154,7 +178,11 @@ impl Fate {
         if self.state().fault_rate.is_none() {
             return self.move_clock_to(sleeps_until.max(self.now()));
         }
-        let stall = if self.strikes("a stall") { self.number(0..400) as u64 } else { 0 };
+        let stall = if self.strikes("a stall") {
+            self.number(0..400) as u64
+        } else {
+            0
+        };
         let (opener, opened) = oneshot::channel();
         {
             let state = &mut *self.state();

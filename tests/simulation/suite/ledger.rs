@@ -45,17 +45,13 @@ pub enum Deed {
     /// With `None`, a plain acceptance.
     Verdict(Option<Demand>),
     /// From a page that showed these words.
-    Upload {
-        read: String,
-    },
+    Upload { read: String },
     Invite {
         email: &'static str,
         role: workspace::Role,
     },
     /// After so many commits.
-    Join {
-        began: usize,
-    },
+    Join { began: usize },
 }
 
 /// One that was audited.
@@ -101,7 +97,9 @@ pub fn value<T: DeserializeOwned>(item: &Item) -> T {
     struct Envelope<T> {
         value: T,
     }
-    serde_json::from_str::<Envelope<T>>(&item.body).unwrap().value
+    serde_json::from_str::<Envelope<T>>(&item.body)
+        .unwrap()
+        .value
 }
 
 impl Ledger {
@@ -114,7 +112,12 @@ impl Ledger {
     }
 
     /// Sees a commit just before it is applied to `items`.
-    pub fn witness(&mut self, transaction: &Transaction, task: Task, items: &BTreeMap<ItemKey, Item>) {
+    pub fn witness(
+        &mut self,
+        transaction: &Transaction,
+        task: Task,
+        items: &BTreeMap<ItemKey, Item>,
+    ) {
         let Task { number, role } = task;
         let events_before = self.events.len();
         let mut changed = None;
@@ -154,18 +157,29 @@ impl Ledger {
         let events = events_before..self.events.len();
         if !events.is_empty() {
             let deed = self.deeds.get(&number).cloned();
-            self.commits.push(Commit { deed, mails_before: self.mails.len(), events });
+            self.commits.push(Commit {
+                deed,
+                mails_before: self.mails.len(),
+                events,
+            });
         } else if let Some(key) = changed {
-            self.broken.push(format!("a change without its audit event: {key:?}"));
+            self.broken
+                .push(format!("a change without its audit event: {key:?}"));
         }
     }
 
     fn witness_file(&mut self, old: Option<File>, new: &File, role: Role) -> bool {
-        let is_verdict = |review: &Review| matches!(review, Review::Accepted { .. } | Review::Refused { .. });
+        let is_verdict =
+            |review: &Review| matches!(review, Review::Accepted { .. } | Review::Refused { .. });
         let before = old.as_ref().map_or(&Review::Pending, |old| &old.review);
-        if *before != new.review && (is_verdict(before) || is_verdict(&new.review)) && role != Role::Member {
-            self.broken
-                .push(format!("a verdict without a member: {role:?} made {} {:?}", new.id, new.review));
+        if *before != new.review
+            && (is_verdict(before) || is_verdict(&new.review))
+            && role != Role::Member
+        {
+            self.broken.push(format!(
+                "a verdict without a member: {role:?} made {} {:?}",
+                new.id, new.review
+            ));
         }
         if old.as_ref().is_some_and(|old| old.content != new.content) {
             self.broken.push(format!("a file was altered: {}", new.id));
@@ -183,11 +197,14 @@ impl Ledger {
         let is_change = old.as_ref().is_none_or(|old| old.status() != new.status());
         match new.state {
             State::Approved(_) | State::Rejected(_) if is_change && role != Role::Member => {
-                self.broken.push(format!("a decision without a member: {}", new.id));
+                self.broken
+                    .push(format!("a decision without a member: {}", new.id));
             }
             State::Released { at } if is_change => {
-                let keys =
-                    items.values().filter(|item| format::kind(&item.key) == "keys").map(value::<ApiKey>);
+                let keys = items
+                    .values()
+                    .filter(|item| format::kind(&item.key) == "keys")
+                    .map(value::<ApiKey>);
                 let is_in_members_words =
                     new.follows.is_some() || matches!(new.action, Action::SendReminders { .. });
                 if is_in_members_words

@@ -57,7 +57,9 @@ const TELLING: &[&str] = &[
 
 fn seeds() -> Range<u64> {
     let given = std::env::var("SEEDS").unwrap_or_else(|_| "0..1000".to_owned());
-    let (first, end) = given.split_once("..").expect("SEEDS is a range, like 0..1000");
+    let (first, end) = given
+        .split_once("..")
+        .expect("SEEDS is a range, like 0..1000");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
@@ -66,17 +68,28 @@ fn the_rules_hold_under_faults() {
     let seeds = Mutex::new(seeds());
     let failures = Mutex::new(Vec::new());
     let seen = Mutex::new(BTreeMap::new());
-    let next = || seeds.lock().unwrap().next().filter(|_| failures.lock().unwrap().len() < MOST_FAILURES);
+    let next = || {
+        seeds
+            .lock()
+            .unwrap()
+            .next()
+            .filter(|_| failures.lock().unwrap().len() < MOST_FAILURES)
+    };
     let work = || {
         while let Some(seed) = next() {
             let Ok(outcome) = panic::catch_unwind(|| run::simulate(seed)) else {
-                failures.lock().unwrap().push(format!("seed {seed}: it panicked"));
+                failures
+                    .lock()
+                    .unwrap()
+                    .push(format!("seed {seed}: it panicked"));
                 continue;
             };
-            failures
-                .lock()
-                .unwrap()
-                .extend(outcome.broken.first().map(|rule| format!("seed {seed}: {rule}")));
+            failures.lock().unwrap().extend(
+                outcome
+                    .broken
+                    .first()
+                    .map(|rule| format!("seed {seed}: {rule}")),
+            );
             for (what, count) in outcome.seen {
                 *seen.lock().unwrap().entry(what).or_insert(0) += count;
             }
@@ -91,14 +104,19 @@ fn the_rules_hold_under_faults() {
     println!("{seen:#?}");
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
     if self::seeds().count() >= 500 {
-        let unseen: Vec<_> = TELLING.iter().filter(|what| !seen.contains_key(**what)).collect();
+        let unseen: Vec<_> = TELLING
+            .iter()
+            .filter(|what| !seen.contains_key(**what))
+            .collect();
         assert!(unseen.is_empty(), "these never came up: {unseen:?}");
     }
 }
 
 #[test]
 fn a_seed_replays_exactly() {
-    let stores: Vec<_> = [1, 2, 3, 1, 2, 3].map(|seed| run::simulate(seed).store).into();
+    let stores: Vec<_> = [1, 2, 3, 1, 2, 3]
+        .map(|seed| run::simulate(seed).store)
+        .into();
     assert!(stores[..3] == stores[3..]);
     assert!(stores[0] != stores[1]);
 }
@@ -106,7 +124,9 @@ fn a_seed_replays_exactly() {
 /// Too rare for the usual run: the clock steps back between a job's attempts, or a correction stands again.
 #[test]
 fn the_rules_hold_in_rare_cases() {
-    for seed in [3539, 6064, 9695, 13345, 17600, 18659, 1192, 4012, 8035, 10933] {
+    for seed in [
+        3539, 6064, 9695, 13345, 17600, 18659, 1192, 4012, 8035, 10933,
+    ] {
         assert_eq!(run::simulate(seed).broken, [""; 0], "seed {seed}");
     }
 }

@@ -38,7 +38,9 @@ impl Firm {
             (Role::Member, 21..30) => self.judge().await,
             (Role::Member, 30..36) => self.steer().await,
             (Role::Member, 36..38) => {
-                self.app.erase_request(&self.member, self.some_request().await?.id).await
+                self.app
+                    .erase_request(&self.member, self.some_request().await?.id)
+                    .await
             }
             (Role::Member, _) => self.change_key().await,
             (Role::Client, 0..34) => self.upload().await,
@@ -58,14 +60,25 @@ impl Firm {
             templates: BTreeSet::new(),
             tools: None,
         };
-        self.app.set_standing(&self.member, self.keys[0].0, Some(limits)).await.map(drop)
+        self.app
+            .set_standing(&self.member, self.keys[0].0, Some(limits))
+            .await
+            .map(drop)
     }
 
     pub async fn send(&self) -> Result<()> {
-        let wish = self.wish_again(Role::Member).unwrap_or_else(|| self.wish(Role::Member, None));
-        let request =
-            self.app.send_request(&self.member, &form(&wish), &IdempotencyKey(Some(wish.word))).await?;
-        self.outside.held().ledger.promised_requests.insert(request.id);
+        let wish = self
+            .wish_again(Role::Member)
+            .unwrap_or_else(|| self.wish(Role::Member, None));
+        let request = self
+            .app
+            .send_request(&self.member, &form(&wish), &IdempotencyKey(Some(wish.word)))
+            .await?;
+        self.outside
+            .held()
+            .ledger
+            .promised_requests
+            .insert(request.id);
         Ok(())
     }
 
@@ -85,7 +98,12 @@ impl Firm {
             .approve(
                 &self.member,
                 seen.id,
-                ApproveInput { digest: &seen.digest, seen: None, note: "", left_out: &left_out },
+                ApproveInput {
+                    digest: &seen.digest,
+                    seen: None,
+                    note: "",
+                    left_out: &left_out,
+                },
             )
             .await
             .map(drop)
@@ -99,18 +117,42 @@ impl Firm {
     }
 
     async fn judge(&self) -> Result<()> {
-        let (FileAddress { request, file, .. }, _) = self.pick(&self.outside.held().ledger.promised_files)?;
+        let (FileAddress { request, file, .. }, _) =
+            self.pick(&self.outside.held().ledger.promised_files)?;
         let app = &self.app;
         let who = &self.member;
         let tell = Tell::InAMoment;
         let reason = format!("Refused at {}", app.now());
         match self.outside.fate.number(0..5) {
-            0 | 1 => app.accept_file(who, request, file, Acceptance { more_needed: None, tell }).await,
-            2 | 3 => {
-                app.refuse_file(who, request, file, Refusal { reason: &reason, more_needed: false, tell })
-                    .await
+            0 | 1 => {
+                app.accept_file(
+                    who,
+                    request,
+                    file,
+                    Acceptance {
+                        more_needed: None,
+                        tell,
+                    },
+                )
+                .await
             }
-            _ => app.undo_verdict(who, request, file).await.map(|undone| undone.request),
+            2 | 3 => {
+                app.refuse_file(
+                    who,
+                    request,
+                    file,
+                    Refusal {
+                        reason: &reason,
+                        more_needed: false,
+                        tell,
+                    },
+                )
+                .await
+            }
+            _ => app
+                .undo_verdict(who, request, file)
+                .await
+                .map(|undone| undone.request),
         }
         .map(drop)
     }
@@ -120,7 +162,10 @@ impl Firm {
         let who = &self.member;
         let Request { id, mails, .. } = self.some_request().await?;
         let one_more = || self.outside.held().ledger.extra_mails.push(id);
-        match (mails.iter().find(|mail| mail.needs_decision()), self.outside.fate.number(0..5)) {
+        match (
+            mails.iter().find(|mail| mail.needs_decision()),
+            self.outside.fate.number(0..5),
+        ) {
             (Some(mail), _) => {
                 one_more();
                 app.decide_mail(who, id, mail.no, true).await
@@ -139,15 +184,24 @@ impl Firm {
 
     async fn change_key(&self) -> Result<()> {
         match self.outside.fate.number(0..4) {
-            0 => self.app.revoke_key(&self.member, self.pick(&self.keys)?.0).await,
+            0 => {
+                self.app
+                    .revoke_key(&self.member, self.pick(&self.keys)?.0)
+                    .await
+            }
             1 => self.grant_standing().await,
-            _ => self.app.set_standing(&self.member, self.keys[0].0, None).await.map(drop),
+            _ => self
+                .app
+                .set_standing(&self.member, self.keys[0].0, None)
+                .await
+                .map(drop),
         }
     }
 
     pub async fn upload(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
-        self.send_file(&holder, request.id, request.documents[0].id, Vec::new()).await
+        self.send_file(&holder, request.id, request.documents[0].id, Vec::new())
+            .await
     }
 
     pub async fn send_file(
@@ -166,8 +220,15 @@ impl Firm {
             size: bytes.len() as u64,
             shown,
         };
-        let announced = self.app.announce_file(holder, &new, &IdempotencyKey::default()).await?;
-        let address = FileAddress { workspace: self.member.workspace().id, request, file: announced.id };
+        let announced = self
+            .app
+            .announce_file(holder, &new, &IdempotencyKey::default())
+            .await?;
+        let address = FileAddress {
+            workspace: self.member.workspace().id,
+            request,
+            file: announced.id,
+        };
 
         self.outside.travel("a lost upload").await?;
         let now = self.outside.fate.now();
@@ -181,7 +242,11 @@ impl Firm {
                 .extend((now < began + UPLOADS_AWAITED).then(|| (address, bytes.clone())));
         }
         self.app.complete_file(holder, announced.id).await?;
-        self.outside.held().ledger.promised_files.push((address, bytes));
+        self.outside
+            .held()
+            .ledger
+            .promised_files
+            .push((address, bytes));
         Ok(())
     }
 
@@ -190,22 +255,39 @@ impl Firm {
         if let Ok(removed) = self.pick(&request.removed) {
             return self.app.put_file_back(&holder, removed.id).await;
         }
-        self.app.remove_file(&holder, self.pick(&request.files)?.id).await
+        self.app
+            .remove_file(&holder, self.pick(&request.files)?.id)
+            .await
     }
 
     async fn propose(&self) -> Result<()> {
         let wish = match self.wish_again(Role::Agent) {
             Some(earlier) => earlier,
-            None if self.outside.fate.one_in(3) => self.wish(Role::Agent, Some(&self.some_request().await?)),
+            None if self.outside.fate.one_in(3) => {
+                self.wish(Role::Agent, Some(&self.some_request().await?))
+            }
             None => self.wish(Role::Agent, None),
         };
-        let revised =
-            self.pick(&self.outside.held().ledger.proposals).ok().filter(|_| self.outside.fate.one_in(8));
+        let revised = self
+            .pick(&self.outside.held().ledger.proposals)
+            .ok()
+            .filter(|_| self.outside.fate.one_in(8));
         let agent = self.agent().await?;
-        let terms = ProposalTerms { replaces: revised.map(|old| old.id), ..self.terms() };
+        let terms = ProposalTerms {
+            replaces: revised.map(|old| old.id),
+            ..self.terms()
+        };
         match wish.about {
-            Some(request) => self.app.propose_message(&agent, request, &wish.word, terms).await.map(drop),
-            None => self.app.propose_request(&agent, &self.agents_form(&wish).await?, terms).await.map(drop),
+            Some(request) => self
+                .app
+                .propose_message(&agent, request, &wish.word, terms)
+                .await
+                .map(drop),
+            None => self
+                .app
+                .propose_request(&agent, &self.agents_form(&wish).await?, terms)
+                .await
+                .map(drop),
         }
     }
 
@@ -215,19 +297,33 @@ impl Firm {
             return Ok(form(wish));
         }
         let once = IdempotencyKey(Some(wish.word.clone()));
-        let template = self.app.create_template(&self.member, &wish.word, &form(wish), &once).await?;
-        Ok(RequestForm { template: Some(template.id), documents: Vec::new(), cadence: None, ..form(wish) })
+        let template = self
+            .app
+            .create_template(&self.member, &wish.word, &form(wish), &once)
+            .await?;
+        Ok(RequestForm {
+            template: Some(template.id),
+            documents: Vec::new(),
+            cadence: None,
+            ..form(wish)
+        })
     }
 
     async fn propose_reminders(&self) -> Result<()> {
         let requests = self.outside.held().ledger.requests.clone();
         let ids = BTreeSet::from([self.pick(&requests)?, self.pick(&requests)?]);
-        self.app.propose_reminders(&self.agent().await?, &ids, self.terms()).await.map(drop)
+        self.app
+            .propose_reminders(&self.agent().await?, &ids, self.terms())
+            .await
+            .map(drop)
     }
 
     async fn propose_batch(&self) -> Result<()> {
         let forms = [(); 3].map(|()| form(&self.wish(Role::Agent, None)));
-        self.app.propose_batch(&self.agent().await?, &forms, self.terms()).await.map(drop)
+        self.app
+            .propose_batch(&self.agent().await?, &forms, self.terms())
+            .await
+            .map(drop)
     }
 
     async fn withdraw_proposal(&self) -> Result<()> {
@@ -239,7 +335,11 @@ impl Firm {
 
     async fn ask_for_replacement(&self) -> Result<()> {
         self.app
-            .request_replacement(&self.agent().await?, self.some_request().await?.id, "Please")
+            .request_replacement(
+                &self.agent().await?,
+                self.some_request().await?.id,
+                "Please",
+            )
             .await
             .map(drop)
     }
@@ -264,20 +364,38 @@ impl Firm {
             || format!("client{}@example.com", fate.number(0..CLIENTS)),
             |it| it.recipient.email.to_string(),
         );
-        let wish = Wish { word: fate.word("Paper"), to, by, about: about.map(|it| it.id), at: fate.now() };
+        let wish = Wish {
+            word: fate.word("Paper"),
+            to,
+            by,
+            about: about.map(|it| it.id),
+            at: fate.now(),
+        };
         self.outside.held().ledger.wishes.push(wish.clone());
         wish
     }
 
     /// As after a call that gave no answer.
     fn wish_again(&self, by: Role) -> Option<Wish> {
-        let own: Vec<_> =
-            self.outside.held().ledger.wishes.iter().filter(|wish| wish.by == by).cloned().collect();
+        let own: Vec<_> = self
+            .outside
+            .held()
+            .ledger
+            .wishes
+            .iter()
+            .filter(|wish| wish.by == by)
+            .cloned()
+            .collect();
         self.pick(&own).ok().filter(|_| self.outside.fate.one_in(4))
     }
 
     async fn agent(&self) -> Result<Agent> {
-        self.app.agent(&self.keys[usize::from(self.outside.fate.one_in(4))].1, "a tool").await
+        self.app
+            .agent(
+                &self.keys[usize::from(self.outside.fate.one_in(4))].1,
+                "a tool",
+            )
+            .await
     }
 
     pub async fn some_request(&self) -> Result<Request> {
@@ -288,9 +406,18 @@ impl Firm {
     /// From a mail that really went.
     pub async fn open_link(&self) -> Result<(LinkHolder, Request)> {
         let (_, mail) = self.pick(&self.outside.held().ledger.mails)?;
-        let (_, token) = mail.text.lines().find_map(|line| line.split_once("/u/")).ok_or(Error::NotFound)?;
+        let (_, token) = mail
+            .text
+            .lines()
+            .find_map(|line| line.split_once("/u/"))
+            .ok_or(Error::NotFound)?;
         let holder = self.app.link_holder(self.app.link(token)?, &[]).await?;
-        Ok((holder, self.app.request(&self.member, mail.tag.request().ok_or(Error::NotFound)?).await?))
+        Ok((
+            holder,
+            self.app
+                .request(&self.member, mail.tag.request().ok_or(Error::NotFound)?)
+                .await?,
+        ))
     }
 
     pub fn pick<T: Clone>(&self, items: &[T]) -> Result<T> {

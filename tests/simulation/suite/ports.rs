@@ -12,8 +12,8 @@ use sheaf_app::{
     files::{FINDINGS, FileAddress},
     mail::MailEvent,
     ports::{
-        Alarms, Body, Clock, Files, Item, ItemKey, Mailer, Object, ObjectKey, OutgoingMail, Passwords,
-        PortError, ServeAs, UploadTicket,
+        Alarms, Body, Clock, Files, Item, ItemKey, Mailer, Object, ObjectKey, OutgoingMail,
+        Passwords, PortError, ServeAs, UploadTicket,
     },
 };
 use sheaf_domain::{
@@ -53,7 +53,10 @@ impl Held {
 
 impl Outside {
     pub fn new(fate: Fate) -> Self {
-        Self { fate: Arc::new(fate), held: Mutex::default() }
+        Self {
+            fate: Arc::new(fate),
+            held: Mutex::default(),
+        }
     }
 
     pub fn held(&self) -> MutexGuard<'_, Held> {
@@ -63,7 +66,11 @@ impl Outside {
     /// One way of a call: there or back. The task may crash on it, and the message may be lost.
     pub async fn travel(&self, loss: &'static str) -> Result<(), PortError> {
         self.fate.gate().await;
-        if self.fate.strikes(loss) { Err(PortError::other(loss)) } else { Ok(()) }
+        if self.fate.strikes(loss) {
+            Err(PortError::other(loss))
+        } else {
+            Ok(())
+        }
     }
 
     async fn reach(&self, port: Port) {
@@ -105,7 +112,10 @@ impl Files for Outside {
         _: u64,
         valid: SignedDuration,
     ) -> Result<UploadTicket, PortError> {
-        Ok(UploadTicket { url: (self.fate.now() + valid).to_string(), headers: BTreeMap::new() })
+        Ok(UploadTicket {
+            url: (self.fate.now() + valid).to_string(),
+            headers: BTreeMap::new(),
+        })
     }
 
     async fn download_url(
@@ -130,7 +140,13 @@ impl Files for Outside {
     }
 
     async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {
-        let bytes = Object { size: 0, version: None, body }.into_bytes().await?;
+        let bytes = Object {
+            size: 0,
+            version: None,
+            body,
+        }
+        .into_bytes()
+        .await?;
         self.change_files(|held| {
             held.objects.insert(key.clone(), bytes);
             if let Some(address) = FileAddress::parse(FINDINGS, &key.0) {
@@ -141,7 +157,8 @@ impl Files for Outside {
     }
 
     async fn erase(&self, key: &ObjectKey) -> Result<(), PortError> {
-        self.change_files(|held| held.objects.retain(|other, _| !other.0.starts_with(&key.0))).await
+        self.change_files(|held| held.objects.retain(|other, _| !other.0.starts_with(&key.0)))
+            .await
     }
 
     fn origin(&self) -> Option<String> {
@@ -158,28 +175,47 @@ impl Mailer for Outside {
             return Delivery::Unknown;
         }
         if self.turns_mail_away() {
-            return Delivery::Paused { reason: SENDERS_TROUBLE.into() };
+            return Delivery::Paused {
+                reason: SENDERS_TROUBLE.into(),
+            };
         }
         if self.fate.strikes("a dead address") {
-            return Delivery::Bounced { reason: NO_SUCH_ADDRESS.into() };
+            return Delivery::Bounced {
+                reason: NO_SUCH_ADDRESS.into(),
+            };
         }
         if self.strikes_mail("a deferred mail") {
-            return Delivery::Deferred { reason: "Later".into() };
+            return Delivery::Deferred {
+                reason: "Later".into(),
+            };
         }
         if self.strikes_mail("a rejected mail") {
-            return Delivery::Rejected { reason: "Never".into() };
+            return Delivery::Rejected {
+                reason: "Never".into(),
+            };
         }
         let provider_id = mail.tag.to_string();
-        self.held().ledger.mails.push((self.fate.now(), mail.clone()));
         self.held()
-            .announce(Happening::Mail(mail.tag, MailEvent::Accepted { provider_id: provider_id.clone() }));
+            .ledger
+            .mails
+            .push((self.fate.now(), mail.clone()));
+        self.held().announce(Happening::Mail(
+            mail.tag,
+            MailEvent::Accepted {
+                provider_id: provider_id.clone(),
+            },
+        ));
         if self.fate.strikes("a bounce") {
-            let bounce =
-                MailEvent::Undeliverable { address: mail.to.email.clone(), cause: Undeliverable::Bounce };
+            let bounce = MailEvent::Undeliverable {
+                address: mail.to.email.clone(),
+                cause: Undeliverable::Bounce,
+            };
             self.held().announce(Happening::Mail(mail.tag, bounce));
         }
         let reply = self.travel("a lost reply to a mail").await;
-        reply.map_or(Delivery::Unknown, |()| Delivery::Accepted { provider_id: Some(provider_id) })
+        reply.map_or(Delivery::Unknown, |()| Delivery::Accepted {
+            provider_id: Some(provider_id),
+        })
     }
 }
 

@@ -30,7 +30,12 @@ impl Firm {
         let ids = self.outside.held().ledger.requests.clone();
         let mut requests = Requests::new();
         for id in ids {
-            requests.extend(self.app.request(&self.member, id).await.map(|request| (id, request)));
+            requests.extend(
+                self.app
+                    .request(&self.member, id)
+                    .await
+                    .map(|request| (id, request)),
+            );
         }
         requests
     }
@@ -39,7 +44,8 @@ impl Firm {
         let requests = self.all_requests().await;
         let of_scenario = self.broken_rules_of_scenario(&requests).await;
         let of_webhooks = self.broken_webhook_rules().await;
-        let Ok(Archive::Stream { body, .. }) = self.app.audit_export(&self.member, None).await else {
+        let Ok(Archive::Stream { body, .. }) = self.app.audit_export(&self.member, None).await
+        else {
             return vec!["the audit trail cannot be exported".to_owned()];
         };
         let export: Vec<u8> = body.map_ok(Vec::from).try_concat().await.unwrap();
@@ -74,9 +80,13 @@ fn judgements_without_a_member(ledger: &Ledger) -> Vec<String> {
                 | Event::Rejected { .. }
         )
     };
-    let others =
-        ledger.events.iter().filter(|it| is_judgement(&it.event) && !matches!(it.actor, Actor::Member(_)));
-    others.map(|event| format!("the trail shows a judgement without a member: {event:?}")).collect()
+    let others = ledger
+        .events
+        .iter()
+        .filter(|it| is_judgement(&it.event) && !matches!(it.actor, Actor::Member(_)));
+    others
+        .map(|event| format!("the trail shows a judgement without a member: {event:?}"))
+        .collect()
 }
 
 fn unauthorised_mail(ledger: &Ledger) -> Vec<String> {
@@ -85,21 +95,34 @@ fn unauthorised_mail(ledger: &Ledger) -> Vec<String> {
         let mut sendings = BTreeSet::new();
         for (position, mail) in ledger.mails_with(wish) {
             sendings.insert((mail.tag.id(), wish.about.map(|_| mail.tag.number())));
-            let grants =
-                ledger.proposals.iter().filter(|it| says(it, wish) && ledger.allows(it, position)).count();
-            let again = wish.about.map_or(0, |request| ledger.extra_mails_for(request));
-            let is_allowed = wish.by == Role::Member || (grants > 0 && sendings.len() <= grants + again);
+            let grants = ledger
+                .proposals
+                .iter()
+                .filter(|it| says(it, wish) && ledger.allows(it, position))
+                .count();
+            let again = wish
+                .about
+                .map_or(0, |request| ledger.extra_mails_for(request));
+            let is_allowed =
+                wish.by == Role::Member || (grants > 0 && sendings.len() <= grants + again);
             if !is_allowed || mail.to.email.as_str() != wish.to {
-                broken
-                    .push(format!("a mail without an approval or standing limit: {} for {wish:?}", mail.tag));
+                broken.push(format!(
+                    "a mail without an approval or standing limit: {} for {wish:?}",
+                    mail.tag
+                ));
             }
         }
     }
 
     let mut held_by_day = BTreeMap::<_, u32>::new();
-    for proposal in ledger.proposals.iter().filter(|proposal| ledger.released.contains_key(&proposal.id)) {
+    for proposal in ledger
+        .proposals
+        .iter()
+        .filter(|proposal| ledger.released.contains_key(&proposal.id))
+    {
         // A call that stalled past midnight counts towards the day on which it began.
-        let is_same_day = |wish: &Wish| says(proposal, wish) && day(wish.at) == day(proposal.created_at);
+        let is_same_day =
+            |wish: &Wish| says(proposal, wish) && day(wish.at) == day(proposal.created_at);
         *held_by_day.entry(day(proposal.created_at)).or_default() +=
             u32::from(ledger.wishes.iter().any(is_same_day));
     }
@@ -117,7 +140,9 @@ fn unwanted_reminders(ledger: &Ledger, requests: &Requests) -> Vec<String> {
     let mut broken = Vec::new();
     let mut stopped = BTreeSet::new();
     for event in &ledger.events {
-        let Some(request) = event.request_id.and_then(|id| requests.get(&id)) else { continue };
+        let Some(request) = event.request_id.and_then(|id| requests.get(&id)) else {
+            continue;
+        };
         let mail = match event.event {
             Event::RemindersStopped => {
                 stopped.insert(request.id);
@@ -130,10 +155,16 @@ fn unwanted_reminders(ledger: &Ledger, requests: &Requests) -> Vec<String> {
             Event::MailQueued { mail } => mail,
             _ => continue,
         };
-        let Some(approval) = request.mail(mail).ok().and_then(|mail| mail.prompted_by) else { continue };
-        let has_grant = ledger.yes.contains_key(&approval) || ledger.released.contains_key(&approval);
+        let Some(approval) = request.mail(mail).ok().and_then(|mail| mail.prompted_by) else {
+            continue;
+        };
+        let has_grant =
+            ledger.yes.contains_key(&approval) || ledger.released.contains_key(&approval);
         if !has_grant || ledger.no.contains(&approval) {
-            broken.push(format!("a reminder without an approval or standing limit: {}", request.id));
+            broken.push(format!(
+                "a reminder without an approval or standing limit: {}",
+                request.id
+            ));
         }
         if stopped.contains(&request.id) {
             broken.push(format!("an agent's reminder after a stop: {}", request.id));
@@ -153,9 +184,12 @@ fn mail_sent_twice(ledger: &Ledger, requests: &Requests) -> Vec<String> {
     }
     // A reminder that is queued afresh has a new tag, and would be the same mail to its reader.
     for event in &ledger.events {
-        if let (Event::MailQueued { mail }, Some(request)) =
-            (&event.event, event.request_id.and_then(|id| requests.get(&id)))
-            && request.mail(*mail).is_ok_and(|mail| mail.purpose.name() == "reminder")
+        if let (Event::MailQueued { mail }, Some(request)) = (
+            &event.event,
+            event.request_id.and_then(|id| requests.get(&id)),
+        ) && request
+            .mail(*mail)
+            .is_ok_and(|mail| mail.purpose.name() == "reminder")
         {
             let count = reminders.entry((request.id, day(event.at))).or_default();
             *count += 1;
@@ -165,8 +199,14 @@ fn mail_sent_twice(ledger: &Ledger, requests: &Requests) -> Vec<String> {
         }
     }
     for wish in ledger.wishes.iter().filter(|wish| wish.by == Role::Member) {
-        let own = requests.values().filter(|request| request.documents[0].wanted.title == wish.word);
-        if own.filter(|request| request.sent_at < wish.at + REMEMBERED).count() > 1 {
+        let own = requests
+            .values()
+            .filter(|request| request.documents[0].wanted.title == wish.word);
+        if own
+            .filter(|request| request.sent_at < wish.at + REMEMBERED)
+            .count()
+            > 1
+        {
             broken.push(format!("a repeated call made two requests: {wish:?}"));
         }
     }
@@ -181,22 +221,29 @@ fn mail_wrongly_failed(requests: &Requests) -> Vec<String> {
         MailState::Failed { reason } if reason == NO_SUCH_ADDRESS => mail.purpose.is_for_client(),
         _ => false,
     });
-    wrong.map(|mail| format!("a mail failed that should have waited or bounced: {mail:?}")).collect()
+    wrong
+        .map(|mail| format!("a mail failed that should have waited or bounced: {mail:?}"))
+        .collect()
 }
 
 fn things_lost(held: &Held, requests: &Requests) -> Vec<String> {
     let ledger = &held.ledger;
     let mut broken = Vec::new();
-    for id in
-        ledger.promised_requests.iter().filter(|id| !ledger.erased.contains(id) && !requests.contains_key(id))
+    for id in ledger
+        .promised_requests
+        .iter()
+        .filter(|id| !ledger.erased.contains(id) && !requests.contains_key(id))
     {
         broken.push(format!("an acknowledged request was lost: {id}"));
     }
-    for (address, bytes) in
-        ledger.promised_files.iter().filter(|(it, _)| !ledger.erased.contains(&it.request))
+    for (address, bytes) in ledger
+        .promised_files
+        .iter()
+        .filter(|(it, _)| !ledger.erased.contains(&it.request))
     {
-        let is_listed =
-            requests.get(&address.request).is_some_and(|request| request.file(address.file).is_ok());
+        let is_listed = requests
+            .get(&address.request)
+            .is_some_and(|request| request.file(address.file).is_ok());
         let last_word = ledger.events.iter().rev().find_map(|it| match it.event {
             Event::FileWithdrawn { file_id } if file_id == address.file => Some(true),
             Event::FilePutBack { file_id } if file_id == address.file => Some(false),
@@ -204,8 +251,12 @@ fn things_lost(held: &Held, requests: &Requests) -> Vec<String> {
         });
         let is_taken_back = last_word.unwrap_or(false);
         if is_taken_back {
-            if !has_failed_visibly(held) && (is_listed || held.objects.contains_key(&address.original())) {
-                broken.push(format!("a file that its client took back was kept: {address:?}"));
+            if !has_failed_visibly(held)
+                && (is_listed || held.objects.contains_key(&address.original()))
+            {
+                broken.push(format!(
+                    "a file that its client took back was kept: {address:?}"
+                ));
             }
         } else if !is_listed || held.objects.get(&address.original()) != Some(bytes) {
             broken.push(format!("an acknowledged file was lost: {address:?}"));
@@ -219,9 +270,13 @@ fn things_not_erased(held: &Held) -> Vec<String> {
     for id in held.ledger.erased.iter().map(RequestId::to_string) {
         let objects = held.objects.keys().map(ToString::to_string);
         // The timeline holds only ids, and may gain an event as the request goes.
-        let rows =
-            held.items.keys().filter(|key| !key.sort.starts_with("event#") && key.partition.contains(&id));
-        let keys = objects.filter(|key| key.contains(&id)).chain(rows.map(|key| format!("{key:?}")));
+        let rows = held
+            .items
+            .keys()
+            .filter(|key| !key.sort.starts_with("event#") && key.partition.contains(&id));
+        let keys = objects
+            .filter(|key| key.contains(&id))
+            .chain(rows.map(|key| format!("{key:?}")));
         broken.extend(keys.map(|key| format!("erasure left {key}")));
     }
     broken
@@ -240,10 +295,9 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
     }
     for request in requests.values() {
         let has_gone = |no| {
-            held.ledger
-                .mails
-                .iter()
-                .any(|(_, mail)| mail.tag.origin == sheaf_app::ports::MailOrigin::Request(request.id, no))
+            held.ledger.mails.iter().any(|(_, mail)| {
+                mail.tag.origin == sheaf_app::ports::MailOrigin::Request(request.id, no)
+            })
         };
         let stuck = request.mails.iter().filter(|mail| match mail.state {
             MailState::Queued { .. } | MailState::Sending => true,
@@ -252,9 +306,17 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
         undone.extend(stuck.map(|mail| format!("{mail:?}")));
         undone.extend(request.uploads.iter().map(|upload| format!("{upload:?}")));
         undone.extend(
-            request.files.iter().filter(|file| file.check == Check::Waiting).map(|file| format!("{file:?}")),
+            request
+                .files
+                .iter()
+                .filter(|file| file.check == Check::Waiting)
+                .map(|file| format!("{file:?}")),
         );
-        undone.extend(request.wake_at.map(|at| format!("the duty of {} at {at}", request.id)));
+        undone.extend(
+            request
+                .wake_at
+                .map(|at| format!("the duty of {} at {at}", request.id)),
+        );
     }
     undone
         .iter()
@@ -264,16 +326,22 @@ fn work_left_undone(held: &Held, requests: &Requests) -> Vec<String> {
 }
 
 fn gaps_in_the_trail(ledger: &Ledger, export: &[u8]) -> Vec<String> {
-    if let Err(flaw) = trail::verify(export, None) {
+    if let Err(flaw) = audit::verify(export, None) {
         return vec![format!("the audit trail does not verify: {flaw}")];
     }
-    let lines = export.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<AuditEvent>);
-    let (mut sealed, mut committed): (Vec<_>, Vec<_>) =
-        (lines.map(|event| event.id).collect(), ledger.events.iter().map(|event| event.id).collect());
+    let lines = export
+        .split(|&byte| byte == b'\n')
+        .flat_map(serde_json::from_slice::<AuditEvent>);
+    let (mut sealed, mut committed): (Vec<_>, Vec<_>) = (
+        lines.map(|event| event.id).collect(),
+        ledger.events.iter().map(|event| event.id).collect(),
+    );
     sealed.sort();
     committed.sort();
     committed.dedup();
-    Vec::from_iter((sealed != committed).then(|| "the sealed trail does not hold each event once".to_owned()))
+    Vec::from_iter(
+        (sealed != committed).then(|| "the sealed trail does not hold each event once".to_owned()),
+    )
 }
 
 impl Ledger {
@@ -288,20 +356,32 @@ impl Ledger {
 
     /// Whether it had a yes, or had sat out its hold, before the mail at `position` went.
     fn allows(&self, proposal: &Approval, position: usize) -> bool {
-        let is_approved = self.yes.get(&proposal.id).is_some_and(|&mails_before| mails_before <= position);
-        let is_released =
-            self.released.get(&proposal.id).is_some_and(|&at| at + SKEW >= proposal.created_at + HOLD);
+        let is_approved = self
+            .yes
+            .get(&proposal.id)
+            .is_some_and(|&mails_before| mails_before <= position);
+        let is_released = self
+            .released
+            .get(&proposal.id)
+            .is_some_and(|&at| at + SKEW >= proposal.created_at + HOLD);
         (is_approved || (is_released && self.is_to_a_known_client(proposal)))
             && !self.no.contains(&proposal.id)
     }
 
     fn is_to_a_known_client(&self, proposal: &Approval) -> bool {
-        let Some(spec) = proposal.action.spec() else { return true };
+        let Some(spec) = proposal.action.spec() else {
+            return true;
+        };
         let is_vouched_for = |wish: &Wish| {
             wish.by == Role::Member
-                || self.proposals.iter().any(|other| says(other, wish) && self.yes.contains_key(&other.id))
+                || self
+                    .proposals
+                    .iter()
+                    .any(|other| says(other, wish) && self.yes.contains_key(&other.id))
         };
-        self.wishes.iter().any(|wish| wish.to == spec.recipient.email.as_str() && is_vouched_for(wish))
+        self.wishes
+            .iter()
+            .any(|wish| wish.to == spec.recipient.email.as_str() && is_vouched_for(wish))
     }
 }
 
@@ -310,9 +390,11 @@ fn says(proposal: &Approval, wish: &Wish) -> bool {
     let unticked = usize::from(matches!(proposal.action, Action::SendBatch(_)));
     match &proposal.action {
         Action::SendMessage { message, .. } => message.text == wish.word,
-        action => {
-            action.new_requests().iter().skip(unticked).any(|(_, spec)| spec.documents[0].title == wish.word)
-        }
+        action => action
+            .new_requests()
+            .iter()
+            .skip(unticked)
+            .any(|(_, spec)| spec.documents[0].title == wish.word),
     }
 }
 
@@ -320,5 +402,7 @@ fn day(time: Timestamp) -> i64 {
     time.as_second() / 86_400
 }
 pub fn has_failed_visibly(held: &Held) -> bool {
-    held.items.keys().any(|key| format::kind(key) == "failed-jobs")
+    held.items
+        .keys()
+        .any(|key| format::kind(key) == "failed-jobs")
 }

@@ -58,7 +58,12 @@ pub fn simulate(seed: u64) -> Outcome {
     let firm = Rc::new(block_on(Firm::found(seed)).unwrap());
     let fate = &firm.outside.fate;
     fate.set_fault_rate(Some(FAULT_RATES[fate.number(0..FAULT_RATES.len())]));
-    Storm { firm: firm.clone(), pool: LocalPool::new(), tasks: Vec::new() }.blow();
+    Storm {
+        firm: firm.clone(),
+        pool: LocalPool::new(),
+        tasks: Vec::new(),
+    }
+    .blow();
     fate.set_fault_rate(None);
     firm.after_the_storm();
     let broken = block_on(async {
@@ -67,12 +72,26 @@ pub fn simulate(seed: u64) -> Outcome {
     });
 
     let held = firm.outside.held();
-    let mut seen: BTreeMap<_, _> =
-        fate.seen().into_iter().map(|(fault, count)| (fault.to_owned(), count)).collect();
+    let mut seen: BTreeMap<_, _> = fate
+        .seen()
+        .into_iter()
+        .map(|(fault, count)| (fault.to_owned(), count))
+        .collect();
     for event in &held.ledger.events {
-        *seen.entry(serde_json::json!(event.event)["type"].as_str().unwrap().to_owned()).or_default() += 1;
+        *seen
+            .entry(
+                serde_json::json!(event.event)["type"]
+                    .as_str()
+                    .unwrap()
+                    .to_owned(),
+            )
+            .or_default() += 1;
     }
-    Outcome { broken, seen, store: held.items.values().cloned().collect() }
+    Outcome {
+        broken,
+        seen,
+        store: held.items.values().cloned().collect(),
+    }
 }
 
 impl Firm {
@@ -85,11 +104,23 @@ impl Firm {
             Secret::new(b"simulated"),
             "https://sheaf.example".parse().unwrap(),
         );
-        let app = app.with_clock(outside.fate.clone()).with_random(outside.fate.clone());
-        app.add_user(outside.as_ref(), "Firm", OWNER, PASSWORD, TimeZone::UTC).await?;
-        let member = app.signed_in(&app.sign_in(outside.as_ref(), OWNER, PASSWORD, &[]).await?).await?;
+        let app = app
+            .with_clock(outside.fate.clone())
+            .with_random(outside.fate.clone());
+        app.add_user(outside.as_ref(), "Firm", OWNER, PASSWORD, TimeZone::UTC)
+            .await?;
+        let member = app
+            .signed_in(&app.sign_in(outside.as_ref(), OWNER, PASSWORD, &[]).await?)
+            .await?;
         let worker = Worker::new(app.clone(), outside.clone()).with_outbound(outside.clone());
-        let mut firm = Self { scenario, outside, app, worker, member, keys: Vec::new() };
+        let mut firm = Self {
+            scenario,
+            outside,
+            app,
+            worker,
+            member,
+            keys: Vec::new(),
+        };
         firm.before_the_storm().await.map(|()| firm)
     }
 
@@ -102,7 +133,10 @@ impl Firm {
                 is_test: false,
                 last_day: String::new(),
             };
-            let issued = self.app.issue_key(&self.member, &new, &IdempotencyKey::default()).await?;
+            let issued = self
+                .app
+                .issue_key(&self.member, &new, &IdempotencyKey::default())
+                .await?;
             self.keys.push((issued.key.id, issued.secret.unwrap()));
         }
         if self.outside.fate.one_in(8) {
@@ -114,7 +148,11 @@ impl Firm {
 
     /// The commits of the running task are put down to this.
     pub fn set_out(&self, deed: Deed) {
-        self.outside.held().ledger.deeds.insert(self.outside.fate.running().number, deed);
+        self.outside
+            .held()
+            .ledger
+            .deeds
+            .insert(self.outside.fate.running().number, deed);
     }
 
     /// A calm spell, after which it is a member's turn.
@@ -122,9 +160,14 @@ impl Firm {
         let end = self.app.now() + time;
         self.work_until(end).await;
         self.outside.fate.move_clock_to(end.max(self.app.now()));
-        self.outside.fate.set_running(Task { number: 0, role: Role::Member });
+        self.outside.fate.set_running(Task {
+            number: 0,
+            role: Role::Member,
+        });
         let Held { items, coming, .. } = &mut *self.outside.held();
-        coming.retain(|(_, happening)| matches!(happening, Happening::Wake(row) if items.contains_key(row)));
+        coming.retain(
+            |(_, happening)| matches!(happening, Happening::Wake(row) if items.contains_key(row)),
+        );
     }
 
     /// By sweeps alone: every event that is still on its way is lost.
@@ -135,13 +178,24 @@ impl Firm {
         }
         let next_due = || {
             let held = self.outside.held();
-            let jobs = held.items.values().filter(|item| item.key.partition.starts_with(JOB_PARTITIONS));
-            jobs.min_by_key(|item| &item.key.sort).map(|item| value::<Job>(item).due)
+            let jobs = held
+                .items
+                .values()
+                .filter(|item| item.key.partition.starts_with(JOB_PARTITIONS));
+            jobs.min_by_key(|item| &item.key.sort)
+                .map(|item| value::<Job>(item).due)
         };
-        self.outside.fate.set_running(Task { number: 0, role: Role::Worker });
+        self.outside.fate.set_running(Task {
+            number: 0,
+            role: Role::Worker,
+        });
         for _ in 0..MOST_SWEEPS {
-            let Some(due) = next_due().filter(|&due| due <= end) else { break };
-            self.outside.fate.move_clock_to(due.max(self.app.now()) + SignedDuration::from_mins(1));
+            let Some(due) = next_due().filter(|&due| due <= end) else {
+                break;
+            };
+            self.outside
+                .fate
+                .move_clock_to(due.max(self.app.now()) + SignedDuration::from_mins(1));
             self.worker.sweep().await.unwrap();
         }
     }
@@ -185,7 +239,9 @@ impl Storm {
     fn lull(&mut self) {
         for _ in 0..WAKINGS_A_LULL {
             let firm = self.firm.clone();
-            let Some(happening) = firm.next_happening() else { break };
+            let Some(happening) = firm.next_happening() else {
+                break;
+            };
             self.start(Role::Worker, async move { firm.handle(happening).await });
             for _ in 0..20 {
                 self.step();
@@ -208,7 +264,10 @@ impl Storm {
     /// Runs it as far as its first port call. Its errors are its caller's, who may or may not try again.
     fn start(&mut self, role: Role, work: impl Future<Output = Result<()>> + 'static) {
         let (work, handle) = abortable(work);
-        self.firm.outside.fate.set_running(Task { number: self.tasks.len(), role });
+        self.firm.outside.fate.set_running(Task {
+            number: self.tasks.len(),
+            role,
+        });
         self.tasks.push(handle);
         self.pool.spawner().spawn_local(work.map(drop)).unwrap();
         self.pool.run_until_stalled();

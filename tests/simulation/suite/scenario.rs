@@ -26,7 +26,11 @@ impl Scenario {
     }
 
     pub fn furthest_back(self) -> SignedDuration {
-        if self == Self::Sending { SKEW } else { STEP_BACK }
+        if self == Self::Sending {
+            SKEW
+        } else {
+            STEP_BACK
+        }
     }
 
     pub fn calls(self) -> usize {
@@ -43,7 +47,13 @@ impl Scenario {
         match self {
             Self::Sending => &[Role::Member, Role::Member, Role::Client, Role::Agent],
             Self::Review => &[Role::Member, Role::Member, Role::Client],
-            Self::Office => &[Role::Member, Role::Member, Role::Member, Role::Member, Role::Client],
+            Self::Office => &[
+                Role::Member,
+                Role::Member,
+                Role::Member,
+                Role::Member,
+                Role::Client,
+            ],
         }
     }
 }
@@ -77,7 +87,11 @@ impl Firm {
         match self.scenario {
             Scenario::Sending => Vec::new(),
             Scenario::Review => self.broken_verdict_rules(requests).await,
-            Scenario::Office => [self.broken_team_rules(requests), self.rounds_gone_wrong(requests)].concat(),
+            Scenario::Office => [
+                self.broken_team_rules(requests),
+                self.rounds_gone_wrong(requests),
+            ]
+            .concat(),
         }
     }
 }

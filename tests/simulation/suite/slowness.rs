@@ -34,7 +34,12 @@ struct SilentReceiver;
 
 #[async_trait]
 impl Outbound for SilentReceiver {
-    async fn post(&self, _: &str, _: Vec<(&'static str, String)>, _: Vec<u8>) -> Result<u16, String> {
+    async fn post(
+        &self,
+        _: &str,
+        _: Vec<(&'static str, String)>,
+        _: Vec<u8>,
+    ) -> Result<u16, String> {
         pending().await
     }
 }
@@ -49,7 +54,9 @@ impl Job {
     /// Written down apart from the lanes, which are what is being tested.
     fn waits_for(&self) -> Option<Port> {
         Some(match self.job.keys().next()?.as_str() {
-            "announce" | "continue_bulk" | "lapse" | "release" | "resume_mail" | "tend" => Port::Store,
+            "announce" | "continue_bulk" | "lapse" | "release" | "resume_mail" | "tend" => {
+                Port::Store
+            }
             "notify" | "send_mail" => Port::Mail,
             "await_findings" | "destroy" | "receive_upload" => Port::Files,
             "deliver" => Port::Webhook,
@@ -70,7 +77,11 @@ impl Firm {
 
     /// A member or client may be turned away, which leaves only a shorter backlog.
     async fn build_a_backlog(&self) {
-        self.app.add_webhook(&self.member, "https://slow.example/in").await.map(drop).unwrap_or_default();
+        self.app
+            .add_webhook(&self.member, "https://slow.example/in")
+            .await
+            .map(drop)
+            .unwrap_or_default();
         for _ in 0..BACKLOG {
             self.send().await.unwrap_or_default();
             self.act(Role::Client).await.unwrap_or_default();
@@ -92,8 +103,12 @@ impl Firm {
             let due = self.due_without(silent);
             sweep_until_stuck(worker.clone());
             let held = self.outside.held();
-            let untouched = due.iter().filter(|row| held.items.get(&row.key) == Some(row));
-            held_up.extend(untouched.map(|row| format!("a slow job ({silent:?}) delayed {}", row.body)));
+            let untouched = due
+                .iter()
+                .filter(|row| held.items.get(&row.key) == Some(row));
+            held_up.extend(
+                untouched.map(|row| format!("a slow job ({silent:?}) delayed {}", row.body)),
+            );
         }
         self.outside.held().silent = None;
         held_up
@@ -102,8 +117,12 @@ impl Firm {
     fn due_without(&self, silent: Port) -> Vec<Item> {
         let now = self.app.now();
         let held = self.outside.held();
-        let rows = held.items.values().filter(|item| item.key.partition.starts_with(JOB_PARTITIONS));
-        let is_free = |job: Job| job.due <= now && job.waits_for().is_some_and(|port| port != silent);
+        let rows = held
+            .items
+            .values()
+            .filter(|item| item.key.partition.starts_with(JOB_PARTITIONS));
+        let is_free =
+            |job: Job| job.due <= now && job.waits_for().is_some_and(|port| port != silent);
         rows.filter(|row| is_free(value(row))).cloned().collect()
     }
 }
@@ -111,6 +130,8 @@ impl Firm {
 /// The worker then dies, with whatever it was waiting for.
 fn sweep_until_stuck(worker: Worker) {
     let mut pool = LocalPool::new();
-    pool.spawner().spawn_local(async move { worker.sweep().await.map(drop).unwrap() }).unwrap();
+    pool.spawner()
+        .spawn_local(async move { worker.sweep().await.map(drop).unwrap() })
+        .unwrap();
     pool.run_until_stalled();
 }

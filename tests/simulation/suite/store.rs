@@ -3,7 +3,8 @@
 use async_trait::async_trait;
 use sheaf_app::{
     ports::{
-        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction, Write,
+        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store,
+        Transaction, Write,
     },
     worker::JOB_PARTITIONS,
 };
@@ -28,10 +29,16 @@ impl Store for Outside {
         } else {
             range.limit
         };
-        let key = |sort: &String| ItemKey { partition: range.partition.clone(), sort: sort.clone() };
+        let key = |sort: &String| ItemKey {
+            partition: range.partition.clone(),
+            sort: sort.clone(),
+        };
         let held = self.held();
-        let mut within: Vec<_> =
-            held.items.range(key(&range.first)..=key(&range.last)).map(|(_, item)| item).collect();
+        let mut within: Vec<_> = held
+            .items
+            .range(key(&range.first)..=key(&range.last))
+            .map(|(_, item)| item)
+            .collect();
         if range.direction == Direction::Descending {
             within.reverse();
         }
@@ -40,23 +47,39 @@ impl Store for Outside {
             (Some(after), Direction::Ascending) => item.key.sort > *after,
             (Some(after), Direction::Descending) => item.key.sort < *after,
         };
-        let items: Vec<_> = within.into_iter().filter(is_past).take(limit).cloned().collect();
-        let resume_after = items.last().filter(|_| items.len() == limit).map(|last| last.key.sort.clone());
-        Ok(RangePage { items, resume_after })
+        let items: Vec<_> = within
+            .into_iter()
+            .filter(is_past)
+            .take(limit)
+            .cloned()
+            .collect();
+        let resume_after = items
+            .last()
+            .filter(|_| items.len() == limit)
+            .map(|last| last.key.sort.clone());
+        Ok(RangePage {
+            items,
+            resume_after,
+        })
     }
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
-        self.travel("a lost commit").await.map_err(CommitError::Unknown)?;
+        self.travel("a lost commit")
+            .await
+            .map_err(CommitError::Unknown)?;
         let task = self.fate.running();
         if self.fate.strikes("contention") {
             return Err(CommitError::Contended);
         }
         if self.fate.strikes("a commit that arrives late") {
-            self.held().announce(Happening::LateCommit(transaction.clone(), task));
+            self.held()
+                .announce(Happening::LateCommit(transaction.clone(), task));
             return Err(CommitError::Unknown(PortError::other("no answer yet")));
         }
         let outcome = self.held().apply(transaction, task);
-        self.travel("a lost reply to a commit").await.map_err(CommitError::Unknown)?;
+        self.travel("a lost reply to a commit")
+            .await
+            .map_err(CommitError::Unknown)?;
         outcome
     }
 }
@@ -64,8 +87,10 @@ impl Store for Outside {
 impl Held {
     pub fn apply(&mut self, transaction: &Transaction, task: Task) -> Result<(), CommitError> {
         let holds = |write: &Write| {
-            let found =
-                self.items.get(write.key()).map_or(Expect::Absent, |item| Expect::Revision(item.revision));
+            let found = self
+                .items
+                .get(write.key())
+                .map_or(Expect::Absent, |item| Expect::Revision(item.revision));
             write.expect() == Expect::Anything || write.expect() == found
         };
         if !transaction.writes().iter().all(holds) {

@@ -14,13 +14,18 @@ pub enum Error {
     NotSignedIn,
     #[error("That email address and password do not match.")]
     WrongPassword,
-    #[error("This key is wrong, revoked or expired. A member can issue a new one in the dashboard.")]
+    #[error(
+        "This key is wrong, revoked or expired. A member can issue a new one in the dashboard."
+    )]
     InvalidKey,
     #[error(transparent)]
     Denied(#[from] Denial),
     /// The key must ask before this call, and has no yes for it.
     #[error("{next_step}")]
-    AwaitsApproval { approval: ApprovalId, next_step: String },
+    AwaitsApproval {
+        approval: ApprovalId,
+        next_step: String,
+    },
     #[error("Only an owner of the workspace can do this.")]
     OwnersOnly,
     #[error("Too many attempts. Wait a little, then try again.")]
@@ -31,7 +36,10 @@ pub enum Error {
     Violation(#[from] Violation),
     /// A violation with its particulars, such as who got there first.
     #[error("{detail}")]
-    Explained { violation: Violation, detail: String },
+    Explained {
+        violation: Violation,
+        detail: String,
+    },
     #[error("This has changed since you saw it. Look at it again.")]
     Stale,
     /// The same, where it is known who did what.
@@ -65,7 +73,9 @@ impl<T> IfFound<T> for Result<T> {
 /// Why a live key is turned away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Denial {
-    #[error("An agent key reaches only the routes under /agent/. Ask a member to do this in the dashboard.")]
+    #[error(
+        "An agent key reaches only the routes under /agent/. Ask a member to do this in the dashboard."
+    )]
     AgentEndpointNotAllowed,
     #[error("Only a signed-in member can accept or refuse a file, or decide an approval.")]
     ApprovalRequiresHuman,

@@ -76,7 +76,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(store: Arc<dyn Store>, files: Arc<dyn Files>, secret: Secret, url: PublicUrl) -> Self {
+    pub fn new(
+        store: Arc<dyn Store>,
+        files: Arc<dyn Files>,
+        secret: Secret,
+        url: PublicUrl,
+    ) -> Self {
         let clock = Arc::new(ports::SystemClock);
         let random = Arc::new(ports::SystemRandom);
         Self {
@@ -107,12 +112,18 @@ impl App {
 
     /// For when mail is kept in a folder instead of delivered.
     pub fn with_kept_mail(self, kept_mail: Arc<dyn KeptMail>) -> Self {
-        Self { kept_mail: Some(kept_mail), ..self }
+        Self {
+            kept_mail: Some(kept_mail),
+            ..self
+        }
     }
 
     /// So that a session ends when the provider disables its user.
     pub fn with_identity_provider(self, provider: Arc<dyn IdentityProvider>) -> Self {
-        Self { identity_provider: Some(provider), ..self }
+        Self {
+            identity_provider: Some(provider),
+            ..self
+        }
     }
 
     pub fn with_archives(self, archives: ArchiveDelivery) -> Self {
@@ -125,7 +136,10 @@ impl App {
 
     /// For when a gateway must learn of each key before it lets it through. See [`ports::Metering`].
     pub fn with_metered_keys(self) -> Self {
-        Self { meters_keys: true, ..self }
+        Self {
+            meters_keys: true,
+            ..self
+        }
     }
 
     pub fn url(&self) -> &PublicUrl {
@@ -159,7 +173,9 @@ impl App {
     /// The same id for the same value, so that doing something twice makes one thing.
     fn derived_id<T: From<Uuid>>(&self, from: &impl serde::Serialize) -> T {
         let digest = u128::from_str_radix(&self.secret.digest(from)[..32], 16).unwrap_or_default();
-        uuid::Builder::from_random_bytes(digest.to_be_bytes()).into_uuid().into()
+        uuid::Builder::from_random_bytes(digest.to_be_bytes())
+            .into_uuid()
+            .into()
     }
 
     fn random_number(&self) -> u64 {

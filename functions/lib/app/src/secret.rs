@@ -38,12 +38,17 @@ impl Secret {
             .filter(|rest| rest.len() % 4 == 0 && rest.ends_with(FRAGILE_ENDINGS));
         let bytes = URL_SAFE_NO_PAD.decode(unguarded.unwrap_or(token)).ok()?;
         let (seal, payload) = bytes.split_at_checked(SEAL_BYTES)?;
-        self.mac(purpose, payload).verify_truncated_left(seal).ok()?;
+        self.mac(purpose, payload)
+            .verify_truncated_left(seal)
+            .ok()?;
         Some(payload.to_vec())
     }
 
     pub fn seal_value(&self, purpose: &str, value: &impl Serialize) -> String {
-        self.seal(purpose, &serde_json::to_vec(value).expect("Sheaf's own types serialize"))
+        self.seal(
+            purpose,
+            &serde_json::to_vec(value).expect("Sheaf's own types serialize"),
+        )
     }
 
     pub fn open_value<T: DeserializeOwned>(&self, purpose: &str, token: &str) -> Option<T> {
@@ -56,17 +61,25 @@ impl Secret {
     }
 
     pub(crate) fn signing_key(&self, purpose: &str) -> SigningKey {
-        let material = self.mac("signing key", purpose.as_bytes()).finalize().into_bytes();
+        let material = self
+            .mac("signing key", purpose.as_bytes())
+            .finalize()
+            .into_bytes();
         SigningKey::from_slice(&material).expect("all but one in four billion numbers are a key")
     }
 
     fn mac(&self, purpose: &str, payload: &[u8]) -> Hmac<Sha256> {
         let mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes a key of any length");
-        mac.chain_update(purpose).chain_update([0]).chain_update(payload)
+        mac.chain_update(purpose)
+            .chain_update([0])
+            .chain_update(payload)
     }
 
     /// Changes when anything in the value does.
     pub(crate) fn digest(&self, value: &impl Serialize) -> String {
-        self.keyed_hash("digest", &serde_json::to_string(value).expect("Sheaf's own types serialize"))
+        self.keyed_hash(
+            "digest",
+            &serde_json::to_string(value).expect("Sheaf's own types serialize"),
+        )
     }
 }

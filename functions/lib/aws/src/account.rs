@@ -28,12 +28,20 @@ pub struct Account {
 impl Account {
     /// With an `endpoint`, every service is called there instead of at AWS.
     pub fn new(region: String, credentials: Credentials, endpoint: Option<String>) -> Self {
-        Self { region, endpoint, connector: connector(usize::MAX), credentials }
+        Self {
+            region,
+            endpoint,
+            connector: connector(usize::MAX),
+            credentials,
+        }
     }
 
     /// A kept connection may have closed while the function was frozen, which looks just like a lost reply.
     pub(crate) fn with_fresh_connections(&self) -> Self {
-        Self { connector: connector(0), ..self.clone() }
+        Self {
+            connector: connector(0),
+            ..self.clone()
+        }
     }
 
     /// For a client that waits this long for each attempt.
@@ -46,7 +54,11 @@ impl Account {
             .credentials_provider(SharedCredentialsProvider::new(self.credentials.clone()))
             .http_client(client)
             .retry_config(RetryConfig::standard().with_initial_backoff(Duration::from_millis(50)))
-            .timeout_config(TimeoutConfig::builder().operation_attempt_timeout(patience).build());
+            .timeout_config(
+                TimeoutConfig::builder()
+                    .operation_attempt_timeout(patience)
+                    .build(),
+            );
         config.set_endpoint_url(self.endpoint.clone());
         config.set_sleep_impl(aws_smithy_async::rt::sleep::default_async_sleep());
         config.set_time_source(Some(Default::default()));
@@ -56,7 +68,11 @@ impl Account {
 
 fn connector(kept_per_host: usize) -> SharedHttpConnector {
     let connector = Connector::builder()
-        .connector_settings(HttpConnectorSettings::builder().connect_timeout(CONNECTING).build())
+        .connector_settings(
+            HttpConnectorSettings::builder()
+                .connect_timeout(CONNECTING)
+                .build(),
+        )
         .pool_max_idle_per_host(kept_per_host)
         .tls_provider(Provider::Rustls(CryptoMode::Ring));
     SharedHttpConnector::new(connector.build())

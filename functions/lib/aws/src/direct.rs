@@ -21,19 +21,37 @@ const BACK_OFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_mill
 
 impl Account {
     pub(crate) fn service_url(&self, service: &str) -> String {
-        self.endpoint.clone().unwrap_or_else(|| format!("https://{service}.{}.amazonaws.com", self.region))
+        self.endpoint
+            .clone()
+            .unwrap_or_else(|| format!("https://{service}.{}.amazonaws.com", self.region))
     }
 
     /// Unsigned, and only once.
-    pub(crate) async fn call(&self, request: Request<String>) -> Result<Response<Bytes>, PortError> {
-        let request = HttpRequest::try_from(request.map(SdkBody::from)).map_err(PortError::other)?;
+    pub(crate) async fn call(
+        &self,
+        request: Request<String>,
+    ) -> Result<Response<Bytes>, PortError> {
+        let request =
+            HttpRequest::try_from(request.map(SdkBody::from)).map_err(PortError::other)?;
         let answer = async {
-            let response = self.connector.call(request).await.map_err(PortError::other)?;
-            let (head, body) = response.try_into_http1x().map_err(PortError::other)?.into_parts();
-            let body = ByteStream::new(body).collect().await.map_err(PortError::other)?;
+            let response = self
+                .connector
+                .call(request)
+                .await
+                .map_err(PortError::other)?;
+            let (head, body) = response
+                .try_into_http1x()
+                .map_err(PortError::other)?
+                .into_parts();
+            let body = ByteStream::new(body)
+                .collect()
+                .await
+                .map_err(PortError::other)?;
             Ok(Response::from_parts(head, body.into_bytes()))
         };
-        tokio::time::timeout(PATIENCE, answer).await.map_err(PortError::other)?
+        tokio::time::timeout(PATIENCE, answer)
+            .await
+            .map_err(PortError::other)?
     }
 
     /// Tries again after throttling, an outage or a lost reply, so the call must be safe to repeat.
@@ -63,7 +81,8 @@ impl Account {
             .header(CONTENT_TYPE, "application/x-amz-json-1.1")
             .header("x-amz-target", target)
             .body(input.to_string());
-        self.call_signed(service, call.map_err(PortError::other)?).await
+        self.call_signed(service, call.map_err(PortError::other)?)
+            .await
     }
 
     fn sign(&self, service: &str, request: &mut Request<String>) -> Result<(), lambda_http::Error> {
@@ -75,12 +94,21 @@ impl Account {
             .time(SystemTime::now())
             .settings(SigningSettings::default())
             .build()?;
-        let headers =
-            request.headers().iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        let headers = request
+            .headers()
+            .iter()
+            .filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
         let body = SignableBody::Bytes(request.body().as_bytes());
-        let signable =
-            SignableRequest::new(request.method().as_str(), request.uri().to_string(), headers, body)?;
-        sign(signable, &params.into())?.into_parts().0.apply_to_request_http1x(request);
+        let signable = SignableRequest::new(
+            request.method().as_str(),
+            request.uri().to_string(),
+            headers,
+            body,
+        )?;
+        sign(signable, &params.into())?
+            .into_parts()
+            .0
+            .apply_to_request_http1x(request);
         Ok(())
     }
 }
@@ -92,13 +120,21 @@ fn may_pass(status: StatusCode) -> bool {
 /// Whether the answer to [`Account::call_json`] is that error, whose name may come after a namespace.
 pub(crate) fn is_error(response: &Response<Bytes>, name: &str) -> bool {
     let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
-    body["__type"].as_str().is_some_and(|kind| kind.ends_with(name))
+    body["__type"]
+        .as_str()
+        .is_some_and(|kind| kind.ends_with(name))
 }
 
 /// The body of a successful answer. A fault quotes none of it, since it may hold a secret.
-pub(crate) fn json<T: DeserializeOwned>(call: &str, response: &Response<Bytes>) -> Result<T, PortError> {
+pub(crate) fn json<T: DeserializeOwned>(
+    call: &str,
+    response: &Response<Bytes>,
+) -> Result<T, PortError> {
     if !response.status().is_success() {
-        return Err(PortError::other(format!("{call}: status {}", response.status())));
+        return Err(PortError::other(format!(
+            "{call}: status {}",
+            response.status()
+        )));
     }
     serde_json::from_slice(response.body())
         .map_err(|_| PortError::other(format!("{call}: a malformed answer")))

@@ -19,12 +19,15 @@ pub(crate) fn fault<E: ProvideErrorMetadata>(call: &str, failure: &SdkFailure<E>
 
 /// The service read the call and turned it down. After a 5xx, it may have acted all the same.
 pub(crate) fn was_refused<E>(failure: &SdkFailure<E>) -> bool {
-    failure.raw_response().is_some_and(|response| response.status().is_client_error())
+    failure
+        .raw_response()
+        .is_some_and(|response| response.status().is_client_error())
 }
 
 /// No connection was made, so the service never saw the call.
 pub(crate) fn never_left<E: Error + 'static>(failure: &SdkFailure<E>) -> bool {
     let causes = iter::successors(failure.source(), |&cause| cause.source());
-    let mut transport = causes.filter_map(|cause| cause.downcast_ref::<hyper_util::client::legacy::Error>());
+    let mut transport =
+        causes.filter_map(|cause| cause.downcast_ref::<hyper_util::client::legacy::Error>());
     matches!(failure, SdkError::ConstructionFailure(_)) || transport.any(|error| error.is_connect())
 }

@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use aws_sdk_scheduler::{
     Client,
     error::ProvideErrorMetadata,
-    types::{ActionAfterCompletion, FlexibleTimeWindow, FlexibleTimeWindowMode, RetryPolicy, Target},
+    types::{
+        ActionAfterCompletion, FlexibleTimeWindow, FlexibleTimeWindowMode, RetryPolicy, Target,
+    },
 };
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::ports::{Alarms, ItemKey, PortError};
@@ -35,7 +37,10 @@ pub struct Scheduler {
 
 impl Scheduler {
     pub fn new(account: &Account, target: AlarmTarget) -> Self {
-        Self { client: Client::new(&account.config(PATIENCE)), target }
+        Self {
+            client: Client::new(&account.config(PATIENCE)),
+            target,
+        }
     }
 }
 
@@ -43,12 +48,20 @@ impl Scheduler {
 impl Alarms for Scheduler {
     async fn set(&self, job: JobId, row: &ItemKey, at: Timestamp) -> Result<(), PortError> {
         // Schedules drop the fraction of a second, and this one must not ring early.
-        let rings_at = (at + SignedDuration::from_nanos(999_999_999)).max(Timestamp::now() + SOONEST);
+        let rings_at =
+            (at + SignedDuration::from_nanos(999_999_999)).max(Timestamp::now() + SOONEST);
         let target = Target::builder()
             .arn(&self.target.function)
             .role_arn(&self.target.role)
-            .input(serde_json::to_string(&WorkerCall::Wake { row: row.clone() }).map_err(PortError::other)?)
-            .retry_policy(RetryPolicy::builder().maximum_event_age_in_seconds(WORTH_RINGING_SECONDS).build());
+            .input(
+                serde_json::to_string(&WorkerCall::Wake { row: row.clone() })
+                    .map_err(PortError::other)?,
+            )
+            .retry_policy(
+                RetryPolicy::builder()
+                    .maximum_event_age_in_seconds(WORTH_RINGING_SECONDS)
+                    .build(),
+            );
         let on_time = FlexibleTimeWindow::builder().mode(FlexibleTimeWindowMode::Off);
         let call = self
             .client

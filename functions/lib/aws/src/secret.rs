@@ -15,7 +15,9 @@ struct Value {
 impl Account {
     pub async fn secret(&self, arn: &str) -> Result<Secret, PortError> {
         let input = json!({ "SecretId": arn });
-        let answer = self.call_json("secretsmanager", "secretsmanager.GetSecretValue", &input).await?;
+        let answer = self
+            .call_json("secretsmanager", "secretsmanager.GetSecretValue", &input)
+            .await?;
         let Value { secret_string } = direct::json("GetSecretValue", &answer)?;
         Ok(Secret::new(secret_string.as_bytes()))
     }

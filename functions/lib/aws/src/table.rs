@@ -12,7 +12,8 @@ use aws_sdk_dynamodb::{
 };
 use jiff::Timestamp;
 use sheaf_app::ports::{
-    CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction, Write,
+    CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction,
+    Write,
 };
 
 use crate::{
@@ -40,16 +41,23 @@ pub struct Table {
 
 impl Table {
     pub fn new(account: &Account, name: String) -> Self {
-        Self { client: Client::new(&account.config(PATIENCE)), name }
+        Self {
+            client: Client::new(&account.config(PATIENCE)),
+            name,
+        }
     }
 
     /// A table that was restored from a backup is a new one, and so younger than what it holds.
     pub async fn created_at(&self) -> Result<Timestamp, PortError> {
         let call = self.client.describe_table().table_name(&self.name);
-        let described = call.send().await.map_err(|failure| fault("DescribeTable", &failure))?;
+        let described = call
+            .send()
+            .await
+            .map_err(|failure| fault("DescribeTable", &failure))?;
         let time = described.table.and_then(|table| table.creation_date_time);
         Timestamp::from_second(
-            time.ok_or_else(|| PortError::other("DescribeTable: no time of creation"))?.secs(),
+            time.ok_or_else(|| PortError::other("DescribeTable: no time of creation"))?
+                .secs(),
         )
         .map_err(PortError::other)
     }
@@ -58,9 +66,10 @@ impl Table {
         let (condition, values) = match write.expect() {
             Expect::Anything => (None, None),
             Expect::Absent => (Some("attribute_not_exists(pk)".to_owned()), None),
-            Expect::Revision(revision) => {
-                (Some("stamp = :stamp".to_owned()), Some([(":stamp".to_owned(), number(revision))].into()))
-            }
+            Expect::Revision(revision) => (
+                Some("stamp = :stamp".to_owned()),
+                Some([(":stamp".to_owned(), number(revision))].into()),
+            ),
         };
         let action = TransactWriteItem::builder();
         let action = match write {
@@ -97,14 +106,27 @@ impl Table {
 impl Store for Table {
     async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         let key = key_attributes(&key.partition, &key.sort);
-        let call = self.client.get_item().table_name(&self.name).set_key(Some(key)).consistent_read(true);
-        call.send().await.map_err(|failure| fault("GetItem", &failure))?.item.map(item).transpose()
+        let call = self
+            .client
+            .get_item()
+            .table_name(&self.name)
+            .set_key(Some(key))
+            .consistent_read(true);
+        call.send()
+            .await
+            .map_err(|failure| fault("GetItem", &failure))?
+            .item
+            .map(item)
+            .transpose()
     }
 
     async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
         // DynamoDB calls this an error.
         if range.first > range.last {
-            return Ok(RangePage { items: Vec::new(), resume_after: None });
+            return Ok(RangePage {
+                items: Vec::new(),
+                resume_after: None,
+            });
         }
         let call = self
             .client
@@ -114,31 +136,60 @@ impl Store for Table {
             .expression_attribute_values(":partition", text(&range.partition))
             .expression_attribute_values(":first", text(&range.first))
             .expression_attribute_values(":last", text(&range.last))
-            .set_exclusive_start_key(range.after.as_ref().map(|sort| key_attributes(&range.partition, sort)))
+            .set_exclusive_start_key(
+                range
+                    .after
+                    .as_ref()
+                    .map(|sort| key_attributes(&range.partition, sort)),
+            )
             .scan_index_forward(range.direction == Direction::Ascending)
             .limit(range.limit.try_into().unwrap_or(i32::MAX))
             .consistent_read(true);
-        let page = call.send().await.map_err(|failure| fault("Query", &failure))?;
+        let page = call
+            .send()
+            .await
+            .map_err(|failure| fault("Query", &failure))?;
         Ok(RangePage {
-            items: page.items.into_iter().flatten().map(item).collect::<Result<_, _>>()?,
-            resume_after: page.last_evaluated_key.and_then(|mut key| take_text(&mut key, "sk")),
+            items: page
+                .items
+                .into_iter()
+                .flatten()
+                .map(item)
+                .collect::<Result<_, _>>()?,
+            resume_after: page
+                .last_evaluated_key
+                .and_then(|mut key| take_text(&mut key, "sk")),
         })
     }
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
-        let actions = transaction.writes().iter().map(|write| self.action(write)).collect::<Result<_, _>>();
+        let actions = transaction
+            .writes()
+            .iter()
+            .map(|write| self.action(write))
+            .collect::<Result<_, _>>();
         let actions = actions.map_err(|error| CommitError::Failed(PortError::other(error)))?;
         let once = Config::builder().retry_config(RetryConfig::disabled());
-        let call = self.client.transact_write_items().set_transact_items(Some(actions));
-        call.customize().config_override(once).send().await.map(drop).map_err(|failure| outcome(&failure))
+        let call = self
+            .client
+            .transact_write_items()
+            .set_transact_items(Some(actions));
+        call.customize()
+            .config_override(once)
+            .send()
+            .await
+            .map(drop)
+            .map_err(|failure| outcome(&failure))
     }
 }
 
 fn outcome(failure: &SdkFailure<TransactWriteItemsError>) -> CommitError {
     let codes: Vec<&str> = match failure.as_service_error() {
-        Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => {
-            cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code()).collect()
-        }
+        Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => cancelled
+            .cancellation_reasons()
+            .iter()
+            .filter_map(|reason| reason.code())
+            .collect(),
         _ => failure.code().into_iter().collect(),
     };
     let fault = fault("TransactWriteItems", failure);
@@ -154,14 +205,21 @@ fn outcome(failure: &SdkFailure<TransactWriteItemsError>) -> CommitError {
 }
 
 fn key_attributes(partition: &str, sort: &str) -> Attributes {
-    [("pk".to_owned(), text(partition)), ("sk".to_owned(), text(sort))].into()
+    [
+        ("pk".to_owned(), text(partition)),
+        ("sk".to_owned(), text(sort)),
+    ]
+    .into()
 }
 
 fn item_attributes(item: &Item) -> Attributes {
     let mut attributes = key_attributes(&item.key.partition, &item.key.sort);
     attributes.insert("stamp".to_owned(), number(item.revision));
     attributes.insert("body".to_owned(), text(&item.body));
-    attributes.extend(item.expires_at.map(|at| ("expires".to_owned(), number(at.as_second()))));
+    attributes.extend(
+        item.expires_at
+            .map(|at| ("expires".to_owned(), number(at.as_second()))),
+    );
     attributes
 }
 
@@ -174,7 +232,8 @@ fn item(mut attributes: Attributes) -> Result<Item, PortError> {
             },
             body: take_text(&mut attributes, "body")?,
             revision: read_number(&attributes, "stamp")?,
-            expires_at: read_number(&attributes, "expires").and_then(|at| Timestamp::from_second(at).ok()),
+            expires_at: read_number(&attributes, "expires")
+                .and_then(|at| Timestamp::from_second(at).ok()),
         })
     };
     read().ok_or_else(|| PortError::other("the table holds an item that Sheaf did not write"))
@@ -189,7 +248,11 @@ fn number(value: i64) -> AttributeValue {
 }
 
 fn take_text(attributes: &mut Attributes, name: &str) -> Option<String> {
-    if let AttributeValue::S(text) = attributes.remove(name)? { Some(text) } else { None }
+    if let AttributeValue::S(text) = attributes.remove(name)? {
+        Some(text)
+    } else {
+        None
+    }
 }
 
 fn read_number(attributes: &Attributes, name: &str) -> Option<i64> {

@@ -45,7 +45,11 @@ pub fn entries(request: &Request, with_refused: bool) -> Vec<ArchiveEntry<'_>> {
 }
 
 pub fn zip_name(request: &Request) -> String {
-    format!("{} - {}.zip", safe(request.recipient.display_name()), safe(&request.heading()))
+    format!(
+        "{} - {}.zip",
+        safe(request.recipient.display_name()),
+        safe(&request.heading())
+    )
 }
 
 /// The name under which one file is saved.
@@ -55,7 +59,11 @@ pub fn saved_name(file: &File) -> String {
 
 /// Keeps text as text in a spreadsheet, which would otherwise run it as a formula.
 pub fn inert_cell(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }
 
 fn stem(file: &File) -> String {
@@ -66,9 +74,16 @@ fn stem(file: &File) -> String {
 fn safe(name: &str) -> String {
     let name = name.replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_");
     let name = name[..name.floor_char_boundary(MAX_PART_BYTES)].trim_matches(['.', ' ']);
-    let device = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_port =
-        matches!(device.as_bytes(), [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']);
+    let device = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_ascii_uppercase();
+    let is_port = matches!(
+        device.as_bytes(),
+        [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
+    );
     if is_port || matches!(device.as_str(), "" | "CON" | "PRN" | "AUX" | "NUL") {
         format!("_{name}")
     } else {

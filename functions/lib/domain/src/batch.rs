@@ -65,14 +65,18 @@ impl Batch {
             language: unless(spec.language, &shared.language),
             hours: unless(spec.hours, &shared.hours),
         };
-        Some(Self { rows: specs.into_iter().zip(ids).map(row).collect(), shared })
+        Some(Self {
+            rows: specs.into_iter().zip(ids).map(row).collect(),
+            shared,
+        })
     }
 
     pub fn spec(&self, row: &Row) -> RequestSpec {
         let row = row.clone();
         let shared = self.shared.clone();
         // An empty text is a row's way of having none.
-        let text = |own: Option<String>, shared| own.or(shared).filter(|text: &String| !text.is_empty());
+        let text =
+            |own: Option<String>, shared| own.or(shared).filter(|text: &String| !text.is_empty());
         RequestSpec {
             recipient: row.recipient,
             title: text(row.title, shared.title),
@@ -91,10 +95,18 @@ impl Batch {
 
     /// Takes a client out of their rows without moving the others, and gives those rows' positions.
     pub fn blank(&mut self, erased: &Erased) -> Vec<usize> {
-        let nobody = Recipient { email: self.shared.sender.reply_to.clone(), name: None };
-        let own = self.rows.iter_mut().enumerate().filter(|(_, row)| erased.is(&row.recipient));
+        let nobody = Recipient {
+            email: self.shared.sender.reply_to.clone(),
+            name: None,
+        };
+        let own = self
+            .rows
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, row)| erased.is(&row.recipient));
         let positions = own.map(|(position, row)| {
-            (row.recipient, row.title, row.message, row.documents) = (nobody.clone(), None, None, None);
+            (row.recipient, row.title, row.message, row.documents) =
+                (nobody.clone(), None, None, None);
             position
         });
         let positions = positions.collect();
@@ -108,7 +120,10 @@ impl Batch {
     pub fn keeping(mut self, keep: impl FnMut(&Row) -> bool) -> Option<Self> {
         self.rows.retain(keep);
         // What was shared may have been the wording of a row that has gone.
-        Self::with_ids(self.specs().collect(), self.rows.iter().map(|row| row.request))
+        Self::with_ids(
+            self.specs().collect(),
+            self.rows.iter().map(|row| row.request),
+        )
     }
 
     pub fn heading(&self) -> String {
@@ -117,20 +132,32 @@ impl Batch {
 
     /// Whether the shared title and documents are more than one client's own.
     pub fn has_common_heading(&self) -> bool {
-        self.rows.iter().filter(|row| row.title.is_none() && row.documents.is_none()).count() > 1
+        self.rows
+            .iter()
+            .filter(|row| row.title.is_none() && row.documents.is_none())
+            .count()
+            > 1
     }
 }
 
 impl Row {
     pub fn has_own_wording(&self) -> bool {
-        self.title.is_some() || self.message.is_some() || self.deadline.is_some() || self.documents.is_some()
+        self.title.is_some()
+            || self.message.is_some()
+            || self.deadline.is_some()
+            || self.documents.is_some()
     }
 }
 
-fn commonest<T: Clone + PartialEq>(specs: &[RequestSpec], part: impl Fn(&RequestSpec) -> &T) -> Option<T> {
+fn commonest<T: Clone + PartialEq>(
+    specs: &[RequestSpec],
+    part: impl Fn(&RequestSpec) -> &T,
+) -> Option<T> {
     // A sample is enough to choose by, since a poor choice only makes rows longer.
     let sample = specs.iter().take(25).map(&part).rev();
-    sample.max_by_key(|&value| specs.iter().filter(|spec| part(spec) == value).count()).cloned()
+    sample
+        .max_by_key(|&value| specs.iter().filter(|spec| part(spec) == value).count())
+        .cloned()
 }
 
 fn unless<T: PartialEq>(own: T, shared: &T) -> Option<T> {

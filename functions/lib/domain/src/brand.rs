@@ -30,7 +30,11 @@ impl Colour {
             light => ((light + 0.055) / 1.055).powf(2.4),
         };
         let [red, green, blue] = self.0.map(linear);
-        if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 { Self([0; 3]) } else { Self([255; 3]) }
+        if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 {
+            Self([0; 3])
+        } else {
+            Self([255; 3])
+        }
     }
 }
 
@@ -44,8 +48,14 @@ impl FromStr for Colour {
         } else {
             digits.to_owned()
         };
-        let number = if digits.len() == 6 { u32::from_str_radix(&digits, 16).ok() } else { None };
-        let [_, colour @ ..] = number.ok_or("Write the colour like #14624a.")?.to_be_bytes();
+        let number = if digits.len() == 6 {
+            u32::from_str_radix(&digits, 16).ok()
+        } else {
+            None
+        };
+        let [_, colour @ ..] = number
+            .ok_or("Write the colour like #14624a.")?
+            .to_be_bytes();
         Ok(Self(colour))
     }
 }

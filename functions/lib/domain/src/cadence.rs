@@ -18,7 +18,10 @@ pub struct Cadence {
 
 impl Default for Cadence {
     fn default() -> Self {
-        Self { after_sending: [2, 5, 10, 14].into(), before_deadline: BTreeSet::new() }
+        Self {
+            after_sending: [2, 5, 10, 14].into(),
+            before_deadline: BTreeSet::new(),
+        }
     }
 }
 
@@ -36,7 +39,9 @@ impl CadenceForm {
             before_deadline: days(&self.before_deadline)?,
         };
         if cadence.after_sending.contains(&0) {
-            return Err("The first reminder can go 1 day after sending, at the earliest.".to_owned());
+            return Err(
+                "The first reminder can go 1 day after sending, at the earliest.".to_owned(),
+            );
         }
         if cadence.after_sending.len() + cadence.before_deadline.len() > MAX_REMINDERS {
             return Err(format!("Use at most {MAX_REMINDERS} reminders."));
@@ -45,8 +50,16 @@ impl CadenceForm {
     }
 
     pub fn of(after_sending: &[u16], before_deadline: &[u16]) -> Self {
-        let listed = |days: &[u16]| days.iter().map(u16::to_string).collect::<Vec<_>>().join(", ");
-        Self { after_sending: listed(after_sending), before_deadline: listed(before_deadline) }
+        let listed = |days: &[u16]| {
+            days.iter()
+                .map(u16::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        Self {
+            after_sending: listed(after_sending),
+            before_deadline: listed(before_deadline),
+        }
     }
 }
 
@@ -80,7 +93,11 @@ impl Cadence {
             phrase(self.before_deadline(), "before the deadline"),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
-        if parts.is_empty() { "no reminders".to_owned() } else { parts.join(", and ") }
+        if parts.is_empty() {
+            "no reminders".to_owned()
+        } else {
+            parts.join(", and ")
+        }
     }
 
     /// The dates of all reminders, at most one a day.
@@ -88,8 +105,10 @@ impl Cadence {
     /// A day off moves a reminder later, except a warning of the deadline, which must not come after it.
     pub fn dates(&self, start: Date, deadline: Date, hours: &WorkingHours) -> BTreeSet<Date> {
         let span = |&days: &u16| i32::from(days).days();
-        let after =
-            self.after_sending.iter().map(|days| hours.working_day_from(start.saturating_add(span(days))));
+        let after = self
+            .after_sending
+            .iter()
+            .map(|days| hours.working_day_from(start.saturating_add(span(days))));
         let before = self
             .before_deadline
             .iter()

@@ -40,7 +40,12 @@ impl Client {
 
     /// What the details leave out stays as it is.
     pub fn updated(&self, details: &ClientDetails) -> Self {
-        let ClientDetails { recipient, language, zone, reference } = details.clone();
+        let ClientDetails {
+            recipient,
+            language,
+            zone,
+            reference,
+        } = details.clone();
         Self {
             recipient: Recipient {
                 name: recipient.name.or_else(|| self.recipient.name.clone()),
@@ -54,8 +59,19 @@ impl Client {
     }
 
     pub fn details(&self) -> ClientDetails {
-        let Self { recipient, language, zone, reference, .. } = self.clone();
-        ClientDetails { recipient, language, zone, reference }
+        let Self {
+            recipient,
+            language,
+            zone,
+            reference,
+            ..
+        } = self.clone();
+        ClientDetails {
+            recipient,
+            language,
+            zone,
+            reference,
+        }
     }
 
     pub fn zone_name(&self) -> Option<&str> {
@@ -86,18 +102,29 @@ pub struct ClientDetails {
 
 impl ClientForm {
     pub fn parse(&self) -> Result<ClientDetails, Invalid> {
-        let given = |typed: &String| Some(typed.trim().to_owned()).filter(|typed| !typed.is_empty());
+        let given =
+            |typed: &String| Some(typed.trim().to_owned()).filter(|typed| !typed.is_empty());
         let mut invalid = Invalid::default();
         let email = invalid.take("email", self.email.parse());
         let name = invalid.take("name", text::line(&self.name, text::MAX_NAME));
-        let language = invalid.take("language", given(&self.language).map(|typed| typed.parse()).transpose());
-        let zone = invalid
-            .take("time_zone", given(&self.time_zone).map(|typed| hours::parse_zone(&typed)).transpose());
+        let language = invalid.take(
+            "language",
+            given(&self.language).map(|typed| typed.parse()).transpose(),
+        );
+        let zone = invalid.take(
+            "time_zone",
+            given(&self.time_zone)
+                .map(|typed| hours::parse_zone(&typed))
+                .transpose(),
+        );
         let reference = text::line(self.reference.as_deref().unwrap_or_default(), MAX_REFERENCE);
         let reference = invalid.take("reference", reference);
         let details = || {
             Some(ClientDetails {
-                recipient: Recipient { email: email?, name: name? },
+                recipient: Recipient {
+                    email: email?,
+                    name: name?,
+                },
                 language: language?,
                 zone: zone?,
                 reference: reference?,

@@ -18,7 +18,9 @@ impl Address {
         let goes_on = |c: char| c.is_alphanumeric() || "+-_".contains(c);
         lower.match_indices(&self.0).any(|(at, found)| {
             !lower[..at].trim_end_matches(['.', '\'']).ends_with(goes_on)
-                && !lower[at + found.len()..].trim_start_matches('.').starts_with(goes_on)
+                && !lower[at + found.len()..]
+                    .trim_start_matches('.')
+                    .starts_with(goes_on)
         })
     }
 
@@ -45,7 +47,10 @@ impl FromStr for Address {
         }
         let (local, domain) = bare.split_once('@').ok_or_else(malformed)?;
         if !local.is_ascii() {
-            return Err("The part before the @ cannot have accents or other non-English letters.".to_owned());
+            return Err(
+                "The part before the @ cannot have accents or other non-English letters."
+                    .to_owned(),
+            );
         }
         let domain = idna::domain_to_ascii_strict(domain).map_err(|_| malformed())?;
         let address = format!("{local}@{domain}");

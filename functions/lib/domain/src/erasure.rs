@@ -26,17 +26,23 @@ pub struct Erased {
 
 impl Erased {
     pub fn new(client: Recipient, housemates: Vec<Recipient>, is_members_address: bool) -> Self {
-        Self { client, housemates, is_members_address }
+        Self {
+            client,
+            housemates,
+            is_members_address,
+        }
     }
 
     /// At their address, whoever is not plainly somebody else is taken to be them.
     pub fn is(&self, recipient: &Recipient) -> bool {
-        let is_same = |other: &Recipient| other.distinguishing_name() == recipient.distinguishing_name();
+        let is_same =
+            |other: &Recipient| other.distinguishing_name() == recipient.distinguishing_name();
         recipient.email == self.client.email && !self.housemates.iter().any(is_same)
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {
-        self.own_address().is_some_and(|address| address.is_in(text))
+        self.own_address()
+            .is_some_and(|address| address.is_in(text))
     }
 
     pub fn remove_from(&self, addresses: &mut BTreeSet<Address>) {
@@ -44,7 +50,10 @@ impl Erased {
     }
 
     pub fn is_being_copied(&self, request: &Request) -> bool {
-        request.mails.iter().any(|mail| self.is_copy(mail) && mail.state == MailState::Sending)
+        request
+            .mails
+            .iter()
+            .any(|mail| self.is_copy(mail) && mail.state == MailState::Sending)
     }
 
     /// Takes them off another client's request. That a copy went stays, but not to whom, and none goes again.
@@ -52,7 +61,9 @@ impl Erased {
         self.remove_from(&mut request.cc);
         self.remove_from(&mut request.bcc);
         for mail in request.mails.iter_mut().filter(|mail| self.is_copy(mail)) {
-            mail.purpose = Purpose::Copy { to: Address::erased() };
+            mail.purpose = Purpose::Copy {
+                to: Address::erased(),
+            };
             mail.dismissed = true;
             if mail.due().is_some() {
                 mail.state = MailState::Dropped;

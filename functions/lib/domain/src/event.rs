@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     approval::Succession,
     ids::{
-        ApprovalId, AttachmentId, BulkId, ClientId, DocumentId, EventId, FileId, InvitationId, KeyId, MailNo,
-        MemberId, RecurrenceId, RequestId, TemplateId, WebhookId,
+        ApprovalId, AttachmentId, BulkId, ClientId, DocumentId, EventId, FileId, InvitationId,
+        KeyId, MailNo, MemberId, RecurrenceId, RequestId, TemplateId, WebhookId,
     },
     request::Undeliverable,
     tool::Tool,
@@ -92,11 +92,18 @@ pub enum Event {
     LinkRenewed,
 
     #[serde(rename = "upload.started")]
-    UploadStarted { file_id: FileId, document_id: DocumentId },
+    UploadStarted {
+        file_id: FileId,
+        document_id: DocumentId,
+    },
     #[serde(rename = "upload.discarded")]
     UploadDiscarded { file_id: FileId, code: String },
     #[serde(rename = "file.received")]
-    FileReceived { file_id: FileId, document_id: DocumentId, sha256: String },
+    FileReceived {
+        file_id: FileId,
+        document_id: DocumentId,
+        sha256: String,
+    },
     #[serde(rename = "file.checked")]
     FileChecked { file_id: FileId, flags: usize },
     #[serde(rename = "file.kept")]
@@ -108,7 +115,10 @@ pub enum Event {
     #[serde(rename = "file.destroyed")]
     FileDestroyed { file_id: FileId },
     #[serde(rename = "file.moved")]
-    FileMoved { file_id: FileId, document_id: DocumentId },
+    FileMoved {
+        file_id: FileId,
+        document_id: DocumentId,
+    },
     #[serde(rename = "file.accepted")]
     FileAccepted { file_id: FileId, sha256: String },
     #[serde(rename = "file.refused")]
@@ -151,7 +161,11 @@ pub enum Event {
     #[serde(rename = "mail.attempted")]
     MailAttempted { mail: MailNo },
     #[serde(rename = "mail.sent")]
-    MailSent { mail: MailNo, provider_id: Option<String>, approval_id: Option<ApprovalId> },
+    MailSent {
+        mail: MailNo,
+        provider_id: Option<String>,
+        approval_id: Option<ApprovalId>,
+    },
     #[serde(rename = "mail.kept")]
     MailKept { mail: MailNo },
     #[serde(rename = "mail.held")]
@@ -179,7 +193,11 @@ pub enum Event {
     #[serde(rename = "key.revoked")]
     KeyRevoked { key_id: KeyId },
     #[serde(rename = "key.standing_granted")]
-    StandingGranted { key_id: KeyId, per_day: u32, until: Date },
+    StandingGranted {
+        key_id: KeyId,
+        per_day: u32,
+        until: Date,
+    },
     #[serde(rename = "key.standing_withdrawn")]
     StandingWithdrawn { key_id: KeyId },
     #[serde(rename = "key.used")]
@@ -190,18 +208,36 @@ pub enum Event {
         about: Option<RequestId>,
     },
     #[serde(rename = "request.replacement_requested")]
-    ReplacementRequested { restarted: bool, remark: Option<String> },
+    ReplacementRequested {
+        restarted: bool,
+        remark: Option<String>,
+    },
 
     #[serde(rename = "approval.proposed")]
-    Proposed { approval_id: ApprovalId, digest: String, tool: Tool },
+    Proposed {
+        approval_id: ApprovalId,
+        digest: String,
+        tool: Tool,
+    },
     #[serde(rename = "approval.held")]
-    Held { approval_id: ApprovalId, digest: String, tool: Tool },
+    Held {
+        approval_id: ApprovalId,
+        digest: String,
+        tool: Tool,
+    },
     #[serde(rename = "approval.promoted")]
     Promoted { approval_id: ApprovalId },
     #[serde(rename = "approval.released")]
-    Released { approval_id: ApprovalId, digest: String },
+    Released {
+        approval_id: ApprovalId,
+        digest: String,
+    },
     #[serde(rename = "approval.approved")]
-    Approved { approval_id: ApprovalId, digest: String, attachments: Vec<(AttachmentId, String)> },
+    Approved {
+        approval_id: ApprovalId,
+        digest: String,
+        attachments: Vec<(AttachmentId, String)>,
+    },
     #[serde(rename = "approval.rejected")]
     Rejected { approval_id: ApprovalId },
     #[serde(rename = "approval.expired")]
@@ -209,14 +245,23 @@ pub enum Event {
     #[serde(rename = "approval.reopened")]
     ApprovalReopened { approval_id: ApprovalId },
     #[serde(rename = "approval.superseded")]
-    Superseded { approval_id: ApprovalId, by: Succession },
+    Superseded {
+        approval_id: ApprovalId,
+        by: Succession,
+    },
 
     #[serde(rename = "attachment.added")]
-    AttachmentAdded { attachment_id: AttachmentId, sha256: String },
+    AttachmentAdded {
+        attachment_id: AttachmentId,
+        sha256: String,
+    },
     #[serde(rename = "client.saved")]
     ClientSaved { client_id: ClientId },
     #[serde(rename = "client.merged")]
-    ClientsMerged { client_id: ClientId, merged_id: ClientId },
+    ClientsMerged {
+        client_id: ClientId,
+        merged_id: ClientId,
+    },
     #[serde(rename = "template.saved")]
     TemplateSaved { template_id: TemplateId },
     #[serde(rename = "template.deleted")]

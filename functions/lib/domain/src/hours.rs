@@ -24,29 +24,46 @@ pub struct WorkingHours {
 impl WorkingHours {
     /// Nine to five, Monday to Friday.
     pub fn usual(zone: TimeZone) -> Self {
-        Self { zone, opens: 9, closes: 17, days: (1..=5).collect() }
+        Self {
+            zone,
+            opens: 9,
+            closes: 17,
+            days: (1..=5).collect(),
+        }
     }
 
     pub fn new(zone: &str, opens: i8, closes: i8, days: &[i8]) -> Result<Self, Invalid> {
         let mut invalid = Invalid::default();
         let zone = invalid.take("time_zone", parse_zone(zone));
         if !(0 <= opens && opens < closes && closes <= 24) {
-            invalid.add("closes", "The day must end after it starts, within hours 0 to 24.");
+            invalid.add(
+                "closes",
+                "The day must end after it starts, within hours 0 to 24.",
+            );
         }
         if days.is_empty() || days.iter().any(|day| !(1..=7).contains(day)) {
-            invalid.add("working_days", "Choose at least one day, from Monday (1) to Sunday (7).");
+            invalid.add(
+                "working_days",
+                "Choose at least one day, from Monday (1) to Sunday (7).",
+            );
         }
         match zone {
-            Some(zone) if invalid.is_empty() => {
-                Ok(Self { zone, opens, closes, days: days.iter().copied().collect() })
-            }
+            Some(zone) if invalid.is_empty() => Ok(Self {
+                zone,
+                opens,
+                closes,
+                days: days.iter().copied().collect(),
+            }),
             _ => Err(invalid),
         }
     }
 
     /// The same working week, by another clock.
     pub fn in_zone(&self, zone: TimeZone) -> Self {
-        Self { zone, ..self.clone() }
+        Self {
+            zone,
+            ..self.clone()
+        }
     }
 
     pub fn zone(&self) -> &TimeZone {
@@ -81,23 +98,32 @@ impl WorkingHours {
 
     /// The midnight at which that date ends.
     pub fn end_of(&self, date: Date) -> Timestamp {
-        self.zone.to_timestamp(date.saturating_add(1.day()).into()).unwrap_or(Timestamp::MAX)
+        self.zone
+            .to_timestamp(date.saturating_add(1.day()).into())
+            .unwrap_or(Timestamp::MAX)
     }
 
     /// `now` during working hours, else the next opening.
     pub fn next_open(&self, now: Timestamp) -> Timestamp {
         let local = self.zone.to_datetime(now);
-        let from =
-            if local.hour() < self.closes { local.date() } else { local.date().saturating_add(1.day()) };
+        let from = if local.hour() < self.closes {
+            local.date()
+        } else {
+            local.date().saturating_add(1.day())
+        };
         now.max(self.opening_on(self.working_day_from(from)))
     }
 
     pub fn working_day_from(&self, date: Date) -> Date {
-        date.series(1.day()).find(|&day| self.works_on(day)).unwrap_or(date)
+        date.series(1.day())
+            .find(|&day| self.works_on(day))
+            .unwrap_or(date)
     }
 
     pub fn working_day_until(&self, date: Date) -> Date {
-        date.series(-1.day()).find(|&day| self.works_on(day)).unwrap_or(date)
+        date.series(-1.day())
+            .find(|&day| self.works_on(day))
+            .unwrap_or(date)
     }
 
     fn works_on(&self, date: Date) -> bool {
@@ -109,5 +135,7 @@ pub fn parse_zone(typed: &str) -> Result<TimeZone, Reason> {
     TimeZone::get(&typed.trim().replace(' ', "_"))
         .ok()
         .filter(|zone| !zone.is_unknown())
-        .ok_or_else(|| "Choose a time zone by its name, like Europe/London or America/New_York.".to_owned())
+        .ok_or_else(|| {
+            "Choose a time zone by its name, like Europe/London or America/New_York.".to_owned()
+        })
 }

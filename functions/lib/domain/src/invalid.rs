@@ -17,11 +17,17 @@ pub struct Invalid(pub Vec<FieldProblem>);
 
 impl Invalid {
     pub fn field(field: &str, message: impl Into<Reason>) -> Self {
-        Self(vec![FieldProblem { field: field.to_owned(), message: message.into() }])
+        Self(vec![FieldProblem {
+            field: field.to_owned(),
+            message: message.into(),
+        }])
     }
 
     pub fn add(&mut self, field: &str, message: impl Into<Reason>) {
-        self.0.push(FieldProblem { field: field.to_owned(), message: message.into() });
+        self.0.push(FieldProblem {
+            field: field.to_owned(),
+            message: message.into(),
+        });
     }
 
     /// Notes a field's problem and carries on, so that one answer names every problem.
@@ -39,13 +45,19 @@ impl Invalid {
         Self(
             self.0
                 .into_iter()
-                .map(|problem| FieldProblem { field: format!("{path}.{}", problem.field), ..problem })
+                .map(|problem| FieldProblem {
+                    field: format!("{path}.{}", problem.field),
+                    ..problem
+                })
                 .collect(),
         )
     }
 
     pub fn about(&self, field: &str) -> Option<&str> {
-        self.0.iter().find(|problem| problem.field == field).map(|problem| problem.message.as_str())
+        self.0
+            .iter()
+            .find(|problem| problem.field == field)
+            .map(|problem| problem.message.as_str())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -55,7 +67,11 @@ impl Invalid {
 
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let problems: Vec<_> = self.0.iter().map(|p| format!("{}: {}", p.field, p.message)).collect();
+        let problems: Vec<_> = self
+            .0
+            .iter()
+            .map(|p| format!("{}: {}", p.field, p.message))
+            .collect();
         f.write_str(&problems.join(" "))
     }
 }

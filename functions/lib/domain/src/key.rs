@@ -104,12 +104,18 @@ impl ApiKey {
     }
 
     pub fn allowance(&self, used_today: u32, today: Date) -> Option<Allowance<'_>> {
-        self.standing.as_ref().map(|standing| Allowance { standing, used_today, today })
+        self.standing.as_ref().map(|standing| Allowance {
+            standing,
+            used_today,
+            today,
+        })
     }
 
     /// Its standing permission, unless that or the key has ended.
     pub fn permission(&self, hours: &WorkingHours, now: Timestamp) -> Option<&Standing> {
-        self.standing.as_ref().filter(|standing| self.is_live(now) && hours.date_at(now) <= standing.until)
+        self.standing
+            .as_ref()
+            .filter(|standing| self.is_live(now) && hours.date_at(now) <= standing.until)
     }
 
     /// The tools that a grant covers if it names none. Where a member has chosen to be asked, they still are.
@@ -120,7 +126,10 @@ impl ApiKey {
             Mode::Ask => asks_by_default,
             Mode::Automatic => true,
         };
-        Tool::all().filter(|tool| tool.can_be_held()).filter(is_covered).collect()
+        Tool::all()
+            .filter(|tool| tool.can_be_held())
+            .filter(is_covered)
+            .collect()
     }
 
     pub fn is_live(&self, now: Timestamp) -> bool {
@@ -172,15 +181,23 @@ impl Default for Controls {
 
 impl Controls {
     pub fn new(preset: Preset, modes: impl IntoIterator<Item = (Tool, Mode)>) -> Self {
-        let is_exception = |&(tool, mode): &(Tool, Mode)| tool.is_adjustable() && mode != preset.mode(tool);
+        let is_exception =
+            |&(tool, mode): &(Tool, Mode)| tool.is_adjustable() && mode != preset.mode(tool);
         let exceptions = modes.into_iter().filter(is_exception).collect();
-        Self { preset, exceptions, known: Tool::all().collect() }
+        Self {
+            preset,
+            exceptions,
+            known: Tool::all().collect(),
+        }
     }
 
     /// An upgrade gives a key no power that its member has not seen.
     pub fn mode(&self, tool: Tool) -> Mode {
         if self.known.contains(&tool) {
-            self.exceptions.get(&tool).copied().unwrap_or_else(|| self.preset.mode(tool))
+            self.exceptions
+                .get(&tool)
+                .copied()
+                .unwrap_or_else(|| self.preset.mode(tool))
         } else if tool.only_reads() {
             self.strictest_for_reading()
         } else {
@@ -190,7 +207,10 @@ impl Controls {
 
     fn strictest_for_reading(&self) -> Mode {
         let reading = self.known.iter().filter(|tool| tool.only_reads());
-        reading.map(|&tool| self.mode(tool)).min().unwrap_or(Mode::Off)
+        reading
+            .map(|&tool| self.mode(tool))
+            .min()
+            .unwrap_or(Mode::Off)
     }
 
     pub fn modes(&self) -> impl Iterator<Item = (Tool, Mode)> {

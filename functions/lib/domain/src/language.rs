@@ -18,7 +18,11 @@ static MESSAGES: LazyLock<[HashMap<&str, &str>; 4]> = LazyLock::new(|| {
         include_str!("../messages/de.txt"),
         include_str!("../messages/es.txt"),
     ];
-    files.map(|file| file.lines().filter_map(|line| line.split_once(" = ")).collect())
+    files.map(|file| {
+        file.lines()
+            .filter_map(|line| line.split_once(" = "))
+            .collect()
+    })
 });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +60,10 @@ impl Language {
 
     pub fn fill(self, key: &str, values: &[(&str, &str)]) -> String {
         text::fill(self.say(key), |name| {
-            values.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned())
+            values
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, value)| (*value).to_owned())
         })
     }
 
@@ -72,12 +79,19 @@ impl Language {
     }
 
     pub fn month(self, date: Date) -> &'static str {
-        self.say("months").split(' ').nth(date.month().unsigned_abs() as usize - 1).unwrap_or_default()
+        self.say("months")
+            .split(' ')
+            .nth(date.month().unsigned_abs() as usize - 1)
+            .unwrap_or_default()
     }
 
     pub fn date(self, date: Date) -> String {
         self.fill(
-            if date.day() == 1 { "date.first" } else { "date" },
+            if date.day() == 1 {
+                "date.first"
+            } else {
+                "date"
+            },
             &[
                 ("day", &date.day().to_string()),
                 ("month", self.month(date)),
@@ -92,7 +106,11 @@ impl Language {
             1_048_576..1_073_741_824 => (format!("{:.1}", bytes as f64 / 1_048_576.0), 1),
             _ => (format!("{:.1}", bytes as f64 / 1_073_741_824.0), 2),
         };
-        let unit = self.say("size.units").split(' ').nth(unit).unwrap_or_default();
+        let unit = self
+            .say("size.units")
+            .split(' ')
+            .nth(unit)
+            .unwrap_or_default();
         format!("{} {unit}", number.replace('.', self.say("size.point")))
     }
 
@@ -119,7 +137,11 @@ impl Language {
                 FlagCode::Expired => "flag.expired",
                 FlagCode::MissingPages => "flag.missing_pages",
             };
-            sentences.push(if self == Self::English { flag.message.as_str() } else { self.say(key) });
+            sentences.push(if self == Self::English {
+                flag.message.as_str()
+            } else {
+                self.say(key)
+            });
         }
         sentences.dedup();
         sentences.join(" ")
@@ -141,8 +163,12 @@ impl FromStr for Language {
     /// Takes a code, with or without a region, or a name in any of the four languages.
     fn from_str(typed: &str) -> Result<Self, Reason> {
         let word = search::words(typed).into_iter().next().unwrap_or_default();
-        let is_meant =
-            |language: &Self| language.spellings().iter().any(|name| name.eq_ignore_ascii_case(&word));
+        let is_meant = |language: &Self| {
+            language
+                .spellings()
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(&word))
+        };
         Self::ALL
             .into_iter()
             .find(is_meant)

@@ -53,7 +53,10 @@ impl Entry {
         } else {
             language.with("mail.optional", &wanted.title)
         };
-        Self { title, detail: wanted.description.clone() }
+        Self {
+            title,
+            detail: wanted.description.clone(),
+        }
     }
 }
 
@@ -66,21 +69,37 @@ impl Letter {
     pub(crate) fn invitation_with(spec: &RequestSpec, list: Vec<Block>) -> Self {
         let mut letter = Self::to_client(spec, subject(spec), body(spec, list));
         if !spec.cc.is_empty() {
-            letter
-                .blocks
-                .push(Block::SmallPrint(spec.language.with("mail.copied_to", &spec::listed(&spec.cc))));
+            letter.blocks.push(Block::SmallPrint(
+                spec.language
+                    .with("mail.copied_to", &spec::listed(&spec.cc)),
+            ));
         }
         letter
     }
 
     /// For someone in Cc or Bcc. It has no link, and names nobody else who has a copy.
     pub fn copy(spec: &RequestSpec, to: &Address) -> Self {
-        let names = [("firm", spec.sender.firm.as_str()), ("client", spec.recipient.display_name())];
-        let blocks = [Block::Paragraph(spec.language.fill("mail.copy_intro", &names))]
-            .into_iter()
-            .chain(body(spec, list(spec)));
-        let letter = Self::from_firm(spec, spec.language.with("mail.copy", &subject(spec)), blocks.collect());
-        Self { to: Recipient { email: to.clone(), name: None }, ..letter }
+        let names = [
+            ("firm", spec.sender.firm.as_str()),
+            ("client", spec.recipient.display_name()),
+        ];
+        let blocks = [Block::Paragraph(
+            spec.language.fill("mail.copy_intro", &names),
+        )]
+        .into_iter()
+        .chain(body(spec, list(spec)));
+        let letter = Self::from_firm(
+            spec,
+            spec.language.with("mail.copy", &subject(spec)),
+            blocks.collect(),
+        );
+        Self {
+            to: Recipient {
+                email: to.clone(),
+                name: None,
+            },
+            ..letter
+        }
     }
 
     /// It has no link, so that the mail alone opens nothing.
@@ -90,21 +109,46 @@ impl Letter {
             Block::Paragraph(spec.language.say("mail.code_intro").to_owned()),
             Block::Code,
         ];
-        Self::from_firm(spec, spec.language.with("mail.code", &spec.sender.firm), blocks)
+        Self::from_firm(
+            spec,
+            spec.language.with("mail.code", &spec.sender.firm),
+            blocks,
+        )
     }
 
     /// Wraps a body in the greeting, button and signature that a mail to a client has.
     pub(crate) fn to_client(spec: &RequestSpec, subject: String, body: Vec<Block>) -> Self {
         let sender = &spec.sender;
         let language = spec.language;
-        let signature = [sender.name.as_deref(), Some(&sender.firm), sender.phone.as_deref()];
+        let signature = [
+            sender.name.as_deref(),
+            Some(&sender.firm),
+            sender.phone.as_deref(),
+        ];
         let closing = [
-            Block::Button { label: language.say("mail.button"), target: Target::UploadPage },
+            Block::Button {
+                label: language.say("mail.button"),
+                target: Target::UploadPage,
+            },
             Block::Paragraph(language.say("mail.no_account").to_owned()),
-            Block::Paragraph(signature.into_iter().flatten().collect::<Vec<_>>().join("\n")),
+            Block::Paragraph(
+                signature
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            ),
             Block::SmallPrint(language.with("mail.small_print", sender.reply_to.as_str())),
         ];
-        Self::from_firm(spec, subject, [greeting(spec)].into_iter().chain(body).chain(closing).collect())
+        Self::from_firm(
+            spec,
+            subject,
+            [greeting(spec)]
+                .into_iter()
+                .chain(body)
+                .chain(closing)
+                .collect(),
+        )
     }
 
     fn from_firm(spec: &RequestSpec, subject: String, blocks: Vec<Block>) -> Self {
@@ -122,31 +166,62 @@ impl Letter {
 
 /// It also says whose documents are wanted, where two clients share an address.
 fn greeting(spec: &RequestSpec) -> Block {
-    let named = spec.recipient.name.as_ref().map(|name| spec.language.with("mail.hello_name", name));
+    let named = spec
+        .recipient
+        .name
+        .as_ref()
+        .map(|name| spec.language.with("mail.hello_name", name));
     Block::Paragraph(named.unwrap_or_else(|| spec.language.say("mail.hello").to_owned()))
 }
 
 fn subject(spec: &RequestSpec) -> String {
-    let required = spec.documents.iter().filter(|wanted| wanted.required).count();
-    let needed = if required == 0 { spec.documents.len() } else { required };
+    let required = spec
+        .documents
+        .iter()
+        .filter(|wanted| wanted.required)
+        .count();
+    let needed = if required == 0 {
+        spec.documents.len()
+    } else {
+        required
+    };
     let need = spec.language.counting("needs", &spec.sender.firm, needed);
-    spec.title.as_ref().map_or_else(|| need.clone(), |title| format!("{title}: {need}"))
+    spec.title
+        .as_ref()
+        .map_or_else(|| need.clone(), |title| format!("{title}: {need}"))
 }
 
 fn list(spec: &RequestSpec) -> Vec<Block> {
     let language = spec.language;
     vec![
         Block::Paragraph(language.with("mail.please_send", &language.date(spec.deadline))),
-        Block::List(spec.documents.iter().map(|wanted| Entry::of(wanted, language)).collect()),
+        Block::List(
+            spec.documents
+                .iter()
+                .map(|wanted| Entry::of(wanted, language))
+                .collect(),
+        ),
     ]
 }
 
 fn body(spec: &RequestSpec, list: Vec<Block>) -> Vec<Block> {
     let language = spec.language;
-    let mut blocks: Vec<_> = spec.message.clone().map(Block::Paragraph).into_iter().chain(list).collect();
+    let mut blocks: Vec<_> = spec
+        .message
+        .clone()
+        .map(Block::Paragraph)
+        .into_iter()
+        .chain(list)
+        .collect();
     if !spec.attachments.is_empty() {
-        let names: Vec<_> = spec.attachments.iter().map(|attachment| attachment.name.as_str()).collect();
-        blocks.push(Block::Paragraph(language.with("mail.attachments", &names.join(", "))));
+        let names: Vec<_> = spec
+            .attachments
+            .iter()
+            .map(|attachment| attachment.name.as_str())
+            .collect();
+        blocks.push(Block::Paragraph(
+            language.with("mail.attachments", &names.join(", ")),
+        ));
     }
     blocks
 }

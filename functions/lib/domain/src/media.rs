@@ -11,12 +11,25 @@ pub const SNIFF_BYTES: usize = 64 << 10;
 const MAX_NAME_BYTES: usize = 180;
 
 const PROGRAMS: &[&str] = &[
-    "apk", "app", "appimage", "bat", "cmd", "com", "cpl", "deb", "dll", "dmg", "exe", "hta", "ipa", "jar",
-    "js", "lnk", "msi", "msix", "pif", "pkg", "ps1", "py", "reg", "rpm", "scr", "sh", "vbs", "wsf",
+    "apk", "app", "appimage", "bat", "cmd", "com", "cpl", "deb", "dll", "dmg", "exe", "hta", "ipa",
+    "jar", "js", "lnk", "msi", "msix", "pif", "pkg", "ps1", "py", "reg", "rpm", "scr", "sh", "vbs",
+    "wsf",
 ];
-const BUNDLES: &[&str] = &["7z", "bz2", "cab", "gz", "iso", "rar", "tar", "tgz", "xz", "zip", "zst"];
-const WEB_PAGES: &[&str] =
-    &["htm", "html", "mht", "mhtml", "shtml", "svg", "svgz", "webarchive", "xht", "xhtml"];
+const BUNDLES: &[&str] = &[
+    "7z", "bz2", "cab", "gz", "iso", "rar", "tar", "tgz", "xz", "zip", "zst",
+];
+const WEB_PAGES: &[&str] = &[
+    "htm",
+    "html",
+    "mht",
+    "mhtml",
+    "shtml",
+    "svg",
+    "svgz",
+    "webarchive",
+    "xht",
+    "xhtml",
+];
 
 /// A media type, and the endings that a file of that type may have. The first is the usual one.
 type Format = (&'static str, &'static [&'static str]);
@@ -47,19 +60,49 @@ const PICTURES: &[Format] = &[
 ];
 /// Office files that are zips, by a part name that only that kind has.
 const ZIPPED: &[(&str, Format)] = &[
-    ("opendocument.text", ("application/vnd.oasis.opendocument.text", &["odt"])),
-    ("opendocument.spreadsheet", ("application/vnd.oasis.opendocument.spreadsheet", &["ods"])),
-    ("opendocument.presentation", ("application/vnd.oasis.opendocument.presentation", &["odp"])),
-    ("word/", ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", &["docx", "docm"])),
-    ("ppt/", ("application/vnd.openxmlformats-officedocument.presentationml.presentation", &["pptx"])),
-    ("xl/", ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", &["xlsx", "xlsm", "xlsb"])),
+    (
+        "opendocument.text",
+        ("application/vnd.oasis.opendocument.text", &["odt"]),
+    ),
+    (
+        "opendocument.spreadsheet",
+        ("application/vnd.oasis.opendocument.spreadsheet", &["ods"]),
+    ),
+    (
+        "opendocument.presentation",
+        ("application/vnd.oasis.opendocument.presentation", &["odp"]),
+    ),
+    (
+        "word/",
+        (
+            "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+            &["docx", "docm"],
+        ),
+    ),
+    (
+        "ppt/",
+        (
+            "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+            &["pptx"],
+        ),
+    ),
+    (
+        "xl/",
+        (
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            &["xlsx", "xlsm", "xlsb"],
+        ),
+    ),
 ];
 /// Documents that are zips too, and whose telling part may lie anywhere in them.
 const ZIPPED_BY_NAME: &[Format] = &[
     ("application/vnd.apple.pages", &["pages"]),
     ("application/vnd.apple.numbers", &["numbers"]),
     ("application/vnd.apple.keynote", &["key"]),
-    ("application/vnd.etsi.asic-e+zip", &["asice", "bdoc", "edoc", "sce"]),
+    (
+        "application/vnd.etsi.asic-e+zip",
+        &["asice", "bdoc", "edoc", "sce"],
+    ),
     ("application/vnd.etsi.asic-s+zip", &["asics", "scs"]),
     ("application/vnd.ms-xpsdocument", &["xps", "oxps"]),
     ("application/vnd.oasis.opendocument.graphics", &["odg"]),
@@ -84,13 +127,25 @@ impl Media {
     pub fn of(start: &[u8], name: &str) -> Result<Self, Violation> {
         let ending = extension(name);
         let (media_type, endings) = format_of(start, &ending)?;
-        let extension = if endings.contains(&ending.as_str()) { ending } else { endings[0].to_owned() };
-        Ok(Self { media_type: media_type.to_owned(), extension })
+        let extension = if endings.contains(&ending.as_str()) {
+            ending
+        } else {
+            endings[0].to_owned()
+        };
+        Ok(Self {
+            media_type: media_type.to_owned(),
+            extension,
+        })
     }
 }
 
 fn format_of(start: &[u8], ending: &str) -> Result<Format, Violation> {
-    let named = |formats: &[Format]| formats.iter().copied().find(|(_, endings)| endings.contains(&ending));
+    let named = |formats: &[Format]| {
+        formats
+            .iter()
+            .copied()
+            .find(|(_, endings)| endings.contains(&ending))
+    };
     // Text is told first: a CSV may well begin with the letters that mark a program or a bitmap.
     let is_utf16 = start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF");
     let is_text = is_utf16 || !start.iter().any(|byte| matches!(byte, 0..=8 | 14..=25));
@@ -98,7 +153,9 @@ fn format_of(start: &[u8], ending: &str) -> Result<Format, Violation> {
     if start.starts_with(b"#!") || (!is_text && is_program(start)) {
         Err(Violation::Program)
     } else if start.starts_with(b"PK\x03\x04") {
-        named(ZIPPED_BY_NAME).or_else(|| office_format(start, ending)).ok_or(Violation::Bundle)
+        named(ZIPPED_BY_NAME)
+            .or_else(|| office_format(start, ending))
+            .ok_or(Violation::Bundle)
     } else if start.starts_with(b"\xD0\xCF\x11\xE0") {
         named(COMPOUND).ok_or(Violation::UnsupportedFile)
     } else if start.starts_with(b"\x30") && contains(&start[..start.len().min(20)], SIGNED_DATA) {
@@ -111,40 +168,68 @@ fn format_of(start: &[u8], ending: &str) -> Result<Format, Violation> {
         text_format(start, ending)
     } else {
         let found = infer::get(start);
-        let picture = PICTURES.iter().find(|(known, _)| found.is_some_and(|kind| kind.mime_type() == *known));
+        let picture = PICTURES
+            .iter()
+            .find(|(known, _)| found.is_some_and(|kind| kind.mime_type() == *known));
         let is_bundle = found.is_some_and(|kind| BUNDLES.contains(&kind.extension()));
-        picture.copied().ok_or(if is_bundle { Violation::Bundle } else { Violation::UnsupportedFile })
+        picture.copied().ok_or(if is_bundle {
+            Violation::Bundle
+        } else {
+            Violation::UnsupportedFile
+        })
     }
 }
 
 /// Not `infer::is_app`, which counts certificates and signatures too.
 fn is_program(start: &[u8]) -> bool {
     use infer::app::{is_dex, is_elf, is_exe, is_java, is_mach, is_wasm};
-    [is_dex, is_elf, is_exe, is_java, is_mach, is_wasm].iter().any(|is| is(start))
+    [is_dex, is_elf, is_exe, is_java, is_mach, is_wasm]
+        .iter()
+        .any(|is| is(start))
 }
 
 fn office_format(start: &[u8], ending: &str) -> Option<Format> {
-    let by_part = ZIPPED.iter().find(|(part, _)| contains(start, part.as_bytes()) && ending != "zip");
-    let by_name = ZIPPED.iter().find(|(_, (_, endings))| endings.contains(&ending));
+    let by_part = ZIPPED
+        .iter()
+        .find(|(part, _)| contains(start, part.as_bytes()) && ending != "zip");
+    let by_name = ZIPPED
+        .iter()
+        .find(|(_, (_, endings))| endings.contains(&ending));
     let is_package = contains(start, b"[Content_Types].xml") || contains(start, b"_rels/");
-    let found = if is_package { by_name.or(by_part) } else { by_part };
+    let found = if is_package {
+        by_name.or(by_part)
+    } else {
+        by_part
+    };
     found.map(|&(_, format)| format)
 }
 
 fn text_format(start: &[u8], ending: &str) -> Result<Format, Violation> {
     // Its ASCII alone, which reads the same in UTF-16 and after a byte order mark.
-    let ascii: Vec<u8> =
-        start.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
+    let ascii: Vec<u8> = start
+        .iter()
+        .filter(|byte| byte.is_ascii_graphic())
+        .map(u8::to_ascii_lowercase)
+        .collect();
     let is_markup = ascii.starts_with(b"<");
     // Even saved as XML, these would run their scripts in whichever browser opened them.
-    let marks = ["<!doctypehtml", "<html", "<svg", "<script>", "w3.org/1999/xhtml", "w3.org/2000/svg"];
+    let marks = [
+        "<!doctypehtml",
+        "<html",
+        "<svg",
+        "<script>",
+        "w3.org/1999/xhtml",
+        "w3.org/2000/svg",
+    ];
     let is_page = is_markup && marks.iter().any(|mark| contains(&ascii, mark.as_bytes()));
     let is_web_archive = ascii.starts_with(b"mime-version:");
     match ending {
         // Banks give a web page an office ending, and Excel or Word then opens it.
-        "xls" | "doc" if is_markup || is_web_archive => {
-            Ok(COMPOUND.iter().copied().find(|(_, endings)| endings[0] == ending).unwrap_or(TEXT))
-        }
+        "xls" | "doc" if is_markup || is_web_archive => Ok(COMPOUND
+            .iter()
+            .copied()
+            .find(|(_, endings)| endings[0] == ending)
+            .unwrap_or(TEXT)),
         "csv" | "tsv" | "xls" if !is_page => Ok(CSV),
         _ if is_page && ending != "txt" => Err(Violation::WebPage),
         _ => Ok(TEXT),
@@ -192,5 +277,8 @@ pub fn split_extension(name: &str) -> (&str, Option<&str>) {
 }
 
 fn extension(name: &str) -> String {
-    split_extension(name).1.unwrap_or_default().to_ascii_lowercase()
+    split_extension(name)
+        .1
+        .unwrap_or_default()
+        .to_ascii_lowercase()
 }

@@ -28,14 +28,20 @@ impl Letter {
         now: Timestamp,
     ) -> Self {
         let entry = |approval: &Approval| {
-            let warning =
-                if approval.is_expiring(hours, now) { " It expires soon, which counts as a no." } else { "" };
+            let warning = if approval.is_expiring(hours, now) {
+                " It expires soon, which counts as a no."
+            } else {
+                ""
+            };
             Entry {
                 title: approval.action.summary(),
                 detail: Some(format!("From {}.{warning}", approval.key_name)),
             }
         };
-        let expiring = pending.iter().filter(|approval| approval.is_expiring(hours, now)).count();
+        let expiring = pending
+            .iter()
+            .filter(|approval| approval.is_expiring(hours, now))
+            .count();
         let subject = match (is_urgent, text::count(pending.len(), "proposal"), expiring) {
             (true, ..) => "Urgent: a proposal needs your approval".to_owned(),
             (false, waiting, 0) => format!("{waiting} for you to review"),
@@ -44,10 +50,16 @@ impl Letter {
         let blocks = vec![
             Block::Paragraph("Nothing here goes out until you approve it.".to_owned()),
             Block::List(pending.iter().take(LISTED).map(entry).collect()),
-            Block::Button { label: "Review in Sheaf", target: Target::OwnPage },
+            Block::Button {
+                label: "Review in Sheaf",
+                target: Target::OwnPage,
+            },
         ];
         Self::from_sheaf(
-            Recipient { email: member.email.clone(), name: member.name.clone() },
+            Recipient {
+                email: member.email.clone(),
+                name: member.name.clone(),
+            },
             subject,
             blocks,
         )
@@ -55,19 +67,35 @@ impl Letter {
 
     /// For several requests of one bulk send and one member. `None` if there are none.
     pub fn many_ran_out(requests: &[Request]) -> Option<Self> {
-        let subject = format!("Reminders to {} have run out", text::count(requests.len(), "client"));
-        let intro = "No more reminders will go to these clients by themselves. It may be time for a call.";
-        let owed =
-            |request: &Request| format!("Still owed: {}.", text::count(request.owed().count(), "document"));
+        let subject = format!(
+            "Reminders to {} have run out",
+            text::count(requests.len(), "client")
+        );
+        let intro =
+            "No more reminders will go to these clients by themselves. It may be time for a call.";
+        let owed = |request: &Request| {
+            format!(
+                "Still owed: {}.",
+                text::count(request.owed().count(), "document")
+            )
+        };
         Self::about_many(requests, subject, intro, owed)
     }
 
     pub fn many_undeliverable(requests: &[Request]) -> Option<Self> {
-        let subject = format!("Mail to {} has stopped", text::count(requests.len(), "client"));
-        let intro = "Nothing more goes to these addresses. You can correct each on its request's page.";
-        Self::about_many(requests, subject, intro, |request| match request.undeliverable {
-            Some(Undeliverable::Complaint) => format!("{} marked a mail as spam.", request.recipient.email),
-            _ => format!("Mail to {} bounced.", request.recipient.email),
+        let subject = format!(
+            "Mail to {} has stopped",
+            text::count(requests.len(), "client")
+        );
+        let intro =
+            "Nothing more goes to these addresses. You can correct each on its request's page.";
+        Self::about_many(requests, subject, intro, |request| {
+            match request.undeliverable {
+                Some(Undeliverable::Complaint) => {
+                    format!("{} marked a mail as spam.", request.recipient.email)
+                }
+                _ => format!("Mail to {} bounced.", request.recipient.email),
+            }
         })
     }
 
@@ -79,7 +107,11 @@ impl Letter {
     ) -> Option<Self> {
         let sender = &requests.first()?.sender;
         let entry = |request: &Request| Entry {
-            title: format!("{}: {}", request.recipient.display_name(), request.heading()),
+            title: format!(
+                "{}: {}",
+                request.recipient.display_name(),
+                request.heading()
+            ),
             detail: Some(detail(request)),
         };
         let mut blocks = vec![
@@ -87,10 +119,19 @@ impl Letter {
             Block::List(requests.iter().take(LISTED).map(entry).collect()),
         ];
         if requests.len() > LISTED {
-            blocks.push(Block::Paragraph(format!("And {} more.", requests.len() - LISTED)));
+            blocks.push(Block::Paragraph(format!(
+                "And {} more.",
+                requests.len() - LISTED
+            )));
         }
-        blocks.push(Block::Button { label: "See them in Sheaf", target: Target::OwnPage });
-        let to = Recipient { email: sender.reply_to.clone(), name: sender.name.clone() };
+        blocks.push(Block::Button {
+            label: "See them in Sheaf",
+            target: Target::OwnPage,
+        });
+        let to = Recipient {
+            email: sender.reply_to.clone(),
+            name: sender.name.clone(),
+        };
         Some(Self::from_sheaf(to, subject, blocks))
     }
 
@@ -99,38 +140,73 @@ impl Letter {
             Block::Paragraph(format!(
                 "{inviter} has invited you to join {firm} on Sheaf, where it collects documents from its clients."
             )),
-            Block::Button { label: "Join", target: Target::OwnPage },
+            Block::Button {
+                label: "Join",
+                target: Target::OwnPage,
+            },
             Block::SmallPrint("The link works once, for seven days.".to_owned()),
         ];
-        Self::from_sheaf(Recipient { email: to, name: None }, format!("Join {firm} on Sheaf"), blocks)
+        Self::from_sheaf(
+            Recipient {
+                email: to,
+                name: None,
+            },
+            format!("Join {firm} on Sheaf"),
+            blocks,
+        )
     }
 
     pub fn password_reset(member: &Member) -> Self {
         let blocks = vec![
             Block::Paragraph(
-                "Someone asked to reset your password. If it was not you, ignore this mail.".to_owned(),
+                "Someone asked to reset your password. If it was not you, ignore this mail."
+                    .to_owned(),
             ),
-            Block::Button { label: "Choose a new password", target: Target::OwnPage },
+            Block::Button {
+                label: "Choose a new password",
+                target: Target::OwnPage,
+            },
             Block::SmallPrint("The link works once, for one hour.".to_owned()),
         ];
-        let to = Recipient { email: member.email.clone(), name: member.name.clone() };
+        let to = Recipient {
+            email: member.email.clone(),
+            name: member.name.clone(),
+        };
         Self::from_sheaf(to, "Reset your Sheaf password".to_owned(), blocks)
     }
 
     pub fn missed_round(member: &Member, template: &str, why: &str) -> Self {
         let blocks = vec![
             Block::Paragraph(format!("The latest round went to nobody. {why}")),
-            Block::Paragraph("It will not be made up. Send it yourself if it is still needed.".to_owned()),
-            Block::Button { label: "See repeating sends", target: Target::OwnPage },
+            Block::Paragraph(
+                "It will not be made up. Send it yourself if it is still needed.".to_owned(),
+            ),
+            Block::Button {
+                label: "See repeating sends",
+                target: Target::OwnPage,
+            },
         ];
-        let to = Recipient { email: member.email.clone(), name: member.name.clone() };
-        Self::from_sheaf(to, format!("A repeating send did not go: {template}"), blocks)
+        let to = Recipient {
+            email: member.email.clone(),
+            name: member.name.clone(),
+        };
+        Self::from_sheaf(
+            to,
+            format!("A repeating send did not go: {template}"),
+            blocks,
+        )
     }
 
     pub(crate) fn to_member(sender: &Sender, subject: String, mut blocks: Vec<Block>) -> Self {
-        blocks.push(Block::Button { label: "Open the request", target: Target::OwnPage });
+        blocks.push(Block::Button {
+            label: "Open the request",
+            target: Target::OwnPage,
+        });
         Self::from_sheaf(
-            Recipient { email: sender.reply_to.clone(), name: sender.name.clone() },
+            Recipient {
+                email: sender.reply_to.clone(),
+                name: sender.name.clone(),
+            },
             subject,
             blocks,
         )
@@ -140,6 +216,14 @@ impl Letter {
         let from_name = "Sheaf".to_owned();
         let language = Language::English;
         let brand = Brand::default();
-        Self { from_name, reply_to: None, to, subject, blocks, language, brand }
+        Self {
+            from_name,
+            reply_to: None,
+            to,
+            subject,
+            blocks,
+            language,
+            brand,
+        }
     }
 }

@@ -19,7 +19,10 @@ pub fn words(text: &str) -> Vec<String> {
 /// "Brien" of "O'Brien", which [`words`] gives only whole.
 fn after_apostrophes(text: &str) -> Vec<String> {
     let plain = deunicode::deunicode(text);
-    let firsts = plain.split('\'').skip(1).filter_map(|rest| words(rest).into_iter().next());
+    let firsts = plain
+        .split('\'')
+        .skip(1)
+        .filter_map(|rest| words(rest).into_iter().next());
     firsts.filter(|word| word.len() > 1).collect()
 }
 
@@ -35,10 +38,16 @@ impl Terms {
     pub fn of(texts: &[&str]) -> Self {
         let mut seen = BTreeSet::new();
         // The parts come last, so that they push no word of an earlier release's index out of it.
-        let parts: Vec<_> = texts.iter().flat_map(|text| after_apostrophes(text)).collect();
+        let parts: Vec<_> = texts
+            .iter()
+            .flat_map(|text| after_apostrophes(text))
+            .collect();
         let has_parts = !parts.is_empty();
         let all = texts.iter().flat_map(|text| words(text)).chain(parts);
-        Self { words: all.filter(|word| seen.insert(word.clone())).collect(), has_parts }
+        Self {
+            words: all.filter(|word| seen.insert(word.clone())).collect(),
+            has_parts,
+        }
     }
 
     /// Whether any of its words is the part of another after an apostrophe.
@@ -61,17 +70,23 @@ impl SearchQuery {
 
     /// The word to look up in the index. In an address the first is rare and the rest are common.
     pub fn lead(&self) -> &str {
-        self.0.iter().find(|word| word.len() >= 3).unwrap_or(&self.0[0])
+        self.0
+            .iter()
+            .find(|word| word.len() >= 3)
+            .unwrap_or(&self.0[0])
     }
 
     /// Whether to list something that the index holds under `word`.
     ///
     /// "Ann Annan" is there twice for "ann", and is listed under the first word only.
     pub fn lists(&self, word: &str, terms: &Terms) -> bool {
-        terms.indexed().find(|term| term.starts_with(self.lead())) == Some(word) && self.matches(terms)
+        terms.indexed().find(|term| term.starts_with(self.lead())) == Some(word)
+            && self.matches(terms)
     }
 
     pub fn matches(&self, terms: &Terms) -> bool {
-        self.0.iter().all(|wanted| terms.words.iter().any(|term| term.starts_with(wanted)))
+        self.0
+            .iter()
+            .all(|wanted| terms.words.iter().any(|term| term.starts_with(wanted)))
     }
 }

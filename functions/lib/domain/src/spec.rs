@@ -88,17 +88,34 @@ pub struct RequestSpec {
 
 impl RequestForm {
     /// Leaves the attachments for the caller, who can look them up.
-    pub fn parse(&self, member: &Member, settings: &Settings, today: Date) -> Result<RequestSpec, Invalid> {
+    pub fn parse(
+        &self,
+        member: &Member,
+        settings: &Settings,
+        today: Date,
+    ) -> Result<RequestSpec, Invalid> {
         let form = self.for_period(today, settings.language);
         let mut invalid = Invalid::default();
         self.check_placeholders(&mut invalid);
         let email = invalid.take("recipient.email", form.email.parse::<Address>());
-        let name = invalid.take("recipient.name", text::line(&form.name, text::MAX_NAME)).flatten();
-        let title = invalid.take("title", text::line(&form.title, text::MAX_TITLE)).flatten();
+        let name = invalid
+            .take("recipient.name", text::line(&form.name, text::MAX_NAME))
+            .flatten();
+        let title = invalid
+            .take("title", text::line(&form.title, text::MAX_TITLE))
+            .flatten();
         let deadline = invalid.take("deadline", date::deadline(&form.deadline, today));
-        let message = invalid.take("message", text::paragraphs(&form.message, text::MAX_MESSAGE)).flatten();
+        let message = invalid
+            .take(
+                "message",
+                text::paragraphs(&form.message, text::MAX_MESSAGE),
+            )
+            .flatten();
         let documents = parse_documents(&form.documents, &mut invalid);
-        let cadence = form.cadence.as_ref().map_or_else(|| Ok(settings.cadence.clone()), CadenceForm::parse);
+        let cadence = form
+            .cadence
+            .as_ref()
+            .map_or_else(|| Ok(settings.cadence.clone()), CadenceForm::parse);
         let cadence = invalid.take("cadence", cadence);
         let mut cc = invalid.take("cc", copies(&form.cc)).unwrap_or_default();
         let mut bcc = invalid.take("bcc", copies(&form.bcc)).unwrap_or_default();
@@ -143,7 +160,8 @@ impl RequestForm {
         invalid.take("message", period::check(&self.message));
         for (position, row) in self.documents.iter().enumerate() {
             invalid.absorb(
-                row.check_placeholders().map_err(|wrong| wrong.within(&format!("documents[{position}]"))),
+                row.check_placeholders()
+                    .map_err(|wrong| wrong.within(&format!("documents[{position}]"))),
             );
         }
     }
@@ -151,7 +169,10 @@ impl RequestForm {
     /// Puts the period in place of `{last month}` and its kind.
     pub fn for_period(&self, today: Date, language: Language) -> Self {
         let mut form = self.clone();
-        let rows = form.documents.iter_mut().flat_map(|row| [&mut row.title, &mut row.description]);
+        let rows = form
+            .documents
+            .iter_mut()
+            .flat_map(|row| [&mut row.title, &mut row.description]);
         for words in rows.chain([&mut form.title, &mut form.message]) {
             *words = period::fill(words, today, language);
         }
@@ -171,7 +192,11 @@ impl From<&RequestSpec> for RequestForm {
             cadence: Some((&spec.cadence).into()),
             cc: listed(&spec.cc),
             bcc: listed(&spec.bcc),
-            attachments: spec.attachments.iter().map(|attachment| attachment.id).collect(),
+            attachments: spec
+                .attachments
+                .iter()
+                .map(|attachment| attachment.id)
+                .collect(),
             template: None,
         }
     }
@@ -190,7 +215,11 @@ impl From<&Wanted> for DocumentForm {
 impl RequestSpec {
     /// Takes on a known client's name, language and clock.
     pub fn suit(&mut self, client: &Client) {
-        self.recipient.name = self.recipient.name.take().or_else(|| client.recipient.name.clone());
+        self.recipient.name = self
+            .recipient
+            .name
+            .take()
+            .or_else(|| client.recipient.name.clone());
         self.language = client.language.unwrap_or(self.language);
         if let Some(zone) = &client.zone {
             self.hours = self.hours.in_zone(zone.clone());
@@ -208,28 +237,49 @@ impl RequestSpec {
 
     /// When reminders would go, if it were sent now.
     pub fn reminders(&self, now: Timestamp) -> Vec<Timestamp> {
-        let dates = self.cadence.dates(self.hours.date_at(now), self.deadline, &self.hours);
-        dates.into_iter().map(|date| self.hours.opening_on(date)).collect()
+        let dates = self
+            .cadence
+            .dates(self.hours.date_at(now), self.deadline, &self.hours);
+        dates
+            .into_iter()
+            .map(|date| self.hours.opening_on(date))
+            .collect()
     }
 }
 
 pub(crate) fn listed(addresses: &BTreeSet<Address>) -> String {
-    addresses.iter().map(Address::as_str).collect::<Vec<_>>().join(", ")
+    addresses
+        .iter()
+        .map(Address::as_str)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn copies(typed: &str) -> Result<BTreeSet<Address>, Reason> {
     let mut addresses = BTreeSet::new();
     for group in typed.split([';', '\n']) {
-        let mut parts = group.split(',').map(str::trim).filter(|part| !part.is_empty()).peekable();
+        let mut parts = group
+            .split(',')
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .peekable();
         while let Some(part) = parts.next() {
             // Outlook writes "Smith, Jo <jo@example.com>", where the comma is part of a name.
-            let has_domain = part.split('.').skip(1).any(|rest| rest.starts_with(char::is_lowercase));
+            let has_domain = part
+                .split('.')
+                .skip(1)
+                .any(|rest| rest.starts_with(char::is_lowercase));
             let is_surname = !part.contains(['@', '<']) && !has_domain;
-            if is_surname && parts.peek().is_some_and(|next| next.contains('<') && !next.starts_with('<')) {
+            if is_surname
+                && parts
+                    .peek()
+                    .is_some_and(|next| next.contains('<') && !next.starts_with('<'))
+            {
                 continue;
             }
             addresses.insert(
-                part.parse::<Address>().map_err(|why| format!("“{part:.60}” is not an address. {why}"))?,
+                part.parse::<Address>()
+                    .map_err(|why| format!("“{part:.60}” is not an address. {why}"))?,
             );
         }
     }
@@ -241,16 +291,26 @@ fn copies(typed: &str) -> Result<BTreeSet<Address>, Reason> {
 }
 
 pub(crate) fn parse_documents(typed: &[DocumentForm], invalid: &mut Invalid) -> Vec<Wanted> {
-    let rows: Vec<_> = typed.iter().enumerate().filter(|(_, row)| !row.is_blank()).collect();
+    let rows: Vec<_> = typed
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| !row.is_blank())
+        .collect();
     match rows.len() {
         0 => invalid.add("documents", "Ask for at least one document."),
         1..=MAX_DOCUMENTS => {
             let parse = |(at, row): (usize, &DocumentForm)| {
-                invalid.absorb(row.parse().map_err(|wrong| wrong.within(&format!("documents[{at}]"))))
+                invalid.absorb(
+                    row.parse()
+                        .map_err(|wrong| wrong.within(&format!("documents[{at}]"))),
+                )
             };
             return rows.into_iter().filter_map(parse).collect();
         }
-        _ => invalid.add("documents", format!("Ask for at most {MAX_DOCUMENTS} documents in one request.")),
+        _ => invalid.add(
+            "documents",
+            format!("Ask for at most {MAX_DOCUMENTS} documents in one request."),
+        ),
     }
     Vec::new()
 }
@@ -264,7 +324,12 @@ impl DocumentForm {
     pub fn parse_for(&self, today: Date, language: Language) -> Result<Wanted, Invalid> {
         self.check_placeholders()?;
         let fill = |words| period::fill(words, today, language);
-        Self { title: fill(&self.title), description: fill(&self.description), ..*self }.parse()
+        Self {
+            title: fill(&self.title),
+            description: fill(&self.description),
+            ..*self
+        }
+        .parse()
     }
 
     fn check_placeholders(&self) -> Result<(), Invalid> {
@@ -274,19 +339,33 @@ impl DocumentForm {
 
     fn parse(&self) -> Result<Wanted, Invalid> {
         let mut invalid = Invalid::default();
-        let title = invalid
-            .take("title", text::required(text::line(&self.title, text::MAX_TITLE), "Name the document."));
-        let description =
-            invalid.take("description", text::paragraphs(&self.description, text::MAX_DESCRIPTION));
+        let title = invalid.take(
+            "title",
+            text::required(
+                text::line(&self.title, text::MAX_TITLE),
+                "Name the document.",
+            ),
+        );
+        let description = invalid.take(
+            "description",
+            text::paragraphs(&self.description, text::MAX_DESCRIPTION),
+        );
         title
             .zip(description)
-            .map(|(title, description)| Wanted { title, description, required: self.required })
+            .map(|(title, description)| Wanted {
+                title,
+                description,
+                required: self.required,
+            })
             .ok_or(invalid)
     }
 }
 
 /// A request's own title, or else what it asks for.
-pub fn heading<'a>(title: Option<&str>, mut documents: impl ExactSizeIterator<Item = &'a Wanted>) -> String {
+pub fn heading<'a>(
+    title: Option<&str>,
+    mut documents: impl ExactSizeIterator<Item = &'a Wanted>,
+) -> String {
     match (title, documents.next()) {
         (Some(title), _) => title.to_owned(),
         (None, Some(only)) if documents.len() == 0 => only.title.clone(),

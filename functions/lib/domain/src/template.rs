@@ -28,13 +28,26 @@ impl Template {
     pub fn parse(id: TemplateId, name: &str, form: &RequestForm) -> Result<Self, Invalid> {
         let mut invalid = Invalid::default();
         form.check_placeholders(&mut invalid);
-        let name =
-            invalid.take("name", text::required(text::line(name, text::MAX_NAME), "Name the template."));
-        let title = invalid.take("title", text::line(&form.title, text::MAX_TITLE)).flatten();
-        let message = invalid.take("message", text::paragraphs(&form.message, text::MAX_MESSAGE)).flatten();
+        let name = invalid.take(
+            "name",
+            text::required(text::line(name, text::MAX_NAME), "Name the template."),
+        );
+        let title = invalid
+            .take("title", text::line(&form.title, text::MAX_TITLE))
+            .flatten();
+        let message = invalid
+            .take(
+                "message",
+                text::paragraphs(&form.message, text::MAX_MESSAGE),
+            )
+            .flatten();
         let documents = spec::parse_documents(&form.documents, &mut invalid);
-        let cadence =
-            invalid.take("cadence", form.cadence.as_ref().map(CadenceForm::parse).transpose()).flatten();
+        let cadence = invalid
+            .take(
+                "cadence",
+                form.cadence.as_ref().map(CadenceForm::parse).transpose(),
+            )
+            .flatten();
         match name {
             Some(name) if invalid.is_empty() => Ok(Self {
                 id,
@@ -52,7 +65,11 @@ impl Template {
     /// Supplies whatever the form leaves empty.
     pub fn fill(&self, form: RequestForm) -> RequestForm {
         let or = |typed: String, own: &Option<String>| {
-            if typed.trim().is_empty() { own.clone().unwrap_or_default() } else { typed }
+            if typed.trim().is_empty() {
+                own.clone().unwrap_or_default()
+            } else {
+                typed
+            }
         };
         let has_documents = form.documents.iter().any(|row| !row.is_blank());
         RequestForm {
@@ -63,7 +80,9 @@ impl Template {
             } else {
                 self.documents.iter().map(DocumentForm::from).collect()
             },
-            cadence: form.cadence.or_else(|| self.cadence.as_ref().map(Into::into)),
+            cadence: form
+                .cadence
+                .or_else(|| self.cadence.as_ref().map(Into::into)),
             attachments: if form.attachments.is_empty() {
                 self.attachments.clone()
             } else {
@@ -75,13 +94,20 @@ impl Template {
 
     /// Adds its documents to those that are typed, and supplies whatever else the form leaves empty.
     pub fn add_to(&self, typed: RequestForm) -> RequestForm {
-        let mut form =
-            self.fill(RequestForm { documents: Vec::new(), attachments: Vec::new(), ..typed.clone() });
+        let mut form = self.fill(RequestForm {
+            documents: Vec::new(),
+            attachments: Vec::new(),
+            ..typed.clone()
+        });
         form.documents.retain(|row| {
-            typed.documents.iter().all(|own| !own.title.trim().eq_ignore_ascii_case(&row.title))
+            typed
+                .documents
+                .iter()
+                .all(|own| !own.title.trim().eq_ignore_ascii_case(&row.title))
         });
         form.documents.splice(..0, typed.documents);
-        form.attachments.retain(|id| !typed.attachments.contains(id));
+        form.attachments
+            .retain(|id| !typed.attachments.contains(id));
         form.attachments.splice(..0, typed.attachments);
         form
     }
@@ -90,7 +116,10 @@ impl Template {
     pub fn take_from(&self, mut form: RequestForm) -> RequestForm {
         let own = self.fill(RequestForm::default());
         let is_same = |typed: &str, own: &str| typed.lines().eq(own.lines());
-        for (typed, own) in [(&mut form.title, &own.title), (&mut form.message, &own.message)] {
+        for (typed, own) in [
+            (&mut form.title, &own.title),
+            (&mut form.message, &own.message),
+        ] {
             if is_same(typed, own) {
                 typed.clear();
             }
@@ -104,7 +133,8 @@ impl Template {
         };
         form.documents.retain(|row| !is_own(row));
         form.attachments.retain(|id| !own.attachments.contains(id));
-        form.cadence.take_if(|typed| Some(&*typed) == own.cadence.as_ref());
+        form.cadence
+            .take_if(|typed| Some(&*typed) == own.cadence.as_ref());
         form
     }
 
@@ -116,6 +146,9 @@ impl Template {
             deadline: form.deadline.clone(),
             ..Default::default()
         };
-        self.fill(RequestForm { template: None, ..form.clone() }) == self.fill(bare)
+        self.fill(RequestForm {
+            template: None,
+            ..form.clone()
+        }) == self.fill(bare)
     }
 }

@@ -36,7 +36,10 @@ pub fn fill(words: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
     let mut parts = words.split('{');
     let mut filled = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        match part.split_once('}').and_then(|(name, rest)| Some((value_of(name)?, rest))) {
+        match part
+            .split_once('}')
+            .and_then(|(name, rest)| Some((value_of(name)?, rest)))
+        {
             Some((value, rest)) => filled.extend([&value, rest]),
             None => filled.extend(["{", part]),
         }

@@ -24,11 +24,21 @@ pub enum Effect {
 impl Effect {
     /// The mildest thing that a call of this tool can do.
     pub fn at_best(tool: Tool) -> Self {
-        let routine = Reach { is_known_client: true, cites_evidence: true, ..Reach::default() };
+        let routine = Reach {
+            is_known_client: true,
+            cites_evidence: true,
+            ..Reach::default()
+        };
         match tool {
             Tool::RequestHumanApproval => Self::Asks,
-            Tool::CreateRequests => Self::Mails(Reach { is_batch: true, ..routine }),
-            Tool::SendMessage => Self::Mails(Reach { has_own_words: true, ..routine }),
+            Tool::CreateRequests => Self::Mails(Reach {
+                is_batch: true,
+                ..routine
+            }),
+            Tool::SendMessage => Self::Mails(Reach {
+                has_own_words: true,
+                ..routine
+            }),
             _ if tool.mails_a_client() => Self::Mails(routine),
             _ => Self::StaysInside,
         }
@@ -126,7 +136,9 @@ fn concerns(reach: &Reach, mode: Mode, allowance: Option<Allowance>) -> Vec<Conc
     let allowance = allowance.filter(|allowance| allowance.today <= allowance.standing.until);
     let strays = |chosen: &Standing| {
         !chosen.templates.is_empty()
-            && reach.follows.is_some_and(|template| template.is_none_or(|id| !chosen.templates.contains(&id)))
+            && reach
+                .follows
+                .is_some_and(|template| template.is_none_or(|id| !chosen.templates.contains(&id)))
     };
     let all = [
         (Concern::OwnWords, reach.has_own_words),
@@ -138,12 +150,20 @@ fn concerns(reach: &Reach, mode: Mode, allowance: Option<Allowance>) -> Vec<Conc
         (Concern::OwnCadence, reach.has_own_cadence),
         (Concern::Batch, reach.is_batch),
         (Concern::NoEvidence, !reach.cites_evidence),
-        (Concern::NotAChosenTemplate, allowance.is_some_and(|allowance| strays(allowance.standing))),
-        (Concern::OverDailyLimit, allowance.is_some_and(|left| left.used_today >= left.standing.per_day)),
+        (
+            Concern::NotAChosenTemplate,
+            allowance.is_some_and(|allowance| strays(allowance.standing)),
+        ),
+        (
+            Concern::OverDailyLimit,
+            allowance.is_some_and(|left| left.used_today >= left.standing.per_day),
+        ),
         (Concern::NoStandingPermission, allowance.is_none()),
         (Concern::ToolAsks, allowance.is_some() && mode == Mode::Ask),
     ];
-    all.into_iter().filter_map(|(concern, applies)| applies.then_some(concern)).collect()
+    all.into_iter()
+        .filter_map(|(concern, applies)| applies.then_some(concern))
+        .collect()
 }
 
 impl Tier {
@@ -185,10 +205,14 @@ impl Concern {
             Self::TemplateChanged => "Its template was changed or deleted while it was held.",
             Self::NoRoomInPlan => "The plan's requests for the month were used up.",
             Self::Wording(WordingFlag::Money) => "The text mentions money.",
-            Self::Wording(WordingFlag::BankDetails) => "The text mentions bank details or a password.",
+            Self::Wording(WordingFlag::BankDetails) => {
+                "The text mentions bank details or a password."
+            }
             Self::Wording(WordingFlag::LegalThreat) => "The text may be a legal threat.",
             Self::Wording(WordingFlag::Link) => "The text holds a link.",
-            Self::Wording(WordingFlag::NewAddress) => "The text holds a new address or phone number.",
+            Self::Wording(WordingFlag::NewAddress) => {
+                "The text holds a new address or phone number."
+            }
             Self::Wording(WordingFlag::Disguise) => "The text has a word that mixes alphabets.",
             Self::NewClient => "No member had written to this client before.",
             Self::ClientWantsQuiet => "Reminders to this client had been stopped.",
@@ -197,7 +221,9 @@ impl Concern {
             Self::OwnCadence => "The agent chose its own days for the reminders.",
             Self::Batch => "A batch always needs a yes.",
             Self::NoEvidence => "It cites no evidence.",
-            Self::NotAChosenTemplate => "It does not follow a template that the standing permission names.",
+            Self::NotAChosenTemplate => {
+                "It does not follow a template that the standing permission names."
+            }
             Self::OverDailyLimit => "The day's standing permission has too little left for it.",
             Self::HeldTooLong => "Its deadline passed while it was held.",
             Self::NoStandingPermission => "The key has no standing permission.",

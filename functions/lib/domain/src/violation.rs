@@ -26,7 +26,9 @@ pub enum Violation {
     NotOwed,
     #[error("The client owes nothing on this request.")]
     NothingOwed,
-    #[error("The client has stopped the reminders, and was told that no more would come. Nothing was sent.")]
+    #[error(
+        "The client has stopped the reminders, and was told that no more would come. Nothing was sent."
+    )]
     RemindersStopped,
     #[error("Mail to this address has stopped. Correct the address first.")]
     Undeliverable,
@@ -41,7 +43,9 @@ pub enum Violation {
     TooManyFiles,
     #[error("This file is empty. Choose it again, or save a new copy.")]
     EmptyFile,
-    #[error("This file is larger than {MAX_FILE_MEGABYTES} MB. Send a smaller copy, or split it into parts.")]
+    #[error(
+        "This file is larger than {MAX_FILE_MEGABYTES} MB. Send a smaller copy, or split it into parts."
+    )]
     FileTooLarge,
     #[error("Programs cannot be sent. Send a photo, a PDF, an office file or a CSV.")]
     Program,
@@ -77,7 +81,9 @@ pub enum Violation {
     SourceTaken,
     #[error("Tick at least one client, or reject the batch.")]
     NoRowsChosen,
-    #[error("Nothing was sent, because the warnings have changed since you saw this. Look at it again.")]
+    #[error(
+        "Nothing was sent, because the warnings have changed since you saw this. Look at it again."
+    )]
     WarningsChanged,
     #[error("Nothing was proposed, because none of these requests can be reminded now.")]
     NobodyToRemind,
@@ -85,7 +91,9 @@ pub enum Violation {
     TooManyKeys,
     #[error("A workspace can have at most 200 templates. Delete one first.")]
     TooManyTemplates,
-    #[error("A repeating send uses this template. Stop that first, under Bulk and repeating sends.")]
+    #[error(
+        "A repeating send uses this template. Stop that first, under Bulk and repeating sends."
+    )]
     TemplateInUse,
     #[error("A request can have at most 100 documents.")]
     TooManyDocuments,
@@ -113,12 +121,18 @@ pub enum Violation {
 
 impl Violation {
     pub fn is_about_type(self) -> bool {
-        matches!(self, Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile)
+        matches!(
+            self,
+            Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile
+        )
     }
 
     pub fn is_about_link(self) -> bool {
         use Violation::{Cancelled, CodeRequired, LinkExpired, LinkReplaced, LinkStillWorks};
-        matches!(self, Cancelled | CodeRequired | LinkExpired | LinkReplaced | LinkStillWorks)
+        matches!(
+            self,
+            Cancelled | CodeRequired | LinkExpired | LinkReplaced | LinkStillWorks
+        )
     }
 
     /// The name that programs see. It never changes.
@@ -142,7 +156,9 @@ impl Violation {
             Self::TooManyFiles => "too-many-files",
             Self::EmptyFile => "file-empty",
             Self::FileTooLarge => "file-too-large",
-            Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile => "file-type-refused",
+            Self::Program | Self::Bundle | Self::WebPage | Self::UnsupportedFile => {
+                "file-type-refused"
+            }
             Self::UploadIncomplete => "upload-incomplete",
             Self::Complete => "request-complete",
             Self::NothingRefused => "nothing-refused",

@@ -55,20 +55,33 @@ pub struct ApprovalSettings {
 impl ApprovalSettings {
     const LONGEST_LIFE: u16 = 14 * 24;
 
-    pub fn parse(life_hours: u16, [description, approved, rejected]: [&str; 3]) -> Result<Self, Invalid> {
+    pub fn parse(
+        life_hours: u16,
+        [description, approved, rejected]: [&str; 3],
+    ) -> Result<Self, Invalid> {
         let mut invalid = Invalid::default();
         if !(1..=Self::LONGEST_LIFE).contains(&life_hours) {
-            invalid.add("approval_hours", format!("Choose from 1 to {} hours.", Self::LONGEST_LIFE));
+            invalid.add(
+                "approval_hours",
+                format!("Choose from 1 to {} hours.", Self::LONGEST_LIFE),
+            );
         }
-        let mut wording =
-            |field, typed| invalid.take(field, text::paragraphs(typed, text::MAX_DESCRIPTION)).flatten();
+        let mut wording = |field, typed| {
+            invalid
+                .take(field, text::paragraphs(typed, text::MAX_DESCRIPTION))
+                .flatten()
+        };
         let settings = Self {
             life_hours,
             checkpoint_description: wording("checkpoint_description", description),
             checkpoint_approved: wording("checkpoint_approved", approved),
             checkpoint_rejected: wording("checkpoint_rejected", rejected),
         };
-        if invalid.is_empty() { Ok(settings) } else { Err(invalid) }
+        if invalid.is_empty() {
+            Ok(settings)
+        } else {
+            Err(invalid)
+        }
     }
 }
 
@@ -124,15 +137,25 @@ impl SettingsForm {
     /// The logo is set by itself, and so is passed through.
     pub fn parse(&self, logo: Option<String>) -> Result<Settings, Invalid> {
         let mut invalid = Invalid::default();
-        let hours =
-            invalid.absorb(WorkingHours::new(&self.time_zone, self.opens, self.closes, &self.working_days));
+        let hours = invalid.absorb(WorkingHours::new(
+            &self.time_zone,
+            self.opens,
+            self.closes,
+            &self.working_days,
+        ));
         let name = invalid.take("name", firm_name(&self.name));
         let phone = invalid.take("phone", text::line(&self.phone, MAX_PHONE));
         let cadence = invalid.take("cadence", self.cadence.parse());
         let language = invalid.take("language", self.language.parse());
-        let wording = [&self.checkpoint_description, &self.checkpoint_approved, &self.checkpoint_rejected];
-        let approvals =
-            invalid.absorb(ApprovalSettings::parse(self.approval_hours, wording.map(String::as_str)));
+        let wording = [
+            &self.checkpoint_description,
+            &self.checkpoint_approved,
+            &self.checkpoint_rejected,
+        ];
+        let approvals = invalid.absorb(ApprovalSettings::parse(
+            self.approval_hours,
+            wording.map(String::as_str),
+        ));
         let colour = invalid.take("colour", self.colour.parse());
         let retention = match self.retention_days {
             0 => Ok(None),
@@ -151,7 +174,10 @@ impl SettingsForm {
                 check_files: self.check_files,
                 language: language?,
                 approvals: approvals?,
-                brand: Brand { colour: colour?, logo },
+                brand: Brand {
+                    colour: colour?,
+                    logo,
+                },
                 require_code: self.require_code,
                 retention_days: retention_days?,
             })
@@ -176,9 +202,21 @@ impl From<&Settings> for SettingsForm {
             colour: settings.brand.colour.to_string(),
             require_code: settings.require_code,
             retention_days: settings.retention_days.unwrap_or_default(),
-            checkpoint_description: settings.approvals.checkpoint_description.clone().unwrap_or_default(),
-            checkpoint_approved: settings.approvals.checkpoint_approved.clone().unwrap_or_default(),
-            checkpoint_rejected: settings.approvals.checkpoint_rejected.clone().unwrap_or_default(),
+            checkpoint_description: settings
+                .approvals
+                .checkpoint_description
+                .clone()
+                .unwrap_or_default(),
+            checkpoint_approved: settings
+                .approvals
+                .checkpoint_approved
+                .clone()
+                .unwrap_or_default(),
+            checkpoint_rejected: settings
+                .approvals
+                .checkpoint_rejected
+                .clone()
+                .unwrap_or_default(),
         }
     }
 }

@@ -20,12 +20,17 @@ impl DataFolder {
         let (Some(parent), false) = (to.parent(), to.exists()) else {
             return Err(PortError::other("it already exists"));
         };
-        if [self.files(), self.mail(), self.scratch()].iter().any(|own| to.starts_with(own)) {
+        if [self.files(), self.mail(), self.scratch()]
+            .iter()
+            .any(|own| to.starts_with(own))
+        {
             return Err(PortError::other("it lies among Sheaf's own files"));
         }
         durable::create_folder(parent)?;
         remove_abandoned(parent)?;
-        let unfinished = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(parent)?;
+        let unfinished = tempfile::Builder::new()
+            .prefix(UNFINISHED)
+            .tempdir_in(parent)?;
         let _in_use = Self::open(unfinished.path())?.lock()?;
         let copy = Self::open(&unfinished.path().join("copy"))?;
         let copied = self.copy_to(&copy, go_on)?;

@@ -38,7 +38,12 @@ struct Copying<'a> {
 impl DataFolder {
     pub(crate) fn copy_to(&self, to: &Self, go_on: GoOn) -> Result<Copied, PortError> {
         self.ensure_sound()?;
-        let mut copying = Copying { from: self, to, done: HashSet::new(), intact: HashSet::new() };
+        let mut copying = Copying {
+            from: self,
+            to,
+            done: HashSet::new(),
+            intact: HashSet::new(),
+        };
         let mut doubted = BTreeSet::new();
         // A file is stored before a record names it, and destroyed only after. So one that cannot be had was either
         // erased meanwhile, and a newer snapshot does not name it, or is damaged, and that one does too.
@@ -48,8 +53,15 @@ impl DataFolder {
             copying.add_new(&inventory, go_on)?;
             let lacking = copying.lacking(&inventory, go_on)?;
             if lacking.is_subset(&doubted) {
-                let damaged = lacking.iter().map(|key| self.files().join(&key.0)).collect();
-                break Copied { records: inventory.records, files: copying.done.len(), damaged };
+                let damaged = lacking
+                    .iter()
+                    .map(|key| self.files().join(&key.0))
+                    .collect();
+                break Copied {
+                    records: inventory.records,
+                    files: copying.done.len(),
+                    damaged,
+                };
             }
             doubted.extend(lacking);
         };
@@ -66,7 +78,9 @@ impl Copying<'_> {
     fn drop_erased(&mut self, inventory: &Inventory) -> io::Result<()> {
         for path in std::mem::take(&mut self.done) {
             let is_kept = match self.key_of(&path) {
-                Some(key) => inventory.is_original(&key) || (inventory.has_use_for(&key) && path.exists()),
+                Some(key) => {
+                    inventory.is_original(&key) || (inventory.has_use_for(&key) && path.exists())
+                }
                 None => path.exists(),
             };
             if is_kept {
@@ -80,13 +94,19 @@ impl Copying<'_> {
 
     fn add_new(&mut self, inventory: &Inventory, go_on: GoOn) -> io::Result<()> {
         let folders = [self.from.files(), self.from.mail()];
-        for entry in folders.iter().flat_map(|folder| WalkDir::new(folder).follow_links(true)) {
+        for entry in folders
+            .iter()
+            .flat_map(|folder| WalkDir::new(folder).follow_links(true))
+        {
             let path = match entry.map_err(io::Error::from) {
                 Ok(entry) if entry.file_type().is_file() => entry.into_path(),
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 _ => continue,
             };
-            if self.done.contains(&path) || self.key_of(&path).is_some_and(|key| !inventory.has_use_for(&key))
+            if self.done.contains(&path)
+                || self
+                    .key_of(&path)
+                    .is_some_and(|key| !inventory.has_use_for(&key))
             {
                 continue;
             }
@@ -119,18 +139,27 @@ impl Copying<'_> {
     }
 
     fn copy(&self, path: &Path) -> io::Result<()> {
-        let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
+        let named =
+            |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
         let mut file = NamedTempFile::new_in(self.to.scratch())?;
         io::copy(&mut File::open(path).map_err(named)?, file.as_file_mut()).map_err(named)?;
         durable::place(file, &self.copy_of(path)?)
     }
 
     fn copy_of(&self, path: &Path) -> io::Result<PathBuf> {
-        Ok(self.to.path().join(path.strip_prefix(self.from.path()).map_err(io::Error::other)?))
+        Ok(self.to.path().join(
+            path.strip_prefix(self.from.path())
+                .map_err(io::Error::other)?,
+        ))
     }
 
     /// `None` for a kept mail.
     fn key_of(&self, path: &Path) -> Option<ObjectKey> {
-        Some(ObjectKey(path.strip_prefix(self.from.files()).ok()?.to_string_lossy().into_owned()))
+        Some(ObjectKey(
+            path.strip_prefix(self.from.files())
+                .ok()?
+                .to_string_lossy()
+                .into_owned(),
+        ))
     }
 }

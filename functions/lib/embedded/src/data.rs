@@ -63,10 +63,19 @@ impl DataFolder {
 
     /// All of the firm's data that is there. Anything else in the folder is not Sheaf's to move.
     pub(crate) fn contents(&self) -> Vec<PathBuf> {
-        let database =
-            ["", "-wal", "-shm", "-journal"].map(|suffix| snapshot::beside(&self.database(), suffix));
-        let others = [self.secret_file(), self.files(), self.mail(), self.backup_mark()];
-        database.into_iter().chain(others).filter(|path| path.symlink_metadata().is_ok()).collect()
+        let database = ["", "-wal", "-shm", "-journal"]
+            .map(|suffix| snapshot::beside(&self.database(), suffix));
+        let others = [
+            self.secret_file(),
+            self.files(),
+            self.mail(),
+            self.backup_mark(),
+        ];
+        database
+            .into_iter()
+            .chain(others)
+            .filter(|path| path.symlink_metadata().is_ok())
+            .collect()
     }
 
     /// Made on first use. Links, sessions and sign-in all depend on it.
@@ -85,7 +94,9 @@ impl DataFolder {
             durable::place_new(file, &path)?;
         }
         match fs::read(path)?.trim_ascii() {
-            [] => Err(io::Error::other("the `secret` file is empty: restore it from a backup")),
+            [] => Err(io::Error::other(
+                "the `secret` file is empty: restore it from a backup",
+            )),
             material => Ok(Secret::new(material)),
         }
     }
@@ -111,13 +122,23 @@ impl DataFolder {
 
     pub(crate) fn ensure_sound(&self) -> Result<(), PortError> {
         if self.restoring_mark().exists() {
-            return Err(PortError::other("a restore was interrupted: run `sheaf restore` again"));
+            return Err(PortError::other(
+                "a restore was interrupted: run `sheaf restore` again",
+            ));
         }
-        if self.database().exists() { snapshot::ensure_undamaged(&self.database()) } else { Ok(()) }
+        if self.database().exists() {
+            snapshot::ensure_undamaged(&self.database())
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// Removes a file, or a folder with all that is in it.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    if path.is_dir() {
+        fs::remove_dir_all(path)
+    } else {
+        fs::remove_file(path)
+    }
 }

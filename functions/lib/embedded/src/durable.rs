@@ -26,7 +26,10 @@ pub fn place_new(file: NamedTempFile, path: &Path) -> io::Result<bool> {
 }
 
 pub fn create_folder(path: &Path) -> io::Result<()> {
-    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
+    let missing: Vec<_> = path
+        .ancestors()
+        .take_while(|folder| !folder.exists())
+        .collect();
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     missing.into_iter().try_for_each(sync_parent)
 }
@@ -37,5 +40,6 @@ fn prepare(file: &NamedTempFile, path: &Path) -> io::Result<()> {
 }
 
 fn sync_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), |parent| File::open(parent)?.sync_all())
+    path.parent()
+        .map_or(Ok(()), |parent| File::open(parent)?.sync_all())
 }

@@ -35,7 +35,12 @@ pub(crate) enum Grant {
 
 impl FileFolder {
     pub fn new(data: DataFolder, secret: Secret, url: PublicUrl, clock: Arc<dyn Clock>) -> Self {
-        Self { data, secret, url, clock }
+        Self {
+            data,
+            secret,
+            url,
+            clock,
+        }
     }
 
     /// Every object under a top folder, such as the briefs of checks that have not answered.
@@ -49,7 +54,9 @@ impl FileFolder {
                 .filter(|entry| entry.file_type().is_file());
             files
                 .filter_map(|file| {
-                    Some(ObjectKey(file.path().strip_prefix(&root).ok()?.to_str()?.to_owned()))
+                    Some(ObjectKey(
+                        file.path().strip_prefix(&root).ok()?.to_str()?.to_owned(),
+                    ))
                 })
                 .collect()
         })
@@ -79,7 +86,8 @@ impl FileFolder {
     fn signed_url(&self, grant: &Grant, valid: SignedDuration) -> String {
         self.url.to(format_args!(
             "/files/{}",
-            self.secret.seal_value(PURPOSE, &(grant, self.clock.now() + valid))
+            self.secret
+                .seal_value(PURPOSE, &(grant, self.clock.now() + valid))
         ))
     }
 }
@@ -92,8 +100,17 @@ impl Files for FileFolder {
         size: u64,
         valid: SignedDuration,
     ) -> Result<UploadTicket, PortError> {
-        let url = self.signed_url(&Grant::Put { key: key.clone(), size }, valid);
-        Ok(UploadTicket { url, headers: BTreeMap::new() })
+        let url = self.signed_url(
+            &Grant::Put {
+                key: key.clone(),
+                size,
+            },
+            valid,
+        );
+        Ok(UploadTicket {
+            url,
+            headers: BTreeMap::new(),
+        })
     }
 
     async fn download_url(
@@ -103,17 +120,33 @@ impl Files for FileFolder {
         serve_as: &ServeAs,
         valid: SignedDuration,
     ) -> Result<String, PortError> {
-        Ok(self.signed_url(&Grant::Get { key: key.clone(), serve_as: serve_as.clone() }, valid))
+        Ok(self.signed_url(
+            &Grant::Get {
+                key: key.clone(),
+                serve_as: serve_as.clone(),
+            },
+            valid,
+        ))
     }
 
-    async fn read(&self, key: &ObjectKey, _version: Option<&str>) -> Result<Option<Object>, PortError> {
+    async fn read(
+        &self,
+        key: &ObjectKey,
+        _version: Option<&str>,
+    ) -> Result<Option<Object>, PortError> {
         let file = match fs::File::open(self.path(key)).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened?,
         };
         let size = file.metadata().await?.len();
-        let body = ReaderStream::with_capacity(file, CHUNK_BYTES).map_err(PortError::from).boxed();
-        Ok(Some(Object { size, version: None, body }))
+        let body = ReaderStream::with_capacity(file, CHUNK_BYTES)
+            .map_err(PortError::from)
+            .boxed();
+        Ok(Some(Object {
+            size,
+            version: None,
+            body,
+        }))
     }
 
     async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {

@@ -39,22 +39,31 @@ impl MailFolder {
 #[async_trait]
 impl Mailer for MailFolder {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
-        self.keep(mail)
-            .await
-            .map_or_else(|fault| Delivery::Paused { reason: fault.to_string() }, |()| Delivery::Kept)
+        self.keep(mail).await.map_or_else(
+            |fault| Delivery::Paused {
+                reason: fault.to_string(),
+            },
+            |()| Delivery::Kept,
+        )
     }
 }
 
 #[async_trait]
 impl KeptMail for MailFolder {
     async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), PortError> {
-        let is_concerned =
-            move |tag: MailTag| tag.workspace == workspace && tag.request().is_none_or(|own| own == request);
+        let is_concerned = move |tag: MailTag| {
+            tag.workspace == workspace && tag.request().is_none_or(|own| own == request)
+        };
         let folder = self.0.mail();
         let erase = move || {
-            let files = walkdir::WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path);
+            let files = walkdir::WalkDir::new(folder)
+                .into_iter()
+                .flatten()
+                .map(walkdir::DirEntry::into_path);
             let tag_of = |path: &PathBuf| path.file_stem()?.to_str()?.parse().ok();
-            files.filter(|path| tag_of(path).is_some_and(is_concerned)).try_for_each(std::fs::remove_file)
+            files
+                .filter(|path| tag_of(path).is_some_and(is_concerned))
+                .try_for_each(std::fs::remove_file)
         };
         Ok(blocking(erase).await?)
     }
@@ -65,7 +74,11 @@ impl KeptMail for MailFolder {
             read => read?,
         };
         Ok(MessageParser::new().parse(&bytes).map(|message| KeptCopy {
-            to: message.to().and_then(|to| to.first()?.address()).unwrap_or_default().to_owned(),
+            to: message
+                .to()
+                .and_then(|to| to.first()?.address())
+                .unwrap_or_default()
+                .to_owned(),
             subject: message.subject().unwrap_or_default().to_owned(),
             text: message.body_text(0).unwrap_or_default().into_owned(),
         }))

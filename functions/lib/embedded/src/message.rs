@@ -22,6 +22,9 @@ pub fn compose(mail: &OutgoingMail, from: &Address) -> Result<Message, PortError
         message = message.reply_to(mailbox(None, reply_to.as_str())?);
     }
     message
-        .multipart(MultiPart::alternative_plain_html(mail.text.clone(), mail.html.clone()))
+        .multipart(MultiPart::alternative_plain_html(
+            mail.text.clone(),
+            mail.html.clone(),
+        ))
         .map_err(PortError::other)
 }

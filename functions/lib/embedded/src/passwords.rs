@@ -26,7 +26,12 @@ pub struct Argon2Passwords {
 }
 
 impl Argon2Passwords {
-    async fn derive(&self, password: &str, salt: Salt, params: Params) -> password_hash::Result<Output> {
+    async fn derive(
+        &self,
+        password: &str,
+        salt: Salt,
+        params: Params,
+    ) -> password_hash::Result<Output> {
         let password = password.to_owned();
         let mut memory = self.memory.clone().lock_owned().await;
         blocking(move || {
@@ -56,17 +61,28 @@ impl Passwords for Argon2Passwords {
             version: Some(VERSION.into()),
             params: Params::DEFAULT.try_into().map_err(PortError::other)?,
             salt: Some(salt),
-            hash: Some(self.derive(password, salt, Params::DEFAULT).await.map_err(PortError::other)?),
+            hash: Some(
+                self.derive(password, salt, Params::DEFAULT)
+                    .await
+                    .map_err(PortError::other)?,
+            ),
         };
         Ok(hash.to_string())
     }
 
     async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool, PortError> {
-        let Some(hash) = hash else { return self.hash(password).await.map(|_| false) };
+        let Some(hash) = hash else {
+            return self.hash(password).await.map(|_| false);
+        };
         let stored = PasswordHash::new(hash).map_err(PortError::other)?;
         let params = Params::try_from(&stored).map_err(PortError::other)?;
-        let salt = stored.salt.ok_or_else(|| PortError::other("a password's hash has no salt"))?;
-        let derived = self.derive(password, salt, params).await.map_err(PortError::other)?;
+        let salt = stored
+            .salt
+            .ok_or_else(|| PortError::other("a password's hash has no salt"))?;
+        let derived = self
+            .derive(password, salt, params)
+            .await
+            .map_err(PortError::other)?;
         // Outputs compare in constant time.
         Ok(stored.hash == Some(derived))
     }

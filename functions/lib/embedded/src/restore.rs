@@ -28,7 +28,12 @@ impl DataFolder {
         let lock = self.lock()?;
         let staged = tempfile::tempdir_in(self.scratch())?;
         let copied = backup.copy_to(&Self::open(staged.path())?, go_on)?;
-        Ok(Restore { copied, folder: self.clone(), staged, _lock: lock })
+        Ok(Restore {
+            copied,
+            folder: self.clone(),
+            staged,
+            _lock: lock,
+        })
     }
 
     /// Whether this is a backup, or a copy of one, that has not been served yet.
@@ -50,7 +55,9 @@ impl Restore {
         sync()?;
 
         let earlier = self.folder.contents();
-        let aside = (!earlier.is_empty()).then(|| new_folder(folder, now)).transpose()?;
+        let aside = (!earlier.is_empty())
+            .then(|| new_folder(folder, now))
+            .transpose()?;
         if let Some(aside) = &aside {
             move_into(&earlier, aside)?;
         }

@@ -38,7 +38,10 @@ pub(crate) fn ensure_undamaged(database: &Path) -> Result<(), PortError> {
     let verdict = read_only(database)
         .and_then(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)));
     let is_damage = |error: &rusqlite::Error| {
-        matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        matches!(
+            error.sqlite_error_code(),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+        )
     };
     match verdict {
         Ok(verdict) if verdict == "ok" => Ok(()),
@@ -56,7 +59,9 @@ pub(crate) fn take(from: &Path, to: &Path) -> Result<Inventory, PortError> {
     format::admit(format_of(&original)?)?;
     let file = create_private(to)?;
     file.set_len(0)?;
-    original.execute("VACUUM INTO ?1", [to.to_string_lossy()]).map_err(fault)?;
+    original
+        .execute("VACUUM INTO ?1", [to.to_string_lossy()])
+        .map_err(fault)?;
     file.sync_all()?;
 
     let copy = read_only(to).map_err(fault)?;

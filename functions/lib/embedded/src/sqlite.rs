@@ -15,7 +15,8 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavio
 use sheaf_app::{
     format::{self, FORMAT},
     ports::{
-        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction, Write,
+        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store,
+        Transaction, Write,
     },
     worker::JOB_PARTITIONS,
 };
@@ -28,7 +29,8 @@ const READERS: usize = 8;
 const FEW: usize = 16;
 
 // `secure_delete` overwrites what is deleted, so that erased personal data does not linger in free pages.
-const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
+const SETTINGS: &str =
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS items (
         part TEXT NOT NULL, sort TEXT NOT NULL, stamp INTEGER NOT NULL, body TEXT NOT NULL, expires INTEGER,
@@ -51,7 +53,9 @@ impl Sqlite {
         let writer = connect(path).map_err(fault)?;
         format::admit(format_of(&writer)?)?;
         writer.execute_batch(SCHEMA).map_err(fault)?;
-        writer.pragma_update(None, "user_version", FORMAT).map_err(fault)?;
+        writer
+            .pragma_update(None, "user_version", FORMAT)
+            .map_err(fault)?;
         Ok(Self {
             path: path.to_owned(),
             writer: Arc::new(writer.into()),
@@ -83,10 +87,18 @@ impl Sqlite {
         F: Future<Output = (rusqlite::Result<T>, Connection)>,
     {
         let _turn = self.reading.acquire().await.map_err(PortError::other)?;
-        let idle = || self.idle_readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || {
+            self.idle_readers
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         let connection = idle().pop();
-        let (answer, connection) =
-            reading(connection.map_or_else(|| connect(&self.path), Ok).map_err(fault)?).await;
+        let (answer, connection) = reading(
+            connection
+                .map_or_else(|| connect(&self.path), Ok)
+                .map_err(fault)?,
+        )
+        .await;
         idle().push(connection);
         answer.map_err(fault)
     }
@@ -96,14 +108,24 @@ impl Sqlite {
 impl Store for Sqlite {
     async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
         let select = |db: &Connection| {
-            let mut select = db.prepare_cached("SELECT * FROM items WHERE part = ?1 AND sort = ?2")?;
-            select.query_row([&key.partition, &key.sort], item).optional()
+            let mut select =
+                db.prepare_cached("SELECT * FROM items WHERE part = ?1 AND sort = ?2")?;
+            select
+                .query_row([&key.partition, &key.sort], item)
+                .optional()
         };
         self.read(|db| async { (select(&db), db) }).await
     }
 
     async fn range(&self, range: &Range) -> Result<RangePage, PortError> {
-        let Range { partition, first, last, direction, after, limit } = range.clone();
+        let Range {
+            partition,
+            first,
+            last,
+            direction,
+            after,
+            limit,
+        } = range.clone();
         let (order, first, last) = match (direction, after.clone()) {
             (Direction::Ascending, after) => ("ASC", after.unwrap_or(first), last),
             (Direction::Descending, after) => ("DESC", first, after.unwrap_or(last)),
@@ -113,7 +135,10 @@ impl Store for Sqlite {
         );
         let select = move |db: &Connection, most| -> rusqlite::Result<Vec<Item>> {
             let mut select = db.prepare_cached(&sql)?;
-            select.query_map(params![partition, first, last, after], item)?.take(most).collect()
+            select
+                .query_map(params![partition, first, last, after], item)?
+                .take(most)
+                .collect()
         };
         let reading = |db| async move {
             match select(&db, limit.min(FEW)) {
@@ -124,9 +149,15 @@ impl Store for Sqlite {
             }
         };
         let items = self.read(reading).await?;
-        let resume_after =
-            if items.len() == limit { items.last().map(|last| last.key.sort.clone()) } else { None };
-        Ok(RangePage { items, resume_after })
+        let resume_after = if items.len() == limit {
+            items.last().map(|last| last.key.sort.clone())
+        } else {
+            None
+        };
+        Ok(RangePage {
+            items,
+            resume_after,
+        })
     }
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
@@ -153,11 +184,16 @@ impl Store for Sqlite {
 
 /// SQLite would create it readable by all. Its side files copy these permissions.
 pub(crate) fn create_private(path: &Path) -> io::Result<File> {
-    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .mode(0o600)
+        .open(path)
 }
 
 pub(crate) fn format_of(db: &Connection) -> Result<u32, PortError> {
-    db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(fault)
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+        .map_err(fault)
 }
 
 /// Says whether every expectation held. If not, dropping the transaction rolls it back.
@@ -166,9 +202,11 @@ fn apply(db: &mut Connection, writes: &[Write]) -> rusqlite::Result<bool> {
     for write in writes {
         let ItemKey { partition, sort } = write.key();
         if write.expect() != Expect::Anything {
-            let mut select =
-                transaction.prepare_cached("SELECT stamp FROM items WHERE part = ?1 AND sort = ?2")?;
-            let revision = select.query_row([partition, sort], |row| row.get(0)).optional()?;
+            let mut select = transaction
+                .prepare_cached("SELECT stamp FROM items WHERE part = ?1 AND sort = ?2")?;
+            let revision = select
+                .query_row([partition, sort], |row| row.get(0))
+                .optional()?;
             if revision.map_or(Expect::Absent, Expect::Revision) != write.expect() {
                 return Ok(false);
             }
@@ -202,10 +240,15 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
 
 pub(crate) fn item(row: &Row) -> rusqlite::Result<Item> {
     Ok(Item {
-        key: ItemKey { partition: row.get(0)?, sort: row.get(1)? },
+        key: ItemKey {
+            partition: row.get(0)?,
+            sort: row.get(1)?,
+        },
         revision: row.get(2)?,
         body: row.get(3)?,
-        expires_at: row.get::<_, Option<i64>>(4)?.and_then(|second| Timestamp::from_second(second).ok()),
+        expires_at: row
+            .get::<_, Option<i64>>(4)?
+            .and_then(|second| Timestamp::from_second(second).ok()),
     })
 }
 

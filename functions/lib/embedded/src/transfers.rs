@@ -33,8 +33,13 @@ pub fn transfer_routes(folder: Arc<FileFolder>, arrivals: UnboundedSender<Object
         .with_state(Transfers { folder, arrivals })
 }
 
-async fn download(State(Transfers { folder, .. }): State<Transfers>, Path(token): Path<String>) -> Response {
-    let Some(Grant::Get { key, serve_as }) = folder.grant(&token) else { return EXPIRED.into_response() };
+async fn download(
+    State(Transfers { folder, .. }): State<Transfers>,
+    Path(token): Path<String>,
+) -> Response {
+    let Some(Grant::Get { key, serve_as }) = folder.grant(&token) else {
+        return EXPIRED.into_response();
+    };
     let object = match folder.read(&key, None).await {
         Ok(Some(object)) => object,
         Ok(None) => return StatusCode::NOT_FOUND.into_response(),
@@ -45,7 +50,10 @@ async fn download(State(Transfers { folder, .. }): State<Transfers>, Path(token)
         (header::CONTENT_TYPE, serve_as.media_type),
         (header::CONTENT_DISPOSITION, serve_as.disposition),
         (header::CONTENT_LENGTH, object.size.to_string()),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox".to_owned()),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            "default-src 'none'; sandbox".to_owned(),
+        ),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".to_owned()),
         (header::CACHE_CONTROL, "no-store".to_owned()),
     ];
@@ -58,14 +66,31 @@ async fn upload(
     headers: HeaderMap,
     body: Body,
 ) -> Response {
-    let Some(Grant::Put { key, size }) = folder.grant(&token) else { return EXPIRED.into_response() };
-    let wrong_size =
-        || (StatusCode::BAD_REQUEST, format!("The file must be exactly {size} bytes.")).into_response();
-    if headers.get(header::CONTENT_LENGTH).is_some_and(|length| *length != size.to_string()) {
+    let Some(Grant::Put { key, size }) = folder.grant(&token) else {
+        return EXPIRED.into_response();
+    };
+    let wrong_size = || {
+        (
+            StatusCode::BAD_REQUEST,
+            format!("The file must be exactly {size} bytes."),
+        )
+            .into_response()
+    };
+    if headers
+        .get(header::CONTENT_LENGTH)
+        .is_some_and(|length| *length != size.to_string())
+    {
         return wrong_size();
     }
     let file = match folder.spool(up_to(size, body)).await {
-        Ok(file) if file.as_file().metadata().is_ok_and(|metadata| metadata.len() == size) => file,
+        Ok(file)
+            if file
+                .as_file()
+                .metadata()
+                .is_ok_and(|metadata| metadata.len() == size) =>
+        {
+            file
+        }
         Ok(_) => return wrong_size(),
         Err(fault) => return failure(&fault),
     };
@@ -76,7 +101,11 @@ async fn upload(
             let _ = arrivals.send(key);
             StatusCode::OK.into_response()
         }
-        Ok(false) => (StatusCode::PRECONDITION_FAILED, "This file has already arrived.").into_response(),
+        Ok(false) => (
+            StatusCode::PRECONDITION_FAILED,
+            "This file has already arrived.",
+        )
+            .into_response(),
         Err(error) => failure(&error.into()),
     }
 }
@@ -87,7 +116,10 @@ fn up_to(size: u64, body: Body) -> sheaf_app::ports::Body {
         if seen > size {
             return None;
         }
-        let chunk = tokio::time::timeout(STALL, chunks.try_next()).await.ok()?.ok()??;
+        let chunk = tokio::time::timeout(STALL, chunks.try_next())
+            .await
+            .ok()?
+            .ok()??;
         let seen = seen + chunk.len() as u64;
         Some((Ok(chunk), (chunks, seen)))
     };
@@ -97,9 +129,11 @@ fn up_to(size: u64, body: Body) -> sheaf_app::ports::Body {
 fn failure(fault: &PortError) -> Response {
     tracing::error!(error = %fault, "a transfer failed");
     match fault {
-        PortError::StorageFull => {
-            (StatusCode::INSUFFICIENT_STORAGE, "The server's disk is full.").into_response()
-        }
+        PortError::StorageFull => (
+            StatusCode::INSUFFICIENT_STORAGE,
+            "The server's disk is full.",
+        )
+            .into_response(),
         PortError::Other(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }

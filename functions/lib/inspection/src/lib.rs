@@ -22,7 +22,11 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn new(files: Arc<dyn Files>, models: &Path, scratch: PathBuf) -> Self {
-        Self { files, checker: Arc::new(Checker::new(models).into()), scratch }
+        Self {
+            files,
+            checker: Arc::new(Checker::new(models).into()),
+            scratch,
+        }
     }
 
     /// Writes previews and then findings. Says whether there was anything to check, as there is not on a repeat.
@@ -32,7 +36,9 @@ impl Inspector {
         };
         let check_input =
             serde_json::from_slice(&check_input.into_bytes().await?).map_err(PortError::other)?;
-        let Some(original) = self.files.read(&address.original(), None).await? else { return Ok(false) };
+        let Some(original) = self.files.read(&address.original(), None).await? else {
+            return Ok(false);
+        };
         let copy = self.copy(original).await?;
 
         let mut checker = self.checker.clone().lock_owned().await;
@@ -40,7 +46,11 @@ impl Inspector {
             .await
             .map_err(PortError::other)?;
 
-        let Previews { pages, thumbnail, sheets } = report.previews;
+        let Previews {
+            pages,
+            thumbnail,
+            sheets,
+        } = report.previews;
         let inspection = Inspection {
             findings: report.findings,
             previews: pages.len(),
@@ -50,12 +60,18 @@ impl Inspector {
         let mut objects: Vec<_> = (1..).map(|page| address.preview(page)).zip(pages).collect();
         objects.extend(thumbnail.map(|jpeg| (address.thumbnail(), jpeg)));
         if inspection.has_table {
-            objects.push((address.table(), serde_json::to_vec(&sheets).map_err(PortError::other)?));
+            objects.push((
+                address.table(),
+                serde_json::to_vec(&sheets).map_err(PortError::other)?,
+            ));
         }
         let write = |(key, bytes)| async move { self.files.write_bytes(&key, bytes).await };
         try_join_all(objects.into_iter().map(write)).await?;
         self.files
-            .write_bytes(&address.findings(), serde_json::to_vec(&inspection).map_err(PortError::other)?)
+            .write_bytes(
+                &address.findings(),
+                serde_json::to_vec(&inspection).map_err(PortError::other)?,
+            )
             .await?;
         Ok(true)
     }

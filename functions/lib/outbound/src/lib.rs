@@ -24,7 +24,11 @@ impl Http {
     pub fn public_only() -> Self {
         // A proxy would resolve the name itself, out of the guard's sight.
         let config = agent_config().https_only(true).proxy(None).build();
-        Self(Agent::with_parts(config, DefaultConnector::default(), PublicOnly(DefaultResolver::default())))
+        Self(Agent::with_parts(
+            config,
+            DefaultConnector::default(),
+            PublicOnly(DefaultResolver::default()),
+        ))
     }
 
     /// For an operator who trusts every member with the network that Sheaf runs in.
@@ -35,13 +39,21 @@ impl Http {
 
 /// Uses the platform's certificates, follows no redirect, and takes any status as an answer.
 pub fn agent_config() -> ConfigBuilder<AgentScope> {
-    #[expect(deprecated, reason = "ring builds without CMake, and far faster than its successor")]
+    #[expect(
+        deprecated,
+        reason = "ring builds without CMake, and far faster than its successor"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(provider);
-    let config = Agent::config_builder().tls_config(tls.build()).user_agent("Sheaf");
-    config.max_redirects(0).http_status_as_error(false).timeout_global(Some(PATIENCE))
+    let config = Agent::config_builder()
+        .tls_config(tls.build())
+        .user_agent("Sheaf");
+    config
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(PATIENCE))
 }
 
 #[async_trait]
@@ -52,14 +64,18 @@ impl Outbound for Http {
         headers: Vec<(&'static str, String)>,
         body: Vec<u8>,
     ) -> Result<u16, String> {
-        let request =
-            headers.into_iter().fold(self.0.post(url), |request, (name, value)| request.header(name, value));
+        let request = headers
+            .into_iter()
+            .fold(self.0.post(url), |request, (name, value)| {
+                request.header(name, value)
+            });
         let sent = tokio::task::spawn_blocking(move || request.send(body))
             .await
             .map_err(|error| error.to_string())?;
-        sent.map(|response| response.status().as_u16()).map_err(|error| match error {
-            ureq::Error::RequireHttpsOnly(_) => "the address is not https".to_owned(),
-            other => other.to_string(),
-        })
+        sent.map(|response| response.status().as_u16())
+            .map_err(|error| match error {
+                ureq::Error::RequireHttpsOnly(_) => "the address is not https".to_owned(),
+                other => other.to_string(),
+            })
     }
 }

@@ -71,25 +71,42 @@ mod tests {
     struct Fake(Vec<IpAddr>);
 
     impl Resolver for Fake {
-        fn resolve(&self, _: &Uri, _: &Config, _: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        fn resolve(
+            &self,
+            _: &Uri,
+            _: &Config,
+            _: NextTimeout,
+        ) -> Result<ResolvedSocketAddrs, ureq::Error> {
             let mut addresses = self.empty();
-            self.0.iter().for_each(|&ip| addresses.push(SocketAddr::new(ip, 443)));
+            self.0
+                .iter()
+                .for_each(|&ip| addresses.push(SocketAddr::new(ip, 443)));
             Ok(addresses)
         }
     }
 
     fn is_allowed(answers: &str) -> bool {
-        let guard = PublicOnly(Fake(answers.split(' ').map(|ip| ip.parse().unwrap()).collect()));
+        let guard = PublicOnly(Fake(
+            answers.split(' ').map(|ip| ip.parse().unwrap()).collect(),
+        ));
         guard
-            .resolve(&Uri::from_static("https://hook.example"), &Config::default(), NextTimeout::default())
+            .resolve(
+                &Uri::from_static("https://hook.example"),
+                &Config::default(),
+                NextTimeout::default(),
+            )
             .is_ok()
     }
 
     #[test]
     fn public_addresses_pass() {
-        for answers in
-            ["1.2.3.4", "172.32.0.1 100.128.0.1", "2a00:1::1", "::ffff:1.2.3.4", "64:ff9b::102:304"]
-        {
+        for answers in [
+            "1.2.3.4",
+            "172.32.0.1 100.128.0.1",
+            "2a00:1::1",
+            "::ffff:1.2.3.4",
+            "64:ff9b::102:304",
+        ] {
             assert!(is_allowed(answers), "{answers}");
         }
     }

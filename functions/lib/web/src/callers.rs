@@ -35,15 +35,23 @@ impl FromRequestParts<Web> for SessionCaller {
         if presented_key(&parts.headers).is_some() {
             let KeyCaller(agent) = KeyCaller::from_request_parts(parts, web).await?;
             let route = attempted(parts);
-            let is_judgement =
-                ["/approvals", "/accept", "/refuse", "/undo"].iter().any(|part| route.contains(part));
-            let denial = if is_judgement { Denial::ApprovalRequiresHuman } else { Denial::SessionRequired };
+            let is_judgement = ["/approvals", "/accept", "/refuse", "/undo"]
+                .iter()
+                .any(|part| route.contains(part));
+            let denial = if is_judgement {
+                Denial::ApprovalRequiresHuman
+            } else {
+                Denial::SessionRequired
+            };
             return Err(web.app.turn_away(&agent, denial, &route).await.into());
         }
-        let token = cookies::read(web.app.url(), &parts.headers, SESSION_COOKIE).ok_or(Error::NotSignedIn)?;
+        let token = cookies::read(web.app.url(), &parts.headers, SESSION_COOKIE)
+            .ok_or(Error::NotSignedIn)?;
         let who = web.app.signed_in(&SessionToken(token)).await?;
         if !parts.method.is_safe() && is_from_us(web.app.url(), &parts.headers) != Some(true) {
-            web.app.record_denial(&who, CROSS_SITE, &attempted(parts)).await?;
+            web.app
+                .record_denial(&who, CROSS_SITE, &attempted(parts))
+                .await?;
             return Err(cross_site(web.app.url()));
         }
         Ok(Self(who))
@@ -64,7 +72,11 @@ impl FromRequestParts<Web> for ReadingCaller {
         let KeyCaller(agent) = KeyCaller::from_request_parts(parts, web).await?;
         match agent.member_api() {
             Ok(reader) => Ok(Self(reader)),
-            Err(denial) => Err(web.app.turn_away(&agent, denial, &attempted(parts)).await.into()),
+            Err(denial) => Err(web
+                .app
+                .turn_away(&agent, denial, &attempted(parts))
+                .await
+                .into()),
         }
     }
 }
@@ -96,16 +108,23 @@ impl FromRequestParts<Web> for SendingCaller {
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {
         Ok(match presented_key(&parts.headers) {
             Some(_) => Self::Key(Box::new(KeyCaller::from_request_parts(parts, web).await?.0)),
-            None => Self::Member(Box::new(SessionCaller::from_request_parts(parts, web).await?.0)),
+            None => Self::Member(Box::new(
+                SessionCaller::from_request_parts(parts, web).await?.0,
+            )),
         })
     }
 }
 
 /// An agent key reaches `/agent/` and what is open to all. A route that is added elsewhere is closed to it unasked.
-pub async fn confine_agent_keys(State(web): State<Web>, request: Request, next: Next) -> Answer<Response> {
+pub async fn confine_agent_keys(
+    State(web): State<Web>,
+    request: Request,
+    next: Next,
+) -> Answer<Response> {
     let (mut parts, body) = request.into_parts();
-    let is_allowed =
-        ["/agent/", "/health", "/openapi.json"].iter().any(|start| parts.uri.path().starts_with(start));
+    let is_allowed = ["/agent/", "/health", "/openapi.json"]
+        .iter()
+        .any(|start| parts.uri.path().starts_with(start));
     if !is_allowed && presented_key(&parts.headers).is_some() {
         let KeyCaller(agent) = KeyCaller::from_request_parts(&mut parts, &web).await?;
         if agent.key().kind == KeyKind::Agent {
@@ -122,9 +141,14 @@ pub async fn confine_agent_keys(State(web): State<Web>, request: Request, next: 
 
 fn presented_key(headers: &HeaderMap) -> Option<&str> {
     let text = |name| headers.get(name)?.to_str().ok();
-    let bearer =
-        || text("authorization")?.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    text("x-api-key").or_else(|| Some(bearer()?.1)).map(str::trim)
+    let bearer = || {
+        text("authorization")?
+            .split_once(' ')
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+    };
+    text("x-api-key")
+        .or_else(|| Some(bearer()?.1))
+        .map(str::trim)
 }
 
 /// Someone signing in. Another site's page may not do it for them; a program, which names no origin, may.
@@ -140,7 +164,9 @@ impl FromRequestParts<Web> for Visitor {
         if is_from_us(web.app.url(), &parts.headers) == Some(false) {
             Err(cross_site(web.app.url()))
         } else {
-            Ok(Self { marks: cookies::read_list(web.app.url(), &parts.headers, MARK_COOKIE) })
+            Ok(Self {
+                marks: cookies::read_list(web.app.url(), &parts.headers, MARK_COOKIE),
+            })
         }
     }
 }
@@ -169,7 +195,11 @@ impl FromRequestParts<Web> for AtLink {
             other => other.into(),
         })?;
         let passes = cookies::read_list(web.app.url(), &parts.headers, PASS_COOKIE);
-        Ok(Self { link, passes, url: web.app.url().to(format_args!("/u/{token}")) })
+        Ok(Self {
+            link,
+            passes,
+            url: web.app.url().to(format_args!("/u/{token}")),
+        })
     }
 }
 
@@ -186,16 +216,27 @@ impl FromRequestParts<Web> for LinkCaller {
 
 /// `None` when the caller does not say where it is from, as browsers always do on a write.
 fn is_from_us(url: &PublicUrl, headers: &HeaderMap) -> Option<bool> {
-    headers.get(header::ORIGIN).map(|origin| origin == url.origin())
+    headers
+        .get(header::ORIGIN)
+        .map(|origin| origin == url.origin())
 }
 
 fn cross_site(url: &PublicUrl) -> Problem {
-    let detail =
-        format!("This call must come from Sheaf's own pages, with the header `Origin: {}`.", url.origin());
+    let detail = format!(
+        "This call must come from Sheaf's own pages, with the header `Origin: {}`.",
+        url.origin()
+    );
     Problem::new(StatusCode::FORBIDDEN, CROSS_SITE, detail)
 }
 
 /// The route's pattern, which holds nothing that the caller typed.
 fn attempted(parts: &Parts) -> String {
-    format!("{} {}", parts.method, parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str))
+    format!(
+        "{} {}",
+        parts.method,
+        parts
+            .extensions
+            .get::<MatchedPath>()
+            .map_or("", MatchedPath::as_str)
+    )
 }

@@ -33,17 +33,28 @@ pub fn ended(url: &PublicUrl, name: &str) -> Cookie<'static> {
 }
 
 pub fn new(url: &PublicUrl, name: &str, value: String, life: SignedDuration) -> Cookie<'static> {
-    let cookie =
-        Cookie::build((full_name(url, name), value)).path("/").http_only(true).same_site(SameSite::Lax);
-    cookie.secure(url.is_https()).max_age(life.unsigned_abs().try_into().unwrap_or_default()).build()
+    let cookie = Cookie::build((full_name(url, name), value))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax);
+    cookie
+        .secure(url.is_https())
+        .max_age(life.unsigned_abs().try_into().unwrap_or_default())
+        .build()
 }
 
 pub fn read(url: &PublicUrl, headers: &HeaderMap, name: &str) -> Option<String> {
-    CookieJar::from_headers(headers).get(&full_name(url, name)).map(|cookie| cookie.value().to_owned())
+    CookieJar::from_headers(headers)
+        .get(&full_name(url, name))
+        .map(|cookie| cookie.value().to_owned())
 }
 
 pub fn read_list(url: &PublicUrl, headers: &HeaderMap, name: &str) -> Vec<String> {
-    read(url, headers, name).unwrap_or_default().split_terminator('.').map(str::to_owned).collect()
+    read(url, headers, name)
+        .unwrap_or_default()
+        .split_terminator('.')
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The prefix stops a sibling subdomain from planting the cookie. Browsers allow it only over HTTPS.
@@ -57,7 +68,9 @@ pub async fn follow_sign_in(State(web): State<Web>, request: Request, next: Next
     let earlier = read(url, request.headers(), SESSION_COOKIE);
     let mut marks = read_list(url, request.headers(), MARK_COOKIE);
     let response = next.run(request).await;
-    let Some(session) = session_set_by(url, &response) else { return response };
+    let Some(session) = session_set_by(url, &response) else {
+        return response;
+    };
     if let Some(token) = earlier {
         web.app.end_session(&SessionToken(token)).await;
     }
@@ -65,17 +78,25 @@ pub async fn follow_sign_in(State(web): State<Web>, request: Request, next: Next
         return response;
     }
     // They are signed in with or without it.
-    let Ok(newest) = web.app.browser_mark(&session).await else { return response };
+    let Ok(newest) = web.app.browser_mark(&session).await else {
+        return response;
+    };
     marks.retain(|mark| *mark != newest);
     marks.insert(0, newest);
     marks.truncate(MARKS_KEPT);
-    (CookieJar::new().add(new(url, MARK_COOKIE, marks.join("."), MARK_LIFE)), response).into_response()
+    (
+        CookieJar::new().add(new(url, MARK_COOKIE, marks.join("."), MARK_LIFE)),
+        response,
+    )
+        .into_response()
 }
 
 /// An empty one, if it signs out.
 fn session_set_by(url: &PublicUrl, response: &Response) -> Option<SessionToken> {
     let headers = response.headers().get_all(header::SET_COOKIE);
-    let mut cookies = headers.iter().filter_map(|set| Cookie::parse(set.to_str().ok()?).ok());
+    let mut cookies = headers
+        .iter()
+        .filter_map(|set| Cookie::parse(set.to_str().ok()?).ok());
     let session = cookies.find(|cookie| cookie.name() == full_name(url, SESSION_COOKIE))?;
     Some(SessionToken(session.value().to_owned()))
 }

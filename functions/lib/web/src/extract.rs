@@ -26,15 +26,18 @@ impl<T: DeserializeOwned + ToSchema, S: Send + Sync> FromRequest<S> for Json<T> 
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        let value =
-            serde_json::from_slice::<serde_json::Value>(if bytes.is_empty() { b"{}" } else { &bytes })
-                .map_err(|error| {
-                    Problem::new(
-                        StatusCode::BAD_REQUEST,
-                        "malformed-json",
-                        format!("The body is not JSON: {error}."),
-                    )
-                })?;
+        let value = serde_json::from_slice::<serde_json::Value>(if bytes.is_empty() {
+            b"{}"
+        } else {
+            &bytes
+        })
+        .map_err(|error| {
+            Problem::new(
+                StatusCode::BAD_REQUEST,
+                "malformed-json",
+                format!("The body is not JSON: {error}."),
+            )
+        })?;
         Ok(Self(from_json(&value)?))
     }
 }
@@ -66,12 +69,19 @@ impl<S: Send + Sync> FromRequest<S> for RawBody {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
-        Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                Problem::new(rejection.status(), "too-large", "The body is too large.")
-            }
-            status => Problem::new(status, "unreadable-body", "The body did not arrive in full."),
-        })
+        Bytes::from_request(request, state)
+            .await
+            .map(Self)
+            .map_err(|rejection| match rejection.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => {
+                    Problem::new(rejection.status(), "too-large", "The body is too large.")
+                }
+                status => Problem::new(
+                    status,
+                    "unreadable-body",
+                    "The body did not arrive in full.",
+                ),
+            })
     }
 }
 
@@ -97,8 +107,9 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Self> {
-        let path =
-            axum::extract::Path::from_request_parts(parts, state).await.map_err(|_| Error::NotFound)?;
+        let path = axum::extract::Path::from_request_parts(parts, state)
+            .await
+            .map_err(|_| Error::NotFound)?;
         Ok(Self(path.0))
     }
 }
@@ -109,7 +120,10 @@ impl<S: Sync> FromRequestParts<S> for Idempotent {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Self> {
-        let key = parts.headers.get("idempotency-key").filter(|key| !key.is_empty());
+        let key = parts
+            .headers
+            .get("idempotency-key")
+            .filter(|key| !key.is_empty());
         if key.is_some_and(|key| key.len() > MAX_IDEMPOTENCY_KEY) {
             return Err(Invalid::field(
                 "Idempotency-Key",
@@ -117,20 +131,31 @@ impl<S: Sync> FromRequestParts<S> for Idempotent {
             )
             .into());
         }
-        Ok(Self(IdempotencyKey(key.map(|key| hex::encode(key.as_bytes())))))
+        Ok(Self(IdempotencyKey(
+            key.map(|key| hex::encode(key.as_bytes())),
+        )))
     }
 }
 
 pub fn from_json<T: DeserializeOwned + ToSchema>(body: &serde_json::Value) -> Result<T, Invalid> {
     named_errors(body).map_err(|in_serdes_words| {
         let mismatches = schema::mismatches(&schema::of::<T>(), body);
-        if mismatches.is_empty() { in_serdes_words } else { mismatches }
+        if mismatches.is_empty() {
+            in_serdes_words
+        } else {
+            mismatches
+        }
     })
 }
 
-fn named_errors<'de, T: DeserializeOwned>(input: impl serde::Deserializer<'de>) -> Result<T, Invalid> {
+fn named_errors<'de, T: DeserializeOwned>(
+    input: impl serde::Deserializer<'de>,
+) -> Result<T, Invalid> {
     serde_path_to_error::deserialize(input).map_err(|error| {
         let path = error.path().to_string();
-        Invalid::field(if path == "." { "body" } else { &path }, format!("{}.", error.inner()))
+        Invalid::field(
+            if path == "." { "body" } else { &path },
+            format!("{}.", error.inner()),
+        )
     })
 }

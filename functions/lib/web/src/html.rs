@@ -18,11 +18,15 @@ pub struct Urls(pub PublicUrl);
 
 impl Urls {
     pub fn colours(&self, brand: &Brand) -> String {
-        self.0.to(format_args!("/assets/colours/{}", brand.colour.to_string().trim_start_matches('#')))
+        self.0.to(format_args!(
+            "/assets/colours/{}",
+            brand.colour.to_string().trim_start_matches('#')
+        ))
     }
 
     pub fn asset(&self, name: &str) -> String {
-        self.0.to(format_args!("/assets/{}/{name}", *assets::VERSION))
+        self.0
+            .to(format_args!("/assets/{}/{name}", *assets::VERSION))
     }
 }
 
@@ -50,7 +54,11 @@ pub fn page(status: StatusCode, template: &impl Template) -> Response {
 }
 
 pub fn form_status(invalid: &Invalid) -> StatusCode {
-    if invalid.is_empty() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }
+    if invalid.is_empty() {
+        StatusCode::OK
+    } else {
+        StatusCode::UNPROCESSABLE_ENTITY
+    }
 }
 
 /// What the member can put right, for a form to show. A violation to the whole of it goes beside one field.
@@ -71,7 +79,10 @@ pub struct Tag {
 
 impl Tag {
     pub fn new(text: impl Into<String>, tone: &'static str) -> Self {
-        Self { text: text.into(), tone }
+        Self {
+            text: text.into(),
+            tone,
+        }
     }
 }
 
@@ -81,7 +92,9 @@ pub fn file_size(bytes: u64) -> String {
 
 pub fn query(pairs: &[(&str, &str)]) -> String {
     let given = pairs.iter().filter(|(_, value)| !value.is_empty());
-    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
+    url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(given)
+        .finish()
 }
 
 #[derive(Template)]
@@ -95,7 +108,9 @@ pub struct Message<'a> {
 }
 
 pub fn accepts_html(headers: &HeaderMap) -> bool {
-    headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"))
+    headers
+        .get(header::ACCEPT)
+        .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"))
 }
 
 /// A browser gets a page in place of a problem, or is sent to sign in and then back.
@@ -108,39 +123,63 @@ pub async fn problems_as_pages(State(web): State<Web>, request: Request, next: N
     if !is_for_client && !accepts_html(&headers) {
         return response;
     }
-    let Some(problem) = response.extensions_mut().remove::<Problem>() else { return response };
+    let Some(problem) = response.extensions_mut().remove::<Problem>() else {
+        return response;
+    };
     if is_for_client {
         return client::for_client(web.urls(), &headers, problem);
     }
     if problem.code == "not-signed-in" {
         let back = if method == Method::GET {
-            uri.path_and_query().map(ToString::to_string).unwrap_or_default()
+            uri.path_and_query()
+                .map(ToString::to_string)
+                .unwrap_or_default()
         } else {
             back_to_form(&web, uri.path(), &headers)
         };
         return web.redirect(format_args!("/sign-in?{}", query(&[("next", &back)])));
     }
-    let heading =
-        if problem.status() == StatusCode::NOT_FOUND { "Page not found" } else { "That did not work" };
-    let (heading, onward) =
-        problem.dead_end.map_or((heading, ("Go to the overview", "/")), |end| (end.heading, end.onward));
+    let heading = if problem.status() == StatusCode::NOT_FOUND {
+        "Page not found"
+    } else {
+        "That did not work"
+    };
+    let (heading, onward) = problem
+        .dead_end
+        .map_or((heading, ("Go to the overview", "/")), |end| {
+            (end.heading, end.onward)
+        });
     let status = problem.status();
     page(
         status,
-        &Message { urls: web.urls(), title: heading, text: &problem.in_words(), onward: Some(onward) },
+        &Message {
+            urls: web.urls(),
+            title: heading,
+            text: &problem.in_words(),
+            onward: Some(onward),
+        },
     )
 }
 
 /// The page that a form was on, with the notice that it was not done. The page's script puts back what was typed.
 fn back_to_form(web: &Web, posted_to: &str, headers: &HeaderMap) -> String {
-    let referrer = headers.get(header::REFERER).and_then(|address| address.to_str().ok());
-    let own = referrer.and_then(|address| address.strip_prefix(&web.app.url().to("/"))).unwrap_or_default();
+    let referrer = headers
+        .get(header::REFERER)
+        .and_then(|address| address.to_str().ok());
+    let own = referrer
+        .and_then(|address| address.strip_prefix(&web.app.url().to("/")))
+        .unwrap_or_default();
     let (path, pairs) = own.split_once('?').unwrap_or((own, ""));
     let done = match posted_to {
         "/sign-out" => return "/".to_owned(),
         path if path.starts_with("/approvals/") => "done=signed_out_deciding",
         _ => "done=signed_out_acting",
     };
-    let others = pairs.split('&').filter(|pair| !pair.is_empty() && !pair.starts_with("done="));
-    format!("/{path}?{}", others.chain([done]).collect::<Vec<_>>().join("&"))
+    let others = pairs
+        .split('&')
+        .filter(|pair| !pair.is_empty() && !pair.starts_with("done="));
+    format!(
+        "/{path}?{}",
+        others.chain([done]).collect::<Vec<_>>().join("&")
+    )
 }

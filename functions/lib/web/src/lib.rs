@@ -109,20 +109,25 @@ impl Site {
 
     pub fn router(self) -> Router {
         let web = self.web;
-        let compressible = DefaultPredicate::new().and(NotForContentType::const_new("application/zip"));
-        let router = (self.routes.into_router().fallback(async || Problem::from(Error::NotFound)))
-            .method_not_allowed_fallback(async || Problem::method_not_allowed())
-            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-            .layer(from_fn_with_state(web.clone(), callers::confine_agent_keys))
-            .layer(from_fn_with_state(web.clone(), cookies::follow_sign_in))
-            .layer(from_fn_with_state(web.clone(), html::problems_as_pages))
-            .layer(CompressionLayer::new().compress_when(compressible))
-            .with_state(web.clone())
-            .merge(self.storage)
-            .layer(from_fn_with_state(web.clone(), middleware::protect))
-            .layer(axum::middleware::from_fn(middleware::log));
+        let compressible =
+            DefaultPredicate::new().and(NotForContentType::const_new("application/zip"));
+        let router = (self
+            .routes
+            .into_router()
+            .fallback(async || Problem::from(Error::NotFound)))
+        .method_not_allowed_fallback(async || Problem::method_not_allowed())
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(from_fn_with_state(web.clone(), callers::confine_agent_keys))
+        .layer(from_fn_with_state(web.clone(), cookies::follow_sign_in))
+        .layer(from_fn_with_state(web.clone(), html::problems_as_pages))
+        .layer(CompressionLayer::new().compress_when(compressible))
+        .with_state(web.clone())
+        .merge(self.storage)
+        .layer(from_fn_with_state(web.clone(), middleware::protect))
+        .layer(axum::middleware::from_fn(middleware::log));
         let prefix = web.app.url().prefix().to_owned();
-        Router::new()
-            .fallback_service(router.map_request(move |request| middleware::without_prefix(&prefix, request)))
+        Router::new().fallback_service(
+            router.map_request(move |request| middleware::without_prefix(&prefix, request)),
+        )
     }
 }

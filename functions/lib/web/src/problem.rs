@@ -88,11 +88,17 @@ impl Problem {
             Language::English.say(message),
             Language::English.say(&format!("{message}_detail"))
         );
-        Self { client_message: message, ..Self::new(StatusCode::NOT_FOUND, "not-found", detail) }
+        Self {
+            client_message: message,
+            ..Self::new(StatusCode::NOT_FOUND, "not-found", detail)
+        }
     }
 
     pub fn in_language(self, language: Language) -> Self {
-        Self { detail: language.say(self.client_message).to_owned(), ..self }
+        Self {
+            detail: language.say(self.client_message).to_owned(),
+            ..self
+        }
     }
 
     pub fn method_not_allowed() -> Self {
@@ -117,7 +123,10 @@ impl Problem {
     }
 
     fn retry_after(self, seconds: i64) -> Self {
-        Self { retry_after_seconds: seconds.try_into().ok(), ..self }
+        Self {
+            retry_after_seconds: seconds.try_into().ok(),
+            ..self
+        }
     }
 }
 
@@ -139,7 +148,8 @@ impl From<Error> for Problem {
             },
             Error::OwnersOnly => problem(StatusCode::FORBIDDEN, "owners-only"),
             Error::Throttled { retry_after } => {
-                problem(StatusCode::TOO_MANY_REQUESTS, "rate-limited").retry_after(retry_after.as_secs() + 1)
+                problem(StatusCode::TOO_MANY_REQUESTS, "rate-limited")
+                    .retry_after(retry_after.as_secs() + 1)
             }
             Error::Invalid(invalid) => invalid.into(),
             Error::Violation(violation) | Error::Explained { violation, .. } => {
@@ -153,15 +163,28 @@ impl From<Error> for Problem {
             Error::Conflict => problem(StatusCode::SERVICE_UNAVAILABLE, "busy").retry_after(1),
             Error::PortError(fault) => fault.into(),
         };
-        Self { client_message, ..problem }
+        Self {
+            client_message,
+            ..problem
+        }
     }
 }
 
 impl From<Invalid> for Problem {
     fn from(invalid: Invalid) -> Self {
-        let problem = Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", invalid.to_string());
-        let errors =
-            invalid.0.into_iter().map(|p| FieldError { field: p.field, message: p.message }).collect();
+        let problem = Self::new(
+            StatusCode::UNPROCESSABLE_ENTITY,
+            "invalid",
+            invalid.to_string(),
+        );
+        let errors = invalid
+            .0
+            .into_iter()
+            .map(|p| FieldError {
+                field: p.field,
+                message: p.message,
+            })
+            .collect();
         Self { errors, ..problem }
     }
 }
@@ -198,9 +221,19 @@ fn status_of(violation: Violation) -> StatusCode {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let retry = AppendHeaders(self.retry_after_seconds.map(|seconds| (header::RETRY_AFTER, seconds)));
+        let retry = AppendHeaders(
+            self.retry_after_seconds
+                .map(|seconds| (header::RETRY_AFTER, seconds)),
+        );
         let media_type = [(header::CONTENT_TYPE, "application/problem+json")];
         // The extension lets a browser be shown the same problem as a page.
-        (self.status(), retry, media_type, Extension(self.clone()), axum::Json(self)).into_response()
+        (
+            self.status(),
+            retry,
+            media_type,
+            Extension(self.clone()),
+            axum::Json(self),
+        )
+            .into_response()
     }
 }

@@ -24,18 +24,33 @@ pub(crate) struct Routes {
 
 impl Routes {
     pub fn get<T: 'static>(mut self, path: &str, handler: impl Handler<T, Web>) -> Self {
-        self.list.push(Route { method: Method::GET, path: path.to_owned() });
-        Self { router: self.router.route(path, get(handler)), ..self }
+        self.list.push(Route {
+            method: Method::GET,
+            path: path.to_owned(),
+        });
+        Self {
+            router: self.router.route(path, get(handler)),
+            ..self
+        }
     }
 
     pub fn post<T: 'static>(mut self, path: &str, handler: impl Handler<T, Web>) -> Self {
-        self.list.push(Route { method: Method::POST, path: path.to_owned() });
-        Self { router: self.router.route(path, post(handler)), ..self }
+        self.list.push(Route {
+            method: Method::POST,
+            path: path.to_owned(),
+        });
+        Self {
+            router: self.router.route(path, post(handler)),
+            ..self
+        }
     }
 
     pub fn merge(mut self, other: Self) -> Self {
         self.list.extend(other.list);
-        Self { router: self.router.merge(other.router), ..self }
+        Self {
+            router: self.router.merge(other.router),
+            ..self
+        }
     }
 
     pub fn list(&self) -> &[Route] {
@@ -57,10 +72,18 @@ impl From<OpenApiRouter<Web>> for Routes {
                 (Method::PUT, item.put),
                 (Method::DELETE, item.delete),
             ];
-            operations.into_iter().filter_map(move |(method, operation)| {
-                operation.map(|_| Route { method, path: path.clone() })
-            })
+            operations
+                .into_iter()
+                .filter_map(move |(method, operation)| {
+                    operation.map(|_| Route {
+                        method,
+                        path: path.clone(),
+                    })
+                })
         });
-        Self { router, list: list.collect() }
+        Self {
+            router,
+            list: list.collect(),
+        }
     }
 }

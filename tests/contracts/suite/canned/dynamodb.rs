@@ -6,8 +6,7 @@ use super::{Canned, Reply};
 use crate::samples::{item, key, put, transaction};
 
 fn error(status: u16, code: &str) -> Reply {
-    let body =
-        json!({"__type": format!("com.amazonaws.dynamodb.v20120810#{code}"), "message": "quotes a key"});
+    let body = json!({"__type": format!("com.amazonaws.dynamodb.v20120810#{code}"), "message": "quotes a key"});
     Reply::With(status, body.to_string())
 }
 
@@ -21,9 +20,16 @@ fn cancelled(codes: [&str; 2]) -> Reply {
 
 /// Also shows that a commit is one attempt, since a second would succeed.
 async fn commit(reply: Reply) -> CommitError {
-    let canned = Canned::new([("Transact", reply), ("Transact", Reply::With(200, "{}".to_owned()))]).await;
+    let canned = Canned::new([
+        ("Transact", reply),
+        ("Transact", Reply::With(200, "{}".to_owned())),
+    ])
+    .await;
     let writes = transaction([put("a", 1, Expect::Absent), put("b", 1, Expect::Absent)]);
-    let error = Table::new(&canned.account(), "table".to_owned()).commit(&writes).await.unwrap_err();
+    let error = Table::new(&canned.account(), "table".to_owned())
+        .commit(&writes)
+        .await
+        .unwrap_err();
     assert!(!format!("{error:?}").contains("quotes a key"));
     error
 }
@@ -77,7 +83,11 @@ async fn a_read_is_strong_and_outlasts_throttling_and_a_dropped_reply() {
     let found = json!({"Item": {
         "pk": {"S": "partition"}, "sk": {"S": "a"}, "stamp": {"N": "1"}, "body": {"S": "written by 1"},
     }});
-    let replies = [error(400, "ThrottlingException"), Reply::Dropped, Reply::With(200, found.to_string())];
+    let replies = [
+        error(400, "ThrottlingException"),
+        Reply::Dropped,
+        Reply::With(200, found.to_string()),
+    ];
     let canned = Canned::new(replies.map(|reply| ("GetItem", reply))).await;
     let table = Table::new(&canned.account(), "table".to_owned());
     assert_eq!(table.get(&key("a")).await.unwrap(), Some(item("a", 1)));

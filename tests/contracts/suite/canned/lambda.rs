@@ -26,14 +26,19 @@ impl Clock for SetClock {
 async fn rota(canned: &Canned) -> (Rota, Arc<SetClock>) {
     let clock = Arc::new(SetClock(Timestamp::constant(1_800_000_000, 0).into()));
     let table = Arc::new(emulator::table().await);
-    (Rota::new(&canned.account(), table, clock.clone(), "worker".to_owned()), clock)
+    (
+        Rota::new(&canned.account(), table, clock.clone(), "worker".to_owned()),
+        clock,
+    )
 }
 
 #[tokio::test]
 async fn one_worker_is_on_shift_and_no_other_is_summoned_meanwhile() {
     let canned = Canned::new([(INVOKE, Reply::With(202, String::new()))]).await;
     let (rota, _) = rota(&canned).await;
-    let begun = try_join_all((0..10).map(|_| rota.begin_shift())).await.unwrap();
+    let begun = try_join_all((0..10).map(|_| rota.begin_shift()))
+        .await
+        .unwrap();
     let mut shifts: Vec<_> = begun.into_iter().flatten().collect();
     assert_eq!(shifts.len(), 1);
     rota.call_worker().await.unwrap();

@@ -22,8 +22,10 @@ fn key() -> ObjectKey {
 
 #[tokio::test]
 async fn a_read_outlasts_throttling_and_a_dropped_reply() {
-    let canned =
-        Canned::new([error(503, "SlowDown"), Reply::Dropped, ok("bytes")].map(|reply| ("GET", reply))).await;
+    let canned = Canned::new(
+        [error(503, "SlowDown"), Reply::Dropped, ok("bytes")].map(|reply| ("GET", reply)),
+    )
+    .await;
     let object = bucket(&canned).read(&key(), None).await.unwrap().unwrap();
     assert_eq!(object.into_bytes().await.unwrap(), b"bytes");
 }
@@ -32,13 +34,25 @@ async fn a_read_outlasts_throttling_and_a_dropped_reply() {
 async fn forbidden_means_missing_only_to_a_role_that_cannot_list() {
     let canned = Canned::new(vec![("GET", error(403, "AccessDenied")); 2]).await;
     assert!(bucket(&canned).read(&key(), None).await.is_err());
-    assert!(bucket(&canned).unlisted().read(&key(), None).await.unwrap().is_none());
+    assert!(
+        bucket(&canned)
+            .unlisted()
+            .read(&key(), None)
+            .await
+            .unwrap()
+            .is_none()
+    );
 }
 
 #[tokio::test]
 async fn a_write_that_fails_part_way_drops_its_parts() {
-    let created = "<InitiateMultipartUploadResult><UploadId>one</UploadId></InitiateMultipartUploadResult>";
-    let script = [("POST /", ok(created)), ("PUT /", error(403, "AccessDenied")), ("DELETE /", ok(""))];
+    let created =
+        "<InitiateMultipartUploadResult><UploadId>one</UploadId></InitiateMultipartUploadResult>";
+    let script = [
+        ("POST /", ok(created)),
+        ("PUT /", error(403, "AccessDenied")),
+        ("DELETE /", ok("")),
+    ];
     let canned = Canned::new(script).await;
     let body = stream::iter([Ok(vec![0; 9 << 20].into())]).boxed();
     assert!(bucket(&canned).write(&key(), body).await.is_err());
@@ -52,9 +66,16 @@ async fn erasing_follows_the_listing_to_its_end() {
         <Version><Key>a/b</Key><VersionId>v1</VersionId></Version></ListVersionsResult>";
     let last = "<ListVersionsResult><IsTruncated>false</IsTruncated>\
         <DeleteMarker><Key>a/b</Key><VersionId>v2</VersionId></DeleteMarker></ListVersionsResult>";
-    let script =
-        [("version-id-marker=v1", ok(last)), ("GET", ok(first)), ("DELETE", ok("")), ("DELETE", ok(""))];
+    let script = [
+        ("version-id-marker=v1", ok(last)),
+        ("GET", ok(first)),
+        ("DELETE", ok("")),
+        ("DELETE", ok("")),
+    ];
     let canned = Canned::new(script).await;
     bucket(&canned).erase(&key()).await.unwrap();
-    assert_eq!(["versionId=v1", "versionId=v2"].map(|version| canned.calls_with(version).len()), [1, 1]);
+    assert_eq!(
+        ["versionId=v1", "versionId=v2"].map(|version| canned.calls_with(version).len()),
+        [1, 1]
+    );
 }

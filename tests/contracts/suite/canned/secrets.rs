@@ -8,8 +8,16 @@ async fn reading_the_secret_is_signed_and_outlasts_an_outage_and_a_dropped_reply
     let replies = [Reply::With(503, String::new()), Reply::Dropped, found];
     let canned = Canned::new(replies.map(|reply| (r#"{"SecretId":"arn"}"#, reply))).await;
     let secret = canned.account().secret("arn").await.unwrap();
-    assert_eq!(secret.seal("test", b""), Secret::new(b"material").seal("test", b""));
-    assert_eq!(canned.calls_with("/us-east-1/secretsmanager/aws4_request").len(), 3);
+    assert_eq!(
+        secret.seal("test", b""),
+        Secret::new(b"material").seal("test", b"")
+    );
+    assert_eq!(
+        canned
+            .calls_with("/us-east-1/secretsmanager/aws4_request")
+            .len(),
+        3
+    );
 }
 
 #[tokio::test]

@@ -45,7 +45,9 @@ async fn aws() -> Arc<dyn Store> {
 /// The milliseconds that a new worker waits for its turn.
 async fn wait(store: &Arc<dyn Store>, mails_a_second: f64, lot: u64) -> Option<i128> {
     let clock = Arc::new(StoppedClock::default());
-    let granted = Pace::new(store.clone(), clock.clone()).take_turn(mails_a_second, lot).await;
+    let granted = Pace::new(store.clone(), clock.clone())
+        .take_turn(mails_a_second, lot)
+        .await;
     granted.then(|| clock.0.lock().unwrap().as_millis())
 }
 

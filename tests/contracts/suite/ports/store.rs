@@ -41,7 +41,10 @@ async fn an_item_comes_back_as_it_was_written(store: &dyn Store) {
         expires_at: Some(Timestamp::from_second(4_000_000_000).unwrap()),
         ..item("a", 1)
     };
-    let bare = Item { body: String::new(), ..item("a", 1) };
+    let bare = Item {
+        body: String::new(),
+        ..item("a", 1)
+    };
     for written in [full, bare] {
         assert!(commits(store, [Write::Put(written.clone(), Expect::Anything)]).await);
         assert_eq!(store.get(&key("a")).await.unwrap(), Some(written));
@@ -62,23 +65,46 @@ async fn each_write_is_held_to_its_expectation(store: &dyn Store) {
         (Some(1), Revision(1), true),
         (Some(1), Revision(7), false),
     ];
-    for (write, (before, expect, holds)) in
-        kinds.iter().flat_map(|kind| cases.map(|case| (kind(case.1), case)))
+    for (write, (before, expect, holds)) in kinds
+        .iter()
+        .flat_map(|kind| cases.map(|case| (kind(case.1), case)))
     {
-        let reset = before.map_or(Write::Delete(key("a"), Anything), |revision| put("a", revision, Anything));
+        let reset = before.map_or(Write::Delete(key("a"), Anything), |revision| {
+            put("a", revision, Anything)
+        });
         assert!(commits(store, [reset]).await);
-        assert_eq!(commits(store, [write.clone()]).await, holds, "{write:?} on {before:?}, given {expect:?}");
+        assert_eq!(
+            commits(store, [write.clone()]).await,
+            holds,
+            "{write:?} on {before:?}, given {expect:?}"
+        );
         let after = match write {
             Write::Put(..) if holds => Some(2),
             Write::Delete(..) if holds => None,
             _ => before,
         };
-        assert_eq!(store.get(&key("a")).await.unwrap().map(|item| item.revision), after);
+        assert_eq!(
+            store
+                .get(&key("a"))
+                .await
+                .unwrap()
+                .map(|item| item.revision),
+            after
+        );
     }
 }
 
 async fn one_failed_expectation_undoes_the_rest(store: &dyn Store) {
-    assert!(commits(store, [put("kept", 1, Expect::Absent), put("guard", 1, Expect::Absent)]).await);
+    assert!(
+        commits(
+            store,
+            [
+                put("kept", 1, Expect::Absent),
+                put("guard", 1, Expect::Absent)
+            ]
+        )
+        .await
+    );
     let stale = [
         put("new", 2, Expect::Absent),
         Write::Delete(key("kept"), Expect::Anything),
@@ -94,11 +120,20 @@ async fn twenty_writers_have_one_winner(store: &dyn Store) {
         let revisions = (1..=20).map(|writer| round * 100 + writer);
         let write = |revision| async move {
             let mark = put(&format!("mark-{revision}"), revision, Expect::Anything);
-            commits(store, [mark, put("prize", revision, expect)]).await.then_some(revision)
+            commits(store, [mark, put("prize", revision, expect)])
+                .await
+                .then_some(revision)
         };
-        let winners: Vec<_> = join_all(revisions.map(write)).await.into_iter().flatten().collect();
+        let winners: Vec<_> = join_all(revisions.map(write))
+            .await
+            .into_iter()
+            .flatten()
+            .collect();
         assert_eq!(winners.len(), 1);
-        assert_eq!(store.get(&key("prize")).await.unwrap(), Some(item("prize", winners[0])));
+        assert_eq!(
+            store.get(&key("prize")).await.unwrap(),
+            Some(item("prize", winners[0]))
+        );
         expect = Expect::Revision(winners[0]);
     }
     assert_eq!(sorts(store, between("mark-", "mark-~")).await.len(), 5);
@@ -106,11 +141,23 @@ async fn twenty_writers_have_one_winner(store: &dyn Store) {
 
 async fn a_range_keeps_to_its_partition_and_bounds(store: &dyn Store) {
     let in_byte_order = ["#", "10", "9", "B", "a", "a#1", "a-1", "b", "}"];
-    let elsewhere = Item { key: ItemKey { partition: "partition2".to_owned(), ..key("a") }, ..item("a", 1) };
-    let writes = in_byte_order.iter().rev().map(|sort| put(sort, 1, Expect::Absent));
+    let elsewhere = Item {
+        key: ItemKey {
+            partition: "partition2".to_owned(),
+            ..key("a")
+        },
+        ..item("a", 1)
+    };
+    let writes = in_byte_order
+        .iter()
+        .rev()
+        .map(|sort| put(sort, 1, Expect::Absent));
     assert!(commits(store, writes.chain([Write::Put(elsewhere, Expect::Absent)])).await);
     assert_eq!(sorts(store, everything()).await, in_byte_order);
-    assert_eq!(sorts(store, between("a", "b")).await, ["a", "a#1", "a-1", "b"]);
+    assert_eq!(
+        sorts(store, between("a", "b")).await,
+        ["a", "a#1", "a-1", "b"]
+    );
     assert_eq!(sorts(store, between("a", "a")).await, ["a"]);
     assert!(sorts(store, between("c", "d")).await.is_empty());
     assert!(sorts(store, between("b", "a")).await.is_empty());
@@ -120,13 +167,29 @@ async fn pages_of_any_size_give_each_item_once(store: &dyn Store) {
     let all: Vec<_> = (10..22).map(|number| number.to_string()).collect();
     assert!(commits(store, all.iter().map(|sort| put(sort, 1, Expect::Absent))).await);
     for limit in [1, 3, 5, 10, 11, usize::MAX] {
-        let range = Range { limit, ..between("11", "20") };
+        let range = Range {
+            limit,
+            ..between("11", "20")
+        };
         let mut expected = all[1..11].to_vec();
         assert_eq!(sorts(store, range.clone()).await, expected);
         expected.reverse();
-        assert_eq!(sorts(store, Range { direction: Direction::Descending, ..range }).await, expected);
+        assert_eq!(
+            sorts(
+                store,
+                Range {
+                    direction: Direction::Descending,
+                    ..range
+                }
+            )
+            .await,
+            expected
+        );
     }
-    let past_a_missing_item = Range { after: Some("195".to_owned()), ..everything() };
+    let past_a_missing_item = Range {
+        after: Some("195".to_owned()),
+        ..everything()
+    };
     assert_eq!(sorts(store, past_a_missing_item).await, ["20", "21"]);
 }
 
@@ -137,7 +200,11 @@ async fn large_items_are_paged_without_loss(store: &dyn Store) {
 }
 
 async fn the_largest_transactions_allowed_commit(store: &dyn Store) {
-    let many = |count, bytes| (0..count).map(|number: usize| sized(&format!("{number:03}"), bytes)).collect();
+    let many = |count, bytes| {
+        (0..count)
+            .map(|number: usize| sized(&format!("{number:03}"), bytes))
+            .collect()
+    };
     let cases: [(Vec<_>, Vec<_>); 3] = [
         (many(100, 39_900), many(101, 100)),
         (many(1, 399_000), many(1, 399_001)),
@@ -167,7 +234,14 @@ async fn commits(store: &dyn Store, writes: impl IntoIterator<Item = Write>) -> 
 fn sized(sort: &str, bytes: usize) -> Write {
     let body = "x".repeat(bytes - key(sort).partition.len() - sort.len());
     let expires_at = Timestamp::from_second(4_000_000_000).ok();
-    Write::Put(Item { body, expires_at, ..item(sort, i64::MAX) }, Expect::Anything)
+    Write::Put(
+        Item {
+            body,
+            expires_at,
+            ..item(sort, i64::MAX)
+        },
+        Expect::Anything,
+    )
 }
 
 fn between(first: &str, last: &str) -> Range {

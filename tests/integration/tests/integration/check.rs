@@ -11,7 +11,11 @@ async fn uploaded(world: &World, sent: &Sent<'_>) -> FileAddress {
 }
 
 async fn answer(world: &World, file: FileAddress, bytes: impl ToString) {
-    world.files.write_bytes(&file.findings(), bytes.to_string().into_bytes()).await.unwrap();
+    world
+        .files
+        .write_bytes(&file.findings(), bytes.to_string().into_bytes())
+        .await
+        .unwrap();
     world.worker.on_findings(file).await.unwrap();
 }
 
@@ -40,9 +44,19 @@ async fn a_flag_reaches_both_sides_and_is_only_advice() {
     world.settle().await;
 
     assert_eq!(check_of(&sent, 0).await["outcome"], "flagged");
-    assert!(sent.page().await.contains("This looks like a payslip. Replace it, or keep it."));
-    assert_eq!((sent.statuses().await, world.outbox.to(CLIENT).len()), (vec!["pending".to_owned()], 1));
-    assert_eq!(sent.accept(&file.file.to_string()).await["status"], "complete");
+    assert!(
+        sent.page()
+            .await
+            .contains("This looks like a payslip. Replace it, or keep it.")
+    );
+    assert_eq!(
+        (sent.statuses().await, world.outbox.to(CLIENT).len()),
+        (vec!["pending".to_owned()], 1)
+    );
+    assert_eq!(
+        sent.accept(&file.file.to_string()).await["status"],
+        "complete"
+    );
 }
 
 #[tokio::test]
@@ -51,10 +65,17 @@ async fn a_file_that_fits_another_document_moves_there_in_one_step() {
     let sent = world.send(&["Passport", "Payslip"]).await;
     let file = uploaded(&world, &sent).await;
     answer(&world, file, wrong_document()).await;
-    assert_eq!(check_of(&sent, 0).await["fits_document_id"], sent.documents[1]);
+    assert_eq!(
+        check_of(&sent, 0).await["fits_document_id"],
+        sent.documents[1]
+    );
     assert!(sent.page().await.contains("Move to “Payslip”"));
 
-    let fields = [("action", "move"), ("file", &file.file.to_string()), ("document", &sent.documents[1])];
+    let fields = [
+        ("action", "move"),
+        ("file", &file.file.to_string()),
+        ("document", &sent.documents[1]),
+    ];
     sent.client.submit(&sent.link, &fields).await.is(303);
     assert_eq!(sent.statuses().await, ["missing", "pending"]);
     assert_eq!(check_of(&sent, 1).await["flags"], json!([]));
@@ -78,11 +99,23 @@ async fn a_check_that_never_answers_or_answers_nonsense_is_shown_as_not_checked(
 #[tokio::test]
 async fn switched_off_it_is_asked_nothing_and_says_nothing() {
     let world = World::new().await;
-    world.owner().await.put("/v1/settings", json!({ "check_files": false })).await.is(200);
+    world
+        .owner()
+        .await
+        .put("/v1/settings", json!({ "check_files": false }))
+        .await
+        .is(200);
     let sent = world.send(&["Passport"]).await;
     let file = uploaded(&world, &sent).await;
-    let check_input =
-        world.files.read(&file.check_input(), None).await.unwrap().unwrap().into_bytes().await.unwrap();
+    let check_input = world
+        .files
+        .read(&file.check_input(), None)
+        .await
+        .unwrap()
+        .unwrap()
+        .into_bytes()
+        .await
+        .unwrap();
     assert!(serde_json::from_slice::<Value>(&check_input).unwrap()["expected"].is_null());
 
     answer(&world, file, wrong_document()).await;
@@ -95,7 +128,10 @@ async fn a_reason_that_starts_from_a_flag_is_in_the_clients_language() {
     let world = World::new().await;
     let owner = world.owner().await;
     owner
-        .post("/v1/clients", json!({ "email": CLIENT, "name": "Test Client", "language": "de" }))
+        .post(
+            "/v1/clients",
+            json!({ "email": CLIENT, "name": "Test Client", "language": "de" }),
+        )
         .await
         .is(201);
     let sent = world.send(&["Passport"]).await;
@@ -103,6 +139,13 @@ async fn a_reason_that_starts_from_a_flag_is_in_the_clients_language() {
 
     let reason = sheaf_domain::language::Language::German.say("flag.wrong_document");
     for page in [format!("/requests/{}", sent.id), "/review".to_owned()] {
-        assert!(owner.get(&page).await.text().contains(&format!(">{reason}</textarea>")), "{page}");
+        assert!(
+            owner
+                .get(&page)
+                .await
+                .text()
+                .contains(&format!(">{reason}</textarea>")),
+            "{page}"
+        );
     }
 }

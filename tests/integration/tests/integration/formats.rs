@@ -14,9 +14,9 @@ use crate::world::{CLIENT, DAY, Options, PDF, World, ask, but, samples, text};
 /// Whether `new` says all that `old` does. A later release may add fields.
 fn keeps(new: &Value, old: &Value) -> bool {
     match (new, old) {
-        (Value::Object(new), Value::Object(old)) => {
-            old.iter().all(|(name, old)| new.get(name).is_some_and(|new| keeps(new, old)))
-        }
+        (Value::Object(new), Value::Object(old)) => old
+            .iter()
+            .all(|(name, old)| new.get(name).is_some_and(|new| keeps(new, old))),
         (Value::Array(new), Value::Array(old)) => {
             new.len() == old.len() && new.iter().zip(old).all(|(new, old)| keeps(new, old))
         }
@@ -30,7 +30,10 @@ fn every_sample_record_opens_whole() {
     assert!(!records.is_empty());
     for record in records {
         let reopened: Value = serde_json::from_str(&format::reopen(&record).unwrap()).unwrap();
-        assert!(keeps(&reopened["value"], &samples::body(&record)["value"]), "{record:?} became {reopened}");
+        assert!(
+            keeps(&reopened["value"], &samples::body(&record)["value"]),
+            "{record:?} became {reopened}"
+        );
     }
 }
 
@@ -40,8 +43,12 @@ async fn a_sample_data_folder_goes_on_where_it_left_off() {
     // The present format has no released folder yet, so it gets a fresh one.
     let present = tempfile::tempdir().unwrap();
     record_a_firm(present.path()).await;
-    for folder in (1..FORMAT).map(samples::folder).chain([present.path().to_owned()]) {
-        let held: Value = serde_json::from_slice(&fs::read(folder.join("held.json")).unwrap()).unwrap();
+    for folder in (1..FORMAT)
+        .map(samples::folder)
+        .chain([present.path().to_owned()])
+    {
+        let held: Value =
+            serde_json::from_slice(&fs::read(folder.join("held.json")).unwrap()).unwrap();
         let world = World::empty(Options {
             from: Some(folder.join("data")),
             start: "2027-01-04T11:00:00Z",
@@ -49,18 +56,43 @@ async fn a_sample_data_folder_goes_on_where_it_left_off() {
         });
         let owner = world.owner().await;
         assert_eq!(owner.all("/v1/requests?search=client").await.len(), 1);
-        let zip = owner.get(&format!("{}/archive", text(&held["request"]))).await.is(200);
+        let zip = owner
+            .get(&format!("{}/archive", text(&held["request"])))
+            .await
+            .is(200);
         assert_eq!(zip.unzipped()["01 Passport/scan.pdf"], PDF);
-        assert!(world.nobody().get(&text(&held["link"])).await.is(200).text().contains("Payslip"));
-        world.nobody().with("x-api-key", text(&held["key"])).get("/agent/v1/requests").await.is(200);
+        assert!(
+            world
+                .nobody()
+                .get(&text(&held["link"]))
+                .await
+                .is(200)
+                .text()
+                .contains("Payslip")
+        );
+        world
+            .nobody()
+            .with("x-api-key", text(&held["key"]))
+            .get("/agent/v1/requests")
+            .await
+            .is(200);
 
         world.approve(&text(&held["approval"])).await.is(200);
         world.outage(DAY * 2).await;
-        assert!(world.outbox.last_to("proposed@example.test").text.contains("P60"));
+        assert!(
+            world
+                .outbox
+                .last_to("proposed@example.test")
+                .text
+                .contains("P60")
+        );
         assert!(world.outbox.last_to(CLIENT).subject.starts_with("Reminder"));
         let export = world.owner().await.get("/v1/audit/export").await.is(200);
-        trail::verify(&export.body[..], Some(&serde_json::from_value(held["checkpoint"].clone()).unwrap()))
-            .unwrap();
+        audit::verify(
+            &export.body[..],
+            Some(&serde_json::from_value(held["checkpoint"].clone()).unwrap()),
+        )
+        .unwrap();
     }
 }
 
@@ -69,8 +101,15 @@ async fn record_a_firm(folder: &Path) {
     let sent = world.send(&["Passport", "Payslip"]).await;
     let owner = world.owner().await;
     sent.accept(&sent.upload_pdf(0).await).await;
-    let key = owner.post("/v1/keys", json!({ "name": "Kept" })).await.is(201).json();
-    let proposed = but(ask(&["P60"]), json!({ "recipient": { "email": "proposed@example.test" } }));
+    let key = owner
+        .post("/v1/keys", json!({ "name": "Kept" }))
+        .await
+        .is(201)
+        .json();
+    let proposed = but(
+        ask(&["P60"]),
+        json!({ "recipient": { "email": "proposed@example.test" } }),
+    );
     let approval = world.agent().await.propose(proposed).await;
     let checkpoint = owner.get("/v1/audit/checkpoint").await.is(200).json();
     world.back_up(&folder.join("data"));
@@ -81,13 +120,26 @@ async fn record_a_firm(folder: &Path) {
 #[test]
 fn a_newer_format_is_refused_with_what_to_do() {
     let mut record = samples::records(1).remove(0);
-    record.body = record.body.replace(r#""format":1"#, &format!(r#""format":{}"#, FORMAT + 1));
-    assert!(format::reopen(&record).unwrap_err().to_string().ends_with("run a newer release"));
+    record.body = record
+        .body
+        .replace(r#""format":1"#, &format!(r#""format":{}"#, FORMAT + 1));
+    assert!(
+        format::reopen(&record)
+            .unwrap_err()
+            .to_string()
+            .ends_with("run a newer release")
+    );
 
     const USER_VERSION_IN_HEADER: std::ops::Range<usize> = 60..64;
     let newer = tempfile::NamedTempFile::new().unwrap();
     let mut bytes = fs::read(samples::folder(1).join("data/sheaf.db")).unwrap();
     bytes[USER_VERSION_IN_HEADER].copy_from_slice(&(FORMAT + 1).to_be_bytes());
     fs::write(&newer, bytes).unwrap();
-    assert!(Sqlite::open(newer.path()).err().unwrap().to_string().ends_with("run a newer release"));
+    assert!(
+        Sqlite::open(newer.path())
+            .err()
+            .unwrap()
+            .to_string()
+            .ends_with("run a newer release")
+    );
 }

@@ -19,7 +19,9 @@ use sheaf_domain::{
     key::{Controls, KeyKind, KeyStatus},
 };
 
-use crate::world::{BASE, CLIENT, Caller, HOUR, MINUTE, ORIGIN, OWNER, Options, PASSWORD, World, ask, text};
+use crate::world::{
+    BASE, CLIENT, Caller, HOUR, MINUTE, ORIGIN, OWNER, Options, PASSWORD, World, ask, text,
+};
 
 /// Takes a code for the address that it vouches for.
 #[derive(Default)]
@@ -34,7 +36,10 @@ impl IdentityProvider for Provider {
     }
 
     async fn redeem(&self, code: &str, _: &SignInAttempt) -> Result<Option<Identity>, PortError> {
-        Ok(Some(Identity { subject: format!("subject of {code}"), email: code.parse().unwrap() }))
+        Ok(Some(Identity {
+            subject: format!("subject of {code}"),
+            email: code.parse().unwrap(),
+        }))
     }
 
     async fn is_enabled(&self, user: &str) -> Result<bool, PortError> {
@@ -70,28 +75,55 @@ impl Metering for Gateway {
 }
 
 async fn metered_as(world: &World, secret: &str) -> String {
-    world.app.authorize_key(secret).await.unwrap().unwrap().metered_as
+    world
+        .app
+        .authorize_key(secret)
+        .await
+        .unwrap()
+        .unwrap()
+        .metered_as
 }
 
 async fn come_back(world: &World, email: &str, next: &str) -> Result<Arrival, Error> {
     let provider = Provider::default();
     let departure = world.app.depart_to_provider(&provider, next);
-    world.app.arrive_from_provider(&provider, &departure.ticket, &departure.url, email).await
+    world
+        .app
+        .arrive_from_provider(&provider, &departure.ticket, &departure.url, email)
+        .await
 }
 
 async fn arrive(world: &World, email: &str, next: &str) -> Result<SignedIn, Error> {
-    world.app.signed_in(&come_back(world, email, next).await?.session).await
+    world
+        .app
+        .signed_in(&come_back(world, email, next).await?.session)
+        .await
 }
 
 /// Gives the path of the link in the mail.
 async fn invite(world: &World, email: &str) -> String {
-    world.owner().await.post("/v1/invitations", json!({ "email": email })).await.is(201);
+    world
+        .owner()
+        .await
+        .post("/v1/invitations", json!({ "email": email }))
+        .await
+        .is(201);
     world.settle().await;
-    world.outbox.last_to(email).text.lines().find_map(|line| line.strip_prefix(BASE)).unwrap().to_owned()
+    world
+        .outbox
+        .last_to(email)
+        .text
+        .lines()
+        .find_map(|line| line.strip_prefix(BASE))
+        .unwrap()
+        .to_owned()
 }
 
 fn browser(world: &World, session: &SessionToken) -> Caller {
-    world.nobody().with("cookie", format!("__Host-sheaf_session={}", session.0)).with("origin", ORIGIN)
+    world
+        .nobody()
+        .with("cookie", format!("__Host-sheaf_session={}", session.0))
+        .with("origin", ORIGIN)
 }
 
 #[tokio::test]
@@ -100,12 +132,27 @@ async fn only_the_invited_address_joins_and_once_removed_it_stays_out() {
     let owner = world.owner().await;
     let join = &invite(&world, "invited@firm.test").await;
 
-    assert!(matches!(arrive(&world, "other@firm.test", join).await, Err(Error::NotSignedIn)));
-    assert!(matches!(arrive(&world, OWNER, "/").await, Err(Error::NotSignedIn)));
+    assert!(matches!(
+        arrive(&world, "other@firm.test", join).await,
+        Err(Error::NotSignedIn)
+    ));
+    assert!(matches!(
+        arrive(&world, OWNER, "/").await,
+        Err(Error::NotSignedIn)
+    ));
     let joined = arrive(&world, "invited@firm.test", join).await.unwrap();
-    assert_eq!((joined.workspace().settings.name.as_str(), joined.is_owner()), ("Test Firm", false));
-    owner.delete(&format!("/v1/members/{}", joined.member().id)).await.is(204);
-    assert!(matches!(arrive(&world, "invited@firm.test", "/").await, Err(Error::NotSignedIn)));
+    assert_eq!(
+        (joined.workspace().settings.name.as_str(), joined.is_owner()),
+        ("Test Firm", false)
+    );
+    owner
+        .delete(&format!("/v1/members/{}", joined.member().id))
+        .await
+        .is(204);
+    assert!(matches!(
+        arrive(&world, "invited@firm.test", "/").await,
+        Err(Error::NotSignedIn)
+    ));
 }
 
 #[tokio::test]
@@ -120,7 +167,10 @@ async fn an_invitee_who_signs_in_at_the_plain_address_is_led_to_the_invitation_a
         assert_eq!(joined.workspace().settings.name, "Test Firm");
         assert!(!joined.is_owner());
     }
-    browser(&world, &first.session).get("/v1/requests").await.is(401);
+    browser(&world, &first.session)
+        .get("/v1/requests")
+        .await
+        .is(401);
 }
 
 #[tokio::test]
@@ -135,12 +185,22 @@ async fn a_workspace_with_work_in_it_is_not_given_up_for_an_invitation() {
     let Err(Error::Invalid(refusal)) = arrive(&world, "early@firm.test", &join).await else {
         panic!("they were not told what stands in the way")
     };
-    assert!(refusal.about("email").unwrap().contains("Erase its clients"));
+    assert!(
+        refusal
+            .about("email")
+            .unwrap()
+            .contains("Erase its clients")
+    );
     let client = text(&own.all("/v1/clients").await[0]["id"]);
     assert!(own.delete(&format!("/v1/clients/{client}")).await.status < 300);
     world.pass(MINUTE).await;
     assert_eq!(
-        arrive(&world, "early@firm.test", &join).await.unwrap().workspace().settings.name,
+        arrive(&world, "early@firm.test", &join)
+            .await
+            .unwrap()
+            .workspace()
+            .settings
+            .name,
         "Test Firm"
     );
 }
@@ -150,17 +210,39 @@ async fn the_session_of_a_disabled_user_ends_within_the_hour_and_stays_ended() {
     let world = World::new().await;
     let provider = Arc::new(Provider::default());
     let app = world.app.clone().with_identity_provider(provider.clone());
-    let leaver = come_back(&world, "leaver@firm.test", "/").await.unwrap().session;
-    let stayer = come_back(&world, "stayer@firm.test", "/").await.unwrap().session;
+    let leaver = come_back(&world, "leaver@firm.test", "/")
+        .await
+        .unwrap()
+        .session;
+    let stayer = come_back(&world, "stayer@firm.test", "/")
+        .await
+        .unwrap()
+        .session;
     // As those of 0.1.0, this one has no subject.
-    let reply = world.nobody().post("/v1/session", json!({ "email": OWNER, "password": PASSWORD })).await;
+    let reply = world
+        .nobody()
+        .post(
+            "/v1/session",
+            json!({ "email": OWNER, "password": PASSWORD }),
+        )
+        .await;
     let older = SessionToken(reply.cookie().split_once('=').unwrap().1.to_owned());
-    provider.disabled.lock().unwrap().extend(["subject of leaver@firm.test", OWNER]);
+    provider
+        .disabled
+        .lock()
+        .unwrap()
+        .extend(["subject of leaver@firm.test", OWNER]);
 
     for _ in 0..2 {
         world.pass(HOUR).await;
-        assert!(matches!(app.signed_in(&leaver).await, Err(Error::NotSignedIn)));
-        assert!(matches!(app.signed_in(&older).await, Err(Error::NotSignedIn)));
+        assert!(matches!(
+            app.signed_in(&leaver).await,
+            Err(Error::NotSignedIn)
+        ));
+        assert!(matches!(
+            app.signed_in(&older).await,
+            Err(Error::NotSignedIn)
+        ));
         app.signed_in(&stayer).await.unwrap();
         provider.disabled.lock().unwrap().clear();
     }
@@ -175,12 +257,27 @@ async fn a_key_is_activating_until_the_gateway_has_it_and_leaves_when_revoked() 
     let who = arrive(&world, "new@firm.test", "/").await.unwrap();
     let name = "Assistant".to_owned();
     let controls = Controls::default();
-    let new = NewKey { name, kind: KeyKind::Agent, controls, is_test: false, last_day: String::new() };
-    let issued = app.issue_key(&who, &new, &IdempotencyKey::default()).await.unwrap();
+    let new = NewKey {
+        name,
+        kind: KeyKind::Agent,
+        controls,
+        is_test: false,
+        last_day: String::new(),
+    };
+    let issued = app
+        .issue_key(&who, &new, &IdempotencyKey::default())
+        .await
+        .unwrap();
     assert_eq!(issued.key.status(world.now()), KeyStatus::Activating);
 
     worker.sweep().await.unwrap();
-    assert_eq!(app.key(&who, issued.key.id).await.unwrap().status(world.now()), KeyStatus::Active);
+    assert_eq!(
+        app.key(&who, issued.key.id)
+            .await
+            .unwrap()
+            .status(world.now()),
+        KeyStatus::Active
+    );
     let secret = issued.secret.unwrap();
     assert_eq!(gateway.holds(), [metered_as(&world, &secret).await]);
     assert_eq!(hex::decode(&gateway.holds()[0]).unwrap().len(), 32);
@@ -197,15 +294,25 @@ async fn keys_that_the_gateway_holds_readably_are_replaced_and_work_throughout()
     let owner = world.owner().await;
     let mut keys = Vec::new();
     for name in ["Kept", "Revoked meanwhile"] {
-        let key = owner.post("/v1/keys", json!({ "name": name })).await.is(201).json();
+        let key = owner
+            .post("/v1/keys", json!({ "name": name }))
+            .await
+            .is(201)
+            .json();
         let id = text(&key["id"]);
         let secret = text(&key["key"]);
-        let as_0_1_0_left_it = format!(r#""gateway":{}"#, json!({ "registered": { "id": secret } }));
-        world.store.alter_last(&id, r#""gateway":"none""#, &as_0_1_0_left_it).await;
+        let as_0_1_0_left_it =
+            format!(r#""gateway":{}"#, json!({ "registered": { "id": secret } }));
+        world
+            .store
+            .alter_last(&id, r#""gateway":"none""#, &as_0_1_0_left_it)
+            .await;
         gateway.0.lock().unwrap().insert(secret.clone());
         keys.push((id, secret));
     }
-    let [(_, kept), (revoked, _)] = &keys[..] else { unreachable!() };
+    let [(_, kept), (revoked, _)] = &keys[..] else {
+        unreachable!()
+    };
 
     world.worker.replace_readable_keys().await.unwrap();
     world.pass(MINUTE * 10).await;
@@ -221,8 +328,19 @@ async fn keys_that_the_gateway_holds_readably_are_replaced_and_work_throughout()
 #[tokio::test]
 async fn a_store_that_is_younger_than_its_workspaces_is_taken_up_once() {
     let world = World::new().await;
-    assert!(!world.worker.is_newly_restored(world.now() - HOUR).await.unwrap());
-    world.owner().await.post("/v1/requests", ask(&["Passport"])).await.is(201);
+    assert!(
+        !world
+            .worker
+            .is_newly_restored(world.now() - HOUR)
+            .await
+            .unwrap()
+    );
+    world
+        .owner()
+        .await
+        .post("/v1/requests", ask(&["Passport"]))
+        .await
+        .is(201);
 
     let made_at = world.now();
     assert!(world.worker.is_newly_restored(made_at).await.unwrap());
@@ -235,10 +353,18 @@ async fn a_store_that_is_younger_than_its_workspaces_is_taken_up_once() {
 
 #[tokio::test]
 async fn the_export_is_waited_for() {
-    let world = World::with(Options { archives: ArchiveDelivery::Stored, ..Options::default() }).await;
+    let world = World::with(Options {
+        archives: ArchiveDelivery::Stored,
+        ..Options::default()
+    })
+    .await;
     let owner = world.owner().await;
     owner.get("/v1/export").await.is(202);
     world.settle().await;
-    let zip = world.nobody().get(owner.get("/v1/export").await.is(303).header("location")).await.is(200);
+    let zip = world
+        .nobody()
+        .get(owner.get("/v1/export").await.is(303).header("location"))
+        .await
+        .is(200);
     assert!(zip.unzipped().contains_key("members.json"));
 }

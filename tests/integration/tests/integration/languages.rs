@@ -6,8 +6,16 @@ use crate::world::{CLIENT, Caller, DAY, SECOND, Sent, World, text};
 
 async fn french(world: &World) -> (Sent<'_>, Caller) {
     let client = json!({ "email": CLIENT, "name": "Test Client", "language": "fr" });
-    world.owner().await.post("/v1/clients", client).await.is(201);
-    (world.send(&["Passport"]).await, world.nobody().with("accept", "text/html"))
+    world
+        .owner()
+        .await
+        .post("/v1/clients", client)
+        .await
+        .is(201);
+    (
+        world.send(&["Passport"]).await,
+        world.nobody().with("accept", "text/html"),
+    )
 }
 
 #[tokio::test]
@@ -15,18 +23,35 @@ async fn the_pages_script_gets_each_problem_in_the_pages_language() {
     let world = World::new().await;
     let (mut sent, _) = french(&world).await;
     sent.client = sent.client.with("accept-language", "fr");
-    let zip = sent.announce(0, "all.zip", 9).await.fails_with(415, "file-type-refused");
+    let zip = sent
+        .announce(0, "all.zip", 9)
+        .await
+        .fails_with(415, "file-type-refused");
     assert!(text(&zip.json()["detail"]).starts_with("Les fichiers zip"));
     sent.act("cancel", json!({})).await.is(200);
-    assert_eq!(sent.announce(0, "a.pdf", 9).await.json()["detail"], "Cette demande a été annulée");
+    assert_eq!(
+        sent.announce(0, "a.pdf", 9).await.json()["detail"],
+        "Cette demande a été annulée"
+    );
 }
 
 #[tokio::test]
 async fn a_form_sent_without_the_script_comes_back_as_the_page_and_sizes_are_french() {
     let world = World::new().await;
     let (sent, browser) = french(&world).await;
-    let blank = [("action", "unavailable"), ("document", sent.documents[0].as_str()), ("reason", " ")];
-    assert!(browser.submit(&sent.link, &blank).await.is(422).text().contains("Expliquez en quelques mots"));
+    let blank = [
+        ("action", "unavailable"),
+        ("document", sent.documents[0].as_str()),
+        ("reason", " "),
+    ];
+    assert!(
+        browser
+            .submit(&sent.link, &blank)
+            .await
+            .is(422)
+            .text()
+            .contains("Expliquez en quelques mots")
+    );
     sent.upload(0, "long.txt", &[b'a'; 1_600_000]).await;
     assert!(sent.page().await.contains("1,5 Mo"));
 }
@@ -44,7 +69,14 @@ async fn a_link_that_leads_to_no_request_says_why_in_every_language_and_the_brow
     assert!(cut.contains("<h1>Ce lien est incomplet"));
     assert!(cut.contains("<h2>This link is not complete"));
     assert!(world.owner().await.delete(&sent.path).await.status < 300);
-    assert!(browser.get(&sent.link).await.is(404).text().contains("<h2>Cette demande n"));
+    assert!(
+        browser
+            .get(&sent.link)
+            .await
+            .is(404)
+            .text()
+            .contains("<h2>Cette demande n")
+    );
 }
 
 #[tokio::test]
@@ -53,9 +85,21 @@ async fn a_double_tap_on_renewing_mails_one_link_and_says_where_it_is() {
     let (sent, browser) = french(&world).await;
     world.pass(DAY * 120).await;
     let before = world.outbox.to(CLIENT).len();
-    for said in ["Nous vous avons envoyé un nouveau lien", "Il existe un lien plus récent"] {
-        let onward = browser.submit(&sent.link, &[("action", "renew")]).await.is(303);
-        assert!(browser.get(onward.header("location")).await.text().contains(said));
+    for said in [
+        "Nous vous avons envoyé un nouveau lien",
+        "Il existe un lien plus récent",
+    ] {
+        let onward = browser
+            .submit(&sent.link, &[("action", "renew")])
+            .await
+            .is(303);
+        assert!(
+            browser
+                .get(onward.header("location"))
+                .await
+                .text()
+                .contains(said)
+        );
     }
     world.settle().await;
     assert_eq!(world.outbox.to(CLIENT).len(), before + 1);
@@ -70,9 +114,18 @@ async fn a_double_tap_mails_one_code_and_the_page_says_that_it_has() {
     settings["require_code"] = true.into();
     owner.put("/v1/settings", settings).await.is(200);
     for _ in 0..2 {
-        browser.submit(&sent.link, &[("action", "mail_code")]).await.is(303);
+        browser
+            .submit(&sent.link, &[("action", "mail_code")])
+            .await
+            .is(303);
         world.pass(SECOND).await;
     }
     assert_eq!(world.outbox.to(CLIENT).len(), 2);
-    assert!(browser.get(&sent.link).await.text().contains("Nous vous avons envoyé un code"));
+    assert!(
+        browser
+            .get(&sent.link)
+            .await
+            .text()
+            .contains("Nous vous avons envoyé un code")
+    );
 }

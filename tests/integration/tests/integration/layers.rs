@@ -2,8 +2,6 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use regex::Regex;
-
 /// From the bottom. A folder may import only those before it.
 const LAYERS: &[&str] = &[
     "ports",
@@ -34,21 +32,33 @@ const LAYERS: &[&str] = &[
 fn code_in(folder: &Path) -> String {
     let read = |entry: std::io::Result<fs::DirEntry>| {
         let path = entry.unwrap().path();
-        if path.is_dir() { code_in(&path) } else { fs::read_to_string(path).unwrap() }
+        if path.is_dir() {
+            code_in(&path)
+        } else {
+            fs::read_to_string(path).unwrap()
+        }
     };
     fs::read_dir(folder).unwrap().map(read).collect()
 }
 
-/// The layers that `use crate::...` names.
+/// The layers that its `use crate::` statements name.
 fn imports_of(folder: &Path) -> BTreeSet<&'static str> {
     let code = code_in(folder);
-    let statements = Regex::new(r"(?m)^(?:pub )?use crate::\{?([^;]*);").unwrap();
-    let nested = Regex::new(r"::(\w+::)*(\{[^;]*?\}|\w+)").unwrap();
     let mut imported = BTreeSet::new();
-    for statement in statements.captures_iter(&code) {
-        let heads = nested.replace_all(&statement[1], "");
-        let heads = heads.split([',', '}']).map(str::trim);
-        imported.extend(heads.filter_map(|head| LAYERS.iter().find(|&&layer| layer == head)));
+    for after_use in code.split("use crate::").skip(1) {
+        let statement = after_use.split(';').next().unwrap();
+        let mut depth = usize::from(!statement.starts_with('{'));
+        let mut starts_path = true;
+        for token in statement.split_inclusive(['{', '}', ',', ':']) {
+            let name = token.trim_matches(|c: char| !c.is_alphanumeric() && c != '_');
+            if starts_path {
+                imported.extend(LAYERS.iter().find(|&&layer| layer == name));
+            }
+            depth += usize::from(token.ends_with('{'));
+            depth -= usize::from(token.ends_with('}'));
+            let is_outermost = depth == 1 && statement.starts_with('{');
+            starts_path = is_outermost && token.ends_with(['{', ',']);
+        }
     }
     imported
 }
@@ -62,7 +72,10 @@ fn no_folder_of_app_imports_one_above_it() {
         let place = LAYERS.iter().position(|&layer| layer == name);
         let place = place.unwrap_or_else(|| panic!("give {name} its place in LAYERS"));
         for imported in imports_of(&folder.path()) {
-            assert!(LAYERS[..=place].contains(&imported), "{name} imports {imported}, which is above it");
+            assert!(
+                LAYERS[..=place].contains(&imported),
+                "{name} imports {imported}, which is above it"
+            );
         }
     }
     assert!(imports_of(&source.join("requests")).is_superset(&["auth", "jobs", "store"].into()));

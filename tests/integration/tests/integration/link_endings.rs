@@ -11,7 +11,10 @@ fn every_token_ends_in_a_letter_or_digit_and_opens() {
         for byte in 0..=u8::MAX {
             let payload = vec![byte; length];
             let token = secret.seal("test", &payload);
-            assert!(token.ends_with(|last: char| last.is_ascii_alphanumeric()), "{token}");
+            assert!(
+                token.ends_with(|last: char| last.is_ascii_alphanumeric()),
+                "{token}"
+            );
             assert_eq!(secret.open("test", &token), Some(payload));
         }
     }

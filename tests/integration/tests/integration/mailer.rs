@@ -13,7 +13,9 @@ use sheaf_app::{
 };
 use sheaf_domain::request::Delivery;
 
-use crate::world::{CLIENT, Caller, DAY, HOUR, MINUTE, OWNER, Options, SECOND, World, ask, but, text};
+use crate::world::{
+    CLIENT, Caller, DAY, HOUR, MINUTE, OWNER, Options, SECOND, World, ask, but, text,
+};
 
 /// A server that takes so many mails in any minute.
 pub struct Provider {
@@ -42,7 +44,12 @@ impl Provider {
     }
 
     pub fn recipients(&self) -> Vec<String> {
-        self.taken.lock().unwrap().iter().map(|(_, to)| to.clone()).collect()
+        self.taken
+            .lock()
+            .unwrap()
+            .iter()
+            .map(|(_, to)| to.clone())
+            .collect()
     }
 
     fn refused(&self) -> usize {
@@ -69,19 +76,29 @@ impl Mailer for Provider {
             return self.outbox.send(mail).await;
         }
         *self.refused.lock().unwrap() += 1;
-        Delivery::Paused { reason: format!("451 4.7.1 <{}> Slow down", mail.to.email) }
+        Delivery::Paused {
+            reason: format!("451 4.7.1 <{}> Slow down", mail.to.email),
+        }
     }
 }
 
 /// With no reminders. Gives the request's path.
 pub async fn send_to(owner: &Caller, email: &str) -> String {
     let fields = json!({ "recipient": { "email": email }, "cadence": [] });
-    let request = owner.post("/v1/requests", but(ask(&["Passport"]), fields)).await.is(201).json();
+    let request = owner
+        .post("/v1/requests", but(ask(&["Passport"]), fields))
+        .await
+        .is(201)
+        .json();
     format!("/v1/requests/{}", text(&request["id"]))
 }
 
 async fn needing_attention(world: &World) -> Vec<String> {
-    let rows = world.owner().await.all("/v1/requests?status=attention").await;
+    let rows = world
+        .owner()
+        .await
+        .all("/v1/requests?status=attention")
+        .await;
     rows.iter().map(|row| text(&row["attention"])).collect()
 }
 
@@ -101,15 +118,29 @@ async fn mail_keeps_to_the_pace_that_the_server_allows() {
 
 #[tokio::test]
 async fn four_days_of_trouble_fail_no_mail_to_clients_or_members_and_use_up_no_limit() {
-    let plan = Plan { mails_a_day: Some(3), ..Plan::default() };
-    let mut world = World::with(Options { plan, ..Options::default() }).await;
+    let plan = Plan {
+        mails_a_day: Some(3),
+        ..Plan::default()
+    };
+    let mut world = World::with(Options {
+        plan,
+        ..Options::default()
+    })
+    .await;
     let provider = Provider::serve(&mut world, 0);
     let owner = world.owner().await;
-    owner.post("/v1/invitations", json!({ "email": "colleague@firm.test" })).await.is(201);
+    owner
+        .post("/v1/invitations", json!({ "email": "colleague@firm.test" }))
+        .await
+        .is(201);
     for client in ["a@example.test", "b@example.test", "c@example.test"] {
         send_to(&owner, client).await;
     }
-    world.agent().await.propose(but(ask(&["P60"]), json!({ "urgent": true }))).await;
+    world
+        .agent()
+        .await
+        .propose(but(ask(&["P60"]), json!({ "urgent": true })))
+        .await;
     world.pass(HOUR).await;
     assert_eq!(needing_attention(&world).await, ["mail_waiting"; 3]);
     provider.recover();
@@ -117,14 +148,23 @@ async fn four_days_of_trouble_fail_no_mail_to_clients_or_members_and_use_up_no_l
     assert_eq!(provider.recipients().len(), 5);
 
     *provider.a_minute.lock().unwrap() = 0;
-    owner.post("/v1/invitations", json!({ "email": "later@firm.test" })).await.is(201);
+    owner
+        .post("/v1/invitations", json!({ "email": "later@firm.test" }))
+        .await
+        .is(201);
     world.outage(DAY).await;
     send_to(&world.owner().await, "d@example.test").await;
     for _ in 0..96 {
         world.outage(HOUR).await;
         world.settle().await;
     }
-    assert!(!world.audited().await.iter().any(|event| event.ends_with(".failed")));
+    assert!(
+        !world
+            .audited()
+            .await
+            .iter()
+            .any(|event| event.ends_with(".failed"))
+    );
     provider.recover();
     world.pass(MINUTE * 11).await;
     assert_eq!(world.outbox.to("later@firm.test").len(), 1);
@@ -158,10 +198,20 @@ async fn a_start_tries_the_server_at_once() {
 #[tokio::test]
 async fn a_dead_address_stops_its_reminders_and_the_member_hears_at_once() {
     let world = World::new().await;
-    world.outbox.answer([Delivery::Bounced { reason: "550 5.1.1 No such user".to_owned() }]);
-    world.owner().await.post("/v1/requests", ask(&["Passport"])).await.is(201);
+    world.outbox.answer([Delivery::Bounced {
+        reason: "550 5.1.1 No such user".to_owned(),
+    }]);
+    world
+        .owner()
+        .await
+        .post("/v1/requests", ask(&["Passport"]))
+        .await
+        .is(201);
     world.settle().await;
-    assert_eq!(world.outbox.last_to(OWNER).subject, "Mail to Test Client has stopped");
+    assert_eq!(
+        world.outbox.last_to(OWNER).subject,
+        "Mail to Test Client has stopped"
+    );
 
     send_to(&world.owner().await, CLIENT).await;
     world.pass(DAY * 30).await;
@@ -172,10 +222,18 @@ async fn a_dead_address_stops_its_reminders_and_the_member_hears_at_once() {
 #[tokio::test]
 async fn a_members_own_address_is_not_shut_off_by_one_refusal() {
     let world = World::new().await;
-    world.outbox.answer(vec![Delivery::Bounced { reason: "550 5.1.1 No such user".to_owned() }; 2]);
+    world.outbox.answer(vec![
+        Delivery::Bounced {
+            reason: "550 5.1.1 No such user".to_owned()
+        };
+        2
+    ]);
     let path = send_to(&world.owner().await, CLIENT).await;
     world.settle().await;
-    assert_eq!(world.owner().await.get(&path).await.json()["mails"][1]["state"], "failed");
+    assert_eq!(
+        world.owner().await.get(&path).await.json()["mails"][1]["state"],
+        "failed"
+    );
 
     send_to(&world.owner().await, CLIENT).await;
     world.settle().await;

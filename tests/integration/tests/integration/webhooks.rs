@@ -11,7 +11,10 @@ async fn a_delivery_is_retried_until_it_arrives_or_is_given_up_and_holds_no_pers
         let webhook = world
             .owner()
             .await
-            .post("/v1/webhooks", json!({ "url": "https://hooks.example.test/in" }))
+            .post(
+                "/v1/webhooks",
+                json!({ "url": "https://hooks.example.test/in" }),
+            )
             .await
             .is(201)
             .json();
@@ -21,10 +24,19 @@ async fn a_delivery_is_retried_until_it_arrives_or_is_given_up_and_holds_no_pers
         assert_eq!(world.receiver.bodies.lock().unwrap().len(), 2);
         world.pass(DAY * 2).await;
 
-        let log = world.owner().await.all(&format!("/v1/webhooks/{}/deliveries", text(&webhook["id"]))).await;
-        let [delivery] = &log[..] else { panic!("{log:?}") };
+        let log = world
+            .owner()
+            .await
+            .all(&format!("/v1/webhooks/{}/deliveries", text(&webhook["id"])))
+            .await;
+        let [delivery] = &log[..] else {
+            panic!("{log:?}")
+        };
         assert_eq!(
-            (delivery["attempts"].as_array().unwrap().len(), &delivery["is_delivered"]),
+            (
+                delivery["attempts"].as_array().unwrap().len(),
+                &delivery["is_delivered"]
+            ),
             (attempts, &json!(is_delivered))
         );
         let body = world.receiver.bodies.lock().unwrap()[0].clone();

@@ -36,7 +36,10 @@ impl Firm {
             if repeating.obstacle().is_some() {
                 self.outside.fate.note("a repeating send that cannot go");
             }
-            self.app.end_recurrence(&self.member, repeating.recurrence.id).await.unwrap();
+            self.app
+                .end_recurrence(&self.member, repeating.recurrence.id)
+                .await
+                .unwrap();
         }
     }
 
@@ -51,9 +54,13 @@ impl Firm {
             }
             let rounds = days.len();
             for client in repeat.clients.difference(&ledger.office.doomed) {
-                let own = requests.values().filter(|request| request.client == *client);
+                let own = requests
+                    .values()
+                    .filter(|request| request.client == *client);
                 let titles = own.map(|request| &request.documents[0].wanted.title);
-                let titles: Vec<_> = titles.filter(|title| title.starts_with(&repeat.word)).collect();
+                let titles: Vec<_> = titles
+                    .filter(|title| title.starts_with(&repeat.word))
+                    .collect();
                 if titles.len() > 1 {
                     self.outside.fate.note("a round of a repeating send");
                 }
@@ -62,7 +69,8 @@ impl Firm {
                 } else if titles.len() < rounds && !has_failed_visibly(&held) {
                     let cannot_go = is_template_deleted(ledger, repeat);
                     broken.extend(
-                        (!cannot_go).then(|| format!("a round missed a client: {titles:?} of {rounds}")),
+                        (!cannot_go)
+                            .then(|| format!("a round missed a client: {titles:?} of {rounds}")),
                     );
                 }
             }
@@ -71,23 +79,36 @@ impl Firm {
     }
 }
 
-fn wrong_in_list(ledger: &Ledger, repeat: &Repeat, listed: &[Repeating], calm_from: usize) -> Option<String> {
-    let is_ended = ledger.has(&Event::RecurrenceEnded { recurrence_id: repeat.id });
+fn wrong_in_list(
+    ledger: &Ledger,
+    repeat: &Repeat,
+    listed: &[Repeating],
+    calm_from: usize,
+) -> Option<String> {
+    let is_ended = ledger.has(&Event::RecurrenceEnded {
+        recurrence_id: repeat.id,
+    });
     let should_run = !rounds_in(&ledger.events, repeat).is_empty() && !is_ended;
     let Some(shown) = listed.iter().find(|shown| shown.recurrence.id == repeat.id) else {
         return should_run.then(|| format!("a repeating send died unseen: {repeat:?}"));
     };
-    let is_without_clients =
-        repeat.clients.iter().all(|&client_id| ledger.has(&Event::ClientErased { client_id }));
+    let is_without_clients = repeat
+        .clients
+        .iter()
+        .all(|&client_id| ledger.has(&Event::ClientErased { client_id }));
     let cannot_go = is_template_deleted(ledger, repeat) || is_without_clients;
     let has_problem = shown.obstacle().is_some() || shown.recurrence.problem.is_some();
     let wrong = if !should_run {
         "a repeating send runs that was ended"
-    } else if rounds_in(&ledger.events[calm_from..], repeat).is_empty() || (cannot_go && !has_problem) {
+    } else if rounds_in(&ledger.events[calm_from..], repeat).is_empty()
+        || (cannot_go && !has_problem)
+    {
         "a repeating send died unseen"
     } else if has_problem && !cannot_go {
         "a round did not go, though nothing stood in its way"
-    } else if ledger.has(&Event::MemberRemoved { member_id: shown.recurrence.member }) {
+    } else if ledger.has(&Event::MemberRemoved {
+        member_id: shown.recurrence.member,
+    }) {
         "a repeating send stays with a removed member"
     } else {
         return None;
@@ -97,16 +118,26 @@ fn wrong_in_list(ledger: &Ledger, repeat: &Repeat, listed: &[Repeating], calm_fr
 
 /// Each round, the first included, plans the next.
 fn rounds_in(events: &[AuditEvent], repeat: &Repeat) -> Vec<Date> {
-    let rounds =
-        events.iter().filter(|audited| audited.event == Event::RecurrenceSaved { recurrence_id: repeat.id });
-    rounds.map(|audited| TimeZone::UTC.to_datetime(audited.at).date()).collect()
+    let rounds = events.iter().filter(|audited| {
+        audited.event
+            == Event::RecurrenceSaved {
+                recurrence_id: repeat.id,
+            }
+    });
+    rounds
+        .map(|audited| TimeZone::UTC.to_datetime(audited.at).date())
+        .collect()
 }
 
 /// One that is done again passes for the next, which it brings forward. A day allows for a call at midnight.
 fn has_an_early_one(rounds: &[Date]) -> bool {
-    (0_i32..).zip(rounds).any(|(number, &day)| day < rounds[0] - 1.day() + number.months())
+    (0_i32..)
+        .zip(rounds)
+        .any(|(number, &day)| day < rounds[0] - 1.day() + number.months())
 }
 
 fn is_template_deleted(ledger: &Ledger, repeat: &Repeat) -> bool {
-    ledger.has(&Event::TemplateDeleted { template_id: repeat.template })
+    ledger.has(&Event::TemplateDeleted {
+        template_id: repeat.template,
+    })
 }

@@ -75,7 +75,14 @@ impl<'a> Case<'a> {
     pub fn new(ledger: &'a Ledger, request: &'a Request) -> Self {
         let papers = request.documents.iter().map(|document| {
             let title = document.wanted.title.clone();
-            (document.id, Paper { title, is_required: document.wanted.required, ..Paper::default() })
+            (
+                document.id,
+                Paper {
+                    title,
+                    is_required: document.wanted.required,
+                    ..Paper::default()
+                },
+            )
         });
         Self {
             ledger,
@@ -92,7 +99,10 @@ impl<'a> Case<'a> {
 
     pub fn follow(&mut self, turn: Turn, commit: &Commit, audited: &AuditEvent) {
         match audited.event {
-            Event::UploadStarted { file_id, document_id } => {
+            Event::UploadStarted {
+                file_id,
+                document_id,
+            } => {
                 let Some(Deed::Upload { read }) = commit.deed.clone() else {
                     panic!("nobody began {file_id}")
                 };
@@ -111,12 +121,20 @@ impl<'a> Case<'a> {
                 self.enter(file_id, State::Waiting).came.get_or_insert(turn);
             }
             Event::FileWithdrawn { file_id } => self.enter(file_id, State::Absent).verdict = None,
-            Event::VerdictUndone { file_id, .. } => self.enter(file_id, State::Waiting).verdict = None,
-            Event::FileAccepted { file_id, .. } => self.enter(file_id, State::Accepted).judge(turn, commit),
-            Event::FileRefused { file_id, .. } => self.enter(file_id, State::Refused).judge(turn, commit),
+            Event::VerdictUndone { file_id, .. } => {
+                self.enter(file_id, State::Waiting).verdict = None
+            }
+            Event::FileAccepted { file_id, .. } => {
+                self.enter(file_id, State::Accepted).judge(turn, commit)
+            }
+            Event::FileRefused { file_id, .. } => {
+                self.enter(file_id, State::Refused).judge(turn, commit)
+            }
 
             Event::DocumentWaived { document_id } => self.paper(document_id).waived = Some(turn),
-            Event::DocumentUnavailable { document_id } => self.paper(document_id).excused = Some(turn),
+            Event::DocumentUnavailable { document_id } => {
+                self.paper(document_id).excused = Some(turn)
+            }
             Event::DocumentReset { document_id } => match self.paper(document_id) {
                 paper if paper.is_waived() => paper.waived = None,
                 paper => paper.satisfied = Some(turn),
@@ -125,10 +143,14 @@ impl<'a> Case<'a> {
             Event::RequestCancelled => self.is_cancelled = true,
             Event::RequestCompleted => self.is_complete = true,
             Event::RequestReopened => self.is_complete = false,
-            Event::RemindersStopped if audited.actor == Actor::Client => self.is_stopped_by_client = true,
+            Event::RemindersStopped if audited.actor == Actor::Client => {
+                self.is_stopped_by_client = true
+            }
             Event::RemindersResumed => self.is_stopped_by_client = false,
 
-            Event::MailAttempted { mail } if self.is_for_client(mail) => self.attempts.push((turn, mail)),
+            Event::MailAttempted { mail } if self.is_for_client(mail) => {
+                self.attempts.push((turn, mail))
+            }
             Event::MailSent { mail, .. } => drop(self.recorded_as_sent.insert(mail, turn)),
             Event::MailHeld { .. } | Event::MailUnknown { .. } => self.mail_trouble = Some(turn),
             Event::MailFailed { mail, .. } | Event::MailUndeliverable { mail, .. } => {
@@ -147,28 +169,38 @@ impl<'a> Case<'a> {
     pub fn text_of(&self, no: MailNo) -> Option<&'a str> {
         let mut mails = self.ledger.mails.iter().map(|(_, mail)| mail);
         mails
-            .find(|mail| mail.tag.origin == sheaf_app::ports::MailOrigin::Request(self.request.id, no))
+            .find(|mail| {
+                mail.tag.origin == sheaf_app::ports::MailOrigin::Request(self.request.id, no)
+            })
             .map(|mail| &*mail.text)
     }
 
     /// Whether any of the first so many mails brought the client its words.
     pub fn was_mailed(&self, verdict: &Verdict, mails: usize) -> bool {
         let mut mails = self.ledger.mails[..mails].iter().map(|(_, mail)| mail);
-        mails.any(|mail| mail.to == self.request.recipient && mail.text.contains(&verdict.demand.word))
+        mails.any(|mail| {
+            mail.to == self.request.recipient && mail.text.contains(&verdict.demand.word)
+        })
     }
 
     /// Beyond doubt, it asks nothing now: it was set aside, or enough files have answered it.
     pub fn is_over(&self, paper: &Paper, verdict: &Verdict) -> bool {
-        let alike =
-            paper.verdicts().filter(|other| other.demand.is_refusal == verdict.demand.is_refusal).count();
-        let answers = paper.in_play().filter(|file| self.surely_answers(file, verdict)).count();
+        let alike = paper
+            .verdicts()
+            .filter(|other| other.demand.is_refusal == verdict.demand.is_refusal)
+            .count();
+        let answers = paper
+            .in_play()
+            .filter(|file| self.surely_answers(file, verdict))
+            .count();
         paper.sets_aside(verdict) || answers >= alike
     }
 
     /// Beyond doubt, the client has nothing to send for it.
     pub fn owes_nothing(&self, paper: &Paper) -> bool {
         let has_answer = paper.in_play().next().is_some() || paper.excused.is_some();
-        paper.is_waived() || (has_answer && paper.verdicts().all(|verdict| self.is_over(paper, verdict)))
+        paper.is_waived()
+            || (has_answer && paper.verdicts().all(|verdict| self.is_over(paper, verdict)))
     }
 
     /// Beyond doubt, neither side has anything left to do for it.
@@ -182,7 +214,10 @@ impl<'a> Case<'a> {
         let could_know = |file: &Upload| {
             file.read.contains(&verdict.demand.word) || self.was_mailed(verdict, file.mails_before)
         };
-        let files = paper.files.iter().filter(|(_, file)| file.state != State::Absent && could_know(file));
+        let files = paper
+            .files
+            .iter()
+            .filter(|(_, file)| file.state != State::Absent && could_know(file));
         files.map(|(&id, _)| id).collect()
     }
 
@@ -190,8 +225,12 @@ impl<'a> Case<'a> {
     fn surely_answers(&self, file: &Upload, verdict: &Verdict) -> bool {
         let first_mail = self.attempts.iter().find(|(turn, _)| *turn > verdict.at);
         let was_mailed = first_mail.is_some_and(|(_, no)| {
-            self.recorded_as_sent.get(no).is_some_and(|&turn| turn < file.began)
-                && self.text_of(*no).is_some_and(|text| text.contains(&verdict.demand.word))
+            self.recorded_as_sent
+                .get(no)
+                .is_some_and(|&turn| turn < file.began)
+                && self
+                    .text_of(*no)
+                    .is_some_and(|text| text.contains(&verdict.demand.word))
         });
         file.read.contains(&verdict.demand.word) || was_mailed
     }
@@ -207,7 +246,10 @@ impl<'a> Case<'a> {
     }
 
     fn paper_with(&mut self, file: FileId) -> &mut Paper {
-        self.papers.values_mut().find(|paper| paper.files.contains_key(&file)).unwrap()
+        self.papers
+            .values_mut()
+            .find(|paper| paper.files.contains_key(&file))
+            .unwrap()
     }
 }
 
@@ -235,20 +277,26 @@ impl Paper {
     }
 
     fn wants_more_since(&self, turn: Option<Turn>) -> bool {
-        self.verdicts().any(|verdict| verdict.demand.more_needed && Some(verdict.at) > turn)
+        self.verdicts()
+            .any(|verdict| verdict.demand.more_needed && Some(verdict.at) > turn)
     }
 
     fn in_play(&self) -> impl Iterator<Item = &Upload> {
-        self.files.values().filter(|file| matches!(file.state, State::Waiting | State::Accepted))
+        self.files
+            .values()
+            .filter(|file| matches!(file.state, State::Waiting | State::Accepted))
     }
 }
 
 impl Upload {
     fn judge(&mut self, at: Turn, commit: &Commit) {
-        let Some(Deed::Verdict(demand)) = commit.deed.clone() else { panic!("nobody gave a verdict") };
+        let Some(Deed::Verdict(demand)) = commit.deed.clone() else {
+            panic!("nobody gave a verdict")
+        };
         let earlier = self.verdict.take();
         self.verdict = demand.map(|demand| {
-            let earlier_note = earlier.filter(|earlier| !earlier.demand.is_refusal && !demand.is_refusal);
+            let earlier_note =
+                earlier.filter(|earlier| !earlier.demand.is_refusal && !demand.is_refusal);
             let mut words = earlier_note.map(|note| note.words).unwrap_or_default();
             words.push(demand.word.clone());
             Verdict { at, demand, words }

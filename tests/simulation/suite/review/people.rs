@@ -42,10 +42,15 @@ impl Firm {
                 cadence: Some(CadenceForm::of(&CADENCE, &[])),
                 ..RequestForm::default()
             };
-            self.app.send_request(&self.member, &form, &IdempotencyKey::default()).await?;
+            self.app
+                .send_request(&self.member, &form, &IdempotencyKey::default())
+                .await?;
         }
         // After three days the cadence is used up, and any further reminder is a verdict's doing.
-        self.work_for(SignedDuration::from_hours([1, 3 * 24 + 1][fate.number(0..2)])).await;
+        self.work_for(SignedDuration::from_hours(
+            [1, 3 * 24 + 1][fate.number(0..2)],
+        ))
+        .await;
         for _ in 0..2 {
             self.answer().await?;
         }
@@ -57,14 +62,24 @@ impl Firm {
             (Role::Member, 0..27) => self.give_verdict().await,
             (Role::Member, 27..32) => self.undo().await,
             (Role::Member, 32..37) => self.say_of_a_document().await,
-            (Role::Member, 37) => {
-                self.app.tell_client(&self.member, self.some_request().await?.id).await.map(drop)
-            }
+            (Role::Member, 37) => self
+                .app
+                .tell_client(&self.member, self.some_request().await?.id)
+                .await
+                .map(drop),
             (Role::Member, _) => self.steer().await,
             (Role::Client, 0..28) => self.answer().await,
             (Role::Client, 28..33) => self.withdraw().await,
-            (Role::Client, 33..36) => self.app.stop_own_reminders(&self.open_link().await?.0).await,
-            (Role::Client, 36..39) => self.app.resume_own_reminders(&self.open_link().await?.0).await,
+            (Role::Client, 33..36) => {
+                self.app
+                    .stop_own_reminders(&self.open_link().await?.0)
+                    .await
+            }
+            (Role::Client, 36..39) => {
+                self.app
+                    .resume_own_reminders(&self.open_link().await?.0)
+                    .await
+            }
             (_, _) => self.excuse().await,
         }
     }
@@ -72,13 +87,22 @@ impl Firm {
     /// Often everything is then accepted, or undone, which shows what the storm has left behind.
     pub async fn finish_reviewing(&self) {
         let fate = &self.outside.fate;
-        self.work_for(SignedDuration::from_hours([0, 30][fate.number(0..2)])).await;
-        for request in self.all_requests().await.values().filter(|request| request.cancelled_at.is_none()) {
+        self.work_for(SignedDuration::from_hours([0, 30][fate.number(0..2)]))
+            .await;
+        for request in self
+            .all_requests()
+            .await
+            .values()
+            .filter(|request| request.cancelled_at.is_none())
+        {
             let undoes = fate.one_in(2);
             let accepts = fate.one_in(2);
             for file in &request.files {
                 if undoes {
-                    self.app.undo_verdict(&self.member, request.id, file.id).await.unwrap();
+                    self.app
+                        .undo_verdict(&self.member, request.id, file.id)
+                        .await
+                        .unwrap();
                 }
                 if accepts && (undoes || file.status() == FileStatus::Pending) {
                     self.accept(request.id, file.id).await.unwrap();
@@ -89,7 +113,9 @@ impl Firm {
 
     async fn give_verdict(&self) -> Result<()> {
         let fate = &self.outside.fate;
-        let (request, file) = self.some_file(|file| file.status() == FileStatus::Pending).await?;
+        let (request, file) = self
+            .some_file(|file| file.status() == FileStatus::Pending)
+            .await?;
         if fate.number(0..5) < 2 {
             return self.accept(request, file).await;
         }
@@ -98,17 +124,44 @@ impl Firm {
             word: fate.word("Remark"),
             is_refusal,
             more_needed: !is_refusal || fate.one_in(2),
-            tell: [Tell::InAMoment, Tell::InAMoment, Tell::AfterReview, Tell::Later][fate.number(0..4)],
+            tell: [
+                Tell::InAMoment,
+                Tell::InAMoment,
+                Tell::AfterReview,
+                Tell::Later,
+            ][fate.number(0..4)],
         };
         self.set_out(Deed::Verdict(Some(demand.clone())));
-        let Demand { word, more_needed, tell, .. } = demand;
+        let Demand {
+            word,
+            more_needed,
+            tell,
+            ..
+        } = demand;
         let judged = if is_refusal {
             self.app
-                .refuse_file(&self.member, request, file, Refusal { reason: &word, more_needed, tell })
+                .refuse_file(
+                    &self.member,
+                    request,
+                    file,
+                    Refusal {
+                        reason: &word,
+                        more_needed,
+                        tell,
+                    },
+                )
                 .await
         } else {
             self.app
-                .accept_file(&self.member, request, file, Acceptance { more_needed: Some(&word), tell })
+                .accept_file(
+                    &self.member,
+                    request,
+                    file,
+                    Acceptance {
+                        more_needed: Some(&word),
+                        tell,
+                    },
+                )
                 .await
         };
         judged.map(drop)
@@ -116,20 +169,33 @@ impl Firm {
 
     async fn accept(&self, request: RequestId, file: FileId) -> Result<()> {
         self.set_out(Deed::Verdict(None));
-        let plainly = Acceptance { more_needed: None, tell: Tell::InAMoment };
-        self.app.accept_file(&self.member, request, file, plainly).await.map(drop)
+        let plainly = Acceptance {
+            more_needed: None,
+            tell: Tell::InAMoment,
+        };
+        self.app
+            .accept_file(&self.member, request, file, plainly)
+            .await
+            .map(drop)
     }
 
     async fn undo(&self) -> Result<()> {
-        let (request, file) = self.some_file(|file| file.status() != FileStatus::Pending).await?;
-        self.app.undo_verdict(&self.member, request, file).await.map(drop)
+        let (request, file) = self
+            .some_file(|file| file.status() != FileStatus::Pending)
+            .await?;
+        self.app
+            .undo_verdict(&self.member, request, file)
+            .await
+            .map(drop)
     }
 
     async fn say_of_a_document(&self) -> Result<()> {
         let Request { id, documents, .. } = self.some_request().await?;
         let document = self.pick(&documents)?.id;
         let said = if self.outside.fate.one_in(2) {
-            self.app.close_document(&self.member, id, document, Closure::Waived).await
+            self.app
+                .close_document(&self.member, id, document, Closure::Waived)
+                .await
         } else {
             self.app.reset_document(&self.member, id, document).await
         };
@@ -140,14 +206,28 @@ impl Firm {
     async fn answer(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
         let document = &request.documents[usize::from(self.outside.fate.one_in(3))];
-        let shown = if self.outside.fate.one_in(2) { request.corrections(document) } else { Vec::new() };
-        self.set_out(Deed::Upload { read: shown.iter().filter_map(|it| it.words).collect() });
-        self.send_file(&holder, request.id, document.id, shown.iter().map(|it| it.at).collect()).await
+        let shown = if self.outside.fate.one_in(2) {
+            request.corrections(document)
+        } else {
+            Vec::new()
+        };
+        self.set_out(Deed::Upload {
+            read: shown.iter().filter_map(|it| it.words).collect(),
+        });
+        self.send_file(
+            &holder,
+            request.id,
+            document.id,
+            shown.iter().map(|it| it.at).collect(),
+        )
+        .await
     }
 
     async fn excuse(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
-        self.app.say_unavailable(&holder, self.pick(&request.documents)?.id, "I lost it").await
+        self.app
+            .say_unavailable(&holder, self.pick(&request.documents)?.id, "I lost it")
+            .await
     }
 
     /// Mostly one that suits, and at times any.

@@ -34,7 +34,9 @@ impl App {
         request: Option<RequestId>,
         arguments: impl Serialize,
     ) -> Result<Reader> {
-        self.pass_gate(agent, tool, request, arguments).await.map(|_| agent.reader())
+        self.pass_gate(agent, tool, request, arguments)
+            .await
+            .map(|_| agent.reader())
     }
 
     /// Gives the yes that the call has used up, if it needed one.
@@ -62,7 +64,17 @@ impl App {
             Tier::Never => return Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await),
             Tier::Ask(_) | Tier::Held => {
                 let arguments = serde_json::to_string(&arguments).map_err(PortError::other)?;
-                self.spend_approval(calls, agent, tool, Action::Call { tool, arguments, request }).await?
+                self.spend_approval(
+                    calls,
+                    agent,
+                    tool,
+                    Action::Call {
+                        tool,
+                        arguments,
+                        request,
+                    },
+                )
+                .await?
             }
         };
         // Waiting for a decision would otherwise fill the trail.
@@ -72,7 +84,10 @@ impl App {
                 agent.actor(),
                 Counted::Calls,
                 None,
-                Event::ToolUsed { tool, about: request },
+                Event::ToolUsed {
+                    tool,
+                    about: request,
+                },
             )
             .await?;
         }
@@ -97,12 +112,16 @@ impl App {
             if asked.is_simulated {
                 return Ok(None);
             }
-            let repeat: Slot<ApprovalId> =
-                self.get(self.repeat_key(agent.scope(), agent.key.id, &submission.action)).await?;
+            let repeat: Slot<ApprovalId> = self
+                .get(self.repeat_key(agent.scope(), agent.key.id, &submission.action))
+                .await?;
             match asked.approval.state {
                 State::Approved(_) if repeat.value == Some(asked.approval.id) => {
-                    let covered =
-                        Limit { name: "calls on a yes", attempts: calls, window: LONGER_THAN_A_YES };
+                    let covered = Limit {
+                        name: "calls on a yes",
+                        attempts: calls,
+                        window: LONGER_THAN_A_YES,
+                    };
                     let made = self.window(covered, asked.approval.id).await?;
                     let mut change = self.change();
                     if covered.left_in(&made) > 1 {
@@ -111,17 +130,25 @@ impl App {
                     } else {
                         change.remove(&repeat);
                     }
-                    change
-                        .commit()
-                        .await
-                        .map(|()| Some(Spent { repeat: repeat.key, approval: asked.approval.id }))
+                    change.commit().await.map(|()| {
+                        Some(Spent {
+                            repeat: repeat.key,
+                            approval: asked.approval.id,
+                        })
+                    })
                 }
                 State::Approved(_) => Err(Error::Conflict),
                 _ => {
-                    let review_url = self.url.to(format_args!("/approvals/{}", asked.approval.id));
-                    let next_step =
-                        asked.approval.next_step(&review_url, &agent.workspace.settings.approvals);
-                    Err(Error::AwaitsApproval { approval: asked.approval.id, next_step })
+                    let review_url = self
+                        .url
+                        .to(format_args!("/approvals/{}", asked.approval.id));
+                    let next_step = asked
+                        .approval
+                        .next_step(&review_url, &agent.workspace.settings.approvals);
+                    Err(Error::AwaitsApproval {
+                        approval: asked.approval.id,
+                        next_step,
+                    })
                 }
             }
         })

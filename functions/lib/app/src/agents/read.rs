@@ -60,12 +60,26 @@ impl App {
     }
 
     pub async fn agent_request(&self, agent: &Agent, id: RequestId) -> Result<RequestState> {
-        self.request_state(&self.permit(agent, Tool::GetRequest, Some(id), id).await?, id).await
+        self.request_state(
+            &self.permit(agent, Tool::GetRequest, Some(id), id).await?,
+            id,
+        )
+        .await
     }
 
-    pub async fn agent_requests(&self, agent: &Agent, query: ListQuery<'_>) -> Result<Page<Summary>> {
+    pub async fn agent_requests(
+        &self,
+        agent: &Agent,
+        query: ListQuery<'_>,
+    ) -> Result<Page<Summary>> {
         let arguments = (query.category.name(), query.search, query.cursor);
-        self.requests(&self.permit(agent, Tool::ListRequests, None, arguments).await?, query).await
+        self.requests(
+            &self
+                .permit(agent, Tool::ListRequests, None, arguments)
+                .await?,
+            query,
+        )
+        .await
     }
 
     /// With `as_link`, the zip is built into storage even where it could be streamed.
@@ -76,7 +90,9 @@ impl App {
         with_refused: bool,
         as_link: bool,
     ) -> Result<Download> {
-        let spent = self.pass_gate(agent, Tool::DownloadDocuments, Some(id), (id, with_refused)).await?;
+        let spent = self
+            .pass_gate(agent, Tool::DownloadDocuments, Some(id), (id, with_refused))
+            .await?;
         let reader = agent.reader();
         let name = archive::zip_name(&self.request_or_dry_run(agent.scope(), id).await?);
         let archive = match (is_simulated(id.0), as_link) {
@@ -101,12 +117,16 @@ impl App {
         message: &str,
     ) -> Result<Replacement> {
         let message = text::paragraphs(message, text::MAX_MESSAGE).in_field("message")?;
-        self.permit(agent, Tool::RequestReplacement, Some(id), (id, &message)).await?;
+        self.permit(agent, Tool::RequestReplacement, Some(id), (id, &message))
+            .await?;
         let scope = agent.scope();
         let remark = message.as_ref().map(|message| self.secret.digest(message));
         if agent.key.is_test || is_simulated(id.0) {
             let mut request = self.request_or_dry_run(scope, id).await?;
-            return Ok(Replacement { restarted: request.request_replacement(remark, self.now())?, request });
+            return Ok(Replacement {
+                restarted: request.request_replacement(remark, self.now())?,
+                request,
+            });
         }
         self.retrying(|| async {
             let loaded = self.load(scope, id).await?;
@@ -117,7 +137,10 @@ impl App {
                 change.put(scope.remark(id, digest), message);
             }
             change.save(scope, agent.actor(), Some(&loaded), &mut request);
-            change.commit().await.map(|()| Replacement { request, restarted })
+            change
+                .commit()
+                .await
+                .map(|()| Replacement { request, restarted })
         })
         .await
     }
@@ -133,7 +156,12 @@ impl App {
     }
 
     /// Waits up to so many seconds for a decision, so that an agent can go on the moment that there is one.
-    pub async fn agent_approval(&self, agent: &Agent, id: ApprovalId, wait_seconds: u32) -> Result<Approval> {
+    pub async fn agent_approval(
+        &self,
+        agent: &Agent,
+        id: ApprovalId,
+        wait_seconds: u32,
+    ) -> Result<Approval> {
         if is_simulated(id.0) {
             return self.dry_run(agent.scope(), id.0).await;
         }
@@ -154,20 +182,37 @@ impl App {
         source_ref: &str,
         cursor: Option<&str>,
     ) -> Result<Page<Approval>> {
-        self.permit(agent, Tool::ListProposals, None, (source_ref, cursor)).await?;
+        self.permit(agent, Tool::ListProposals, None, (source_ref, cursor))
+            .await?;
         let scope = agent.scope();
         let (ids, next_cursor): (Vec<_>, _) = match text::single_spaced(source_ref) {
             none if none.is_empty() => {
-                let page = self.page::<Stub>(scope.approvals().page(cursor, PROPOSALS_PAGE)?).await?;
+                let page = self
+                    .page::<Stub>(scope.approvals().page(cursor, PROPOSALS_PAGE)?)
+                    .await?;
                 (
-                    page.items.iter().filter(|stub| stub.key == agent.key.id).map(|stub| stub.id).collect(),
+                    page.items
+                        .iter()
+                        .filter(|stub| stub.key == agent.key.id)
+                        .map(|stub| stub.id)
+                        .collect(),
                     page.next_cursor,
                 )
             }
-            source => (self.source_slot(scope, &source).await?.value.into_iter().collect(), None),
+            source => (
+                self.source_slot(scope, &source)
+                    .await?
+                    .value
+                    .into_iter()
+                    .collect(),
+                None,
+            ),
         };
-        let items =
-            try_join_all(ids.into_iter().map(|id| self.listed_approval(&agent.workspace, id))).await?;
+        let items = try_join_all(
+            ids.into_iter()
+                .map(|id| self.listed_approval(&agent.workspace, id)),
+        )
+        .await?;
         Ok(Page { items, next_cursor })
     }
 
@@ -177,29 +222,58 @@ impl App {
         search: &str,
         cursor: Option<&str>,
     ) -> Result<Page<Client>> {
-        self.clients(&self.permit(agent, Tool::FindClients, None, (search, cursor)).await?, search, cursor)
-            .await
+        self.clients(
+            &self
+                .permit(agent, Tool::FindClients, None, (search, cursor))
+                .await?,
+            search,
+            cursor,
+        )
+        .await
     }
 
     pub async fn agent_templates(&self, agent: &Agent) -> Result<Vec<Template>> {
-        self.templates(&self.permit(agent, Tool::ListTemplates, None, ()).await?).await
+        self.templates(&self.permit(agent, Tool::ListTemplates, None, ()).await?)
+            .await
     }
 
     /// A test key stores it too, since a dry run must be able to name it. It reaches nobody.
-    pub async fn agent_attachment(&self, agent: &Agent, name: &str, bytes: Vec<u8>) -> Result<Attachment> {
+    pub async fn agent_attachment(
+        &self,
+        agent: &Agent,
+        name: &str,
+        bytes: Vec<u8>,
+    ) -> Result<Attachment> {
         let described = self.describe_attachment(agent.scope(), name, &bytes)?;
-        self.permit(agent, Tool::UploadAttachment, None, (&described.name, &described.content.sha256))
-            .await?;
-        self.store_attachment(agent.scope(), agent.actor(), name, bytes).await
+        self.permit(
+            agent,
+            Tool::UploadAttachment,
+            None,
+            (&described.name, &described.content.sha256),
+        )
+        .await?;
+        self.store_attachment(agent.scope(), agent.actor(), name, bytes)
+            .await
     }
 
-    pub async fn agent_draft(&self, agent: &Agent, form: &RequestForm, key: IdempotencyKey) -> Result<Draft> {
+    pub async fn agent_draft(
+        &self,
+        agent: &Agent,
+        form: &RequestForm,
+        key: IdempotencyKey,
+    ) -> Result<Draft> {
         self.permit(agent, Tool::SaveDraft, None, form).await?;
         if agent.key.is_test {
-            return Ok(Draft { id: self.new_id(), form: form.clone(), saved_at: self.now(), corrects: None });
+            return Ok(Draft {
+                id: self.new_id(),
+                form: form.clone(),
+                saved_at: self.now(),
+                corrects: None,
+            });
         }
         // A broken call is made again under a new id, so the form itself is the key.
         let key = IdempotencyKey(key.0.or_else(|| Some(self.secret.digest(form))));
-        self.store_draft(agent.scope(), agent.actor(), form, &key).await
+        self.store_draft(agent.scope(), agent.actor(), form, &key)
+            .await
     }
 }

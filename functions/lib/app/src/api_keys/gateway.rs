@@ -22,14 +22,31 @@ impl Worker {
     /// Plans, once, to swap each key that 0.1.0 gave the gateway for its digest.
     pub async fn replace_readable_keys(&self) -> Result<()> {
         let app = &self.app;
-        if app.get::<Timestamp>(keys::key_digests()).await?.value.is_some() {
+        if app
+            .get::<Timestamp>(keys::key_digests())
+            .await?
+            .value
+            .is_some()
+        {
             return Ok(());
         }
-        for scope in app.all::<WorkspaceId>(keys::directory()).await?.into_iter().map(Scope) {
+        for scope in app
+            .all::<WorkspaceId>(keys::directory())
+            .await?
+            .into_iter()
+            .map(Scope)
+        {
             for key in app.all::<ApiKey>(scope.keys()).await? {
                 if matches!(key.gateway, Gateway::Registered { .. }) && key.revoked_at.is_none() {
                     let mut change = app.change();
-                    change.enqueue(scope, Job::RegisterKey { key: key.id, nonce: None }, change.now);
+                    change.enqueue(
+                        scope,
+                        Job::RegisterKey {
+                            key: key.id,
+                            nonce: None,
+                        },
+                        change.now,
+                    );
                     change.commit().await?;
                 }
             }
@@ -43,9 +60,9 @@ impl Worker {
     pub(crate) async fn register_key(&self, scope: Scope, id: KeyId) -> Result<Option<Timestamp>> {
         let key: ApiKey = self.app.fetch(scope.key(id)).await?;
         let gateway = match key.gateway {
-            Gateway::None | Gateway::Activating => {
-                Gateway::Metered { id: self.metering()?.register(id, &key.secret_hash).await? }
-            }
+            Gateway::None | Gateway::Activating => Gateway::Metered {
+                id: self.metering()?.register(id, &key.secret_hash).await?,
+            },
             Gateway::Registered { id: readable } => Gateway::Replacing {
                 id: self.metering()?.register(id, &key.secret_hash).await?,
                 readable,
@@ -58,16 +75,30 @@ impl Worker {
             unchanged => unchanged,
         };
         // It may have been revoked before it had an id to be removed by.
-        if self.app.retrying(|| self.note_gateway(scope, id, &gateway)).await?.revoked_at.is_some() {
+        if self
+            .app
+            .retrying(|| self.note_gateway(scope, id, &gateway))
+            .await?
+            .revoked_at
+            .is_some()
+        {
             return self.retire_key(scope, id).await.map(|()| None);
         }
-        Ok(if let Gateway::Replacing { at, .. } = gateway { Some(at) } else { None })
+        Ok(if let Gateway::Replacing { at, .. } = gateway {
+            Some(at)
+        } else {
+            None
+        })
     }
 
     pub(crate) async fn retire_key(&self, scope: Scope, id: KeyId) -> Result<()> {
-        let (workspace, key): (Workspace, ApiKey) =
-            futures::try_join!(self.app.fetch(scope.workspace()), self.app.fetch(scope.key(id)))?;
-        self.app.end_proposals_of(&workspace, Actor::System, id).await?;
+        let (workspace, key): (Workspace, ApiKey) = futures::try_join!(
+            self.app.fetch(scope.workspace()),
+            self.app.fetch(scope.key(id))
+        )?;
+        self.app
+            .end_proposals_of(&workspace, Actor::System, id)
+            .await?;
         for id in key.gateway.ids() {
             self.metering()?.remove(id).await?;
         }
@@ -76,16 +107,26 @@ impl Worker {
 
     async fn note_gateway(&self, scope: Scope, id: KeyId, gateway: &Gateway) -> Result<ApiKey> {
         let slot: Slot<ApiKey> = self.app.get(scope.key(id)).await?;
-        let key = ApiKey { gateway: gateway.clone(), ..slot.found()?.clone() };
+        let key = ApiKey {
+            gateway: gateway.clone(),
+            ..slot.found()?.clone()
+        };
         let mut change = self.app.change();
         change.write(&slot, &key);
         if slot.found()?.gateway == Gateway::Activating {
-            change.audit(scope, Actor::System, None, vec![Event::KeyActivated { key_id: id }]);
+            change.audit(
+                scope,
+                Actor::System,
+                None,
+                vec![Event::KeyActivated { key_id: id }],
+            );
         }
         change.commit().await.map(|()| key)
     }
 
     fn metering(&self) -> Result<&dyn Metering, PortError> {
-        self.metering.as_deref().ok_or_else(|| PortError::other("no gateway is set"))
+        self.metering
+            .as_deref()
+            .ok_or_else(|| PortError::other("no gateway is set"))
     }
 }

@@ -56,19 +56,43 @@ pub struct StandingForm {
 }
 
 impl App {
-    pub async fn issue_key(&self, who: &SignedIn, new: &NewKey, once: &IdempotencyKey) -> Result<Issued> {
-        let name =
-            text::required(text::line(&new.name, text::MAX_NAME), "Name the key after what will use it.")
-                .in_field("name")?;
+    pub async fn issue_key(
+        &self,
+        who: &SignedIn,
+        new: &NewKey,
+        once: &IdempotencyKey,
+    ) -> Result<Issued> {
+        let name = text::required(
+            text::line(&new.name, text::MAX_NAME),
+            "Name the key after what will use it.",
+        )
+        .in_field("name")?;
         let scope = who.scope();
         let expires_at = self.end_of(who, &new.last_day)?;
-        if self.keys(who).await?.iter().filter(|key| key.is_live(self.now())).count() >= MAX_LIVE_KEYS {
+        if self
+            .keys(who)
+            .await?
+            .iter()
+            .filter(|key| key.is_live(self.now()))
+            .count()
+            >= MAX_LIVE_KEYS
+        {
             return Err(Violation::TooManyKeys.into());
         }
         self.retrying(|| async {
-            let once = self.once(scope, who.actor(), once, ("key", &name, new.kind, &new.controls)).await?;
+            let once = self
+                .once(
+                    scope,
+                    who.actor(),
+                    once,
+                    ("key", &name, new.kind, &new.controls),
+                )
+                .await?;
             if let Some(id) = once.created_before() {
-                return Ok(Issued { key: self.key(who, id).await?, secret: None });
+                return Ok(Issued {
+                    key: self.key(who, id).await?,
+                    secret: None,
+                });
             }
             let id = self.new_id();
             let nonce = Uuid::from_bytes(self.random_bytes());
@@ -87,15 +111,34 @@ impl App {
                 expires_at,
                 revoked_at: None,
                 last_used_at: None,
-                gateway: if self.meters_keys { Gateway::Activating } else { Gateway::None },
+                gateway: if self.meters_keys {
+                    Gateway::Activating
+                } else {
+                    Gateway::None
+                },
             };
             if self.meters_keys {
-                change.enqueue(scope, Job::RegisterKey { key: id, nonce: None }, change.now);
+                change.enqueue(
+                    scope,
+                    Job::RegisterKey {
+                        key: id,
+                        nonce: None,
+                    },
+                    change.now,
+                );
             }
             change.remember(&once, id.0);
             change.put(scope.key(id), &key);
-            change.audit(scope, who.actor(), None, vec![Event::KeyIssued { key_id: id }]);
-            change.commit().await.map(|()| Issued { key, secret: Some(secret) })
+            change.audit(
+                scope,
+                who.actor(),
+                None,
+                vec![Event::KeyIssued { key_id: id }],
+            );
+            change.commit().await.map(|()| Issued {
+                key,
+                secret: Some(secret),
+            })
         })
         .await
     }
@@ -121,7 +164,8 @@ impl App {
         seen: Option<&str>,
     ) -> Result<ApiKey> {
         if self.key(who, id).await?.member != who.member().id {
-            self.require_owner(who, "change another member's key").await?;
+            self.require_owner(who, "change another member's key")
+                .await?;
         }
         let saved = self.edit_key(who.scope(), who.actor(), id, |key| {
             ensure_current(&key.controls, &controls, seen)?;
@@ -138,17 +182,26 @@ impl App {
         id: KeyId,
         form: Option<StandingForm>,
     ) -> Result<ApiKey> {
-        self.require_owner(who, "change a standing permission").await?;
-        let standing = form.as_ref().map(|form| self.standing(who, form)).transpose()?;
+        self.require_owner(who, "change a standing permission")
+            .await?;
+        let standing = form
+            .as_ref()
+            .map(|form| self.standing(who, form))
+            .transpose()?;
         let tools = form.and_then(|form| form.tools);
         self.edit_key(who.scope(), who.actor(), id, |key| {
             let Some(granted) = &standing else {
                 key.standing = None;
                 return Ok(vec![Event::StandingWithdrawn { key_id: id }]);
             };
-            let mut events =
-                vec![Event::StandingGranted { key_id: id, per_day: granted.per_day, until: granted.until }];
-            let controls = key.controls.covering(&tools.clone().unwrap_or_else(|| key.usual_cover()));
+            let mut events = vec![Event::StandingGranted {
+                key_id: id,
+                per_day: granted.per_day,
+                until: granted.until,
+            }];
+            let controls = key
+                .controls
+                .covering(&tools.clone().unwrap_or_else(|| key.usual_cover()));
             events.extend((controls != key.controls).then_some(Event::KeyChanged { key_id: id }));
             key.controls = controls;
             key.standing = Some(granted.clone());
@@ -157,13 +210,24 @@ impl App {
         .await
     }
 
-    pub(crate) async fn end_key(&self, workspace: &Workspace, actor: Actor, id: KeyId) -> Result<()> {
+    pub(crate) async fn end_key(
+        &self,
+        workspace: &Workspace,
+        actor: Actor,
+        id: KeyId,
+    ) -> Result<()> {
         let scope = Scope(workspace.id);
         self.retrying(|| async {
             let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
             let mut change = self.change();
             if slot.found()?.revoked_at.is_none() {
-                change.write(&slot, &ApiKey { revoked_at: Some(change.now), ..slot.found()?.clone() });
+                change.write(
+                    &slot,
+                    &ApiKey {
+                        revoked_at: Some(change.now),
+                        ..slot.found()?.clone()
+                    },
+                );
                 change.enqueue(scope, Job::RetireKey { key: id }, change.now);
                 change.audit(scope, actor, None, vec![Event::KeyRevoked { key_id: id }]);
             }

@@ -69,29 +69,40 @@ impl App {
         let hours = &who.workspace().settings.hours;
         let span = hours.end_of(month.first_of_month().yesterday().unwrap_or(month))
             ..hours.end_of(month.last_of_month());
-        let (keys, stubs) =
-            futures::try_join!(self.keys(who), self.all::<Stub>(scope.approvals_within(span.clone())))?;
+        let (keys, stubs) = futures::try_join!(
+            self.keys(who),
+            self.all::<Stub>(scope.approvals_within(span.clone()))
+        )?;
         let review = async |key: ApiKey| {
             let tally = |counted| self.tally_of(scope, Actor::Key(key.id), counted, month);
             let (ran, denied) = futures::try_join!(tally(Counted::Calls), tally(Counted::Denials))?;
             let own: Vec<_> = stubs.iter().filter(|stub| stub.key == key.id).collect();
             let mut review = KeyMonth::new(key, ran, denied, &own, hours);
-            review.proposals =
-                self.approvals_by_id(who, own.iter().take(PROPOSALS_SHOWN).map(|stub| stub.id)).await?;
+            review.proposals = self
+                .approvals_by_id(who, own.iter().take(PROPOSALS_SHOWN).map(|stub| stub.id))
+                .await?;
             self.count_mails(who, &mut review, &own).await?;
             self.count_calls(who, &mut review, span.clone()).await?;
             Ok::<_, Error>(review)
         };
         let mut months = try_join_all(keys.into_iter().map(review)).await?;
         months.retain(|month| {
-            month.key.is_live(self.now()) || month.ran.total + month.denied.total > 0 || month.proposed > 0
+            month.key.is_live(self.now())
+                || month.ran.total + month.denied.total > 0
+                || month.proposed > 0
         });
         Ok(months)
     }
 
-    async fn count_mails(&self, who: &SignedIn, review: &mut KeyMonth, stubs: &[&Stub]) -> Result<()> {
-        for stub in
-            stubs.iter().filter(|stub| stub.status == ApprovalStatus::Approved && stub.tool.mails_a_client())
+    async fn count_mails(
+        &self,
+        who: &SignedIn,
+        review: &mut KeyMonth,
+        stubs: &[&Stub],
+    ) -> Result<()> {
+        for stub in stubs
+            .iter()
+            .filter(|stub| stub.status == ApprovalStatus::Approved && stub.tool.mails_a_client())
         {
             let mails = match stub.mails {
                 // 0.1.0 did not count them.
@@ -107,8 +118,16 @@ impl App {
         Ok(())
     }
 
-    async fn count_calls(&self, who: &SignedIn, review: &mut KeyMonth, span: Range<Timestamp>) -> Result<()> {
-        let activity = who.scope().key_activity_within(review.key.id, span).page(None, CALLS_READ)?;
+    async fn count_calls(
+        &self,
+        who: &SignedIn,
+        review: &mut KeyMonth,
+        span: Range<Timestamp>,
+    ) -> Result<()> {
+        let activity = who
+            .scope()
+            .key_activity_within(review.key.id, span)
+            .page(None, CALLS_READ)?;
         let commits = self.page::<Vec<AuditEvent>>(activity).await?;
         review.has_earlier_calls = commits.next_cursor.is_some();
         let mut by_tool = BTreeMap::<Tool, (usize, BTreeSet<RequestId>)>::new();
@@ -122,7 +141,9 @@ impl App {
             }
         }
         for (tool, (calls, named)) in by_tool {
-            review.calls.insert(tool, (calls, self.summaries(who, named).await?));
+            review
+                .calls
+                .insert(tool, (calls, self.summaries(who, named).await?));
         }
         Ok(())
     }
@@ -131,7 +152,8 @@ impl App {
 impl KeyMonth {
     fn new(key: ApiKey, ran: Tally, denied: Tally, stubs: &[&Stub], hours: &WorkingHours) -> Self {
         let count = |is: &dyn Fn(&Stub) -> bool| stubs.iter().filter(|stub| is(stub)).count();
-        let is_approved = |stub: &Stub| stub.status == ApprovalStatus::Approved && stub.decided_at.is_some();
+        let is_approved =
+            |stub: &Stub| stub.status == ApprovalStatus::Approved && stub.decided_at.is_some();
         let is_promoted = |stub: &Stub| {
             let never_eligible = [
                 Concern::NoStandingPermission,
@@ -140,10 +162,16 @@ impl KeyMonth {
                 Concern::Batch,
                 Concern::OwnWords,
             ];
-            !stub.concerns.is_empty() && !stub.concerns.iter().any(|concern| never_eligible.contains(concern))
+            !stub.concerns.is_empty()
+                && !stub
+                    .concerns
+                    .iter()
+                    .any(|concern| never_eligible.contains(concern))
         };
-        let mut waits: Vec<_> =
-            stubs.iter().filter_map(|stub| Some(stub.decided_at?.duration_since(stub.created_at))).collect();
+        let mut waits: Vec<_> = stubs
+            .iter()
+            .filter_map(|stub| Some(stub.decided_at?.duration_since(stub.created_at)))
+            .collect();
         waits.sort();
         Self {
             held: count(&|stub| stub.was_held),
@@ -155,7 +183,10 @@ impl KeyMonth {
             looks_rubber_stamped: looks_rubber_stamped(
                 stubs.iter().copied().filter(|stub| is_approved(stub)),
             ),
-            saving: saving(stubs.iter().copied().filter(|stub| is_approved(stub)), hours),
+            saving: saving(
+                stubs.iter().copied().filter(|stub| is_approved(stub)),
+                hours,
+            ),
             mails_approved: 0,
             mails_unattended: 0,
             proposals: Vec::new(),
@@ -171,10 +202,16 @@ impl KeyMonth {
 
 /// Most yeses came within moments of the proposal, or of the yes before.
 fn looks_rubber_stamped<'a>(approved: impl Iterator<Item = &'a Stub>) -> bool {
-    let mut times: Vec<_> = approved.filter_map(|stub| Some((stub.decided_at?, stub.created_at))).collect();
+    let mut times: Vec<_> = approved
+        .filter_map(|stub| Some((stub.decided_at?, stub.created_at)))
+        .collect();
     times.sort();
     let began_reading = |position: usize| {
-        times[position].1.max(position.checked_sub(1).map_or(times[0].1, |last| times[last].0))
+        times[position].1.max(
+            position
+                .checked_sub(1)
+                .map_or(times[0].1, |last| times[last].0),
+        )
     };
     let quick = (0..times.len())
         .filter(|&position| times[position].0.duration_since(began_reading(position)) < TOO_QUICK);
@@ -182,15 +219,24 @@ fn looks_rubber_stamped<'a>(approved: impl Iterator<Item = &'a Stub>) -> bool {
 }
 
 fn saving<'a>(approved: impl Iterator<Item = &'a Stub>, hours: &WorkingHours) -> Option<Saving> {
-    let about_the_key = [Concern::NoStandingPermission, Concern::OverDailyLimit, Concern::ToolAsks];
+    let about_the_key = [
+        Concern::NoStandingPermission,
+        Concern::OverDailyLimit,
+        Concern::ToolAsks,
+    ];
     let mut mails_by_day = HashMap::<Date, usize>::new();
     let mut taps = 0;
     for stub in approved.filter(|stub| {
         // A row without its count is from 0.1.0, which did not tell an agent's words from a member's.
         stub.mails > 0 && stub.concerns.iter().all(|why| about_the_key.contains(why))
     }) {
-        *mails_by_day.entry(hours.date_at(stub.created_at)).or_default() += stub.mails;
+        *mails_by_day
+            .entry(hours.date_at(stub.created_at))
+            .or_default() += stub.mails;
         taps += 1;
     }
-    Some(Saving { per_day: *mails_by_day.values().max()?, taps })
+    Some(Saving {
+        per_day: *mails_by_day.values().max()?,
+        taps,
+    })
 }

@@ -37,7 +37,10 @@ impl App {
         }
         let scope = Scope(workspace.id);
         let today = workspace.settings.hours.date_at(self.now());
-        let ticked = approval.action.without(approval.left_out()).ok_or(Violation::NoRowsChosen)?;
+        let ticked = approval
+            .action
+            .without(approval.left_out())
+            .ok_or(Violation::NoRowsChosen)?;
         let mut change = match ticked {
             _ if !key.found()?.is_live(self.now()) => {
                 approval.state = State::Superseded(Succession::KeyEnded);
@@ -55,7 +58,13 @@ impl App {
                 let mut change = self.change();
                 change.send(
                     scope,
-                    Dispatch { id, spec: *spec, address: &address, actor, approval: Some(approval.id) },
+                    Dispatch {
+                        id,
+                        spec: *spec,
+                        address: &address,
+                        actor,
+                        approval: Some(approval.id),
+                    },
                 );
                 change
             }
@@ -63,7 +72,8 @@ impl App {
                 if batch.specs().any(|spec| spec.deadline < today) {
                     return Err(Violation::DeadlinePassed.into());
                 }
-                self.ensure_room_for_requests(scope, batch.rows.len()).await?;
+                self.ensure_room_for_requests(scope, batch.rows.len())
+                    .await?;
                 let mut change = self.change();
                 change.begin_bulk(
                     scope,
@@ -89,7 +99,13 @@ impl App {
             }
             Action::SendReminders { .. } => {
                 let mut change = self.change();
-                change.enqueue(scope, Job::Remind { approval: approval.id }, change.now);
+                change.enqueue(
+                    scope,
+                    Job::Remind {
+                        approval: approval.id,
+                    },
+                    change.now,
+                );
                 change
             }
             Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => self.change(),

@@ -45,11 +45,14 @@ impl Outlook {
             client_wants_quiet: has(|caution| *caution == Caution::RemindersStopped),
             ..Reach::default()
         };
-        let (Action::SendRequest { spec, .. }, Some(address)) = (action, &self.address) else { return reach };
+        let (Action::SendRequest { spec, .. }, Some(address)) = (action, &self.address) else {
+            return reach;
+        };
         let record = address.record();
         // The greeting holds the name, so it too must be as the firm wrote it.
-        let has_firms_name =
-            record.client(&spec.recipient).is_some_and(|client| client.recipient == spec.recipient);
+        let has_firms_name = record
+            .client(&spec.recipient)
+            .is_some_and(|client| client.recipient == spec.recipient);
         Reach {
             is_known_client: record.knows(&spec.recipient),
             has_own_words: follows.is_none() || !has_firms_name,
@@ -62,39 +65,69 @@ impl Outlook {
 impl App {
     pub(crate) async fn outlook(&self, scope: Scope, action: &Action) -> Result<Outlook> {
         let cautions = match action {
-            Action::SendRequest { request, spec } => return self.spec_outlook(scope, *request, spec).await,
+            Action::SendRequest { request, spec } => {
+                return self.spec_outlook(scope, *request, spec).await;
+            }
             Action::SendBatch(batch) => self.batch_cautions(scope, batch).await?,
             Action::SendMessage { request, .. } => {
-                let is_stopped =
-                    if_there(self.read_request(scope, *request).await)?.is_some_and(|it| it.wants_quiet());
+                let is_stopped = if_there(self.read_request(scope, *request).await)?
+                    .is_some_and(|it| it.wants_quiet());
                 Vec::from_iter(is_stopped.then_some((*request, Caution::RemindersStopped)))
             }
             Action::SendReminders { requests, .. } => {
-                let obstacles =
-                    in_turn(requests.iter().map(|&id| self.obstacle(scope, id)).collect()).await?;
+                let obstacles = in_turn(
+                    requests
+                        .iter()
+                        .map(|&id| self.obstacle(scope, id))
+                        .collect(),
+                )
+                .await?;
                 let rows = requests.iter().zip(obstacles);
-                rows.filter_map(|(&id, obstacle)| Some((id, Caution::NotReminded(obstacle?)))).collect()
+                rows.filter_map(|(&id, obstacle)| Some((id, Caution::NotReminded(obstacle?))))
+                    .collect()
             }
             Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => Vec::new(),
         };
-        Ok(Outlook { cautions, address: None })
+        Ok(Outlook {
+            cautions,
+            address: None,
+        })
     }
 
-    pub(super) async fn open_requests_of(&self, scope: Scope, client: ClientId) -> Result<Vec<Request>> {
-        let latest = Range { limit: LATEST_REQUESTS, ..scope.client_requests(client) };
+    pub(super) async fn open_requests_of(
+        &self,
+        scope: Scope,
+        client: ClientId,
+    ) -> Result<Vec<Request>> {
+        let latest = Range {
+            limit: LATEST_REQUESTS,
+            ..scope.client_requests(client)
+        };
         let ids = self.page::<RequestId>(latest).await?.items;
-        let open = in_turn(ids.into_iter().map(|id| self.request_if_open(scope, id)).collect()).await?;
+        let open = in_turn(
+            ids.into_iter()
+                .map(|id| self.request_if_open(scope, id))
+                .collect(),
+        )
+        .await?;
         Ok(open.into_iter().flatten().collect())
     }
 
     async fn request_if_open(&self, scope: Scope, id: RequestId) -> Result<Option<Request>> {
         match self.get::<Summary>(scope.summary(id)).await?.value {
-            Some(summary) if summary.status == Status::Open => if_there(self.read_request(scope, id).await),
+            Some(summary) if summary.status == Status::Open => {
+                if_there(self.read_request(scope, id).await)
+            }
             _ => Ok(None),
         }
     }
 
-    async fn spec_outlook(&self, scope: Scope, request: RequestId, spec: &RequestSpec) -> Result<Outlook> {
+    async fn spec_outlook(
+        &self,
+        scope: Scope,
+        request: RequestId,
+        spec: &RequestSpec,
+    ) -> Result<Outlook> {
         let email = &spec.recipient.email;
         let address = self.address(scope, email).await?;
         let record = address.record();
@@ -103,29 +136,63 @@ impl App {
             cautions.extend(self.near_match(scope, &spec.recipient).await?);
             cautions.push(Caution::NewAddress(email.clone()));
         }
-        cautions.extend(record.suppressed.map(|_| Caution::Undeliverable(email.clone())));
+        cautions.extend(
+            record
+                .suppressed
+                .map(|_| Caution::Undeliverable(email.clone())),
+        );
         if let Some(client) = record.client(&spec.recipient) {
             let open = self.open_requests_of(scope, client.id).await?;
-            cautions.extend(open.iter().find_map(|other| Caution::similar_open(spec, other)));
-            cautions.extend(open.iter().any(Request::wants_quiet).then_some(Caution::RemindersStopped));
+            cautions.extend(
+                open.iter()
+                    .find_map(|other| Caution::similar_open(spec, other)),
+            );
+            cautions.extend(
+                open.iter()
+                    .any(Request::wants_quiet)
+                    .then_some(Caution::RemindersStopped),
+            );
         }
         for copied in spec.cc.iter().chain(&spec.bcc) {
             if !self.address(scope, copied).await?.record().written_to {
                 cautions.push(Caution::NewAddress(copied.clone()));
             }
         }
-        let cautions = cautions.into_iter().map(|caution| (request, caution)).collect();
-        Ok(Outlook { cautions, address: Some(address) })
+        let cautions = cautions
+            .into_iter()
+            .map(|caution| (request, caution))
+            .collect();
+        Ok(Outlook {
+            cautions,
+            address: Some(address),
+        })
     }
 
-    async fn batch_cautions(&self, scope: Scope, batch: &Batch) -> Result<Vec<(RequestId, Caution)>> {
+    async fn batch_cautions(
+        &self,
+        scope: Scope,
+        batch: &Batch,
+    ) -> Result<Vec<(RequestId, Caution)>> {
         let specs: Vec<_> = batch.specs().collect();
-        let lookups =
-            batch.rows.iter().zip(&specs).map(|(row, spec)| self.spec_outlook(scope, row.request, spec));
+        let lookups = batch
+            .rows
+            .iter()
+            .zip(&specs)
+            .map(|(row, spec)| self.spec_outlook(scope, row.request, spec));
         let lookups = lookups.collect();
-        let mut cautions: Vec<_> = in_turn(lookups).await?.into_iter().flat_map(|row| row.cautions).collect();
+        let mut cautions: Vec<_> = in_turn(lookups)
+            .await?
+            .into_iter()
+            .flat_map(|row| row.cautions)
+            .collect();
         for row in &batch.rows {
-            if batch.rows.iter().filter(|other| other.recipient == row.recipient).count() > 1 {
+            if batch
+                .rows
+                .iter()
+                .filter(|other| other.recipient == row.recipient)
+                .count()
+                > 1
+            {
                 cautions.push((row.request, Caution::Repeated));
             }
         }
@@ -134,17 +201,28 @@ impl App {
 
     /// A slip spoils one word, so the client who was meant is found by another, or by a word's start.
     async fn near_match(&self, scope: Scope, new: &Recipient) -> Result<Option<Caution>> {
-        let mut starts = search::words(&format!("{} {}", new.name.as_deref().unwrap_or_default(), new.email));
+        let mut starts = search::words(&format!(
+            "{} {}",
+            new.name.as_deref().unwrap_or_default(),
+            new.email
+        ));
         starts.pop();
         starts.iter_mut().for_each(|word| word.truncate(3));
         starts.sort();
         starts.dedup();
-        let look_up =
-            |start: &String| self.page::<Client>(Range { limit: CANDIDATES, ..scope.client_search(start) });
+        let look_up = |start: &String| {
+            self.page::<Client>(Range {
+                limit: CANDIDATES,
+                ..scope.client_search(start)
+            })
+        };
         let pages = try_join_all(starts.iter().take(6).map(look_up)).await?;
         Ok(Caution::near_match(
             new,
-            pages.iter().flat_map(|page| &page.items).map(|client| &client.recipient),
+            pages
+                .iter()
+                .flat_map(|page| &page.items)
+                .map(|client| &client.recipient),
         ))
     }
 }

@@ -49,34 +49,61 @@ impl App {
     }
 
     /// Those that wait or are held, riskiest first.
-    pub async fn open_approvals(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Approval>> {
-        let mut page = self.approvals_in(who, who.scope().open_approvals().page(cursor, PAGE)?).await?;
+    pub async fn open_approvals(
+        &self,
+        who: &SignedIn,
+        cursor: Option<&str>,
+    ) -> Result<Page<Approval>> {
+        let mut page = self
+            .approvals_in(who, who.scope().open_approvals().page(cursor, PAGE)?)
+            .await?;
         if cursor.is_none() && page.next_cursor.is_some() {
             // Held mail ranks as the least risky, and is the one thing here that goes if nobody looks.
             let mut held: Vec<Stub> = self.all(who.scope().open_approvals()).await?;
             held.retain(|stub| {
-                stub.status == ApprovalStatus::Held && page.items.iter().all(|shown| shown.id != stub.id)
+                stub.status == ApprovalStatus::Held
+                    && page.items.iter().all(|shown| shown.id != stub.id)
             });
             page.items.extend(
-                in_turn(held.iter().map(|stub| self.listed_approval(who.workspace(), stub.id)).collect())
-                    .await?,
+                in_turn(
+                    held.iter()
+                        .map(|stub| self.listed_approval(who.workspace(), stub.id))
+                        .collect(),
+                )
+                .await?,
             );
         }
         page.items.retain(|approval| approval.status().is_open());
         // A list shows no rows, and so none of their warnings.
-        let singles = page.items.iter_mut().filter(|approval| !approval.action.has_rows());
-        in_turn(singles.map(|approval| self.fill_card(who, approval)).collect()).await?;
+        let singles = page
+            .items
+            .iter_mut()
+            .filter(|approval| !approval.action.has_rows());
+        in_turn(
+            singles
+                .map(|approval| self.fill_card(who, approval))
+                .collect(),
+        )
+        .await?;
         Ok(page)
     }
 
     /// All of them, newest first.
     pub async fn approvals(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Approval>> {
-        self.approvals_in(who, who.scope().approvals().page(cursor, PAGE)?).await
+        self.approvals_in(who, who.scope().approvals().page(cursor, PAGE)?)
+            .await
     }
 
     /// How many are open, counting no further than 100.
     pub async fn count_open_approvals(&self, who: &SignedIn) -> Result<usize> {
-        Ok(self.items(Range { limit: COUNTED, ..who.scope().open_approvals() }).await?.items.len())
+        Ok(self
+            .items(Range {
+                limit: COUNTED,
+                ..who.scope().open_approvals()
+            })
+            .await?
+            .items
+            .len())
     }
 
     /// The mail that a yes would send: for a batch, that of one row, or the first.
@@ -88,24 +115,48 @@ impl App {
     ) -> Result<Option<Letter>> {
         if let Action::SendMessage { request, message } = &approval.action {
             let request = self.read_request(who.scope(), *request).await?;
-            return Ok(Some(request.as_proposed(
-                message,
-                approval.decision().map_or(approval.created_at, |decision| decision.at),
-            )));
+            return Ok(Some(
+                request.as_proposed(
+                    message,
+                    approval
+                        .decision()
+                        .map_or(approval.created_at, |decision| decision.at),
+                ),
+            ));
         }
         if let Action::SendReminders { requests, .. } = &approval.action {
-            let Some(id) = row.filter(|row| requests.contains(row)) else { return Ok(None) };
-            return Ok(self.read_request(who.scope(), id).await?.proposed_reminder(self.now()));
+            let Some(id) = row.filter(|row| requests.contains(row)) else {
+                return Ok(None);
+            };
+            return Ok(self
+                .read_request(who.scope(), id)
+                .await?
+                .proposed_reminder(self.now()));
         }
         let mut specs = approval.action.new_requests().into_iter();
-        Ok(specs.find(|(id, _)| row.is_none_or(|row| row == *id)).map(|(_, spec)| Letter::invitation(&spec)))
+        Ok(specs
+            .find(|(id, _)| row.is_none_or(|row| row == *id))
+            .map(|(_, spec)| Letter::invitation(&spec)))
     }
 
     /// The requests that it would have reminders sent for, but for any that have been erased.
-    pub async fn requests_to_remind(&self, who: &SignedIn, approval: &Approval) -> Result<Vec<Summary>> {
-        let Action::SendReminders { requests, .. } = &approval.action else { return Ok(Vec::new()) };
-        let lookups = requests.iter().map(|&id| self.get::<Summary>(who.scope().summary(id))).collect();
-        Ok(in_turn(lookups).await?.into_iter().filter_map(|slot| slot.value).collect())
+    pub async fn requests_to_remind(
+        &self,
+        who: &SignedIn,
+        approval: &Approval,
+    ) -> Result<Vec<Summary>> {
+        let Action::SendReminders { requests, .. } = &approval.action else {
+            return Ok(Vec::new());
+        };
+        let lookups = requests
+            .iter()
+            .map(|&id| self.get::<Summary>(who.scope().summary(id)))
+            .collect();
+        Ok(in_turn(lookups)
+            .await?
+            .into_iter()
+            .filter_map(|slot| slot.value)
+            .collect())
     }
 
     /// The mails that went, or are going, on the strength of one approval: for a batch, those of one row.
@@ -115,11 +166,14 @@ impl App {
         approval: &Approval,
         row: Option<RequestId>,
     ) -> Result<Vec<Mail>> {
-        let has_sent = approval.tool.mails_a_client() && approval.status() == ApprovalStatus::Approved;
+        let has_sent =
+            approval.tool.mails_a_client() && approval.status() == ApprovalStatus::Approved;
         if !has_sent {
             return Ok(Vec::new());
         }
-        let Some(id) = approval.action.request().or(row) else { return Ok(Vec::new()) };
+        let Some(id) = approval.action.request().or(row) else {
+            return Ok(Vec::new());
+        };
         let Some(request) = if_there(self.read_request(who.scope(), id).await)? else {
             return Ok(Vec::new());
         };
@@ -132,29 +186,48 @@ impl App {
     }
 
     /// A second yes to the same thing changes nothing. One that differs is told who got there first.
-    pub async fn approve(&self, who: &SignedIn, id: ApprovalId, yes: ApproveInput<'_>) -> Result<Approval> {
+    pub async fn approve(
+        &self,
+        who: &SignedIn,
+        id: ApprovalId,
+        yes: ApproveInput<'_>,
+    ) -> Result<Approval> {
         let note = text::paragraphs(yes.note, text::MAX_REASON).in_field("note")?;
         let decided = self.retrying(|| async {
             let (slot, mut approval) = self.load_current(who.workspace(), id).await?;
             if approval.digest != yes.digest {
                 return Err(Error::Stale);
             }
-            let mut left_out = if approval.action.has_rows() { approval.action.mailed() } else { Vec::new() };
+            let mut left_out = if approval.action.has_rows() {
+                approval.action.mailed()
+            } else {
+                Vec::new()
+            };
             left_out.retain(|row| yes.left_out.contains(row));
-            let decision = Decision { by: who.member().id, at: self.now(), note: note.clone(), left_out };
+            let decision = Decision {
+                by: who.member().id,
+                at: self.now(),
+                note: note.clone(),
+                left_out,
+            };
             if repeats(&approval, &decision, yes) {
                 return Ok(approval);
             }
-            self.decide(who, &mut approval, State::Approved(decision)).await?;
+            self.decide(who, &mut approval, State::Approved(decision))
+                .await?;
             if self.correction_of(who, &approval).await?.is_some() {
                 return Err(Violation::BeingCorrected.into());
             }
             let outlook = self.outlook_as_seen(who, &mut approval, yes.seen).await?;
             let key = self.get::<ApiKey>(who.scope().key(approval.key)).await?;
-            self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook).await
+            self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook)
+                .await
         });
         match decided.await? {
-            Approval { state: State::Superseded(_), .. } => Err(Violation::ApprovalSuperseded.into()),
+            Approval {
+                state: State::Superseded(_),
+                ..
+            } => Err(Violation::ApprovalSuperseded.into()),
             approval => self.with_outcomes(who.scope(), approval).await,
         }
     }
@@ -164,9 +237,14 @@ impl App {
         let note = text::paragraphs(reason, text::MAX_REASON).in_field("reason")?;
         self.retrying(|| async {
             let (slot, mut approval) = self.load_approval(who.scope(), id).await?;
-            let decision =
-                Decision { by: who.member().id, at: self.now(), note: note.clone(), left_out: Vec::new() };
-            self.decide(who, &mut approval, State::Rejected(decision)).await?;
+            let decision = Decision {
+                by: who.member().id,
+                at: self.now(),
+                note: note.clone(),
+                left_out: Vec::new(),
+            };
+            self.decide(who, &mut approval, State::Rejected(decision))
+                .await?;
             let mut change = self.change();
             change.save_approval(who.workspace(), who.actor(), &slot, &approval);
             change.commit().await.map(|()| approval)
@@ -182,13 +260,20 @@ impl App {
             let (slot, mut approval) = self.load_approval(scope, id).await?;
             let guard = match &approval.claim.source_ref {
                 Some(source) => self.source_slot(scope, source).await?,
-                None => self.get(self.repeat_key(scope, approval.key, &approval.action)).await?,
+                None => {
+                    self.get(self.repeat_key(scope, approval.key, &approval.action))
+                        .await?
+                }
             };
             if guard.value.is_some_and(|latest| latest != id) {
                 return Err(Violation::ApprovalSuperseded.into());
             }
             let mut change = self.change();
-            approval.reopen(approval::expiry(&settings.hours, change.now, settings.approvals.life_hours))?;
+            approval.reopen(approval::expiry(
+                &settings.hours,
+                change.now,
+                settings.approvals.life_hours,
+            ))?;
             // Written, not just checked, so that a proposal that read it as released must look again.
             change.write(&guard, &id);
             change.save_approval(who.workspace(), who.actor(), &slot, &approval);
@@ -235,7 +320,9 @@ impl App {
 
     /// The draft that a member has made of it, or of an earlier version of it.
     async fn correction_of(&self, who: &SignedIn, approval: &Approval) -> Result<Option<Draft>> {
-        let Action::SendRequest { request, .. } = approval.action else { return Ok(None) };
+        let Action::SendRequest { request, .. } = approval.action else {
+            return Ok(None);
+        };
         Ok(self.get::<Draft>(who.scope().draft(request)).await?.value)
     }
 
@@ -246,24 +333,39 @@ impl App {
         ids: impl IntoIterator<Item = ApprovalId>,
     ) -> Result<Vec<Approval>> {
         let look_up = async |id| if_there(self.listed_approval(who.workspace(), id).await);
-        Ok(in_turn(ids.into_iter().map(look_up).collect()).await?.into_iter().flatten().collect())
+        Ok(in_turn(ids.into_iter().map(look_up).collect())
+            .await?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     async fn approvals_in(&self, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
         let page = self.page::<Stub>(range).await?;
-        let items =
-            try_join_all(page.items.iter().map(|stub| self.listed_approval(who.workspace(), stub.id)))
-                .await?;
-        Ok(Page { items, next_cursor: page.next_cursor })
+        let items = try_join_all(
+            page.items
+                .iter()
+                .map(|stub| self.listed_approval(who.workspace(), stub.id)),
+        )
+        .await?;
+        Ok(Page {
+            items,
+            next_cursor: page.next_cursor,
+        })
     }
 
     async fn fill_card(&self, who: &SignedIn, approval: &mut Approval) -> Result<()> {
         if let Some(rejection) = &mut approval.revises_rejection {
             let rejected = self.frozen_approval(who, rejection.approval).await?;
-            rejection.note = rejected.decision().and_then(|decision| decision.note.clone());
+            rejection.note = rejected
+                .decision()
+                .and_then(|decision| decision.note.clone());
         }
         approval.is_being_corrected = self.correction_of(who, approval).await?.is_some();
-        if let Action::Call { request: Some(id), .. } = approval.action {
+        if let Action::Call {
+            request: Some(id), ..
+        } = approval.action
+        {
             approval.subject = self.get::<Summary>(who.scope().summary(id)).await?.value;
         }
         approval.cautions = if approval.status().is_open() {
@@ -281,10 +383,16 @@ impl App {
         approval: &mut Approval,
         seen: Option<&str>,
     ) -> Result<Outlook> {
-        let Some(seen) = seen else { return Ok(Outlook::default()) };
+        let Some(seen) = seen else {
+            return Ok(Outlook::default());
+        };
         let outlook = self.outlook(who.scope(), &approval.action).await?;
         approval.cautions.clone_from(&outlook.cautions);
-        if approval.seen() == seen { Ok(outlook) } else { Err(Violation::WarningsChanged.into()) }
+        if approval.seen() == seen {
+            Ok(outlook)
+        } else {
+            Err(Violation::WarningsChanged.into())
+        }
     }
 
     /// Ends an open approval, or says who did what to it first.
@@ -296,21 +404,37 @@ impl App {
         let what = match first {
             None => "Its hold had already ended, and Sheaf went ahead".to_owned(),
             Some(first) => {
-                let member = self.get::<Member>(who.scope().member(first.by)).await?.value;
-                let name = member.as_ref().map_or("A former member", Member::display_name);
-                let verb =
-                    if approval.status() == ApprovalStatus::Approved { "approved" } else { "rejected" };
-                format!("{name} already {verb} {}", approval.share().as_deref().unwrap_or("this"))
+                let member = self
+                    .get::<Member>(who.scope().member(first.by))
+                    .await?
+                    .value;
+                let name = member
+                    .as_ref()
+                    .map_or("A former member", Member::display_name);
+                let verb = if approval.status() == ApprovalStatus::Approved {
+                    "approved"
+                } else {
+                    "rejected"
+                };
+                format!(
+                    "{name} already {verb} {}",
+                    approval.share().as_deref().unwrap_or("this")
+                )
             }
         };
         let detail = format!("{what}. Your answer changed nothing.");
-        Err(Error::Explained { violation: Violation::AlreadyDecided, detail })
+        Err(Error::Explained {
+            violation: Violation::AlreadyDecided,
+            detail,
+        })
     }
 }
 
 /// A caller that names what it saw is deciding on an open card, so only its own retry is no news to it.
 fn repeats(approval: &Approval, again: &Decision, yes: ApproveInput<'_>) -> bool {
-    let is_own = approval.decision().is_some_and(|first| first.by == again.by && first.note == again.note);
+    let is_own = approval
+        .decision()
+        .is_some_and(|first| first.by == again.by && first.note == again.note);
     approval.status() == ApprovalStatus::Approved
         && approval.left_out() == again.left_out
         && (is_own || yes.seen.is_none())

@@ -23,14 +23,22 @@ pub(crate) fn is_simulated(id: Uuid) -> bool {
 
 impl App {
     /// One id serves for the approval and for its request.
-    pub(super) async fn record_dry_run(&self, scope: Scope, mut approval: Approval) -> Result<Approval> {
+    pub(super) async fn record_dry_run(
+        &self,
+        scope: Scope,
+        mut approval: Approval,
+    ) -> Result<Approval> {
         let id = Builder::from_custom_bytes(self.random_bytes()).into_uuid();
         approval.id = id.into();
         if let Action::SendRequest { request, .. } = &mut approval.action {
             *request = id.into();
         }
         let mut change = self.change();
-        change.write_until(&Slot::vacant(scope.dry_run(id)), &approval, change.now + REMEMBERED);
+        change.write_until(
+            &Slot::vacant(scope.dry_run(id)),
+            &approval,
+            change.now + REMEMBERED,
+        );
         change.commit().await.map(|()| approval)
     }
 
@@ -38,9 +46,23 @@ impl App {
     pub(crate) async fn dry_run(&self, scope: Scope, id: Uuid) -> Result<Approval> {
         let approval: Approval = self.fetch(scope.dry_run(id)).await?;
         let note = Some("Simulated. No member saw this, and nothing was sent.".to_owned());
-        let decision = Decision { by: approval.member, at: approval.created_at, note, left_out: Vec::new() };
-        let outcomes = approval.action.mailed().into_iter().map(|id| (id, MailOutcome::Simulated)).collect();
-        Ok(Approval { state: State::Approved(decision), outcomes, ..approval })
+        let decision = Decision {
+            by: approval.member,
+            at: approval.created_at,
+            note,
+            left_out: Vec::new(),
+        };
+        let outcomes = approval
+            .action
+            .mailed()
+            .into_iter()
+            .map(|id| (id, MailOutcome::Simulated))
+            .collect();
+        Ok(Approval {
+            state: State::Approved(decision),
+            outcomes,
+            ..approval
+        })
     }
 
     pub(crate) async fn request_or_dry_run(&self, scope: Scope, id: RequestId) -> Result<Request> {
@@ -53,19 +75,33 @@ impl App {
 
     /// The request as if it had gone, and its first file had come and been refused.
     async fn dry_run_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
-        let Approval { action: Action::SendRequest { spec, .. }, member, created_at: at, .. } =
-            self.dry_run(scope, id.0).await?
+        let Approval {
+            action: Action::SendRequest { spec, .. },
+            member,
+            created_at: at,
+            ..
+        } = self.dry_run(scope, id.0).await?
         else {
             return Err(Error::NotFound);
         };
         let mut ids = (0_u32..).map(|number| self.derived_id::<Uuid>(&(id, number)));
-        let mut request =
-            Request::send(id, id.0.into(), *spec, 0, || ids.next().unwrap_or_default().into(), at);
+        let mut request = Request::send(
+            id,
+            id.0.into(),
+            *spec,
+            0,
+            || ids.next().unwrap_or_default().into(),
+            at,
+        );
         let file = id.0.into();
         let name = "simulated.pdf".to_owned();
         let start = b"%PDF-";
-        let content =
-            Content { size: 5, sha256: "0".repeat(64), version: None, media: Media::of(start, &name)? };
+        let content = Content {
+            size: 5,
+            sha256: "0".repeat(64),
+            version: None,
+            media: Media::of(start, &name)?,
+        };
         let document = request.documents[0].id;
         request.announce(Upload {
             id: file,
@@ -78,8 +114,17 @@ impl App {
             known: None,
         })?;
         request.receive(file, content, at)?;
-        let terms = VerdictTerms { tell: Tell::Later, ..VerdictTerms::default() };
-        request.refuse(file, "Simulated: it is too blurry to read.".to_owned(), terms, member, at)?;
+        let terms = VerdictTerms {
+            tell: Tell::Later,
+            ..VerdictTerms::default()
+        };
+        request.refuse(
+            file,
+            "Simulated: it is too blurry to read.".to_owned(),
+            terms,
+            member,
+            at,
+        )?;
         Ok(request)
     }
 }

@@ -64,7 +64,9 @@ impl App {
             futures::try_join!(load(by_key), load(guards.repeat.value), load(by_source))?;
         match (by_key, by_source.filter(Approval::holds_its_source)) {
             (Some(earlier), _) => Ok(Some(earlier)),
-            (None, Some(earlier)) if self.is_same(&earlier.action, &submission.action) => Ok(Some(earlier)),
+            (None, Some(earlier)) if self.is_same(&earlier.action, &submission.action) => {
+                Ok(Some(earlier))
+            }
             (None, Some(earlier)) => answer_for_source(earlier, submission).map(Some),
             (None, None) => Ok(by_effect.filter(|earlier| answers_a_repeat(earlier, self.now()))),
         }
@@ -77,14 +79,23 @@ impl App {
     /// A repeat may name a source that the first call did not, and that source has now been dealt with too.
     pub(super) async fn link_source(&self, guards: &Guards, approval: &Approval) -> Result<()> {
         let mut change = self.change();
-        if let Some(source) = guards.source.as_ref().filter(|source| source.value.is_none()) {
+        if let Some(source) = guards
+            .source
+            .as_ref()
+            .filter(|source| source.value.is_none())
+        {
             change.write(source, &approval.id);
         }
         change.commit().await
     }
 
-    pub(crate) async fn source_slot(&self, scope: Scope, source_ref: &str) -> Result<Slot<ApprovalId>> {
-        self.get(scope.source(&self.secret.keyed_hash("source", source_ref))).await
+    pub(crate) async fn source_slot(
+        &self,
+        scope: Scope,
+        source_ref: &str,
+    ) -> Result<Slot<ApprovalId>> {
+        self.get(scope.source(&self.secret.keyed_hash("source", source_ref)))
+            .await
     }
 
     /// The same for two proposals of one key that would do the same, whatever new ids they were given.
@@ -93,12 +104,23 @@ impl App {
     }
 
     fn effect_digest(&self, key: Option<KeyId>, action: &Action) -> String {
-        if let Action::SendReminders { requests, passed_over } = action {
+        if let Action::SendReminders {
+            requests,
+            passed_over,
+        } = action
+        {
             // A retry names the same requests, though by then they may have been reminded.
-            let named: BTreeSet<_> = requests.iter().chain(passed_over.iter().map(|(id, _)| id)).collect();
+            let named: BTreeSet<_> = requests
+                .iter()
+                .chain(passed_over.iter().map(|(id, _)| id))
+                .collect();
             return self.secret.digest(&(key, named));
         }
-        let specs: Vec<_> = action.new_requests().into_iter().map(|(_, spec)| spec).collect();
+        let specs: Vec<_> = action
+            .new_requests()
+            .into_iter()
+            .map(|(_, spec)| spec)
+            .collect();
         let rest = specs.is_empty().then_some(action);
         self.secret.digest(&(key, specs, rest))
     }
@@ -138,9 +160,14 @@ fn answer_for_source(earlier: Approval, submission: &Submission) -> Result<Appro
     } else {
         "that is not for this client. Give each client a source_ref of their own, or propose them as one batch."
     };
-    let detail =
-        format!("Nothing was proposed. This source_ref belongs to approval {}, and {detail}", earlier.id);
-    Err(Error::Explained { violation: Violation::SourceTaken, detail })
+    let detail = format!(
+        "Nothing was proposed. This source_ref belongs to approval {}, and {detail}",
+        earlier.id
+    );
+    Err(Error::Explained {
+        violation: Violation::SourceTaken,
+        detail,
+    })
 }
 
 /// A retry gets the first answer, and so does nagging after a no. The same thing much later is a new ask.

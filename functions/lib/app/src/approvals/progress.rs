@@ -27,7 +27,9 @@ impl App {
         let scope = Scope(workspace.id);
         self.retrying(|| async {
             let (slot, mut approval) = self.load_approval(scope, id).await?;
-            let Some(end) = self.dead_end(workspace, &approval).await? else { return Ok((slot, approval)) };
+            let Some(end) = self.dead_end(workspace, &approval).await? else {
+                return Ok((slot, approval));
+            };
             approval.end(State::Superseded(end))?;
             let mut change = self.change();
             change.save_approval(workspace, Actor::System, &slot, &approval);
@@ -41,12 +43,20 @@ impl App {
         .await
     }
 
-    pub(crate) async fn current_approval(&self, workspace: &Workspace, id: ApprovalId) -> Result<Approval> {
+    pub(crate) async fn current_approval(
+        &self,
+        workspace: &Workspace,
+        id: ApprovalId,
+    ) -> Result<Approval> {
         Ok(self.load_current(workspace, id).await?.1)
     }
 
     /// For a list, where a lookup for each row of each batch would be too many.
-    pub(crate) async fn listed_approval(&self, workspace: &Workspace, id: ApprovalId) -> Result<Approval> {
+    pub(crate) async fn listed_approval(
+        &self,
+        workspace: &Workspace,
+        id: ApprovalId,
+    ) -> Result<Approval> {
         let approval = self.current_approval(workspace, id).await?;
         if approval.action.has_rows() {
             Ok(approval)
@@ -61,13 +71,23 @@ impl App {
         }
         // Before the requests, so that a row that goes meanwhile is not taken for one that never will.
         let bulk = match approval.action {
-            Action::SendBatch(_) => self.get::<Bulk>(scope.bulk(approval.id.0.into())).await?.value,
+            Action::SendBatch(_) => {
+                self.get::<Bulk>(scope.bulk(approval.id.0.into()))
+                    .await?
+                    .value
+            }
             _ => None,
         };
         let requests = approval.action.mailed();
-        let lookups = requests.iter().map(|&id| self.outcome(scope, &approval, bulk.as_ref(), id)).collect();
+        let lookups = requests
+            .iter()
+            .map(|&id| self.outcome(scope, &approval, bulk.as_ref(), id))
+            .collect();
         let outcomes = in_turn(lookups).await?;
-        Ok(Approval { outcomes: requests.into_iter().zip(outcomes).collect(), ..approval })
+        Ok(Approval {
+            outcomes: requests.into_iter().zip(outcomes).collect(),
+            ..approval
+        })
     }
 
     async fn outcome(
@@ -80,24 +100,36 @@ impl App {
         if approval.left_out().contains(&id) {
             return Ok(MailOutcome::LeftOut);
         }
-        if let Some(&(_, Some(obstacle))) = approval.reminded.iter().find(|(request, _)| *request == id) {
+        if let Some(&(_, Some(obstacle))) =
+            approval.reminded.iter().find(|(request, _)| *request == id)
+        {
             return Ok(MailOutcome::NotReminded(obstacle));
         }
         Ok(match if_there(self.read_request(scope, id).await)? {
             Some(request) => request
                 .mail_caused_by(approval.id)
-                .map_or(MailOutcome::AwaitsItsTurn, |mail| MailOutcome::Mail(mail.state.clone())),
+                .map_or(MailOutcome::AwaitsItsTurn, |mail| {
+                    MailOutcome::Mail(mail.state.clone())
+                }),
             None if bulk.is_some_and(Bulk::is_running) => MailOutcome::AwaitsItsTurn,
             None => MailOutcome::NoRequest,
         })
     }
 
-    async fn dead_end(&self, workspace: &Workspace, approval: &Approval) -> Result<Option<Succession>> {
+    async fn dead_end(
+        &self,
+        workspace: &Workspace,
+        approval: &Approval,
+    ) -> Result<Option<Succession>> {
         if !approval.status().is_open() {
             return Ok(None);
         }
         let scope = Scope(workspace.id);
-        if !self.fetch::<ApiKey>(scope.key(approval.key)).await?.is_live(self.now()) {
+        if !self
+            .fetch::<ApiKey>(scope.key(approval.key))
+            .await?
+            .is_live(self.now())
+        {
             return Ok(Some(Succession::KeyEnded));
         }
         let today = workspace.settings.hours.date_at(self.now());
@@ -109,16 +141,22 @@ impl App {
                 .await?
                 .value
                 .map(|_| Succession::Corrected(*request)),
-            Action::SendBatch(batch) => {
-                batch.specs().all(|spec| spec.deadline < today).then_some(Succession::TooLate)
-            }
+            Action::SendBatch(batch) => batch
+                .specs()
+                .all(|spec| spec.deadline < today)
+                .then_some(Succession::TooLate),
             Action::SendMessage { request, message } => {
                 let request = if_there(self.read_request(scope, *request).await)?;
-                request.is_none_or(|request| !request.still_suits(message)).then_some(Succession::Overtaken)
+                request
+                    .is_none_or(|request| !request.still_suits(message))
+                    .then_some(Succession::Overtaken)
             }
             Action::SendReminders { requests, .. } => {
                 for &id in requests {
-                    if matches!(self.obstacle(scope, id).await?, None | Some(Obstacle::OneADay)) {
+                    if matches!(
+                        self.obstacle(scope, id).await?,
+                        None | Some(Obstacle::OneADay)
+                    ) {
                         return Ok(None);
                     }
                 }

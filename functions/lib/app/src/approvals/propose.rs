@@ -38,14 +38,29 @@ impl App {
         terms: ProposalTerms,
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::CreateRequest).await?;
-        let Resolved { spec, follows, .. } = self.resolve(&agent.workspace, &agent.member, form).await?;
-        let is_members_cadence =
-            form.cadence.is_none() || follows.is_some() || spec.cadence == agent.workspace.settings.cadence;
-        let action = Action::SendRequest { request: self.new_id(), spec: Box::new(spec) };
+        let Resolved { spec, follows, .. } =
+            self.resolve(&agent.workspace, &agent.member, form).await?;
+        let is_members_cadence = form.cadence.is_none()
+            || follows.is_some()
+            || spec.cadence == agent.workspace.settings.cadence;
+        let action = Action::SendRequest {
+            request: self.new_id(),
+            spec: Box::new(spec),
+        };
         let outlook = self.outlook(agent.scope(), &action).await?;
-        let reach = Reach { has_own_cadence: !is_members_cadence, ..outlook.reach(&action, follows) };
+        let reach = Reach {
+            has_own_cadence: !is_members_cadence,
+            ..outlook.reach(&action, follows)
+        };
         let submission = submission(Tool::CreateRequest, action, reach, terms)?;
-        self.submit(agent, &Submission { cautions: outlook.cautions, ..submission }).await
+        self.submit(
+            agent,
+            &Submission {
+                cautions: outlook.cautions,
+                ..submission
+            },
+        )
+        .await
     }
 
     /// The forms may differ in recipient, title, message, deadline and documents.
@@ -56,15 +71,28 @@ impl App {
         terms: ProposalTerms,
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::CreateRequests).await?;
-        let wrong_size =
-            || Invalid::field("requests", format!("Propose 1 to {MAX_BATCH} requests in one batch."));
+        let wrong_size = || {
+            Invalid::field(
+                "requests",
+                format!("Propose 1 to {MAX_BATCH} requests in one batch."),
+            )
+        };
         if forms.len() > MAX_BATCH {
             return Err(wrong_size().into());
         }
-        let rows: Vec<_> =
-            forms.iter().enumerate().map(|(position, form)| self.batch_row(agent, position, form)).collect();
+        let rows: Vec<_> = forms
+            .iter()
+            .enumerate()
+            .map(|(position, form)| self.batch_row(agent, position, form))
+            .collect();
         let batch = Batch::of(in_turn(rows).await?, || self.new_id()).ok_or_else(wrong_size)?;
-        self.propose(agent, Tool::CreateRequests, Action::SendBatch(Box::new(batch)), terms).await
+        self.propose(
+            agent,
+            Tool::CreateRequests,
+            Action::SendBatch(Box::new(batch)),
+            terms,
+        )
+        .await
     }
 
     pub async fn propose_message(
@@ -75,12 +103,24 @@ impl App {
         terms: ProposalTerms,
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::SendMessage).await?;
-        let words = text::required(text::paragraphs(typed, text::MAX_MESSAGE), "Write the message.")
-            .in_field("message")?;
+        let words = text::required(
+            text::paragraphs(typed, text::MAX_MESSAGE),
+            "Write the message.",
+        )
+        .in_field("message")?;
         let request = self.request_or_dry_run(agent.scope(), id).await?;
-        let action = Action::SendMessage { request: id, message: Box::new(request.follow_up(words)?) };
+        let action = Action::SendMessage {
+            request: id,
+            message: Box::new(request.follow_up(words)?),
+        };
         let dry_run = terms.dry_run || is_simulated(id.0);
-        self.propose(agent, Tool::SendMessage, action, ProposalTerms { dry_run, ..terms }).await
+        self.propose(
+            agent,
+            Tool::SendMessage,
+            action,
+            ProposalTerms { dry_run, ..terms },
+        )
+        .await
     }
 
     pub async fn request_human_approval(
@@ -90,23 +130,43 @@ impl App {
         terms: ProposalTerms,
     ) -> Result<Proposed> {
         let summary = text::paragraphs(summary, text::MAX_MESSAGE);
-        let summary = text::required(summary, "Say what you are about to do.").in_field("summary")?;
-        let asking =
-            submission(Tool::RequestHumanApproval, Action::Checkpoint { summary }, Reach::default(), terms)?;
-        self.submit(agent, &Submission { effect: Effect::Asks, ..asking }).await
+        let summary =
+            text::required(summary, "Say what you are about to do.").in_field("summary")?;
+        let asking = submission(
+            Tool::RequestHumanApproval,
+            Action::Checkpoint { summary },
+            Reach::default(),
+            terms,
+        )?;
+        self.submit(
+            agent,
+            &Submission {
+                effect: Effect::Asks,
+                ..asking
+            },
+        )
+        .await
     }
 
     pub async fn withdraw_proposal(&self, agent: &Agent, id: ApprovalId) -> Result<Approval> {
         self.permit(agent, Tool::WithdrawProposal, None, id).await?;
         let withdrawn = State::Superseded(Succession::Withdrawn);
         if is_simulated(id.0) {
-            return Ok(Approval { state: withdrawn, ..self.dry_run(agent.scope(), id.0).await? });
+            return Ok(Approval {
+                state: withdrawn,
+                ..self.dry_run(agent.scope(), id.0).await?
+            });
         }
         self.own_approval(agent, id).await?;
         let withdraw = |approval: &mut Approval, _| {
-            if approval.state == withdrawn { Ok(()) } else { Ok(approval.end(withdrawn.clone())?) }
+            if approval.state == withdrawn {
+                Ok(())
+            } else {
+                Ok(approval.end(withdrawn.clone())?)
+            }
         };
-        self.edit_approval(&agent.workspace, id, agent.actor(), withdraw).await
+        self.edit_approval(&agent.workspace, id, agent.actor(), withdraw)
+            .await
     }
 
     async fn propose(
@@ -119,12 +179,26 @@ impl App {
         let outlook = self.outlook(agent.scope(), &action).await?;
         let reach = outlook.reach(&action, None);
         let submission = submission(tool, action, reach, terms)?;
-        self.submit(agent, &Submission { cautions: outlook.cautions, ..submission }).await
+        self.submit(
+            agent,
+            &Submission {
+                cautions: outlook.cautions,
+                ..submission
+            },
+        )
+        .await
     }
 
-    async fn batch_row(&self, agent: &Agent, position: usize, form: &RequestForm) -> Result<RequestSpec> {
+    async fn batch_row(
+        &self,
+        agent: &Agent,
+        position: usize,
+        form: &RequestForm,
+    ) -> Result<RequestSpec> {
         match self.resolve(&agent.workspace, &agent.member, form).await {
-            Err(Error::Invalid(invalid)) => Err(invalid.within(&format!("requests[{position}]")).into()),
+            Err(Error::Invalid(invalid)) => {
+                Err(invalid.within(&format!("requests[{position}]")).into())
+            }
             resolved => Ok(resolved?.spec),
         }
     }
@@ -146,7 +220,10 @@ pub(super) fn submission(
     terms: ProposalTerms,
 ) -> Result<Submission> {
     let claim = terms.claim.parse()?;
-    let effect = Effect::Mails(Reach { cites_evidence: claim.evidence.is_some(), ..reach });
+    let effect = Effect::Mails(Reach {
+        cites_evidence: claim.evidence.is_some(),
+        ..reach
+    });
     Ok(Submission {
         replaces: terms.replaces,
         dry_run: terms.dry_run,

@@ -46,8 +46,12 @@ impl App {
     }
 
     pub async fn subscribe(&self, who: &SignedIn, subscription: &Subscription) -> Result<()> {
-        let is_web = Url::parse(&subscription.endpoint).is_ok_and(|url| url.scheme().starts_with("http"));
-        if !is_web || subscription.endpoint.len() > 2_000 || subscription.encrypt(Vec::new()).is_none() {
+        let is_web =
+            Url::parse(&subscription.endpoint).is_ok_and(|url| url.scheme().starts_with("http"));
+        if !is_web
+            || subscription.endpoint.len() > 2_000
+            || subscription.encrypt(Vec::new()).is_none()
+        {
             return Err(Invalid::field("endpoint", "This is not a push subscription.").into());
         }
         self.edit_devices(who, |devices| {
@@ -72,15 +76,18 @@ impl App {
     ) -> Result<()> {
         let slot: Slot<Vec<Subscription>> = self.get(scope.devices(member)).await?;
         let url = self.url.to(format_args!("/approvals/{approval}"));
-        let message = json!({ "title": "An urgent proposal needs your approval", "url": url }).to_string();
+        let message =
+            json!({ "title": "An urgent proposal needs your approval", "url": url }).to_string();
         let mut kept = Vec::new();
         for device in slot.found()? {
             let body = device
                 .encrypt(message.clone().into_bytes())
                 .ok_or_else(|| PortError::other("a push key is unusable"))?;
             // The rest of the endpoint is a secret, and stays out of the log.
-            let service =
-                Url::parse(&device.endpoint).map_err(PortError::other)?.origin().ascii_serialization();
+            let service = Url::parse(&device.endpoint)
+                .map_err(PortError::other)?
+                .origin()
+                .ascii_serialization();
             let headers = vec![
                 ("authorization", self.vapid(&service)),
                 ("content-encoding", "aes128gcm".to_owned()),
@@ -103,9 +110,14 @@ impl App {
         Ok(())
     }
 
-    async fn edit_devices(&self, who: &SignedIn, edit: impl Fn(&mut Vec<Subscription>)) -> Result<()> {
+    async fn edit_devices(
+        &self,
+        who: &SignedIn,
+        edit: impl Fn(&mut Vec<Subscription>),
+    ) -> Result<()> {
         self.retrying(|| async {
-            let slot: Slot<Vec<Subscription>> = self.get(who.scope().devices(who.member().id)).await?;
+            let slot: Slot<Vec<Subscription>> =
+                self.get(who.scope().devices(who.member().id)).await?;
             let mut devices = slot.value.clone().unwrap_or_default();
             let mut change = self.change();
             edit(&mut devices);
@@ -118,8 +130,7 @@ impl App {
 
     /// The header by which a push service knows Sheaf (RFC 8292).
     fn vapid(&self, service: &str) -> String {
-        let claims =
-            json!({ "aud": service, "exp": self.now().as_second() + LIFE_SECONDS, "sub": self.url.origin() });
+        let claims = json!({ "aud": service, "exp": self.now().as_second() + LIFE_SECONDS, "sub": self.url.origin() });
         let signed = [json!({ "typ": "JWT", "alg": "ES256" }), claims]
             .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
             .join(".");

@@ -37,9 +37,16 @@ impl App {
     ) -> Result<Proposed> {
         self.ensure_on(agent, Tool::SendReminders).await?;
         if !(1..=MAX_BATCH).contains(&ids.len()) {
-            return Err(Invalid::field("request_ids", format!("Name 1 to {MAX_BATCH} requests.")).into());
+            return Err(
+                Invalid::field("request_ids", format!("Name 1 to {MAX_BATCH} requests.")).into(),
+            );
         }
-        let rows = in_turn(ids.iter().map(|&id| self.named_row(agent.scope(), id)).collect()).await?;
+        let rows = in_turn(
+            ids.iter()
+                .map(|&id| self.named_row(agent.scope(), id))
+                .collect(),
+        )
+        .await?;
         let mut clients = BTreeSet::new();
         let mut requests = Vec::new();
         let mut passed_over = Vec::new();
@@ -50,12 +57,20 @@ impl App {
                 None => passed_over.push((id, Obstacle::OneADay)),
             }
         }
-        let action = Action::SendReminders { requests, passed_over };
+        let action = Action::SendReminders {
+            requests,
+            passed_over,
+        };
         let reach = Outlook::default().reach(&action, None);
         let dry_run = terms.dry_run || ids.iter().any(|id| is_simulated(id.0));
         self.submit(
             agent,
-            &submission(Tool::SendReminders, action, reach, ProposalTerms { dry_run, ..terms })?,
+            &submission(
+                Tool::SendReminders,
+                action,
+                reach,
+                ProposalTerms { dry_run, ..terms },
+            )?,
         )
         .await
     }
@@ -64,7 +79,10 @@ impl App {
         let Some(request) = if_there(self.read_request(scope, id).await)? else {
             return Ok(Some(Obstacle::Ended));
         };
-        Ok(request.obstacle_to_reminder(&self.open_requests_of(scope, request.client).await?, self.now()))
+        Ok(request.obstacle_to_reminder(
+            &self.open_requests_of(scope, request.client).await?,
+            self.now(),
+        ))
     }
 
     /// Queues the next few, and says whether any may be left.
@@ -81,7 +99,11 @@ impl App {
     async fn named_row(&self, scope: Scope, id: RequestId) -> Result<(ClientId, Option<Obstacle>)> {
         let found = self.request_or_dry_run(scope, id).await;
         let request = sending::named(found, "request_ids", &format!("There is no request {id}."))?;
-        let obstacle = if is_simulated(id.0) { None } else { self.obstacle(scope, id).await? };
+        let obstacle = if is_simulated(id.0) {
+            None
+        } else {
+            self.obstacle(scope, id).await?
+        };
         Ok((request.client, obstacle))
     }
 
@@ -89,7 +111,9 @@ impl App {
     async fn remind_next(&self, workspace: &Workspace, id: ApprovalId) -> Result<bool> {
         let scope = Scope(workspace.id);
         let (slot, mut approval) = self.load_approval(scope, id).await?;
-        let Some(&request) = approval.ticked().get(approval.reminded.len()) else { return Ok(false) };
+        let Some(&request) = approval.ticked().get(approval.reminded.len()) else {
+            return Ok(false);
+        };
         let (mut change, obstacle) = self.remind(scope, &approval, request).await?;
         approval.reminded.push((request, obstacle));
         change.save_approval(workspace, Actor::System, &slot, &approval);

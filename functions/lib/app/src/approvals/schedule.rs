@@ -28,11 +28,16 @@ impl Worker {
             if matches!(approval.state, State::Held { .. }) {
                 let key: Slot<ApiKey> = app.get(scope.key(approval.key)).await?;
                 let outlook = app.outlook(scope, &approval.action).await?;
-                let concerns = self.concerns_now(&workspace, key.found()?, &approval, &outlook).await?;
+                let concerns = self
+                    .concerns_now(&workspace, key.found()?, &approval, &outlook)
+                    .await?;
                 if concerns.is_empty() {
                     approval.end(State::Released { at: app.now() })?;
                     let actor = Actor::Key(approval.key);
-                    return app.carry_out(&workspace, actor, &slot, &key, approval, outlook).await.map(drop);
+                    return app
+                        .carry_out(&workspace, actor, &slot, &key, approval, outlook)
+                        .await
+                        .map(drop);
                 }
                 let settings = &workspace.settings;
                 approval.promote(
@@ -52,7 +57,10 @@ impl Worker {
     /// Stores the expiry that readers already see.
     pub(crate) async fn lapse(&self, scope: Scope, id: ApprovalId) -> Result<()> {
         let workspace = self.app.fetch(scope.workspace()).await?;
-        self.app.edit_approval(&workspace, id, Actor::System, |_, _| Ok(())).await.map(drop)
+        self.app
+            .edit_approval(&workspace, id, Actor::System, |_, _| Ok(()))
+            .await
+            .map(drop)
     }
 
     /// The key, the client and the template may all have changed while it was held.
@@ -64,18 +72,32 @@ impl Worker {
         outlook: &Outlook,
     ) -> Result<Vec<Concern>> {
         if let Action::SendRequest { spec, .. } = &approval.action
-            && let Some(concern) = self.concern_about_template(workspace, approval, spec).await?
+            && let Some(concern) = self
+                .concern_about_template(workspace, approval, spec)
+                .await?
         {
             return Ok(vec![concern]);
         }
         let hours = &workspace.settings.hours;
-        let reach = Reach { cites_evidence: true, ..outlook.reach(&approval.action, approval.follows) };
-        let allowance = key.allowance(approval.held_as.unwrap_or(u32::MAX), hours.date_at(self.app.now()));
-        Ok(match tier::tier(&Effect::Mails(reach), key.controls.mode(approval.tool), allowance) {
-            Tier::Held => Vec::new(),
-            Tier::Ask(concerns) => concerns,
-            Tier::Free | Tier::Never => vec![Concern::ToolAsks],
-        })
+        let reach = Reach {
+            cites_evidence: true,
+            ..outlook.reach(&approval.action, approval.follows)
+        };
+        let allowance = key.allowance(
+            approval.held_as.unwrap_or(u32::MAX),
+            hours.date_at(self.app.now()),
+        );
+        Ok(
+            match tier::tier(
+                &Effect::Mails(reach),
+                key.controls.mode(approval.tool),
+                allowance,
+            ) {
+                Tier::Held => Vec::new(),
+                Tier::Ask(concerns) => concerns,
+                Tier::Free | Tier::Never => vec![Concern::ToolAsks],
+            },
+        )
     }
 
     /// Makes the request from its template again, to see whether that still gives what was frozen.
@@ -85,12 +107,34 @@ impl Worker {
         approval: &Approval,
         spec: &RequestSpec,
     ) -> Result<Option<Concern>> {
-        let member: Option<Member> = self.app.get(Scope(workspace.id).member(approval.member)).await?.value;
-        let Some(member) = member else { return Ok(Some(Concern::NoStandingPermission)) };
-        let RequestForm { email, name, deadline, .. } = spec.into();
-        let bare =
-            RequestForm { email, name, deadline, template: approval.follows, ..RequestForm::default() };
-        let words = |spec: &RequestSpec| (spec.title.clone(), spec.message.clone(), spec.documents.clone());
+        let member: Option<Member> = self
+            .app
+            .get(Scope(workspace.id).member(approval.member))
+            .await?
+            .value;
+        let Some(member) = member else {
+            return Ok(Some(Concern::NoStandingPermission));
+        };
+        let RequestForm {
+            email,
+            name,
+            deadline,
+            ..
+        } = spec.into();
+        let bare = RequestForm {
+            email,
+            name,
+            deadline,
+            template: approval.follows,
+            ..RequestForm::default()
+        };
+        let words = |spec: &RequestSpec| {
+            (
+                spec.title.clone(),
+                spec.message.clone(),
+                spec.documents.clone(),
+            )
+        };
         match self.app.resolve(workspace, &member, &bare).await {
             Ok(now) if words(&now.spec) == words(spec) => Ok(None),
             Ok(_) | Err(Error::Invalid(_)) => Ok(Some(Concern::TemplateChanged)),
@@ -113,7 +157,9 @@ impl App {
             .iter()
             .filter(|stub| stub.key == key)
         {
-            let end = |approval: &mut Approval, _| Ok(approval.end(State::Superseded(Succession::KeyEnded))?);
+            let end = |approval: &mut Approval, _| {
+                Ok(approval.end(State::Superseded(Succession::KeyEnded))?)
+            };
             match self.edit_approval(workspace, stub.id, actor, end).await {
                 Ok(_) | Err(Error::Violation(_)) => {}
                 Err(error) => return Err(error),

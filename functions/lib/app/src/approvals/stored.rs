@@ -66,7 +66,9 @@ impl Change<'_> {
             self.put(scope.approval_of(request, approval.id), &approval.id);
         }
         self.reconcile(
-            &before.map(|before| list_rows(scope, before)).unwrap_or_default(),
+            &before
+                .map(|before| list_rows(scope, before))
+                .unwrap_or_default(),
             &list_rows(scope, approval),
         );
 
@@ -74,7 +76,8 @@ impl Change<'_> {
         let is_reopened = before.is_some_and(|before| before.warned && !approval.warned);
         // By kind alone, since erasing a decision's note is no new decision.
         if is_reopened
-            || before.is_none_or(|before| discriminant(&before.state) != discriminant(&approval.state))
+            || before
+                .is_none_or(|before| discriminant(&before.state) != discriminant(&approval.state))
         {
             let event = approval.event(before.map(|before| &before.state));
             self.audit(scope, actor, approval.action.request(), vec![event]);
@@ -82,10 +85,20 @@ impl Change<'_> {
             return;
         }
         match approval.state {
-            State::Held { until } => self.enqueue(scope, Job::Release { approval: approval.id }, until),
-            State::Pending if approval.warned => {
-                self.enqueue(scope, Job::Lapse { approval: approval.id }, approval.expires_at)
-            }
+            State::Held { until } => self.enqueue(
+                scope,
+                Job::Release {
+                    approval: approval.id,
+                },
+                until,
+            ),
+            State::Pending if approval.warned => self.enqueue(
+                scope,
+                Job::Lapse {
+                    approval: approval.id,
+                },
+                approval.expires_at,
+            ),
             State::Pending => self.plan_digest(workspace, approval.member),
             _ => {}
         }
@@ -93,12 +106,22 @@ impl Change<'_> {
 
     pub fn plan_digest(&mut self, workspace: &Workspace, member: MemberId) {
         let due = approval::next_digest(&workspace.settings.hours, self.now);
-        self.enqueue_once(Scope(workspace.id), Job::Notify { member, notice: Notice::Digest }, due);
+        self.enqueue_once(
+            Scope(workspace.id),
+            Job::Notify {
+                member,
+                notice: Notice::Digest,
+            },
+            due,
+        );
     }
 }
 
 fn list_rows(scope: Scope, approval: &Approval) -> BTreeMap<ItemKey, Stub> {
     let stub = approval.stub();
     let open = stub.status.is_open().then(|| scope.open_approval(&stub));
-    open.into_iter().chain([scope.approval_stub(stub.id)]).map(|key| (key, stub.clone())).collect()
+    open.into_iter()
+        .chain([scope.approval_stub(stub.id)])
+        .map(|key| (key, stub.clone()))
+        .collect()
 }

@@ -22,7 +22,11 @@ use crate::{
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
-const URGENCY: Limit = Limit { name: "urgent", attempts: 3, window: HOUR };
+const URGENCY: Limit = Limit {
+    name: "urgent",
+    attempts: 3,
+    window: HOUR,
+};
 
 pub(crate) struct Submission {
     pub tool: Tool,
@@ -101,12 +105,19 @@ impl App {
 
     async fn submit_once(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
         let basis = self.read_basis(agent, submission).await?;
-        let key = basis.key.value.as_ref().filter(|key| key.is_live(self.now())).ok_or(Error::InvalidKey)?;
+        let key = basis
+            .key
+            .value
+            .as_ref()
+            .filter(|key| key.is_live(self.now()))
+            .ok_or(Error::InvalidKey)?;
         let mode = key.controls.mode(submission.tool);
         let allowance = key.allowance(basis.last_place(&submission.action), basis.today);
         let tier = tier::tier(&submission.effect, mode, allowance);
         if tier == Tier::Never {
-            return Err(self.turn_away(agent, Denial::ToolOff, submission.tool.name()).await);
+            return Err(self
+                .turn_away(agent, Denial::ToolOff, submission.tool.name())
+                .await);
         }
         if let Some(repeat) = self.as_repeat(agent, submission, &basis).await? {
             return Ok(repeat);
@@ -124,7 +135,12 @@ impl App {
             add_proposal(&mut change, agent, basis, &mut approval)?;
             change.commit().await?;
         }
-        Ok(Proposed { approval, is_repeat: false, is_reworded: false, is_simulated })
+        Ok(Proposed {
+            approval,
+            is_repeat: false,
+            is_reworded: false,
+            is_simulated,
+        })
     }
 
     async fn read_basis(&self, agent: &Agent, submission: &Submission) -> Result<Basis> {
@@ -136,19 +152,39 @@ impl App {
             _ => None,
         };
         // A revision answers the same source, whether or not it says so again.
-        let replaced_source = replaced.as_ref().and_then(|(_, old)| old.claim.source_ref.clone());
+        let replaced_source = replaced
+            .as_ref()
+            .and_then(|(_, old)| old.claim.source_ref.clone());
         let source_ref = submission.claim.source_ref.clone().or(replaced_source);
         let repeat_key = self.repeat_key(scope, agent.key.id, &submission.action);
-        let request = if is_simulated { None } else { submission.existing_request() };
+        let request = if is_simulated {
+            None
+        } else {
+            submission.existing_request()
+        };
         let (key, held_today, urgency, once, guards, request) = futures::try_join!(
             self.get(scope.key(agent.key.id)),
             self.get(scope.held_count(agent.key.id, today)),
             self.window(URGENCY, agent.member.id),
             self.once(scope, agent.actor(), &submission.key, &repeat_key),
             self.guards(scope, repeat_key.clone(), source_ref.as_deref()),
-            async { OptionFuture::from(request.map(|id| self.head(scope, id))).await.transpose() },
+            async {
+                OptionFuture::from(request.map(|id| self.head(scope, id)))
+                    .await
+                    .transpose()
+            },
         )?;
-        Ok(Basis { today, replaced, source_ref, key, held_today, urgency, once, guards, request })
+        Ok(Basis {
+            today,
+            replaced,
+            source_ref,
+            key,
+            held_today,
+            urgency,
+            once,
+            guards,
+            request,
+        })
     }
 
     /// The earlier approval, if this has been proposed before.
@@ -158,15 +194,27 @@ impl App {
         submission: &Submission,
         basis: &Basis,
     ) -> Result<Option<Proposed>> {
-        let earlier = self.earlier(&agent.workspace, submission, basis.once.created_before(), &basis.guards);
-        let Some(approval) = earlier.await? else { return Ok(None) };
+        let earlier = self.earlier(
+            &agent.workspace,
+            submission,
+            basis.once.created_before(),
+            &basis.guards,
+        );
+        let Some(approval) = earlier.await? else {
+            return Ok(None);
+        };
         let is_simulated = submission.is_simulated(agent);
         if !is_simulated {
             self.link_source(&basis.guards, &approval).await?;
         }
         let is_reworded = !self.is_same(&approval.action, &submission.action);
         let approval = self.with_outcomes(agent.scope(), approval).await?;
-        Ok(Some(Proposed { approval, is_repeat: true, is_reworded, is_simulated }))
+        Ok(Some(Proposed {
+            approval,
+            is_repeat: true,
+            is_reworded,
+            is_simulated,
+        }))
     }
 
     fn freeze(
@@ -181,15 +229,21 @@ impl App {
         let mut action = submission.action.clone();
         let mut cautions = submission.cautions.clone();
         // A revision is still the same request, under the id that the agent already has.
-        if let (Action::SendRequest { request, .. }, Some(Action::SendRequest { request: same, .. })) =
-            (&mut action, old.map(|old| &old.action))
+        if let (
+            Action::SendRequest { request, .. },
+            Some(Action::SendRequest { request: same, .. }),
+        ) = (&mut action, old.map(|old| &old.action))
         {
             *request = *same;
             cautions.iter_mut().for_each(|(about, _)| *about = *same);
         }
         let changes = old.map(|old| Difference::of_revision(&old.action, &action));
         let revises_rejection = old.and_then(Approval::rejection);
-        let tier = if revises_rejection.is_some() { tier.and(Concern::RevisesRejection) } else { tier };
+        let tier = if revises_rejection.is_some() {
+            tier.and(Concern::RevisesRejection)
+        } else {
+            tier
+        };
         let (state, concerns) = match tier {
             Tier::Ask(concerns) => (State::Pending, concerns),
             _ => (State::Held { until: now + HOLD }, Vec::new()),
@@ -241,7 +295,12 @@ impl App {
 }
 
 /// Writes a new approval, with all that makes it count: against limits, as a revision, and as a repeat.
-fn add_proposal(change: &mut Change<'_>, agent: &Agent, basis: Basis, approval: &mut Approval) -> Result<()> {
+fn add_proposal(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    basis: Basis,
+    approval: &mut Approval,
+) -> Result<()> {
     let scope = agent.scope();
     let last_place = basis.last_place(&approval.action);
     if let Some((slot, mut old)) = basis.replaced {
@@ -255,7 +314,14 @@ fn add_proposal(change: &mut Change<'_>, agent: &Agent, basis: Basis, approval: 
         // Past the limit on urgency, a proposal simply waits for the digest.
         let member = agent.member.id;
         let approval = approval.id;
-        change.enqueue(scope, Job::Notify { member, notice: Notice::Urgent(approval) }, change.now);
+        change.enqueue(
+            scope,
+            Job::Notify {
+                member,
+                notice: Notice::Urgent(approval),
+            },
+            change.now,
+        );
         change.enqueue(scope, Job::Push { member, approval }, change.now);
     }
     change.rely_on(&basis.key);
@@ -272,9 +338,14 @@ fn add_proposal(change: &mut Change<'_>, agent: &Agent, basis: Basis, approval: 
 
 fn ensure_somebody_to_remind(action: &Action) -> Result<()> {
     match action {
-        Action::SendReminders { requests, passed_over } if requests.is_empty() => {
+        Action::SendReminders {
+            requests,
+            passed_over,
+        } if requests.is_empty() => {
             let violation = Violation::NobodyToRemind;
-            let reasons = passed_over.iter().map(|(id, obstacle)| format!("\n{id}: {}", obstacle.in_words()));
+            let reasons = passed_over
+                .iter()
+                .map(|(id, obstacle)| format!("\n{id}: {}", obstacle.in_words()));
             let detail = [violation.to_string()].into_iter().chain(reasons).collect();
             Err(Error::Explained { violation, detail })
         }

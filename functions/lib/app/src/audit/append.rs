@@ -12,7 +12,13 @@ use crate::{
 };
 
 impl Change<'_> {
-    pub fn audit(&mut self, scope: Scope, actor: Actor, request_id: Option<RequestId>, events: Vec<Event>) {
+    pub fn audit(
+        &mut self,
+        scope: Scope,
+        actor: Actor,
+        request_id: Option<RequestId>,
+        events: Vec<Event>,
+    ) {
         let stamped = |event| AuditEvent {
             id: self.app.new_id(),
             at: self.now,
@@ -22,8 +28,13 @@ impl Change<'_> {
             message: None,
         };
         let events: Vec<_> = events.into_iter().map(stamped).collect();
-        let Some(id) = events.first().map(|first| first.id) else { return };
-        for event in events.iter().filter(|audited| audited.event.goes_to_webhooks()) {
+        let Some(id) = events.first().map(|first| first.id) else {
+            return;
+        };
+        for event in events
+            .iter()
+            .filter(|audited| audited.event.goes_to_webhooks())
+        {
             self.enqueue(scope, Job::Announce(Box::new(event.clone())), self.now);
         }
         self.witness = Some(scope.audit_entry(id));

@@ -47,10 +47,24 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub(super) fn signed(workspace: WorkspaceId, tip: Tip, at: Timestamp, key: &SigningKey) -> Self {
-        let unsigned = Self { workspace, tip, at, public_key: public_key(key), signature: String::new() };
+    pub(super) fn signed(
+        workspace: WorkspaceId,
+        tip: Tip,
+        at: Timestamp,
+        key: &SigningKey,
+    ) -> Self {
+        let unsigned = Self {
+            workspace,
+            tip,
+            at,
+            public_key: public_key(key),
+            signature: String::new(),
+        };
         let signature: Signature = key.sign(unsigned.statement().as_bytes());
-        Self { signature: hex::encode(signature.to_bytes()), ..unsigned }
+        Self {
+            signature: hex::encode(signature.to_bytes()),
+            ..unsigned
+        }
     }
 
     /// Whether the holder of `public_key` made it.
@@ -64,7 +78,10 @@ impl Checkpoint {
     }
 
     fn statement(&self) -> String {
-        format!("sheaf audit 1 {} {} {} {}", self.workspace, self.tip.seq, self.tip.hash, self.at)
+        format!(
+            "sheaf audit 1 {} {} {} {}",
+            self.workspace, self.tip.seq, self.tip.hash, self.at
+        )
     }
 }
 

@@ -13,13 +13,20 @@ const PAGE: usize = 100;
 
 impl App {
     pub async fn audit(&self, reader: &Reader, cursor: Option<&str>) -> Result<Page<AuditEvent>> {
-        let shards: Vec<_> =
-            reader.scope().audit().map(|shard| shard.page(cursor, PAGE + 1)).collect::<Result<_>>()?;
+        let shards: Vec<_> = reader
+            .scope()
+            .audit()
+            .map(|shard| shard.page(cursor, PAGE + 1))
+            .collect::<Result<_>>()?;
         let shards = try_join_all(shards.into_iter().map(|shard| self.items(shard))).await?;
         let mut rows: Vec<_> = shards.into_iter().flat_map(|shard| shard.items).collect();
         rows.sort_by(|a, b| b.key.sort.cmp(&a.key.sort));
         let resume_after = rows.get(PAGE).map(|_| rows[PAGE - 1].key.sort.as_str());
-        let commits = rows.iter().take(PAGE).map(decode).collect::<Result<_, _>>()?;
+        let commits = rows
+            .iter()
+            .take(PAGE)
+            .map(decode)
+            .collect::<Result<_, _>>()?;
         self.events(reader, Page::new(commits, resume_after)).await
     }
 
@@ -29,7 +36,12 @@ impl App {
         id: RequestId,
         cursor: Option<&str>,
     ) -> Result<Page<AuditEvent>> {
-        self.events(reader, self.page(reader.scope().timeline(id).page(cursor, PAGE)?).await?).await
+        self.events(
+            reader,
+            self.page(reader.scope().timeline(id).page(cursor, PAGE)?)
+                .await?,
+        )
+        .await
     }
 
     /// What one key did, and what it tried.
@@ -39,19 +51,39 @@ impl App {
         id: KeyId,
         cursor: Option<&str>,
     ) -> Result<Page<AuditEvent>> {
-        self.events(reader, self.page(reader.scope().key_activity(id).page(cursor, PAGE)?).await?).await
+        self.events(
+            reader,
+            self.page(reader.scope().key_activity(id).page(cursor, PAGE)?)
+                .await?,
+        )
+        .await
     }
 
-    async fn events(&self, reader: &Reader, commits: Page<Vec<AuditEvent>>) -> Result<Page<AuditEvent>> {
+    async fn events(
+        &self,
+        reader: &Reader,
+        commits: Page<Vec<AuditEvent>>,
+    ) -> Result<Page<AuditEvent>> {
         let with_message = async |mut audited: AuditEvent| {
-            if let (Some(request), Event::ReplacementRequested { remark: Some(digest), .. }) =
-                (audited.request_id, &audited.event)
+            if let (
+                Some(request),
+                Event::ReplacementRequested {
+                    remark: Some(digest),
+                    ..
+                },
+            ) = (audited.request_id, &audited.event)
             {
-                audited.message = self.get(reader.scope().remark(request, digest)).await?.value;
+                audited.message = self
+                    .get(reader.scope().remark(request, digest))
+                    .await?
+                    .value;
             }
             Ok::<_, Error>(audited)
         };
-        let newest_first = commits.items.into_iter().flat_map(|events| events.into_iter().rev());
+        let newest_first = commits
+            .items
+            .into_iter()
+            .flat_map(|events| events.into_iter().rev());
         Ok(Page {
             items: try_join_all(newest_first.map(with_message)).await?,
             next_cursor: commits.next_cursor,

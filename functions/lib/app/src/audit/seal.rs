@@ -27,14 +27,24 @@ impl App {
     pub(crate) async fn seal_trails(&self) -> Result<()> {
         let mut waiting = Vec::new();
         for mut shard in keys::unsealed() {
-            while let Some(row) = self.items(Range { limit: 1, ..shard.clone() }).await?.items.pop() {
+            while let Some(row) = self
+                .items(Range {
+                    limit: 1,
+                    ..shard.clone()
+                })
+                .await?
+                .items
+                .pop()
+            {
                 let scope = keys::owner_of_unsealed(&row.key)
                     .ok_or_else(|| PortError::other("a key is malformed"))?;
                 shard.after = Some(scope.unsealed().last);
                 waiting.push(scope);
             }
         }
-        let sealed = stream::iter(waiting).map(|scope| self.seal(scope)).buffer_unordered(WORKSPACES_AT_ONCE);
+        let sealed = stream::iter(waiting)
+            .map(|scope| self.seal(scope))
+            .buffer_unordered(WORKSPACES_AT_ONCE);
         sealed.collect::<Vec<_>>().await.into_iter().collect()
     }
 
@@ -44,25 +54,46 @@ impl App {
     }
 
     pub(crate) async fn last_checkpoint(&self, scope: Scope) -> Result<Option<Checkpoint>> {
-        let last = self.items(Range { limit: 1, ..scope.blocks().reversed() }).await?.items.pop();
-        Ok(last.map(|row| decode::<SealedBlock>(&row)).transpose()?.map(|block| block.checkpoint))
+        let last = self
+            .items(Range {
+                limit: 1,
+                ..scope.blocks().reversed()
+            })
+            .await?
+            .items
+            .pop();
+        Ok(last
+            .map(|row| decode::<SealedBlock>(&row))
+            .transpose()?
+            .map(|block| block.checkpoint))
     }
 
     /// Says whether there may be more. Two sealers that read the same tip write the same key, and one fails.
     async fn seal_block(&self, scope: Scope) -> Result<bool> {
-        let waiting = self.items(Range { limit: BLOCK_ROWS, ..scope.unsealed() }).await?;
+        let waiting = self
+            .items(Range {
+                limit: BLOCK_ROWS,
+                ..scope.unsealed()
+            })
+            .await?;
         if waiting.items.is_empty() {
             return Ok(false);
         }
         let key = self.trail_key();
         let last = self.last_checkpoint(scope).await?;
         // Signing on top of a forged tip would vouch for the forgery.
-        let is_own =
-            |last: &Checkpoint| last.workspace == scope.0 && last.public_key == chain::public_key(&key);
-        if last.as_ref().is_some_and(|last| !is_own(last) || !last.is_signed()) {
-            return Err(
-                PortError::other(format!("the audit trail of {} has been tampered with", scope.0)).into()
-            );
+        let is_own = |last: &Checkpoint| {
+            last.workspace == scope.0 && last.public_key == chain::public_key(&key)
+        };
+        if last
+            .as_ref()
+            .is_some_and(|last| !is_own(last) || !last.is_signed())
+        {
+            return Err(PortError::other(format!(
+                "the audit trail of {} has been tampered with",
+                scope.0
+            ))
+            .into());
         }
 
         let mut tip = last.map(|last| last.tip).unwrap_or_default();
@@ -74,15 +105,27 @@ impl App {
             if bytes < BLOCK_BYTES {
                 let events = Slot::<Vec<TrailLine>>::of(row)?;
                 change.remove(&events);
-                lines.extend(events.value.into_iter().flatten().map(|event| tip.extend(event)));
+                lines.extend(
+                    events
+                        .value
+                        .into_iter()
+                        .flatten()
+                        .map(|event| tip.extend(event)),
+                );
                 bytes += row.body.len();
             }
         }
         change.write(
             &slot,
-            &SealedBlock { lines, checkpoint: Checkpoint::signed(scope.0, tip, change.now, &key) },
+            &SealedBlock {
+                lines,
+                checkpoint: Checkpoint::signed(scope.0, tip, change.now, &key),
+            },
         );
-        change.commit().await.map(|()| waiting.resume_after.is_some() || bytes >= BLOCK_BYTES)
+        change
+            .commit()
+            .await
+            .map(|()| waiting.resume_after.is_some() || bytes >= BLOCK_BYTES)
     }
 
     fn trail_key(&self) -> SigningKey {

@@ -20,7 +20,9 @@ pub enum Flaw {
     Unfinished,
     #[error("a checkpoint's signature is wrong")]
     Forged,
-    #[error("it is another workspace's trail than the kept checkpoint's, or was signed with another key")]
+    #[error(
+        "it is another workspace's trail than the kept checkpoint's, or was signed with another key"
+    )]
     Unrelated,
     #[error("it ends at event {has}, and the kept checkpoint is for {had}: its end was cut off")]
     Shortened { has: u64, had: u64 },
@@ -39,12 +41,20 @@ pub fn verify(export: impl BufRead, kept: Option<&Checkpoint>) -> Result<Checkpo
         }
         let line: TrailLine = serde_json::from_str(&text).map_err(|_| Flaw::Malformed(number))?;
         if line.get("type").is_some_and(|kind| kind == "checkpoint") {
-            let checkpoint: Checkpoint = serde_json::from_str(&text).map_err(|_| Flaw::Malformed(number))?;
-            last = Some(Some(checkpoint).filter(|it| it.tip == tip).ok_or(Flaw::Mismatched(number))?);
+            let checkpoint: Checkpoint =
+                serde_json::from_str(&text).map_err(|_| Flaw::Malformed(number))?;
+            last = Some(
+                Some(checkpoint)
+                    .filter(|it| it.tip == tip)
+                    .ok_or(Flaw::Mismatched(number))?,
+            );
             continue;
         }
         if line.get("seq").is_none_or(|seq| *seq != tip.seq + 1) {
-            return Err(Flaw::OutOfPlace { line: number, expected: tip.seq + 1 });
+            return Err(Flaw::OutOfPlace {
+                line: number,
+                expected: tip.seq + 1,
+            });
         }
         if tip.extend(line.clone()) != line {
             return Err(Flaw::Changed(number));
@@ -54,13 +64,18 @@ pub fn verify(export: impl BufRead, kept: Option<&Checkpoint>) -> Result<Checkpo
         }
     }
 
-    let last = last.filter(|last| last.tip == tip).ok_or(Flaw::Unfinished)?;
+    let last = last
+        .filter(|last| last.tip == tip)
+        .ok_or(Flaw::Unfinished)?;
     match kept {
         _ if !last.is_signed() || kept.is_some_and(|kept| !kept.is_signed()) => Err(Flaw::Forged),
         Some(kept) if (kept.workspace, &kept.public_key) != (last.workspace, &last.public_key) => {
             Err(Flaw::Unrelated)
         }
-        Some(kept) if kept.tip.seq > tip.seq => Err(Flaw::Shortened { has: tip.seq, had: kept.tip.seq }),
+        Some(kept) if kept.tip.seq > tip.seq => Err(Flaw::Shortened {
+            has: tip.seq,
+            had: kept.tip.seq,
+        }),
         _ => Ok(last),
     }
 }

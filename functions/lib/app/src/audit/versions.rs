@@ -20,8 +20,16 @@ pub fn version(content: &impl Serialize) -> String {
 }
 
 /// The same save, sent twice, overwrites nothing.
-pub(crate) fn ensure_current<T: Serialize + PartialEq>(old: &T, new: &T, seen: Option<&str>) -> Result<()> {
-    if old != new && seen.is_some_and(|seen| seen != version(old)) { Err(Error::Stale) } else { Ok(()) }
+pub(crate) fn ensure_current<T: Serialize + PartialEq>(
+    old: &T,
+    new: &T,
+    seen: Option<&str>,
+) -> Result<()> {
+    if old != new && seen.is_some_and(|seen| seen != version(old)) {
+        Err(Error::Stale)
+    } else {
+        Ok(())
+    }
 }
 
 /// What two people may have open at once.
@@ -47,7 +55,9 @@ impl Edited {
             (Self::Template(id), Event::TemplateDeleted { template_id }) if id == *template_id => {
                 Some("deleted")
             }
-            (Self::Client(id), Event::ClientSaved { client_id }) if id == *client_id => Some("last saved"),
+            (Self::Client(id), Event::ClientSaved { client_id }) if id == *client_id => {
+                Some("last saved")
+            }
             (Self::Client(id), Event::ClientsMerged { client_id, .. }) if id == *client_id => {
                 Some("merged another into")
             }
@@ -69,7 +79,10 @@ impl App {
     ) -> Result<()> {
         match (current, seen) {
             (None, None) => Err(Error::NotFound),
-            (None, Some(_)) => Err(self.overtaken(who, edited).await?.unwrap_or(Error::NotFound)),
+            (None, Some(_)) => Err(self
+                .overtaken(who, edited)
+                .await?
+                .unwrap_or(Error::NotFound)),
             (Some(current), Some(seen)) if version(current) != seen => {
                 Err(self.overtaken(who, edited).await?.unwrap_or(Error::Stale))
             }
@@ -78,7 +91,12 @@ impl App {
     }
 
     /// Says who got there first, where a save found its version out of date.
-    pub(crate) async fn explain<T>(&self, who: &SignedIn, edited: Edited, saved: Result<T>) -> Result<T> {
+    pub(crate) async fn explain<T>(
+        &self,
+        who: &SignedIn,
+        edited: Edited,
+        saved: Result<T>,
+    ) -> Result<T> {
         match saved {
             Err(Error::Stale) => Err(self.overtaken(who, edited).await?.unwrap_or(Error::Stale)),
             saved => saved,
@@ -87,7 +105,9 @@ impl App {
 
     /// The error that says who got there first, if the recent trail shows it.
     pub(crate) async fn overtaken(&self, who: &SignedIn, edited: Edited) -> Result<Option<Error>> {
-        let Some((event, deed)) = self.last_deed(who, edited).await? else { return Ok(None) };
+        let Some((event, deed)) = self.last_deed(who, edited).await? else {
+            return Ok(None);
+        };
         let name = match event.actor {
             Actor::Member(id) if id == who.member().id => "You".to_owned(),
             Actor::Member(id) => match self.get::<Member>(who.scope().member(id)).await?.value {
@@ -97,19 +117,31 @@ impl App {
             Actor::Key(_) => "An agent".to_owned(),
             Actor::Client | Actor::System | Actor::Anonymous => "Sheaf".to_owned(),
         };
-        let at = who.workspace().settings.hours.zone().to_datetime(event.at).strftime("%-d %b at %H:%M");
+        let at = who
+            .workspace()
+            .settings
+            .hours
+            .zone()
+            .to_datetime(event.at)
+            .strftime("%-d %b at %H:%M");
         Ok(Some(Error::Overtaken(format!("{name} {deed} it on {at}."))))
     }
 
-    async fn last_deed(&self, who: &SignedIn, edited: Edited) -> Result<Option<(AuditEvent, &'static str)>> {
+    async fn last_deed(
+        &self,
+        who: &SignedIn,
+        edited: Edited,
+    ) -> Result<Option<(AuditEvent, &'static str)>> {
         let mut cursor: Option<String> = None;
         for _ in 0..PAGES_SEARCHED {
             let page = match edited {
                 Edited::Draft(id) => self.timeline(who, id, cursor.as_deref()).await?,
                 _ => self.audit(who, cursor.as_deref()).await?,
             };
-            let found =
-                page.items.into_iter().find_map(|event| edited.deed(&event.event).map(|deed| (event, deed)));
+            let found = page
+                .items
+                .into_iter()
+                .find_map(|event| edited.deed(&event.event).map(|deed| (event, deed)));
             cursor = page.next_cursor;
             if found.is_some() || cursor.is_none() {
                 return Ok(found);

@@ -39,7 +39,15 @@ pub struct NewOwner<'a> {
 impl App {
     /// While there is no workspace: a link that creates the owner. It ends any earlier such link.
     pub async fn setup_link(&self) -> Result<Option<String>> {
-        if !self.items(Range { limit: 1, ..keys::directory() }).await?.items.is_empty() {
+        if !self
+            .items(Range {
+                limit: 1,
+                ..keys::directory()
+            })
+            .await?
+            .items
+            .is_empty()
+        {
             return Ok(None);
         }
         let token = self.random_token();
@@ -66,7 +74,8 @@ impl App {
         let email = invalid.take("email", owner.email.parse::<Address>());
         let password = invalid.take("password", password::acceptable(owner.password));
         let zone = invalid.take("time_zone", hours::parse_zone(owner.time_zone));
-        let (Some(firm), Some(name), Some(email), Some(()), Some(zone)) = (firm, name, email, password, zone)
+        let (Some(firm), Some(name), Some(email), Some(()), Some(zone)) =
+            (firm, name, email, password, zone)
         else {
             return Err(invalid.into());
         };
@@ -101,14 +110,20 @@ impl App {
         change.delete(keys::setup());
         let (scope, role) = match existing {
             Some(scope) => (scope, Role::Member),
-            None => (change.found_workspace(Settings::starting(firm, zone)), Role::Owner),
+            None => (
+                change.found_workspace(Settings::starting(firm, zone)),
+                Role::Owner,
+            ),
         };
         let member = change.add_member(scope, &login, email, None, role, Some(hash));
         change.commit().await.map(|()| member)
     }
 
     pub(super) async fn login(&self, email: &Address) -> Result<Slot<Login>> {
-        self.get(keys::login(&self.secret.keyed_hash("login", email.as_str()))).await
+        self.get(keys::login(
+            &self.secret.keyed_hash("login", email.as_str()),
+        ))
+        .await
     }
 
     pub(super) async fn free_login(&self, email: &Address) -> Result<Slot<Login>> {
@@ -143,7 +158,14 @@ impl App {
 impl Change<'_> {
     pub(super) fn found_workspace(&mut self, settings: Settings) -> Scope {
         let scope = Scope(self.app.new_id());
-        self.put(scope.workspace(), &Workspace { id: scope.0, settings, created_at: self.now });
+        self.put(
+            scope.workspace(),
+            &Workspace {
+                id: scope.0,
+                settings,
+                created_at: self.now,
+            },
+        );
         self.put(keys::directory_entry(scope.0), &scope.0);
         self.audit(scope, Actor::System, None, vec![Event::WorkspaceCreated]);
         scope
@@ -158,10 +180,30 @@ impl Change<'_> {
         role: Role,
         password_hash: Option<String>,
     ) -> Member {
-        let member = Member { id: self.app.new_id(), email, name, role, sessions_from: self.now };
-        self.write(login, &Login { workspace: scope.0, member: member.id, password_hash });
+        let member = Member {
+            id: self.app.new_id(),
+            email,
+            name,
+            role,
+            sessions_from: self.now,
+        };
+        self.write(
+            login,
+            &Login {
+                workspace: scope.0,
+                member: member.id,
+                password_hash,
+            },
+        );
         self.put(scope.member(member.id), &member);
-        self.audit(scope, Actor::System, None, vec![Event::MemberAdded { member_id: member.id }]);
+        self.audit(
+            scope,
+            Actor::System,
+            None,
+            vec![Event::MemberAdded {
+                member_id: member.id,
+            }],
+        );
         member
     }
 }

@@ -47,8 +47,11 @@ impl Agent {
 
     /// The member API has no way to ask first, so it is open only to a key that need not ask to read.
     pub fn member_api(&self) -> Result<Reader, Denial> {
-        let reads_freely =
-            self.key.controls.modes().all(|(tool, mode)| !tool.only_reads() || mode == Mode::Automatic);
+        let reads_freely = self
+            .key
+            .controls
+            .modes()
+            .all(|(tool, mode)| !tool.only_reads() || mode == Mode::Automatic);
         match self.key.kind {
             KeyKind::Agent => Err(Denial::AgentEndpointNotAllowed),
             KeyKind::Integration if reads_freely => Ok(self.reader()),
@@ -57,7 +60,10 @@ impl Agent {
     }
 
     pub(crate) fn reader(&self) -> Reader {
-        Reader { workspace: self.workspace.clone(), actor: self.actor() }
+        Reader {
+            workspace: self.workspace.clone(),
+            actor: self.actor(),
+        }
     }
 
     pub(crate) fn actor(&self) -> Actor {
@@ -75,20 +81,31 @@ impl App {
         let (scope, id) = self.named_by(secret).ok_or(Error::InvalidKey)?;
         // Before any read, so that a key in a loop costs its firm nothing.
         self.key_rates.take(id, self.now())?;
-        let (slot, workspace) =
-            futures::try_join!(self.get::<ApiKey>(scope.key(id)), self.get(scope.workspace()))?;
+        let (slot, workspace) = futures::try_join!(
+            self.get::<ApiKey>(scope.key(id)),
+            self.get(scope.workspace())
+        )?;
         let key = slot
             .value
             .clone()
             .filter(|key| key.secret_hash == self.key_hash(secret))
             .ok_or(Error::InvalidKey)?;
-        let (member, ()) = futures::join!(self.get(scope.member(key.member)), self.touch_key(&slot, &key));
+        let (member, ()) = futures::join!(
+            self.get(scope.member(key.member)),
+            self.touch_key(&slot, &key)
+        );
         match (workspace.value, member?.value) {
-            (Some(workspace), Some(member)) if key.is_live(self.now()) => {
-                Ok(Agent { key, workspace, member })
-            }
+            (Some(workspace), Some(member)) if key.is_live(self.now()) => Ok(Agent {
+                key,
+                workspace,
+                member,
+            }),
             _ => {
-                let code = if key.revoked_at.is_some() { "key-revoked" } else { "key-expired" };
+                let code = if key.revoked_at.is_some() {
+                    "key-revoked"
+                } else {
+                    "key-expired"
+                };
                 self.deny(scope, Actor::Key(id), code, attempted).await?;
                 Err(Error::InvalidKey)
             }
@@ -99,10 +116,18 @@ impl App {
     ///
     /// The route still checks the key again.
     pub async fn authorize_key(&self, secret: &str) -> Result<Option<Authorized>> {
-        let by_digest = |id| Authorized { id, metered_as: self.key_hash(secret) };
+        let by_digest = |id| Authorized {
+            id,
+            metered_as: self.key_hash(secret),
+        };
         match self.agent(secret, "a call at the gateway").await {
-            Ok(Agent { key, .. }) if key.gateway.meters_by_digest(self.now()) => Ok(Some(by_digest(key.id))),
-            Ok(Agent { key, .. }) => Ok(Some(Authorized { id: key.id, metered_as: secret.to_owned() })),
+            Ok(Agent { key, .. }) if key.gateway.meters_by_digest(self.now()) => {
+                Ok(Some(by_digest(key.id)))
+            }
+            Ok(Agent { key, .. }) => Ok(Some(Authorized {
+                id: key.id,
+                metered_as: secret.to_owned(),
+            })),
             // The route answers this one, with the time to wait.
             Err(Error::Throttled { .. }) => Ok(self.named_by(secret).map(|(_, id)| by_digest(id))),
             Err(Error::InvalidKey) => Ok(None),
@@ -112,13 +137,19 @@ impl App {
 
     /// Audits the attempt, and gives the error to answer with.
     pub async fn turn_away(&self, agent: &Agent, denial: Denial, attempted: &str) -> Error {
-        self.deny(agent.scope(), agent.actor(), denial.code(), attempted).await.err().unwrap_or(denial.into())
+        self.deny(agent.scope(), agent.actor(), denial.code(), attempted)
+            .await
+            .err()
+            .unwrap_or(denial.into())
     }
 
     pub(crate) fn key_secret(&self, scope: Scope, id: KeyId, nonce: Uuid) -> String {
         format!(
             "{PREFIX}{}",
-            self.secret.seal(PURPOSE, &[scope.0.0, id.0, nonce].map(Uuid::into_bytes).concat())
+            self.secret.seal(
+                PURPOSE,
+                &[scope.0.0, id.0, nonce].map(Uuid::into_bytes).concat()
+            )
         )
     }
 
@@ -128,14 +159,29 @@ impl App {
 
     fn named_by(&self, secret: &str) -> Option<(Scope, KeyId)> {
         let payload = self.secret.open(PURPOSE, secret.strip_prefix(PREFIX)?)?;
-        let ([workspace, id, _], []) = payload.as_chunks() else { return None };
-        Some((Scope(Uuid::from_bytes(*workspace).into()), Uuid::from_bytes(*id).into()))
+        let ([workspace, id, _], []) = payload.as_chunks() else {
+            return None;
+        };
+        Some((
+            Scope(Uuid::from_bytes(*workspace).into()),
+            Uuid::from_bytes(*id).into(),
+        ))
     }
 
     async fn touch_key(&self, slot: &Slot<ApiKey>, key: &ApiKey) {
         let mut change = self.change();
-        if key.is_live(change.now) && key.last_used_at.is_none_or(|used| change.now >= used + TOUCH_EVERY) {
-            change.write(slot, &ApiKey { last_used_at: Some(change.now), ..key.clone() });
+        if key.is_live(change.now)
+            && key
+                .last_used_at
+                .is_none_or(|used| change.now >= used + TOUCH_EVERY)
+        {
+            change.write(
+                slot,
+                &ApiKey {
+                    last_used_at: Some(change.now),
+                    ..key.clone()
+                },
+            );
         }
         change.commit_if_possible().await;
     }

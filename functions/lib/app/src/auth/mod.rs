@@ -96,7 +96,11 @@ impl App {
     }
 
     async fn deny(&self, scope: Scope, actor: Actor, code: &str, attempted: &str) -> Result<()> {
-        let denied = Event::AuthFailure { code: code.to_owned(), attempted: attempted.to_owned() };
-        self.tally(scope, actor, Counted::Denials, None, denied).await
+        let denied = Event::AuthFailure {
+            code: code.to_owned(),
+            attempted: attempted.to_owned(),
+        };
+        self.tally(scope, actor, Counted::Denials, None, denied)
+            .await
     }
 }

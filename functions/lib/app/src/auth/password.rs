@@ -16,9 +16,19 @@ use crate::{
 };
 
 /// Anyone can use these up, so those who have shown the password before have guesses of their own.
-const GUESSES: Limit = Limit { name: "password", attempts: 10, window: SignedDuration::from_mins(15) };
-const KNOWN_BROWSERS_GUESSES: Limit = Limit { name: "password, known browser", ..GUESSES };
-const SIGNED_IN_GUESSES: Limit = Limit { name: "password, signed in", ..GUESSES };
+const GUESSES: Limit = Limit {
+    name: "password",
+    attempts: 10,
+    window: SignedDuration::from_mins(15),
+};
+const KNOWN_BROWSERS_GUESSES: Limit = Limit {
+    name: "password, known browser",
+    ..GUESSES
+};
+const SIGNED_IN_GUESSES: Limit = Limit {
+    name: "password, signed in",
+    ..GUESSES
+};
 const MARK: &str = "known browser";
 const LENGTHS: std::ops::RangeInclusive<usize> = 8..=256;
 
@@ -26,7 +36,11 @@ pub(super) fn acceptable(password: &str) -> Result<(), Reason> {
     if LENGTHS.contains(&password.chars().count()) {
         return Ok(());
     }
-    Err(format!("Use {} to {} characters. A few unrelated words work well.", LENGTHS.start(), LENGTHS.end()))
+    Err(format!(
+        "Use {} to {} characters. A few unrelated words work well.",
+        LENGTHS.start(),
+        LENGTHS.end()
+    ))
 }
 
 impl App {
@@ -40,8 +54,15 @@ impl App {
     ) -> Result<SessionToken> {
         let email: Address = email.parse().in_field("email")?;
         let slot = self.login(&email).await?;
-        let is_known = slot.value.as_ref().is_some_and(|login| self.is_marked_for(login, marks));
-        let guesses = if is_known { KNOWN_BROWSERS_GUESSES } else { GUESSES };
+        let is_known = slot
+            .value
+            .as_ref()
+            .is_some_and(|login| self.is_marked_for(login, marks));
+        let guesses = if is_known {
+            KNOWN_BROWSERS_GUESSES
+        } else {
+            GUESSES
+        };
         self.spend(guesses, email.as_str()).await?;
         self.verify(passwords, &slot, password).await?;
         let login = slot.found()?;
@@ -56,7 +77,9 @@ impl App {
     pub async fn browser_mark(&self, session: &SessionToken) -> Result<String> {
         let who = self.signed_in(session).await?;
         let login = self.login(&who.member.email).await?;
-        Ok(self.secret.seal(MARK, self.marked(login.found()?).as_bytes()))
+        Ok(self
+            .secret
+            .seal(MARK, self.marked(login.found()?).as_bytes()))
     }
 
     /// Ends all of the member's sessions, and begins a new one for the browser that asked.
@@ -68,14 +91,17 @@ impl App {
         new: &str,
     ) -> Result<SessionToken> {
         acceptable(new).in_field("new_password")?;
-        self.spend(SIGNED_IN_GUESSES, who.member.email.as_str()).await?;
+        self.spend(SIGNED_IN_GUESSES, who.member.email.as_str())
+            .await?;
         let login = self.login(&who.member.email).await?;
-        self.verify(passwords, &login, current).await.map_err(|error| match error {
-            Error::WrongPassword => {
-                Invalid::field("current_password", "That is not your current password.").into()
-            }
-            other => other,
-        })?;
+        self.verify(passwords, &login, current)
+            .await
+            .map_err(|error| match error {
+                Error::WrongPassword => {
+                    Invalid::field("current_password", "That is not your current password.").into()
+                }
+                other => other,
+            })?;
         self.set_password(passwords, &login, new).await
     }
 
@@ -91,30 +117,64 @@ impl App {
         let id = login.member;
         let member: Slot<Member> = self.get(scope.member(id)).await?;
         let mut change = self.change();
-        change.write(slot, &Login { password_hash: Some(hash), ..login.clone() });
-        change.write(&member, &Member { sessions_from: change.now, ..member.found()?.clone() });
+        change.write(
+            slot,
+            &Login {
+                password_hash: Some(hash),
+                ..login.clone()
+            },
+        );
+        change.write(
+            &member,
+            &Member {
+                sessions_from: change.now,
+                ..member.found()?.clone()
+            },
+        );
         for guesses in [GUESSES, KNOWN_BROWSERS_GUESSES, SIGNED_IN_GUESSES] {
             change.delete(self.throttle_key(guesses, member.found()?.email.as_str()));
         }
-        change.audit(scope, Actor::Member(id), None, vec![Event::PasswordChanged { member_id: id }]);
+        change.audit(
+            scope,
+            Actor::Member(id),
+            None,
+            vec![Event::PasswordChanged { member_id: id }],
+        );
         let token = change.begin_session(scope, id);
         change.commit().await.map(|()| token)
     }
 
-    async fn verify(&self, passwords: &dyn Passwords, slot: &Slot<Login>, password: &str) -> Result<()> {
-        let hash = slot.value.as_ref().and_then(|login| login.password_hash.as_deref());
+    async fn verify(
+        &self,
+        passwords: &dyn Passwords,
+        slot: &Slot<Login>,
+        password: &str,
+    ) -> Result<()> {
+        let hash = slot
+            .value
+            .as_ref()
+            .and_then(|login| login.password_hash.as_deref());
         if passwords.verify(password, hash).await? {
             return Ok(());
         }
         if let Some(login) = &slot.value {
-            self.deny(Scope(login.workspace), Actor::Anonymous, "wrong-password", "sign in").await?;
+            self.deny(
+                Scope(login.workspace),
+                Actor::Anonymous,
+                "wrong-password",
+                "sign in",
+            )
+            .await?;
         }
         Err(Error::WrongPassword)
     }
 
     fn is_marked_for(&self, login: &Login, marks: &[String]) -> bool {
         let own = self.marked(login);
-        marks.iter().filter_map(|mark| self.secret.open(MARK, mark)).any(|marked| marked == own.as_bytes())
+        marks
+            .iter()
+            .filter_map(|mark| self.secret.open(MARK, mark))
+            .any(|marked| marked == own.as_bytes())
     }
 
     fn marked(&self, login: &Login) -> String {

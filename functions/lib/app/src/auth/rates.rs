@@ -26,11 +26,18 @@ pub struct Rates<K> {
 impl<K: Eq + Hash> Rates<K> {
     pub fn new(per_second: i32, burst: i32) -> Self {
         let interval = SignedDuration::from_secs(1) / per_second;
-        Self { interval, burst: interval * burst, rested_at: Mutex::default() }
+        Self {
+            interval,
+            burst: interval * burst,
+            rested_at: Mutex::default(),
+        }
     }
 
     pub fn take(&self, caller: K, now: Timestamp) -> Result<()> {
-        let mut callers = self.rested_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut callers = self
+            .rested_at
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if callers.len() > TIDY_ABOVE {
             callers.retain(|_, rested_at| *rested_at > now);
         }
@@ -42,7 +49,9 @@ impl<K: Eq + Hash> Rates<K> {
         let after = now.max(*rested_at) + self.interval;
         let excess = after.duration_since(now) - self.burst;
         if excess.is_positive() {
-            return Err(Error::Throttled { retry_after: excess });
+            return Err(Error::Throttled {
+                retry_after: excess,
+            });
         }
         *rested_at = after;
         Ok(())

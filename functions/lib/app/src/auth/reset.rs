@@ -20,7 +20,11 @@ use crate::{
 const PURPOSE: &str = "reset";
 const LIFE: SignedDuration = SignedDuration::from_hours(1);
 /// The window is a link's life, so whoever is refused another has one that works.
-const MAILS: Limit = Limit { name: "reset mails", attempts: 3, window: LIFE };
+const MAILS: Limit = Limit {
+    name: "reset mails",
+    attempts: 3,
+    window: LIFE,
+};
 
 type Claims = (WorkspaceId, MemberId, String, Timestamp);
 
@@ -31,7 +35,10 @@ impl App {
         self.spend(MAILS, email.as_str()).await?;
         let login = self.login(&email).await?;
         let mut change = self.change();
-        if let Some(Login { workspace, member, .. }) = login.value {
+        if let Some(Login {
+            workspace, member, ..
+        }) = login.value
+        {
             change.enqueue(Scope(workspace), Job::MailReset { member }, change.now);
             change.audit(
                 Scope(workspace),
@@ -59,16 +66,34 @@ impl App {
     }
 
     pub(crate) async fn reset_path(&self, scope: Scope, member: &Member) -> Result<String> {
-        let current = self.secret.digest(&self.login(&member.email).await?.found()?.password_hash);
+        let current = self
+            .secret
+            .digest(&self.login(&member.email).await?.found()?.password_hash);
         let claims: Claims = (scope.0, member.id, current, self.now() + LIFE);
-        Ok(format!("/reset/{}", self.secret.seal_value(PURPOSE, &claims)))
+        Ok(format!(
+            "/reset/{}",
+            self.secret.seal_value(PURPOSE, &claims)
+        ))
     }
 
     async fn reset_login(&self, token: &str) -> Result<Slot<Login>> {
-        let (workspace, member, replaced, ends_at): Claims =
-            self.secret.open_value(PURPOSE, token).ok_or(Error::NotFound)?;
-        let login = self.login(&self.fetch::<Member>(Scope(workspace).member(member)).await?.email).await?;
+        let (workspace, member, replaced, ends_at): Claims = self
+            .secret
+            .open_value(PURPOSE, token)
+            .ok_or(Error::NotFound)?;
+        let login = self
+            .login(
+                &self
+                    .fetch::<Member>(Scope(workspace).member(member))
+                    .await?
+                    .email,
+            )
+            .await?;
         let is_unused = self.secret.digest(&login.found()?.password_hash) == replaced;
-        if is_unused && self.now() < ends_at { Ok(login) } else { Err(Error::NotFound) }
+        if is_unused && self.now() < ends_at {
+            Ok(login)
+        } else {
+            Err(Error::NotFound)
+        }
     }
 }

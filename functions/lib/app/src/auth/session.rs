@@ -47,16 +47,23 @@ impl App {
         let slot: Slot<Session> = self.get(self.session_key(token)).await?;
         let session = slot.value.as_ref().ok_or(Error::NotSignedIn)?;
         let scope = Scope(session.workspace);
-        let (workspace, member): (Slot<Workspace>, Slot<Member>) =
-            futures::try_join!(self.get(scope.workspace()), self.get(scope.member(session.member)))?;
+        let (workspace, member): (Slot<Workspace>, Slot<Member>) = futures::try_join!(
+            self.get(scope.workspace()),
+            self.get(scope.member(session.member))
+        )?;
         let workspace = workspace.value.ok_or(Error::NotSignedIn)?;
-        let member = member.value.filter(|member| session.began_at >= member.sessions_from);
+        let member = member
+            .value
+            .filter(|member| session.began_at >= member.sessions_from);
         let member = member.ok_or(Error::NotSignedIn)?;
         if self.now() >= session.used_at + TOUCH_EVERY {
             self.renew(&slot, &member).await?;
         }
         Ok(SignedIn {
-            reader: Reader { workspace, actor: Actor::Member(member.id) },
+            reader: Reader {
+                workspace,
+                actor: Actor::Member(member.id),
+            },
             member,
             session: slot.key,
         })
@@ -84,8 +91,19 @@ impl App {
         self.retrying(|| async {
             let (slot, mut change): (Slot<Member>, _) =
                 (self.get(who.scope().member(id)).await?, self.change());
-            change.write(&slot, &Member { sessions_from: change.now, ..slot.found()?.clone() });
-            change.audit(who.scope(), who.actor, None, vec![Event::SessionsEnded { member_id: id }]);
+            change.write(
+                &slot,
+                &Member {
+                    sessions_from: change.now,
+                    ..slot.found()?.clone()
+                },
+            );
+            change.audit(
+                who.scope(),
+                who.actor,
+                None,
+                vec![Event::SessionsEnded { member_id: id }],
+            );
             change.commit().await
         })
         .await
@@ -96,7 +114,10 @@ impl App {
     }
 
     async fn renew(&self, slot: &Slot<Session>, member: &Member) -> Result<()> {
-        let session = Session { used_at: self.now(), ..slot.found()?.clone() };
+        let session = Session {
+            used_at: self.now(),
+            ..slot.found()?.clone()
+        };
         // The sessions of 0.1.0 have no subject.
         let user = session.subject.as_deref().unwrap_or(member.email.as_str());
         if let Some(provider) = &self.identity_provider
@@ -105,8 +126,13 @@ impl App {
             let mut change = self.change();
             change.remove(slot);
             change.commit_if_possible().await;
-            self.deny(Scope(session.workspace), Actor::Member(member.id), "user-disabled", "use a session")
-                .await?;
+            self.deny(
+                Scope(session.workspace),
+                Actor::Member(member.id),
+                "user-disabled",
+                "use a session",
+            )
+            .await?;
             return Err(Error::NotSignedIn);
         }
         let mut change = self.change();
@@ -132,8 +158,18 @@ impl Change<'_> {
         subject: Option<String>,
     ) -> SessionToken {
         let token = SessionToken(self.app.random_token());
-        let session = Session { workspace: scope.0, member, began_at: self.now, used_at: self.now, subject };
-        self.write_until(&Slot::vacant(self.app.session_key(&token)), &session, session.ends_at());
+        let session = Session {
+            workspace: scope.0,
+            member,
+            began_at: self.now,
+            used_at: self.now,
+            subject,
+        };
+        self.write_until(
+            &Slot::vacant(self.app.session_key(&token)),
+            &session,
+            session.ends_at(),
+        );
         self.audit(scope, Actor::Member(member), None, vec![Event::SignedIn]);
         token
     }

@@ -23,8 +23,11 @@ use crate::{
 
 const PURPOSE: &str = "invitation";
 const LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
-const INVITATIONS: Limit =
-    Limit { name: "invitations", attempts: 50, window: SignedDuration::from_hours(24) };
+const INVITATIONS: Limit = Limit {
+    name: "invitations",
+    attempts: 50,
+    window: SignedDuration::from_hours(24),
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Invitation {
@@ -41,7 +44,11 @@ pub struct Invitation {
 impl Invitation {
     /// It rests on its sender's say, so an owner who is leaving cannot keep a way back in.
     fn is_open(&self, members: &[Member], now: Timestamp) -> bool {
-        let is_owner = |id| members.iter().any(|member| member.id == id && member.role == Role::Owner);
+        let is_owner = |id| {
+            members
+                .iter()
+                .any(|member| member.id == id && member.role == Role::Owner)
+        };
         let has_joined = members.iter().any(|member| member.email == self.email);
         now < self.expires_at && !has_joined && self.inviter_id.is_none_or(is_owner)
     }
@@ -71,10 +78,16 @@ impl App {
             if let Some(id) = once.created_before() {
                 return Ok(id);
             }
-            if login.value.as_ref().is_some_and(|login| login.workspace == scope.0) {
+            if login
+                .value
+                .as_ref()
+                .is_some_and(|login| login.workspace == scope.0)
+            {
                 return Err(Invalid::field("email", "They are already a member.").into());
             }
-            let open = earlier.iter().find(|earlier| earlier.is_open(&members, self.now()));
+            let open = earlier
+                .iter()
+                .find(|earlier| earlier.is_open(&members, self.now()));
             let id = open.map_or_else(|| self.new_id(), |open| open.id);
             let slot: Slot<Invitation> = self.get(scope.invitation(id)).await?;
             if open.is_some() && slot.value.is_none() {
@@ -99,7 +112,12 @@ impl App {
             change.write_until(&slot, &invitation, invitation.expires_at);
             change.list_invitation(scope, &invitation);
             change.enqueue(scope, Job::MailInvitation { invitation: id }, change.now);
-            change.audit(scope, who.actor, None, vec![Event::MemberInvited { invitation_id: id }]);
+            change.audit(
+                scope,
+                who.actor,
+                None,
+                vec![Event::MemberInvited { invitation_id: id }],
+            );
             change.commit().await.map(|()| id)
         })
         .await
@@ -107,14 +125,20 @@ impl App {
 
     /// Each with its link, for an owner to pass on, if mail is not being delivered.
     pub async fn invitations(&self, who: &SignedIn) -> Result<Vec<(Invitation, Option<String>)>> {
-        let (all, members) =
-            futures::try_join!(self.all::<Invitation>(who.scope().invitations()), self.members(who))?;
-        let open = all.into_iter().filter(|invitation| invitation.is_open(&members, self.now()));
+        let (all, members) = futures::try_join!(
+            self.all::<Invitation>(who.scope().invitations()),
+            self.members(who)
+        )?;
+        let open = all
+            .into_iter()
+            .filter(|invitation| invitation.is_open(&members, self.now()));
         let link = |id| {
             (who.is_owner() && !self.delivers_mail())
                 .then(|| self.url.to(self.invitation_path(who.scope(), id)))
         };
-        Ok(open.map(|invitation| (invitation.clone(), link(invitation.id))).collect())
+        Ok(open
+            .map(|invitation| (invitation.clone(), link(invitation.id)))
+            .collect())
     }
 
     pub async fn withdraw_invitation(&self, who: &SignedIn, id: InvitationId) -> Result<()> {
@@ -122,14 +146,25 @@ impl App {
         self.fetch::<Invitation>(who.scope().invitation(id)).await?;
         let mut change = self.change();
         change.delete(who.scope().invitation(id));
-        change.audit(who.scope(), who.actor, None, vec![Event::InvitationWithdrawn { invitation_id: id }]);
+        change.audit(
+            who.scope(),
+            who.actor,
+            None,
+            vec![Event::InvitationWithdrawn { invitation_id: id }],
+        );
         change.commit().await
     }
 
     /// The firm's name, and the address that was invited.
     pub async fn view_invitation(&self, token: &str) -> Result<(String, Address)> {
         let (scope, slot) = self.invitation(token).await?;
-        Ok((self.fetch::<Workspace>(scope.workspace()).await?.settings.name, slot.found()?.email.clone()))
+        Ok((
+            self.fetch::<Workspace>(scope.workspace())
+                .await?
+                .settings
+                .name,
+            slot.found()?.email.clone(),
+        ))
     }
 
     pub async fn join(
@@ -160,17 +195,28 @@ impl App {
         }
         let scope = who.scope();
         self.retrying(|| async {
-            let (own, other): (Slot<Member>, Slot<Member>) =
-                futures::try_join!(self.get(scope.member(who.member.id)), self.get(scope.member(id)))?;
+            let (own, other): (Slot<Member>, Slot<Member>) = futures::try_join!(
+                self.get(scope.member(who.member.id)),
+                self.get(scope.member(id))
+            )?;
             // Two owners who remove each other at once must not both succeed.
-            own.value.as_ref().filter(|own| own.role == Role::Owner).ok_or(Error::OwnersOnly)?;
+            own.value
+                .as_ref()
+                .filter(|own| own.role == Role::Owner)
+                .ok_or(Error::OwnersOnly)?;
             let email = &other.found()?.email;
             let (login, invitations) =
                 futures::try_join!(self.login(email), self.invitations_to(scope, email))?;
             let mut change = self.change();
             change.rely_on(&own);
             match role {
-                Some(role) => change.write(&other, &Member { role, ..other.found()?.clone() }),
+                Some(role) => change.write(
+                    &other,
+                    &Member {
+                        role,
+                        ..other.found()?.clone()
+                    },
+                ),
                 None => {
                     change.remove(&other);
                     change.remove(&login);
@@ -178,12 +224,21 @@ impl App {
                     for leftover in &invitations {
                         change.delete(scope.invitation(leftover.id));
                     }
-                    change.enqueue(scope, Job::HandOver { from: id, to: who.member.id }, change.now);
+                    change.enqueue(
+                        scope,
+                        Job::HandOver {
+                            from: id,
+                            to: who.member.id,
+                        },
+                        change.now,
+                    );
                 }
             }
-            let event = role.map_or(Event::MemberRemoved { member_id: id }, |role| Event::RoleChanged {
-                member_id: id,
-                role,
+            let event = role.map_or(Event::MemberRemoved { member_id: id }, |role| {
+                Event::RoleChanged {
+                    member_id: id,
+                    role,
+                }
             });
             change.audit(scope, who.actor, None, vec![event]);
             change.commit().await
@@ -192,17 +247,27 @@ impl App {
     }
 
     /// Does a page of a removed member's requests, and says whether any are left.
-    pub(crate) async fn hand_over(&self, scope: Scope, from: MemberId, to: MemberId) -> Result<bool> {
+    pub(crate) async fn hand_over(
+        &self,
+        scope: Scope,
+        from: MemberId,
+        to: MemberId,
+    ) -> Result<bool> {
         let (workspace, keys, heir): (Workspace, Vec<ApiKey>, _) = futures::try_join!(
             self.fetch(scope.workspace()),
             self.all(scope.keys()),
             self.member_or_an_owner(scope, to)
         )?;
-        for key in keys.iter().filter(|key| key.member == from && key.revoked_at.is_none()) {
+        for key in keys
+            .iter()
+            .filter(|key| key.member == from && key.revoked_at.is_none())
+        {
             self.end_key(&workspace, Actor::System, key.id).await?;
         }
         self.hand_over_recurrences(scope, from, heir.id).await?;
-        let page = self.page::<RequestId>(scope.assigned(from).page(None, 100)?).await?;
+        let page = self
+            .page::<RequestId>(scope.assigned(from).page(None, 100)?)
+            .await?;
         for &id in &page.items {
             match self.pass_on(scope, id, from, heir.id).await {
                 // It has been erased since the page was read.
@@ -253,18 +318,28 @@ impl App {
     }
 
     pub(super) async fn invitation(&self, token: &str) -> Result<(Scope, Slot<Invitation>)> {
-        let (workspace, id): (WorkspaceId, _) =
-            self.secret.open_value(PURPOSE, token).ok_or(Error::NotFound)?;
-        Ok((Scope(workspace), self.open_invitation(Scope(workspace), id).await?))
+        let (workspace, id): (WorkspaceId, _) = self
+            .secret
+            .open_value(PURPOSE, token)
+            .ok_or(Error::NotFound)?;
+        Ok((
+            Scope(workspace),
+            self.open_invitation(Scope(workspace), id).await?,
+        ))
     }
 
     /// One that no longer lets anyone in reads as absent.
-    pub(crate) async fn open_invitation(&self, scope: Scope, id: InvitationId) -> Result<Slot<Invitation>> {
+    pub(crate) async fn open_invitation(
+        &self,
+        scope: Scope,
+        id: InvitationId,
+    ) -> Result<Slot<Invitation>> {
         let (mut slot, members) = futures::try_join!(
             self.get::<Invitation>(scope.invitation(id)),
             self.all::<Member>(scope.members())
         )?;
-        slot.value.take_if(|invitation| !invitation.is_open(&members, self.now()));
+        slot.value
+            .take_if(|invitation| !invitation.is_open(&members, self.now()));
         Ok(slot)
     }
 

@@ -24,7 +24,8 @@ pub(crate) struct Window {
 
 impl Limit {
     pub fn left_in(self, window: &Slot<Window>) -> u32 {
-        self.attempts.saturating_sub(window.value.map_or(0, |window| window.attempts))
+        self.attempts
+            .saturating_sub(window.value.map_or(0, |window| window.attempts))
     }
 }
 
@@ -40,8 +41,13 @@ impl App {
         .await
     }
 
-    pub(crate) async fn window(&self, limit: Limit, subject: impl ToString) -> Result<Slot<Window>> {
-        self.get(self.throttle_key(limit, &subject.to_string())).await
+    pub(crate) async fn window(
+        &self,
+        limit: Limit,
+        subject: impl ToString,
+    ) -> Result<Slot<Window>> {
+        self.get(self.throttle_key(limit, &subject.to_string()))
+            .await
     }
 
     pub(super) fn throttle_key(&self, limit: Limit, subject: &str) -> ItemKey {
@@ -51,11 +57,23 @@ impl App {
 
 impl Change<'_> {
     pub(crate) fn spend(&mut self, limit: Limit, slot: &Slot<Window>) -> Result<()> {
-        let window = slot.value.unwrap_or(Window { attempts: 0, ends_at: self.now + limit.window });
+        let window = slot.value.unwrap_or(Window {
+            attempts: 0,
+            ends_at: self.now + limit.window,
+        });
         if window.attempts >= limit.attempts {
-            return Err(Error::Throttled { retry_after: window.ends_at.duration_since(self.now) });
+            return Err(Error::Throttled {
+                retry_after: window.ends_at.duration_since(self.now),
+            });
         }
-        self.write_until(slot, &Window { attempts: window.attempts + 1, ..window }, window.ends_at);
+        self.write_until(
+            slot,
+            &Window {
+                attempts: window.attempts + 1,
+                ..window
+            },
+            window.ends_at,
+        );
         Ok(())
     }
 }

@@ -40,8 +40,10 @@ impl Worker {
         let app = &self.app;
         let loaded = app.load(scope, id).await?;
         let mut request = loaded.request.clone();
-        let (bulk, topic) =
-            request.bulk.zip(Topic::of(&request.mail(mail)?.purpose)).ok_or(Error::NotFound)?;
+        let (bulk, topic) = request
+            .bulk
+            .zip(Topic::of(&request.mail(mail)?.purpose))
+            .ok_or(Error::NotFound)?;
         if !request.gather_mail(mail)? {
             return Ok(());
         }
@@ -57,8 +59,10 @@ impl Worker {
             };
             change.enqueue(scope, Job::EndGathering { bulk, topic }, due);
         }
-        let mut gathering =
-            slot.value.clone().unwrap_or(Gathering { began_at: change.now, requests: BTreeSet::new() });
+        let mut gathering = slot.value.clone().unwrap_or(Gathering {
+            began_at: change.now,
+            requests: BTreeSet::new(),
+        });
         gathering.requests.insert(id);
         change.write(&slot, &gathering);
         change.save(scope, Actor::System, Some(&loaded), &mut request);
@@ -73,10 +77,17 @@ impl Worker {
         topic: Topic,
     ) -> Result<Option<Timestamp>> {
         let app = &self.app;
-        let (bulk, slot): (Bulk, Slot<Gathering>) =
-            futures::try_join!(app.fetch(scope.bulk(id)), app.get(scope.gathering(id, &topic.purpose())))?;
-        let Some(Gathering { began_at, requests }) = slot.value.clone() else { return Ok(None) };
-        let is_going = app.mail_of_bulk(scope, &bulk).await?.is_some_and(|mail| mail.waiting > 0);
+        let (bulk, slot): (Bulk, Slot<Gathering>) = futures::try_join!(
+            app.fetch(scope.bulk(id)),
+            app.get(scope.gathering(id, &topic.purpose()))
+        )?;
+        let Some(Gathering { began_at, requests }) = slot.value.clone() else {
+            return Ok(None);
+        };
+        let is_going = app
+            .mail_of_bulk(scope, &bulk)
+            .await?
+            .is_some_and(|mail| mail.waiting > 0);
         let mut change = app.change();
         if is_going && change.now < began_at + LONGEST {
             return Ok(Some(change.now + BETWEEN_LOOKS));
@@ -97,11 +108,16 @@ impl Worker {
         let app = &self.app;
         let purpose = topic.purpose();
         let mut by_member = BTreeMap::<MemberId, Vec<Request>>::new();
-        let mut reads = stream::iter(ids).map(|id| app.read_request(scope, id)).buffered(READ_AT_ONCE);
+        let mut reads = stream::iter(ids)
+            .map(|id| app.read_request(scope, id))
+            .buffered(READ_AT_ONCE);
         while let Some(read) = reads.next().await {
             match read {
                 Ok(request) if request.letter(&purpose, app.now()).is_some() => {
-                    by_member.entry(request.sender.member).or_default().push(request);
+                    by_member
+                        .entry(request.sender.member)
+                        .or_default()
+                        .push(request);
                 }
                 Ok(_) | Err(Error::NotFound) => {}
                 Err(error) => return Err(error),
@@ -109,16 +125,22 @@ impl Worker {
         }
         for (member, requests) in by_member {
             let (letter, page) = match (&requests[..], topic) {
-                ([only], _) => (only.letter(&purpose, app.now()), format!("/requests/{}", only.id)),
-                (_, Topic::RanOut) => {
-                    (Letter::many_ran_out(&requests), "/requests?status=attention".to_owned())
-                }
-                (_, Topic::Undeliverable) => {
-                    (Letter::many_undeliverable(&requests), "/requests?status=bounced".to_owned())
-                }
+                ([only], _) => (
+                    only.letter(&purpose, app.now()),
+                    format!("/requests/{}", only.id),
+                ),
+                (_, Topic::RanOut) => (
+                    Letter::many_ran_out(&requests),
+                    "/requests?status=attention".to_owned(),
+                ),
+                (_, Topic::Undeliverable) => (
+                    Letter::many_undeliverable(&requests),
+                    "/requests?status=bounced".to_owned(),
+                ),
             };
             if let Some(letter) = letter {
-                self.send_once(scope, app.derived_id(&(job, member)), letter, &page).await?;
+                self.send_once(scope, app.derived_id(&(job, member)), letter, &page)
+                    .await?;
             }
         }
         Ok(())

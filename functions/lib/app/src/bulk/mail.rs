@@ -22,10 +22,16 @@ pub struct BulkMail {
 
 impl App {
     pub(crate) async fn mail_of_bulk(&self, scope: Scope, bulk: &Bulk) -> Result<Option<BulkMail>> {
-        let Some(requests) = bulk.requests else { return Ok(None) };
+        let Some(requests) = bulk.requests else {
+            return Ok(None);
+        };
         let unsent: Vec<Unsent> = self.all(scope.unsent_of(bulk.id)).await?;
         let count = |wanted| unsent.iter().filter(|&&why| why == wanted).count();
-        let to_come = if bulk.is_running() { bulk.total - bulk.done } else { 0 };
+        let to_come = if bulk.is_running() {
+            bulk.total - bulk.done
+        } else {
+            0
+        };
         Ok(Some(BulkMail {
             // The rows were read later than the count, so there may be more of them.
             sent: requests.saturating_sub(unsent.len()),

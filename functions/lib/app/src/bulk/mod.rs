@@ -52,7 +52,10 @@ pub struct Bulk {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Rows {
-    Requests { batch: Box<Batch>, erased: Vec<usize> },
+    Requests {
+        batch: Box<Batch>,
+        erased: Vec<usize>,
+    },
     Clients(Vec<Option<ImportRow>>),
 }
 
@@ -71,7 +74,8 @@ impl Bulk {
     }
 
     fn past_next_of(self, rows: &Rows) -> Self {
-        let is_request = matches!(rows, Rows::Requests { erased, .. } if !erased.contains(&self.done));
+        let is_request =
+            matches!(rows, Rows::Requests { erased, .. } if !erased.contains(&self.done));
         Self {
             done: self.done + 1,
             requests: self.requests.map(|made| made + usize::from(is_request)),
@@ -82,15 +86,18 @@ impl Bulk {
 
 impl Rows {
     pub fn requests(batch: Batch) -> Self {
-        Self::Requests { batch: Box::new(batch), erased: Vec::new() }
+        Self::Requests {
+            batch: Box::new(batch),
+            erased: Vec::new(),
+        }
     }
 
     pub fn forget(&mut self, client: &Erased) {
         match self {
             Self::Requests { batch, erased } => erased.extend(batch.blank(client)),
-            Self::Clients(rows) => {
-                rows.iter_mut().for_each(|row| drop(row.take_if(|row| client.is(&row.details.recipient))))
-            }
+            Self::Clients(rows) => rows
+                .iter_mut()
+                .for_each(|row| drop(row.take_if(|row| client.is(&row.details.recipient)))),
         }
     }
 }
@@ -115,12 +122,20 @@ impl Change<'_> {
                 (
                     Some(heading),
                     batch.rows.len(),
-                    Event::BulkBegun { bulk_id: id, requests: batch.rows.len() },
+                    Event::BulkBegun {
+                        bulk_id: id,
+                        requests: batch.rows.len(),
+                    },
                 )
             }
-            Rows::Clients(rows) => {
-                (None, rows.len(), Event::ImportBegun { bulk_id: id, clients: rows.len() })
-            }
+            Rows::Clients(rows) => (
+                None,
+                rows.len(),
+                Event::ImportBegun {
+                    bulk_id: id,
+                    clients: rows.len(),
+                },
+            ),
         };
         let requests = heading.is_some().then_some(0);
         let bulk = Bulk {
@@ -154,7 +169,9 @@ impl App {
             let id: BulkId = row.key.sort.parse().map_err(PortError::other)?;
             self.retrying(|| async {
                 let (progress, slot) = self.load_bulk(scope, id).await?;
-                let Some(mut rows) = slot.value.clone() else { return Ok(()) };
+                let Some(mut rows) = slot.value.clone() else {
+                    return Ok(());
+                };
                 rows.forget(client);
                 let mut change = self.change();
                 change.write(&slot, &rows);
@@ -169,15 +186,24 @@ impl App {
     /// The small record's revision guards the rows too: it is read first, and whoever changes them rewrites it.
     /// A condition on the rows themselves would cost, on DynamoDB, as much as writing them all.
     async fn load_bulk(&self, scope: Scope, id: BulkId) -> Result<(Slot<Bulk>, Slot<Rows>)> {
-        Ok((self.get(scope.bulk(id)).await?, self.get(scope.bulk_rows(id)).await?))
+        Ok((
+            self.get(scope.bulk(id)).await?,
+            self.get(scope.bulk_rows(id)).await?,
+        ))
     }
 
     /// Each row commits together with the count, so none is skipped or done twice.
     async fn take_turn(&self, scope: Scope, id: BulkId) -> Result<bool> {
         let (mut progress, slot) = self.load_bulk(scope, id).await?;
-        let Some(rows) = &slot.value else { return Ok(false) };
+        let Some(rows) = &slot.value else {
+            return Ok(false);
+        };
         // An import sends nothing, so it need not be paced.
-        let turn = if matches!(rows, Rows::Clients(_)) { ROWS_A_TURN * 8 } else { ROWS_A_TURN };
+        let turn = if matches!(rows, Rows::Clients(_)) {
+            ROWS_A_TURN * 8
+        } else {
+            ROWS_A_TURN
+        };
         for _ in 0..turn {
             let bulk = progress.found()?.clone();
             if !bulk.is_running() {
@@ -230,7 +256,11 @@ impl App {
             return Ok(self.change());
         };
         let from = self.address(scope, &listed.recipient.email).await?;
-        let client = from.record().take(id).ok_or(Error::Conflict)?.updated(&row.details);
+        let client = from
+            .record()
+            .take(id)
+            .ok_or(Error::Conflict)?
+            .updated(&row.details);
         let mut change = self.change();
         match change.replace_client(scope, by, &from, (&to, to.record()), client) {
             // Someone has taken that name at that address since, and the two are left for a member to merge.

@@ -57,7 +57,9 @@ pub struct Repeating {
 
 impl Repeating {
     pub fn name(&self) -> &str {
-        self.template.as_ref().map_or("A deleted template", |template| &template.name)
+        self.template
+            .as_ref()
+            .map_or("A deleted template", |template| &template.name)
     }
 
     /// Why no round will go again.
@@ -98,9 +100,14 @@ impl Recurrence {
 
     /// Rounds that an outage has swallowed are not made up.
     fn past(self, today: Date) -> Self {
-        let mut rounds =
-            (1..).map(|round: i32| self.first.saturating_add((round * self.every as i32).months()));
-        Self { next: rounds.find(|&date| date > today).unwrap_or(Date::MAX), ..self }
+        let mut rounds = (1..).map(|round: i32| {
+            self.first
+                .saturating_add((round * self.every as i32).months())
+        });
+        Self {
+            next: rounds.find(|&date| date > today).unwrap_or(Date::MAX),
+            ..self
+        }
     }
 }
 
@@ -116,8 +123,22 @@ impl Change<'_> {
         let hours = &workspace.settings.hours;
         self.write(slot, recurrence);
         let due = hours.opening_on(hours.working_day_from(recurrence.next));
-        self.enqueue(scope, Job::Recur { recurrence: recurrence.id, round: recurrence.next }, due);
-        self.audit(scope, actor, None, vec![Event::RecurrenceSaved { recurrence_id: recurrence.id }]);
+        self.enqueue(
+            scope,
+            Job::Recur {
+                recurrence: recurrence.id,
+                round: recurrence.next,
+            },
+            due,
+        );
+        self.audit(
+            scope,
+            actor,
+            None,
+            vec![Event::RecurrenceSaved {
+                recurrence_id: recurrence.id,
+            }],
+        );
     }
 }
 
@@ -129,7 +150,9 @@ impl App {
         }
         let clients = self.all_clients(who).await?;
         try_join_all(
-            recurrences.into_iter().map(|recurrence| self.as_it_stands(who.scope(), recurrence, &clients)),
+            recurrences
+                .into_iter()
+                .map(|recurrence| self.as_it_stands(who.scope(), recurrence, &clients)),
         )
         .await
     }
@@ -138,13 +161,22 @@ impl App {
         self.fetch::<Recurrence>(who.scope().recurrence(id)).await?;
         let mut change = self.change();
         change.delete(who.scope().recurrence(id));
-        change.audit(who.scope(), who.actor(), None, vec![Event::RecurrenceEnded { recurrence_id: id }]);
+        change.audit(
+            who.scope(),
+            who.actor(),
+            None,
+            vec![Event::RecurrenceEnded { recurrence_id: id }],
+        );
         change.commit().await
     }
 
     pub(crate) async fn recur(&self, scope: Scope, id: RecurrenceId, round: Date) -> Result<()> {
         let slot: Slot<Recurrence> = self.get(scope.recurrence(id)).await?;
-        let Some(mut recurrence) = slot.value.clone().filter(|recurrence| recurrence.next == round) else {
+        let Some(mut recurrence) = slot
+            .value
+            .clone()
+            .filter(|recurrence| recurrence.next == round)
+        else {
             return Ok(());
         };
         let (workspace, clients, member): (Workspace, Vec<Client>, _) = futures::try_join!(
@@ -154,7 +186,11 @@ impl App {
         )?;
         recurrence.member = member.id;
         let today = workspace.settings.hours.date_at(self.now());
-        let batch = match self.as_it_stands(scope, recurrence.clone(), &clients).await?.obstacle() {
+        let batch = match self
+            .as_it_stands(scope, recurrence.clone(), &clients)
+            .await?
+            .obstacle()
+        {
             Some(obstacle) => Err(obstacle.to_owned()),
             None => match self.round_of(&workspace, &member, &recurrence, today).await {
                 Ok(batch) => Ok(batch),
@@ -165,7 +201,13 @@ impl App {
         let mut change = self.change();
         recurrence.problem = batch.as_ref().err().cloned();
         if let Ok(batch) = batch {
-            change.begin_bulk(scope, Actor::Member(member.id), self.new_id(), &Rows::requests(batch), None);
+            change.begin_bulk(
+                scope,
+                Actor::Member(member.id),
+                self.new_id(),
+                &Rows::requests(batch),
+                None,
+            );
         } else {
             change.enqueue(scope, Job::MailMissedRound { recurrence: id }, change.now);
         }
@@ -182,10 +224,16 @@ impl App {
         let Some(recurrence) = self.get::<Recurrence>(scope.recurrence(id)).await?.value else {
             return Ok(None);
         };
-        let Some(problem) = recurrence.problem.clone() else { return Ok(None) };
+        let Some(problem) = recurrence.problem.clone() else {
+            return Ok(None);
+        };
         let member = self.member_or_an_owner(scope, recurrence.member).await?;
         let repeating = self.as_it_stands(scope, recurrence, &[]).await?;
-        Ok(Some(Letter::missed_round(&member, repeating.name(), &problem)))
+        Ok(Some(Letter::missed_round(
+            &member,
+            repeating.name(),
+            &problem,
+        )))
     }
 
     pub(crate) async fn hand_over_recurrences(
@@ -199,7 +247,13 @@ impl App {
             let recurrence = slot.found()?;
             if recurrence.member == from {
                 let mut change = self.change();
-                change.write(&slot, &Recurrence { member: to, ..recurrence.clone() });
+                change.write(
+                    &slot,
+                    &Recurrence {
+                        member: to,
+                        ..recurrence.clone()
+                    },
+                );
                 change.commit().await?;
             }
         }
@@ -217,8 +271,15 @@ impl App {
             Err(Error::NotFound) => None,
             Err(error) => return Err(error),
         };
-        let clients = clients.iter().filter(|client| recurrence.clients.contains(&client.id)).count();
-        Ok(Repeating { recurrence, template, clients })
+        let clients = clients
+            .iter()
+            .filter(|client| recurrence.clients.contains(&client.id))
+            .count();
+        Ok(Repeating {
+            recurrence,
+            template,
+            clients,
+        })
     }
 
     async fn round_of(
@@ -228,7 +289,9 @@ impl App {
         recurrence: &Recurrence,
         today: Date,
     ) -> Result<Batch> {
-        let deadline = today.saturating_add(recurrence.days_to_deadline.days()).to_string();
+        let deadline = today
+            .saturating_add(recurrence.days_to_deadline.days())
+            .to_string();
         let form = BulkForm {
             template: recurrence.template,
             clients: recurrence.clients.clone(),
@@ -236,7 +299,11 @@ impl App {
             repeat: None,
         };
         // The period is the round's own, even when a weekend has pushed it into the next month.
-        let batch = self.batch(workspace, member, &form, recurrence.next).await?;
-        self.ensure_room_for_requests(Scope(workspace.id), batch.rows.len()).await.map(|()| batch)
+        let batch = self
+            .batch(workspace, member, &form, recurrence.next)
+            .await?;
+        self.ensure_room_for_requests(Scope(workspace.id), batch.rows.len())
+            .await
+            .map(|()| batch)
     }
 }

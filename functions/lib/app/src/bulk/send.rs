@@ -46,8 +46,12 @@ pub struct BulkPreview {
 
 impl App {
     pub async fn preview_bulk(&self, who: &SignedIn, form: &BulkForm) -> Result<BulkPreview> {
-        let batch = self.batch(who.workspace(), who.member(), form, self.today(who)).await?;
-        let digest = self.secret.digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
+        let batch = self
+            .batch(who.workspace(), who.member(), form, self.today(who))
+            .await?;
+        let digest = self
+            .secret
+            .digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
         Ok(BulkPreview {
             id: self.new_id(),
             digest,
@@ -71,7 +75,8 @@ impl App {
             if digest != previewed {
                 return Err(Error::Stale);
             }
-            self.ensure_room_for_requests(who.scope(), batch.rows.len()).await?;
+            self.ensure_room_for_requests(who.scope(), batch.rows.len())
+                .await?;
             let mut change = self.change();
             if let Some(every) = form.repeat {
                 let recurrence = Recurrence::after_first(
@@ -89,7 +94,8 @@ impl App {
                     &recurrence,
                 );
             }
-            let bulk = change.begin_bulk(who.scope(), who.actor(), id, &Rows::requests(batch), None);
+            let bulk =
+                change.begin_bulk(who.scope(), who.actor(), id, &Rows::requests(batch), None);
             change.commit().await.map(|()| bulk)
         })
         .await
@@ -130,7 +136,12 @@ impl App {
             if bulk.is_running() {
                 bulk.is_stopped = true;
                 change.write(&slot, &bulk);
-                change.audit(who.scope(), who.actor(), None, vec![Event::BulkStopped { bulk_id: id }]);
+                change.audit(
+                    who.scope(),
+                    who.actor(),
+                    None,
+                    vec![Event::BulkStopped { bulk_id: id }],
+                );
             }
             change.commit().await.map(|()| bulk)
         })
@@ -150,7 +161,8 @@ impl App {
         period: Date,
     ) -> Result<Batch> {
         let scope = Scope(workspace.id);
-        let wrong_number = || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
+        let wrong_number =
+            || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
         let mut clients: Vec<Client> = self.all(scope.clients_by_name()).await?;
         clients.retain(|client| form.clients.contains(&client.id));
         if clients.len() > MAX_CLIENTS {
@@ -167,7 +179,9 @@ impl App {
             "template_id",
             "There is no such template.",
         )?;
-        let typed = template.fill(typed).for_period(period, workspace.settings.language);
+        let typed = template
+            .fill(typed)
+            .for_period(period, workspace.settings.language);
         let resolved = self.resolve(workspace, member, &typed).await?.spec;
         // Without what was taken from the first client.
         let shared = RequestSpec {
@@ -176,10 +190,16 @@ impl App {
             ..resolved
         };
         let spec_of = |client: &Client| {
-            let mut spec = RequestSpec { recipient: client.recipient.clone(), ..shared.clone() };
+            let mut spec = RequestSpec {
+                recipient: client.recipient.clone(),
+                ..shared.clone()
+            };
             spec.suit(client);
             spec
         };
-        Ok(Batch::of(clients.iter().map(spec_of).collect(), || self.new_id()).ok_or_else(wrong_number)?)
+        Ok(
+            Batch::of(clients.iter().map(spec_of).collect(), || self.new_id())
+                .ok_or_else(wrong_number)?,
+        )
     }
 }

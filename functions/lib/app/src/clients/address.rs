@@ -37,7 +37,9 @@ impl App {
     ) -> Result<Request> {
         let viewed = request.into();
         let email: Address = email.parse().in_field("email")?;
-        let (request, moved) = self.retrying(|| self.correct_once(who, &viewed, &email, reach)).await?;
+        let (request, moved) = self
+            .retrying(|| self.correct_once(who, &viewed, &email, reach))
+            .await?;
         self.follow_at_once(who.scope(), moved).await;
         Ok(request)
     }
@@ -62,7 +64,10 @@ impl App {
             self.page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
         )?;
         let mut old_address = old_slot.record();
-        let mut new_address = AddressRecord { written_to: true, ..new_slot.record() };
+        let mut new_address = AddressRecord {
+            written_to: true,
+            ..new_slot.record()
+        };
         new_address.vouch_for()?;
 
         // A client with no other request was made by the same mistake, and so moves with it.
@@ -75,7 +80,10 @@ impl App {
             moving.recipient.email = email.clone();
             new_address.adopt(moving)
         } else {
-            let recipient = Recipient { email: email.clone(), name: request.recipient.name.clone() };
+            let recipient = Recipient {
+                email: email.clone(),
+                name: request.recipient.name.clone(),
+            };
             change.enrol(&mut new_address, &recipient)
         };
         change.save_move(scope, (&old_slot, &old_address), (&new_slot, &new_address));
@@ -84,7 +92,8 @@ impl App {
             Ok(())
         })?;
         change.save(scope, who.actor(), Some(&loaded), &mut request);
-        let moved = client_moves.then(|| change.move_requests(scope, who.member().id, client.id, new_client));
+        let moved = client_moves
+            .then(|| change.move_requests(scope, who.member().id, client.id, new_client));
         change.commit().await?;
         Ok((request, moved))
     }
@@ -113,9 +122,16 @@ impl App {
     /// Moves one request to the client's record as it is now, which may have been corrected again.
     async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
         let loaded = self.load(scope, id).await?;
-        let email = self.fetch::<Client>(scope.client(moved.to)).await?.recipient.email;
+        let email = self
+            .fetch::<Client>(scope.client(moved.to))
+            .await?
+            .recipient
+            .email;
         let address = self.address(scope, &email).await?;
-        let record = AddressRecord { written_to: true, ..address.record() };
+        let record = AddressRecord {
+            written_to: true,
+            ..address.record()
+        };
         if !record.clients.iter().any(|client| client.id == moved.to) {
             return Err(Error::Conflict);
         }

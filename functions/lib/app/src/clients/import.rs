@@ -56,13 +56,19 @@ impl App {
             .and_then(|tables| ClientList::of(&tables, corrections))
             .in_field("file")?;
         if list.clients.len() > MAX_CLIENTS {
-            let why = format!("The list has more than {MAX_CLIENTS} rows. Split it, and import each part.");
+            let why = format!(
+                "The list has more than {MAX_CLIENTS} rows. Split it, and import each part."
+            );
             return Err(Invalid::field("file", why).into());
         }
         let rows: Vec<_> = list.clients.iter().map(|(_, details)| details).collect();
         let effects = client_list::effects(&rows, &self.all_clients(who).await?);
         let known: Vec<_> = effects.iter().map(ImportEffect::client).collect();
-        Ok(ImportPreview { digest: self.secret.digest(&(&rows, known)), list, effects })
+        Ok(ImportPreview {
+            digest: self.secret.digest(&(&rows, known)),
+            list,
+            effects,
+        })
     }
 
     pub async fn import_clients(
@@ -76,18 +82,32 @@ impl App {
             return Err(Error::Stale);
         }
         let mut rows = Vec::new();
-        for (place, details, effect) in preview.rows().filter(|(place, ..)| !choices.skip.contains(place)) {
+        for (place, details, effect) in preview
+            .rows()
+            .filter(|(place, ..)| !choices.skip.contains(place))
+        {
             let updates = match effect {
                 ImportEffect::New => None,
                 ImportEffect::Changes(client) => Some(client.id),
-                ImportEffect::LikelyDouble(client) if choices.update.contains(&place) => Some(client.id),
+                ImportEffect::LikelyDouble(client) if choices.update.contains(&place) => {
+                    Some(client.id)
+                }
                 ImportEffect::LikelyDouble(_) if choices.add.contains(&place) => None,
                 ImportEffect::LikelyDouble(_) | ImportEffect::Unchanged => continue,
             };
-            rows.push(Some(ImportRow { details: details.clone(), updates }));
+            rows.push(Some(ImportRow {
+                details: details.clone(),
+                updates,
+            }));
         }
         let mut change = self.change();
-        let bulk = change.begin_bulk(who.scope(), who.actor(), self.new_id(), &Rows::Clients(rows), None);
+        let bulk = change.begin_bulk(
+            who.scope(),
+            who.actor(),
+            self.new_id(),
+            &Rows::Clients(rows),
+            None,
+        );
         change.commit().await.map(|()| bulk)
     }
 }

@@ -13,10 +13,16 @@ use crate::{
 
 impl App {
     /// The record of `from` goes. Its requests and repeating sends pass to `into`, with any details that that one lacks.
-    pub async fn merge_clients(&self, who: &SignedIn, from: ClientId, into: ClientId) -> Result<Client> {
+    pub async fn merge_clients(
+        &self,
+        who: &SignedIn,
+        from: ClientId,
+        into: ClientId,
+    ) -> Result<Client> {
         let scope = who.scope();
         let merging = self.retrying(|| async {
-            let (going, staying) = futures::try_join!(self.client(who, from), self.client(who, into))?;
+            let (going, staying) =
+                futures::try_join!(self.client(who, from), self.client(who, into))?;
             if from == into {
                 return Err(Invalid::field("into", "Choose another client.").into());
             }
@@ -35,10 +41,16 @@ impl App {
             let going = left.take(from).ok_or(Error::Conflict)?;
             let mut record = new.record();
             record.clients.retain(|client| client.id != from);
-            let staying =
-                record.clients.iter_mut().find(|client| client.id == into).ok_or(Error::Conflict)?;
-            let merged =
-                Client { id: into, created_at: staying.created_at, ..going.updated(&staying.details()) };
+            let staying = record
+                .clients
+                .iter_mut()
+                .find(|client| client.id == into)
+                .ok_or(Error::Conflict)?;
+            let merged = Client {
+                id: into,
+                created_at: staying.created_at,
+                ..going.updated(&staying.details())
+            };
             *staying = merged.clone();
 
             let mut change = self.change();
@@ -49,7 +61,10 @@ impl App {
                 scope,
                 who.actor(),
                 None,
-                vec![Event::ClientsMerged { client_id: into, merged_id: from }],
+                vec![Event::ClientsMerged {
+                    client_id: into,
+                    merged_id: from,
+                }],
             );
             let moved = change.move_requests(scope, who.member().id, from, into);
             change.commit().await.map(|()| (merged, moved))
@@ -59,12 +74,19 @@ impl App {
         Ok(merged)
     }
 
-    pub(super) async fn follow_in_repeating_sends(&self, scope: Scope, moved: ClientMove) -> Result<()> {
+    pub(super) async fn follow_in_repeating_sends(
+        &self,
+        scope: Scope,
+        moved: ClientMove,
+    ) -> Result<()> {
         if moved.from == moved.to {
             return Ok(());
         }
         let recurrences: Vec<Recurrence> = self.all(scope.recurrences()).await?;
-        for listed in recurrences.iter().filter(|recurrence| recurrence.clients.contains(&moved.from)) {
+        for listed in recurrences
+            .iter()
+            .filter(|recurrence| recurrence.clients.contains(&moved.from))
+        {
             self.retrying(|| async {
                 let slot: Slot<Recurrence> = self.get(scope.recurrence(listed.id)).await?;
                 let mut change = self.change();

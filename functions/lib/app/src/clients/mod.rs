@@ -34,17 +34,30 @@ const MAX_SEARCH_BATCHES: usize = 40;
 
 impl App {
     /// In order of name, or of the matching word.
-    pub async fn clients(&self, reader: &Reader, search: &str, cursor: Option<&str>) -> Result<Page<Client>> {
+    pub async fn clients(
+        &self,
+        reader: &Reader,
+        search: &str,
+        cursor: Option<&str>,
+    ) -> Result<Page<Client>> {
         let Some(query) = SearchQuery::parse(search) else {
-            return self.page(reader.scope().clients_by_name().page(cursor, PAGE)?).await;
+            return self
+                .page(reader.scope().clients_by_name().page(cursor, PAGE)?)
+                .await;
         };
-        let mut range = reader.scope().client_search(query.lead()).page(cursor, PAGE * 5)?;
+        let mut range = reader
+            .scope()
+            .client_search(query.lead())
+            .page(cursor, PAGE * 5)?;
         let mut found = Vec::new();
         for _ in 0..MAX_SEARCH_BATCHES {
             let rows = self.items(range.clone()).await?;
             for row in &rows.items {
                 let client: Client = decode(row)?;
-                if query.lists(row.key.sort.split('#').next().unwrap_or_default(), &client.terms()) {
+                if query.lists(
+                    row.key.sort.split('#').next().unwrap_or_default(),
+                    &client.terms(),
+                ) {
                     found.push(client);
                 }
             }
@@ -57,7 +70,8 @@ impl App {
     }
 
     pub async fn count_clients(&self, reader: &Reader, limit: usize) -> Result<Count> {
-        self.count_rows(reader.scope().clients_by_name(), limit).await
+        self.count_rows(reader.scope().clients_by_name(), limit)
+            .await
     }
 
     pub async fn client(&self, reader: &Reader, id: ClientId) -> Result<Client> {
@@ -71,8 +85,13 @@ impl App {
         id: ClientId,
         cursor: Option<&str>,
     ) -> Result<Page<Summary>> {
-        let page = self.page::<RequestId>(reader.scope().client_requests(id).page(cursor, PAGE)?).await?;
-        Ok(Page { items: self.summaries(reader, page.items).await?, next_cursor: page.next_cursor })
+        let page = self
+            .page::<RequestId>(reader.scope().client_requests(id).page(cursor, PAGE)?)
+            .await?;
+        Ok(Page {
+            items: self.summaries(reader, page.items).await?,
+            next_cursor: page.next_cursor,
+        })
     }
 
     /// Of those requests that exist.
@@ -81,7 +100,11 @@ impl App {
         reader: &Reader,
         ids: impl IntoIterator<Item = RequestId>,
     ) -> Result<Vec<Summary>> {
-        let rows = try_join_all(ids.into_iter().map(|id| self.get(reader.scope().summary(id)))).await?;
+        let rows = try_join_all(
+            ids.into_iter()
+                .map(|id| self.get(reader.scope().summary(id))),
+        )
+        .await?;
         Ok(rows.into_iter().filter_map(|row| row.value).collect())
     }
 
@@ -103,7 +126,12 @@ impl App {
             }
             let mut change = self.change();
             let id = change.upsert_client(who.scope(), &address, &details);
-            change.audit(who.scope(), who.actor(), None, vec![Event::ClientSaved { client_id: id }]);
+            change.audit(
+                who.scope(),
+                who.actor(),
+                None,
+                vec![Event::ClientSaved { client_id: id }],
+            );
             change.commit().await.map(|()| id)
         });
         self.client(who, id.await?).await
@@ -119,28 +147,57 @@ impl App {
     ) -> Result<Client> {
         let scope = who.scope();
         let email = self.client(who, id).await?.recipient.email;
-        let typed = if form.email.trim().is_empty() { email.to_string() } else { form.email.clone() };
-        let ClientDetails { recipient, language, zone, reference } =
-            ClientForm { email: typed, ..form.clone() }.parse()?;
+        let typed = if form.email.trim().is_empty() {
+            email.to_string()
+        } else {
+            form.email.clone()
+        };
+        let ClientDetails {
+            recipient,
+            language,
+            zone,
+            reference,
+        } = ClientForm {
+            email: typed,
+            ..form.clone()
+        }
+        .parse()?;
         let saving = self.retrying(|| async {
-            let (from, to) =
-                futures::try_join!(self.address(scope, &email), self.address(scope, &recipient.email))?;
+            let (from, to) = futures::try_join!(
+                self.address(scope, &email),
+                self.address(scope, &recipient.email)
+            )?;
             let old = from.record().take(id).ok_or(Error::NotFound)?;
-            let reference = if form.reference.is_some() { reference.clone() } else { old.reference.clone() };
-            let client =
-                Client { recipient: recipient.clone(), language, zone: zone.clone(), reference, ..old };
+            let reference = if form.reference.is_some() {
+                reference.clone()
+            } else {
+                old.reference.clone()
+            };
+            let client = Client {
+                recipient: recipient.clone(),
+                language,
+                zone: zone.clone(),
+                reference,
+                ..old
+            };
             // The same save, sent twice, overwrites nothing.
             if client == old {
                 return Ok((client, None));
             }
-            self.ensure_seen(who, Edited::Client(id), Some(&old), seen).await?;
+            self.ensure_seen(who, Edited::Client(id), Some(&old), seen)
+                .await?;
             let mut record = to.record();
             if from.key != to.key {
                 record.vouch_for()?;
             }
             let mut change = self.change();
-            let moved =
-                change.replace_client(scope, who.member().id, &from, (&to, record), client.clone())?;
+            let moved = change.replace_client(
+                scope,
+                who.member().id,
+                &from,
+                (&to, record),
+                client.clone(),
+            )?;
             change.commit().await.map(|()| (client, moved))
         });
         let (client, moved) = saving.await?;
@@ -162,7 +219,11 @@ impl Change<'_> {
         let id = client.id;
         record.clients.retain(|other| other.id != id);
         let name = client.recipient.distinguishing_name();
-        if record.clients.iter().any(|other| other.recipient.distinguishing_name() == name) {
+        if record
+            .clients
+            .iter()
+            .any(|other| other.recipient.distinguishing_name() == name)
+        {
             let why = "Another client at this address has that name. If they are one person, merge the two.";
             return Err(Invalid::field("name", why).into());
         }
@@ -170,7 +231,12 @@ impl Change<'_> {
         let mut left = from.record();
         left.take(id);
         self.save_move(scope, (from, &left), (to, &record));
-        self.audit(scope, Actor::Member(by), None, vec![Event::ClientSaved { client_id: id }]);
+        self.audit(
+            scope,
+            Actor::Member(by),
+            None,
+            vec![Event::ClientSaved { client_id: id }],
+        );
         Ok((from.key != to.key).then(|| self.move_requests(scope, by, id, id)))
     }
 }

@@ -21,9 +21,8 @@ const MAX_UNZIPPED_BYTES: u64 = 50 << 20;
 
 pub fn tables(bytes: &[u8]) -> Result<Vec<ListTable>, Reason> {
     let tables = match bytes {
-        [b'P', b'K', 3, 4, ..] => {
-            sheets(bytes).ok_or("This is not an Excel workbook that Sheaf can read. Save it as CSV.")?
-        }
+        [b'P', b'K', 3, 4, ..] => sheets(bytes)
+            .ok_or("This is not an Excel workbook that Sheaf can read. Save it as CSV.")?,
         [0xD0, 0xCF, ..] => {
             return Err(
                 "This workbook is in the old .xls format, or has a password. Save it as .xlsx without one."
@@ -34,9 +33,14 @@ pub fn tables(bytes: &[u8]) -> Result<Vec<ListTable>, Reason> {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(bytes, true);
             let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-            let readings = SEPARATORS.into_iter().rev().map(|separator| records(&text, separator));
+            let readings = SEPARATORS
+                .into_iter()
+                .rev()
+                .map(|separator| records(&text, separator));
             vec![ListTable {
-                rows: readings.max_by_key(|rows| clarity(rows)).unwrap_or_default(),
+                rows: readings
+                    .max_by_key(|rows| clarity(rows))
+                    .unwrap_or_default(),
                 ..ListTable::default()
             }]
         }
@@ -47,9 +51,13 @@ pub fn tables(bytes: &[u8]) -> Result<Vec<ListTable>, Reason> {
 /// The right separator leaves the most addresses in cells of their own, and then the most cells beside them.
 fn clarity(rows: &[TableRow]) -> (usize, usize) {
     let has_address = |(_, cells): &&TableRow| {
-        cells.iter().any(|cell| cell.contains('@') && cell.parse::<Address>().is_ok())
+        cells
+            .iter()
+            .any(|cell| cell.contains('@') && cell.parse::<Address>().is_ok())
     };
-    rows.iter().filter(has_address).fold((0, 0), |(rows, cells), row| (rows + 1, cells + row.1.len()))
+    rows.iter()
+        .filter(has_address)
+        .fold((0, 0), |(rows, cells), row| (rows + 1, cells + row.1.len()))
 }
 
 fn records(text: &str, separator: u8) -> Vec<TableRow> {
@@ -63,13 +71,19 @@ fn records(text: &str, separator: u8) -> Vec<TableRow> {
     let mut line = 1;
     let mut counted = 0;
     let row = |record: csv::StringRecord| {
-        let from = record.position().map_or(counted, |position| position.byte() as usize);
+        let from = record
+            .position()
+            .map_or(counted, |position| position.byte() as usize);
         let start = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
         line += text[counted..start].matches('\n').count() as u64;
         counted = start;
         (
             line,
-            record.iter().take(MAX_COLUMNS as usize).map(|cell| cell.trim_matches('"').to_owned()).collect(),
+            record
+                .iter()
+                .take(MAX_COLUMNS as usize)
+                .map(|cell| cell.trim_matches('"').to_owned())
+                .collect(),
         )
     };
     reader.records().flatten().take(MAX_ROWS).map(row).collect()

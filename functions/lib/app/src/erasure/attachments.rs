@@ -23,24 +23,33 @@ impl App {
     pub(crate) async fn drop_if_unused(&self, scope: Scope, id: AttachmentId) -> Result<()> {
         let (workspace, users, templates, stubs, bulks, drafts) = futures::try_join!(
             self.fetch::<Workspace>(scope.workspace()),
-            self.items(Range { limit: 1, ..scope.attachment_uses(id) }),
+            self.items(Range {
+                limit: 1,
+                ..scope.attachment_uses(id)
+            }),
             self.all::<Template>(scope.templates()),
             self.all::<Stub>(scope.approvals()),
             self.all::<Bulk>(scope.bulks()),
             self.all::<Draft>(scope.drafts()),
         )?;
-        let may_yet_go =
-            stubs.iter().filter(|stub| stub.status.is_open() || stub.status == ApprovalStatus::Expired);
+        let may_yet_go = stubs
+            .iter()
+            .filter(|stub| stub.status.is_open() || stub.status == ApprovalStatus::Expired);
         let proposals =
-            try_join_all(may_yet_go.map(|stub| self.get::<Approval>(scope.approval(stub.id)))).await?;
+            try_join_all(may_yet_go.map(|stub| self.get::<Approval>(scope.approval(stub.id))))
+                .await?;
         let is_used = !users.items.is_empty()
-            || templates.iter().any(|template| template.attachments.contains(&id))
+            || templates
+                .iter()
+                .any(|template| template.attachments.contains(&id))
             || proposals
                 .iter()
                 .flat_map(|slot| &slot.value)
                 .flat_map(|approval| approval.action.attachments())
                 .any(|file| file.id == id)
-            || drafts.iter().any(|draft| draft.form.attachments.contains(&id))
+            || drafts
+                .iter()
+                .any(|draft| draft.form.attachments.contains(&id))
             || workspace.settings.brand.logo == Some(self.logo_token(scope, id));
         match (is_used, bulks.iter().any(Bulk::is_running)) {
             (true, _) => Ok(()),
@@ -58,7 +67,11 @@ impl App {
 
 impl Change<'_> {
     /// In the commit that forgets them, since nothing leads to them afterwards.
-    pub(super) fn let_go_of(&mut self, scope: Scope, attachments: impl Iterator<Item = AttachmentId>) {
+    pub(super) fn let_go_of(
+        &mut self,
+        scope: Scope,
+        attachments: impl Iterator<Item = AttachmentId>,
+    ) {
         for attachment in attachments.take(MAX_ATTACHMENTS) {
             self.enqueue(scope, Job::DropAttachment { attachment }, self.now);
         }

@@ -59,7 +59,10 @@ impl App {
             (Place::Drafts, scope.drafts()),
             (
                 Place::Requests,
-                Range { direction: Direction::Ascending, ..scope.category(Category::All, Date::MIN) },
+                Range {
+                    direction: Direction::Ascending,
+                    ..scope.category(Category::All, Date::MIN)
+                },
             ),
         ];
         for (place, range) in places {
@@ -70,17 +73,36 @@ impl App {
             if place == Place::Requests && from.after.is_none() {
                 self.forget_in_bulks(scope, erased).await?;
             }
-            let page = self.items(Range { after: from.after.take(), limit: ROWS_A_TURN, ..range }).await?;
+            let page = self
+                .items(Range {
+                    after: from.after.take(),
+                    limit: ROWS_A_TURN,
+                    ..range
+                })
+                .await?;
             let forget = |row| self.forget_in(workspace, erased, place, row);
-            stream::iter(page.items).map(forget).buffer_unordered(ROWS_AT_ONCE).try_collect::<()>().await?;
+            stream::iter(page.items)
+                .map(forget)
+                .buffer_unordered(ROWS_AT_ONCE)
+                .try_collect::<()>()
+                .await?;
             if page.resume_after.is_some() {
-                return Ok(Some(ErasureProgress { place, after: page.resume_after }));
+                return Ok(Some(ErasureProgress {
+                    place,
+                    after: page.resume_after,
+                }));
             }
         }
         Ok(None)
     }
 
-    async fn forget_in(&self, workspace: &Workspace, erased: &Erased, place: Place, row: Item) -> Result<()> {
+    async fn forget_in(
+        &self,
+        workspace: &Workspace,
+        erased: &Erased,
+        place: Place,
+        row: Item,
+    ) -> Result<()> {
         let scope = Scope(workspace.id);
         match place {
             // They are simulations that last an hour, so none is worth keeping.
@@ -92,10 +114,14 @@ impl App {
                         approval.erase_details();
                     }
                 };
-                self.redact(workspace, decode::<Stub>(&row)?.id, erase).await
+                self.redact(workspace, decode::<Stub>(&row)?.id, erase)
+                    .await
             }
             Place::Drafts => self.forget_draft(scope, erased, &row).await,
-            Place::Requests => self.forget_copies(scope, erased, decode::<Summary>(&row)?.id).await,
+            Place::Requests => {
+                self.forget_copies(scope, erased, decode::<Summary>(&row)?.id)
+                    .await
+            }
         }
     }
 
@@ -114,7 +140,14 @@ impl App {
             erase(&mut approval);
             change.save_approval(workspace, Actor::System, &slot, &approval);
             if approval.action.attachments().is_empty() {
-                change.let_go_of(scope, slot.found()?.action.attachments().iter().map(|file| file.id));
+                change.let_go_of(
+                    scope,
+                    slot.found()?
+                        .action
+                        .attachments()
+                        .iter()
+                        .map(|file| file.id),
+                );
             }
             change.commit().await
         })
@@ -124,7 +157,10 @@ impl App {
     async fn forget_draft(&self, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
         let slot = Slot::<Draft>::of(row)?;
         let form = &slot.found()?.form;
-        let to = form.email.parse().map(|email| Recipient { email, name: Some(form.name.clone()) });
+        let to = form.email.parse().map(|email| Recipient {
+            email,
+            name: Some(form.name.clone()),
+        });
         let mut change = self.change();
         if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
             change.remove(&slot);
@@ -150,14 +186,19 @@ impl App {
             erased.remove_copies(request);
             // The rest of the spec is still what was approved, and its reminders must go on.
             let reduced = self.secret.digest(&request.spec());
-            let digest =
-                request.approval_ref.as_mut().and_then(|approval_ref| approval_ref.spec_digest.as_mut());
+            let digest = request
+                .approval_ref
+                .as_mut()
+                .and_then(|approval_ref| approval_ref.spec_digest.as_mut());
             if let Some(digest) = digest.filter(|digest| **digest == approved) {
                 *digest = reduced;
             }
             Ok(())
         };
-        self.edit(scope, id, Actor::System, forget).await.if_found().map(drop)
+        self.edit(scope, id, Actor::System, forget)
+            .await
+            .if_found()
+            .map(drop)
     }
 }
 
@@ -166,7 +207,8 @@ fn names(erased: &Erased, stored: &Value) -> bool {
     match stored {
         // A tool's arguments are kept as JSON within a text.
         Value::String(text) => {
-            erased.is_named_in(text) || serde_json::from_str(text).is_ok_and(|inner| names(erased, &inner))
+            erased.is_named_in(text)
+                || serde_json::from_str(text).is_ok_and(|inner| names(erased, &inner))
         }
         Value::Array(items) => items.iter().any(|item| names(erased, item)),
         Value::Object(fields) => fields.values().any(|field| names(erased, field)),

@@ -51,7 +51,12 @@ impl App {
                 change.rely_on(&client);
                 change.write(&progress, &ErasureProgress::default());
                 change.enqueue(scope, Job::EraseClient { client: id }, change.now);
-                change.audit(scope, who.actor(), None, vec![Event::ClientErased { client_id: id }]);
+                change.audit(
+                    scope,
+                    who.actor(),
+                    None,
+                    vec![Event::ClientErased { client_id: id }],
+                );
             }
             change.commit().await
         })
@@ -66,10 +71,18 @@ impl App {
             // An earlier attempt may have stopped just short of this.
             return self.destroy_exports(scope).await.map(|()| false);
         };
-        let requests = self.items(scope.client_requests(id).page(None, AT_ONCE)?).await?.items;
+        let requests = self
+            .items(scope.client_requests(id).page(None, AT_ONCE)?)
+            .await?
+            .items;
         for pointer in &requests {
             // Someone else may have erased it first.
-            if self.begin_erasure(scope, Actor::System, decode(pointer)?).await.if_found()?.is_none() {
+            if self
+                .begin_erasure(scope, Actor::System, decode(pointer)?)
+                .await
+                .if_found()?
+                .is_none()
+            {
                 self.delete_all(std::slice::from_ref(pointer)).await?;
             }
         }
@@ -77,11 +90,17 @@ impl App {
             return Ok(true);
         }
 
-        let (address, members) =
-            futures::try_join!(self.address(scope, &recipient.email), self.all::<Member>(scope.members()))?;
+        let (address, members) = futures::try_join!(
+            self.address(scope, &recipient.email),
+            self.all::<Member>(scope.members())
+        )?;
         let mut record = address.record();
         record.take(id);
-        let housemates = record.clients.iter().map(|other| other.recipient.clone()).collect();
+        let housemates = record
+            .clients
+            .iter()
+            .map(|other| other.recipient.clone())
+            .collect();
         let is_members_address = members.iter().any(|member| member.email == recipient.email);
         let erased = Erased::new(recipient.clone(), housemates, is_members_address);
         let progress = self.get(scope.erasure(id)).await?.value.unwrap_or_default();
@@ -93,7 +112,12 @@ impl App {
         }
 
         // A request sent meanwhile either shows here, or has rewritten the address and fails this commit.
-        if !self.items(scope.client_requests(id).page(None, 1)?).await?.items.is_empty() {
+        if !self
+            .items(scope.client_requests(id).page(None, 1)?)
+            .await?
+            .items
+            .is_empty()
+        {
             return Ok(true);
         }
         let mut change = self.change();
@@ -104,11 +128,19 @@ impl App {
     }
 
     pub(crate) async fn destroy(&self, scope: Scope, remains: &Remains) -> Result<()> {
-        let (workspace, rows): (Workspace, _) =
-            futures::try_join!(self.fetch(scope.workspace()), self.all_items(scope.all_of(remains.request)))?;
-        let pointers = rows.iter().filter(|row| row.key.sort.starts_with(keys::APPROVAL)).map(decode);
+        let (workspace, rows): (Workspace, _) = futures::try_join!(
+            self.fetch(scope.workspace()),
+            self.all_items(scope.all_of(remains.request))
+        )?;
+        let pointers = rows
+            .iter()
+            .filter(|row| row.key.sort.starts_with(keys::APPROVAL))
+            .map(decode);
         for id in pointers.chain(remains.approval.map(Ok)) {
-            self.redact(&workspace, id?, |approval| approval.erase_request(remains.request)).await?;
+            self.redact(&workspace, id?, |approval| {
+                approval.erase_request(remains.request)
+            })
+            .await?;
         }
         let folders = objects::of_request(scope.0, remains.request);
         try_join_all(folders.iter().map(|folder| self.files.erase(folder))).await?;
@@ -153,8 +185,15 @@ impl Change<'_> {
         let request = &loaded.request;
         let remains = Remains {
             request: request.id,
-            approval: request.approval_ref.as_ref().map(|approval_ref| approval_ref.approval),
-            attachments: request.attachments.iter().map(|attachment| attachment.id).collect(),
+            approval: request
+                .approval_ref
+                .as_ref()
+                .map(|approval_ref| approval_ref.approval),
+            attachments: request
+                .attachments
+                .iter()
+                .map(|attachment| attachment.id)
+                .collect(),
         };
         self.unlist(scope, loaded);
         self.enqueue(scope, Job::Destroy(remains.clone()), self.now);

@@ -48,7 +48,12 @@ impl App {
         if !is_shorter(&settings, &who.workspace().settings) {
             return Ok(None);
         }
-        self.first_erasure(who.scope(), &settings, tomorrow_night(&settings, self.now())).await
+        self.first_erasure(
+            who.scope(),
+            &settings,
+            tomorrow_night(&settings, self.now()),
+        )
+        .await
     }
 
     /// `Some` from when the period is shortened until it applies.
@@ -58,7 +63,8 @@ impl App {
             futures::try_join!(self.fetch(scope.workspace()), self.get(scope.retention()))?;
         match watch.value {
             Some(Watch { nothing_before, .. }) if self.now() < nothing_before => {
-                self.first_erasure(scope, &workspace.settings, nothing_before).await
+                self.first_erasure(scope, &workspace.settings, nothing_before)
+                    .await
             }
             _ => Ok(None),
         }
@@ -68,7 +74,9 @@ impl App {
     pub(crate) async fn apply_retention(&self, scope: Scope) -> Result<Option<Timestamp>> {
         let workspace: Slot<Workspace> = self.get(scope.workspace()).await?;
         let settings = &workspace.found()?.settings;
-        let Some(days) = settings.retention_days else { return Ok(None) };
+        let Some(days) = settings.retention_days else {
+            return Ok(None);
+        };
         let slot: Slot<Watch> = self.get(scope.retention()).await?;
         let watch = slot.value.unwrap_or_default();
         let now = self.now();
@@ -79,9 +87,15 @@ impl App {
             Some(at) if (at..at + SECOND_LOOK).contains(&now) => return Ok(Some(at + SECOND_LOOK)),
             Some(at) if (at..at + LATEST_SECOND_LOOK).contains(&now) => {
                 let cutoff = at - DAY * i32::from(days);
-                let due: Vec<_> = self.ended_before(scope, cutoff).take(AT_ONCE).try_collect().await?;
+                let due: Vec<_> = self
+                    .ended_before(scope, cutoff)
+                    .take(AT_ONCE)
+                    .try_collect()
+                    .await?;
                 for &id in &due {
-                    self.erase_if_ended(&workspace, id, cutoff).await.if_found()?;
+                    self.erase_if_ended(&workspace, id, cutoff)
+                        .await
+                        .if_found()?;
                 }
                 if due.len() == AT_ONCE {
                     return Ok(Some(self.now()));
@@ -91,7 +105,13 @@ impl App {
             _ => (Some(now), now + SECOND_LOOK),
         };
         let mut change = self.change();
-        change.write(&slot, &Watch { first_look, ..watch });
+        change.write(
+            &slot,
+            &Watch {
+                first_look,
+                ..watch
+            },
+        );
         change.commit().await.map(|()| Some(next))
     }
 
@@ -118,9 +138,17 @@ impl App {
         settings: &Settings,
         after: Timestamp,
     ) -> Result<Option<FirstErasure>> {
-        let Some(days) = settings.retention_days else { return Ok(None) };
-        let due: Vec<_> = self.ended_before(scope, after - DAY * i32::from(days)).try_collect().await?;
-        Ok(Some(FirstErasure { after, requests: due.len() }))
+        let Some(days) = settings.retention_days else {
+            return Ok(None);
+        };
+        let due: Vec<_> = self
+            .ended_before(scope, after - DAY * i32::from(days))
+            .try_collect()
+            .await?;
+        Ok(Some(FirstErasure {
+            after,
+            requests: due.len(),
+        }))
     }
 
     fn ended_before(&self, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
@@ -132,7 +160,8 @@ impl App {
             })
         };
         let rows = sent_before(Category::Complete).chain(sent_before(Category::Cancelled));
-        rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id))).boxed()
+        rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id)))
+            .boxed()
     }
 }
 
@@ -141,14 +170,21 @@ impl Change<'_> {
     pub(crate) fn plan_retention(&mut self, scope: Scope, old: &Settings, new: &Settings) {
         if is_shorter(new, old) {
             let nothing_before = tomorrow_night(new, self.now);
-            self.put(scope.retention(), &Watch { nothing_before, first_look: None });
+            self.put(
+                scope.retention(),
+                &Watch {
+                    nothing_before,
+                    first_look: None,
+                },
+            );
             self.enqueue_once(scope, Job::ApplyRetention {}, nothing_before);
         }
     }
 }
 
 fn is_shorter(new: &Settings, old: &Settings) -> bool {
-    new.retention_days.is_some_and(|new| old.retention_days.is_none_or(|old| new < old))
+    new.retention_days
+        .is_some_and(|new| old.retention_days.is_none_or(|old| new < old))
 }
 
 fn has_ended(request: &Summary, before: Timestamp) -> bool {

@@ -43,8 +43,14 @@ pub enum Archive {
 pub(crate) struct ArchivePlan(Vec<ZipEntry>);
 
 impl App {
-    pub async fn archive(&self, reader: &Reader, id: RequestId, with_refused: bool) -> Result<Archive> {
-        self.deliver_archive(reader, id, with_refused, self.archives).await
+    pub async fn archive(
+        &self,
+        reader: &Reader,
+        id: RequestId,
+        with_refused: bool,
+    ) -> Result<Archive> {
+        self.deliver_archive(reader, id, with_refused, self.archives)
+            .await
     }
 
     pub(crate) async fn archive_link(
@@ -53,7 +59,8 @@ impl App {
         id: RequestId,
         with_refused: bool,
     ) -> Result<Archive> {
-        self.deliver_archive(reader, id, with_refused, ArchiveDelivery::Stored).await
+        self.deliver_archive(reader, id, with_refused, ArchiveDelivery::Stored)
+            .await
     }
 
     async fn deliver_archive(
@@ -66,24 +73,49 @@ impl App {
         let scope = reader.scope();
         let request = self.read_request(scope, id).await?;
         let plan = ArchivePlan::of(scope, &request, with_refused)?;
-        let downloaded = Event::ArchiveDownloaded { files: plan.0.len() - 1 };
+        let downloaded = Event::ArchiveDownloaded {
+            files: plan.0.len() - 1,
+        };
         let serve_as = ServeAs::attachment(&archive::zip_name(&request), "application/zip");
         let archive = match how {
-            ArchiveDelivery::Streamed => Archive::Stream { serve_as, body: plan.zip(self) },
+            ArchiveDelivery::Streamed => Archive::Stream {
+                serve_as,
+                body: plan.zip(self),
+            },
             ArchiveDelivery::Stored => {
                 let key = objects::archive(scope.0, id, &self.secret.digest(&plan));
-                self.stored(scope, &key, Job::BuildArchive { request: id, with_refused }, &serve_as).await?
+                self.stored(
+                    scope,
+                    &key,
+                    Job::BuildArchive {
+                        request: id,
+                        with_refused,
+                    },
+                    &serve_as,
+                )
+                .await?
             }
         };
         if !matches!(archive, Archive::Building) {
-            self.record(scope, reader.actor(), Some(id), downloaded).await?;
+            self.record(scope, reader.actor(), Some(id), downloaded)
+                .await?;
         }
         Ok(archive)
     }
 
-    pub(crate) async fn build_archive(&self, scope: Scope, id: RequestId, with_refused: bool) -> Result<()> {
+    pub(crate) async fn build_archive(
+        &self,
+        scope: Scope,
+        id: RequestId,
+        with_refused: bool,
+    ) -> Result<()> {
         let plan = ArchivePlan::of(scope, &self.read_request(scope, id).await?, with_refused)?;
-        self.build(scope, &objects::archive(scope.0, id, &self.secret.digest(&plan)), plan.zip(self)).await
+        self.build(
+            scope,
+            &objects::archive(scope.0, id, &self.secret.digest(&plan)),
+            plan.zip(self),
+        )
+        .await
     }
 
     pub(crate) async fn build(&self, scope: Scope, key: &ObjectKey, body: Body) -> Result<()> {
@@ -92,7 +124,11 @@ impl App {
         }
         // Its removal is planned first, so that no crash leaves a copy of a client's files for good.
         let mut change = self.change();
-        change.enqueue(scope, Job::DropObject { key: key.clone() }, change.now + KEPT);
+        change.enqueue(
+            scope,
+            Job::DropObject { key: key.clone() },
+            change.now + KEPT,
+        );
         change.commit().await?;
         Ok(self.files.write(key, body).await?)
     }
@@ -107,10 +143,15 @@ impl App {
     ) -> Result<Archive> {
         for poll in 0..POLLS {
             if self.files.read(key, None).await?.is_some() {
-                return Ok(Archive::At(self.files.download_url(key, None, serve_as, LINK_LIFE).await?));
+                return Ok(Archive::At(
+                    self.files
+                        .download_url(key, None, serve_as, LINK_LIFE)
+                        .await?,
+                ));
             }
             if poll == 0 {
-                self.retrying(|| self.order(scope, key, job.clone())).await?;
+                self.retrying(|| self.order(scope, key, job.clone()))
+                    .await?;
             }
             self.clock.sleep(POLL).await;
         }
@@ -119,7 +160,9 @@ impl App {
 
     /// Orders one build, however often a waiting caller asks.
     async fn order(&self, scope: Scope, key: &ObjectKey, job: Job) -> Result<()> {
-        let order: Slot<bool> = self.get(scope.build_order(&self.secret.digest(key))).await?;
+        let order: Slot<bool> = self
+            .get(scope.build_order(&self.secret.digest(key)))
+            .await?;
         let mut change = self.change();
         if order.value.is_none() {
             change.write_until(&order, &true, change.now + job.lease());
@@ -132,14 +175,23 @@ impl App {
 impl ArchivePlan {
     pub fn of(scope: Scope, request: &Request, with_refused: bool) -> Result<Self, PortError> {
         let entries = archive::entries(request, with_refused);
-        let files = entries.iter().map(|archive::ArchiveEntry { path, file }| ZipEntry::Stored {
-            path: path.clone(),
-            key: FileAddress { workspace: scope.0, request: request.id, file: file.id }.original(),
-            content: file.content.clone(),
-            dated: request.hours.zone().to_datetime(file.received_at),
-        });
-        let manifest =
-            ZipEntry::undated(archive::MANIFEST, manifest(request, &entries).map_err(PortError::other)?);
+        let files = entries
+            .iter()
+            .map(|archive::ArchiveEntry { path, file }| ZipEntry::Stored {
+                path: path.clone(),
+                key: FileAddress {
+                    workspace: scope.0,
+                    request: request.id,
+                    file: file.id,
+                }
+                .original(),
+                content: file.content.clone(),
+                dated: request.hours.zone().to_datetime(file.received_at),
+            });
+        let manifest = ZipEntry::undated(
+            archive::MANIFEST,
+            manifest(request, &entries).map_err(PortError::other)?,
+        );
         Ok(Self(files.chain([manifest]).collect()))
     }
 
@@ -148,7 +200,10 @@ impl ArchivePlan {
     }
 
     fn zip(self, app: &App) -> Body {
-        zipping::zip(app.files.clone(), futures::stream::iter(self.0).map(Ok).boxed())
+        zipping::zip(
+            app.files.clone(),
+            futures::stream::iter(self.0).map(Ok).boxed(),
+        )
     }
 }
 
@@ -175,14 +230,20 @@ fn manifest(request: &Request, entries: &[archive::ArchiveEntry]) -> csv::Result
     ])?;
     for document in &request.documents {
         let is_shown = |file: &&File| !matches!(file.review, Review::Withdrawn { .. });
-        let mut rows: Vec<_> =
-            request.files_of(document.id).filter(is_shown).map(|file| file_cells(file, entries)).collect();
+        let mut rows: Vec<_> = request
+            .files_of(document.id)
+            .filter(is_shown)
+            .map(|file| file_cells(file, entries))
+            .collect();
         if rows.is_empty() {
             rows.push(Default::default());
         }
         for cells in rows {
             csv.write_record(
-                document_cells(request, document).iter().chain(&cells).map(|cell| inert_cell(cell)),
+                document_cells(request, document)
+                    .iter()
+                    .chain(&cells)
+                    .map(|cell| inert_cell(cell)),
             )?;
         }
     }
@@ -191,7 +252,11 @@ fn manifest(request: &Request, entries: &[archive::ArchiveEntry]) -> csv::Result
 
 fn document_cells(request: &Request, document: &Document) -> [String; 3] {
     let excuse = document.excuse.as_ref().map(|excuse| excuse.reason.clone());
-    [document.wanted.title.clone(), request.status_of(document).name().to_owned(), excuse.unwrap_or_default()]
+    [
+        document.wanted.title.clone(),
+        request.status_of(document).name().to_owned(),
+        excuse.unwrap_or_default(),
+    ]
 }
 
 fn file_cells(file: &File, entries: &[archive::ArchiveEntry]) -> [String; 8] {

@@ -93,7 +93,15 @@ impl App {
 
     /// A zip cannot take back what it has streamed, so each file is read and checked before any of it goes.
     async fn in_hand(&self, entry: ZipEntry) -> Result<Result<ZipEntry, Missing>> {
-        let ZipEntry::Stored { path, key, content, dated } = entry else { return Ok(Ok(entry)) };
+        let ZipEntry::Stored {
+            path,
+            key,
+            content,
+            dated,
+        } = entry
+        else {
+            return Ok(Ok(entry));
+        };
         Ok(match self.intact_bytes(&key, &content).await? {
             Ok(bytes) => Ok(ZipEntry::InHand { path, bytes, dated }),
             Err(why) => Err(Missing { path, why }),
@@ -108,14 +116,26 @@ impl App {
         let Some(object) = self.files.read(key, content.version.as_deref()).await? else {
             return Ok(Err("It is not in storage."));
         };
-        let bytes = if object.size == content.size { object.into_bytes().await? } else { Vec::new() };
+        let bytes = if object.size == content.size {
+            object.into_bytes().await?
+        } else {
+            Vec::new()
+        };
         let is_intact = objects::is_intact(content, bytes.as_slice())?;
-        Ok(if is_intact { Ok(bytes) } else { Err("Its bytes are not those that were received.") })
+        Ok(if is_intact {
+            Ok(bytes)
+        } else {
+            Err("Its bytes are not those that were received.")
+        })
     }
 }
 
 fn entries_of(scope: Scope, request: &Request) -> Result<Vec<ZipEntry>, PortError> {
-    let folder = format!("requests/{} {}", archive::zip_name(request).trim_end_matches(".zip"), request.id);
+    let folder = format!(
+        "requests/{} {}",
+        archive::zip_name(request).trim_end_matches(".zip"),
+        request.id
+    );
     let record = json!({
         "summary": request.summary(),
         "ask": request.spec(),

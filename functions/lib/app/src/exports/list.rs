@@ -36,7 +36,14 @@ impl App {
         let mut rows = 0;
         loop {
             let page = self
-                .requests(reader, ListQuery { cursor: cursor.as_deref(), limit: usize::MAX, ..query })
+                .requests(
+                    reader,
+                    ListQuery {
+                        cursor: cursor.as_deref(),
+                        limit: usize::MAX,
+                        ..query
+                    },
+                )
                 .await?;
             for row in &page.items {
                 csv.write_record(self.cells(reader, row).iter().map(|cell| inert_cell(cell)))
@@ -44,7 +51,11 @@ impl App {
             }
             (cursor, rows) = (page.next_cursor, rows + page.items.len());
             match cursor {
-                None => return Ok(csv.into_inner().map_err(|error| PortError::from(error.into_error()))?),
+                None => {
+                    return Ok(csv
+                        .into_inner()
+                        .map_err(|error| PortError::from(error.into_error()))?);
+                }
                 Some(_) if rows >= MAX_ROWS => {
                     let advice = format!(
                         "More than {MAX_ROWS} requests match. Narrow the list, or export the whole workspace."
@@ -65,7 +76,12 @@ impl App {
             json!(row.status).as_str().unwrap_or_default().to_owned(),
             yes(row.is_on(Category::Late, self.today(reader))),
             row.deadline.to_string(),
-            reader.workspace().settings.hours.date_at(row.sent_at).to_string(),
+            reader
+                .workspace()
+                .settings
+                .hours
+                .date_at(row.sent_at)
+                .to_string(),
             yes(row.link_opened),
             row.needed.to_string(),
             row.settled.to_string(),

@@ -37,12 +37,20 @@ impl App {
         self.require_owner(who, "export the workspace").await?;
         let serve_as = ServeAs::attachment("Sheaf export.zip", "application/zip");
         if self.archives == ArchiveDelivery::Streamed {
-            self.record(who.scope(), who.actor(), None, Event::Exported).await?;
-            return Ok(Archive::Stream { serve_as, body: self.everything(who.scope()) });
+            self.record(who.scope(), who.actor(), None, Event::Exported)
+                .await?;
+            return Ok(Archive::Stream {
+                serve_as,
+                body: self.everything(who.scope()),
+            });
         }
         for _ in 0..POLLS {
             if let Some(key) = self.retrying(|| self.order_or_collect(who)).await? {
-                return Ok(Archive::At(self.files.download_url(&key, None, &serve_as, LINK_LIFE).await?));
+                return Ok(Archive::At(
+                    self.files
+                        .download_url(&key, None, &serve_as, LINK_LIFE)
+                        .await?,
+                ));
             }
             self.clock.sleep(POLL).await;
         }
@@ -59,7 +67,10 @@ impl App {
                 return Ok(self.files.erase(key).await?);
             };
             let mut change = self.change();
-            let built = ExportOrder { key: key.clone(), is_built: true };
+            let built = ExportOrder {
+                key: key.clone(),
+                is_built: true,
+            };
             change.write_until(&order, &built, change.now + TO_COLLECT);
             change.commit().await
         })
@@ -68,7 +79,8 @@ impl App {
 
     /// For an erasure. Whoever is waiting for one gets a new one.
     pub(crate) async fn destroy_exports(&self, scope: Scope) -> Result<()> {
-        self.delete_all(&self.all_items(scope.export_orders()).await?).await?;
+        self.delete_all(&self.all_items(scope.export_orders()).await?)
+            .await?;
         Ok(self.files.erase(&objects::exports(scope.0)).await?)
     }
 
@@ -79,13 +91,21 @@ impl App {
         match &slot.value {
             None => {
                 let key = objects::export(scope.0, self.new_id::<Uuid>());
-                let order = ExportOrder { key: key.clone(), is_built: false };
+                let order = ExportOrder {
+                    key: key.clone(),
+                    is_built: false,
+                };
                 change.write_until(&slot, &order, change.now + TO_BUILD);
                 change.enqueue(scope, Job::BuildExport { key }, change.now);
                 change.commit().await.map(|()| None)
             }
-            Some(ExportOrder { is_built: false, .. }) => Ok(None),
-            Some(ExportOrder { key, is_built: true }) => {
+            Some(ExportOrder {
+                is_built: false, ..
+            }) => Ok(None),
+            Some(ExportOrder {
+                key,
+                is_built: true,
+            }) => {
                 change.remove(&slot);
                 change.audit(scope, who.actor(), None, vec![Event::Exported]);
                 change.commit().await.map(|()| Some(key.clone()))

@@ -18,7 +18,9 @@ impl App {
     /// Covers all that has happened so far.
     pub async fn audit_checkpoint(&self, reader: &Reader) -> Result<Checkpoint> {
         self.seal(reader.scope()).await?;
-        self.last_checkpoint(reader.scope()).await?.ok_or(Error::NotFound)
+        self.last_checkpoint(reader.scope())
+            .await?
+            .ok_or(Error::NotFound)
     }
 
     /// Ends at the first checkpoint that covers event number `through`, or else at the latest.
@@ -29,13 +31,26 @@ impl App {
         if through.is_none() {
             self.seal(scope).await?;
         }
-        let latest = self.last_checkpoint(scope).await?.ok_or(Error::NotFound)?.tip.seq;
+        let latest = self
+            .last_checkpoint(scope)
+            .await?
+            .ok_or(Error::NotFound)?
+            .tip
+            .seq;
         let through = through.unwrap_or(latest).clamp(1, latest);
         match self.archives {
-            ArchiveDelivery::Streamed => Ok(Archive::Stream { serve_as, body: self.trail(scope, through) }),
+            ArchiveDelivery::Streamed => Ok(Archive::Stream {
+                serve_as,
+                body: self.trail(scope, through),
+            }),
             ArchiveDelivery::Stored => {
-                self.stored(scope, &objects::trail(scope.0, through), Job::BuildTrail { through }, &serve_as)
-                    .await
+                self.stored(
+                    scope,
+                    &objects::trail(scope.0, through),
+                    Job::BuildTrail { through },
+                    &serve_as,
+                )
+                .await
             }
         }
     }

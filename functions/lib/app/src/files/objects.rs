@@ -78,7 +78,10 @@ impl FileAddress {
     }
 
     fn under(self, folder: &str) -> ObjectKey {
-        ObjectKey(format!("{folder}/{}/{}/{}", self.workspace, self.request, self.file))
+        ObjectKey(format!(
+            "{folder}/{}/{}/{}",
+            self.workspace, self.request, self.file
+        ))
     }
 }
 

@@ -22,13 +22,26 @@ const CHUNK_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Serialize)]
 pub enum ZipEntry {
-    Stored { path: String, key: ObjectKey, content: Content, dated: DateTime },
-    InHand { path: String, bytes: Vec<u8>, dated: DateTime },
+    Stored {
+        path: String,
+        key: ObjectKey,
+        content: Content,
+        dated: DateTime,
+    },
+    InHand {
+        path: String,
+        bytes: Vec<u8>,
+        dated: DateTime,
+    },
 }
 
 impl ZipEntry {
     pub fn undated(path: &str, bytes: Vec<u8>) -> Self {
-        Self::InHand { path: path.to_owned(), bytes, dated: DateTime::default() }
+        Self::InHand {
+            path: path.to_owned(),
+            bytes,
+            dated: DateTime::default(),
+        }
     }
 
     pub fn key(&self) -> Option<&ObjectKey> {

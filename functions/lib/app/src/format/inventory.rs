@@ -30,7 +30,8 @@ impl Inventory {
         let partition: Vec<_> = item.key.partition.split('#').collect();
         match partition[..] {
             ["w", _, "request", request] if item.key.sort == keys::HEAD => {
-                self.requests.insert(request.parse().map_err(PortError::other)?);
+                self.requests
+                    .insert(request.parse().map_err(PortError::other)?);
             }
             ["w", workspace, "request", request] if item.key.sort.starts_with(keys::FILE) => {
                 let file: File = decode(item)?;
@@ -44,7 +45,10 @@ impl Inventory {
             ["w", workspace, "attachments"] => {
                 let workspace: WorkspaceId = workspace.parse().map_err(PortError::other)?;
                 let attachment: Attachment = decode(item)?;
-                self.files.insert(objects::attachment(workspace, attachment.id), attachment.content);
+                self.files.insert(
+                    objects::attachment(workspace, attachment.id),
+                    attachment.content,
+                );
             }
             _ => {}
         }
@@ -65,7 +69,9 @@ impl Inventory {
         match key.0.split('/').collect::<Vec<_>>()[..] {
             [ARCHIVES, ..] => false,
             [ATTACHMENTS, ..] => self.files.contains_key(key),
-            [_, _, request, ..] => request.parse().is_ok_and(|request| self.requests.contains(&request)),
+            [_, _, request, ..] => request
+                .parse()
+                .is_ok_and(|request| self.requests.contains(&request)),
             _ => false,
         }
     }

@@ -40,9 +40,8 @@ pub fn reopen(item: &Item) -> Result<String, PortError> {
         "address" => as_a::<AddressRecord>,
         "approval" | "rehearsals" => as_a::<Approval>,
         "approvals" | "open-approvals" => as_a::<Stub>,
-        "assigned" | "attachment" | "client" | "repeat" | "request-words" | "source" | "workspaces" => {
-            as_a::<Uuid>
-        }
+        "assigned" | "attachment" | "client" | "repeat" | "request-words" | "source"
+        | "workspaces" => as_a::<Uuid>,
         "attachments" => as_a::<Attachment>,
         "audit" | "key" | "unsealed" => as_a::<Vec<AuditEvent>>,
         "bulk-rows" => as_a::<Rows>,
@@ -68,7 +67,9 @@ pub fn reopen(item: &Item) -> Result<String, PortError> {
         "once" => as_a::<Remembered>,
         "recurrences" => as_a::<Recurrence>,
         "request" if sort == keys::HEAD => as_a::<Head>,
-        "request" if sort.starts_with(keys::FILE) || sort.starts_with(keys::REMOVED) => as_a::<File>,
+        "request" if sort.starts_with(keys::FILE) || sort.starts_with(keys::REMOVED) => {
+            as_a::<File>
+        }
         "request" if sort.starts_with(keys::MAIL) => as_a::<Mail>,
         "request" if sort.starts_with(keys::UPLOAD) => as_a::<Upload>,
         "request" if sort.starts_with(keys::EVENT) => as_a::<Vec<AuditEvent>>,
@@ -85,7 +86,11 @@ pub fn reopen(item: &Item) -> Result<String, PortError> {
         "usage" => as_a::<Counts>,
         "webhook" => as_a::<WebhookDelivery>,
         "webhooks" => as_a::<Webhook>,
-        unknown => return Err(PortError::other(format!("no record is of the kind {unknown}"))),
+        unknown => {
+            return Err(PortError::other(format!(
+                "no record is of the kind {unknown}"
+            )));
+        }
     };
     reopen(item)
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     event::AuditEvent,
     ids::{
-        ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, JobId, KeyId, MailNo,
-        MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
+        ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, JobId, KeyId,
+        MailNo, MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
     },
 };
 
@@ -163,7 +163,10 @@ pub struct JobRecord {
 impl Job {
     pub fn name(&self) -> String {
         let tagged = serde_json::to_value(self).unwrap_or_default();
-        tagged.as_object().and_then(|variant| variant.keys().next().cloned()).unwrap_or_default()
+        tagged
+            .as_object()
+            .and_then(|variant| variant.keys().next().cloned())
+            .unwrap_or_default()
     }
 
     pub fn request(&self) -> Option<RequestId> {
@@ -201,6 +204,15 @@ impl Change<'_> {
     }
 
     fn put_job(&mut self, id: JobId, scope: Scope, job: Job, due: Timestamp) {
-        self.put(keys::job(id, due), &JobRecord { id, workspace: scope.0, job, due, attempts: 0 });
+        self.put(
+            keys::job(id, due),
+            &JobRecord {
+                id,
+                workspace: scope.0,
+                job,
+                due,
+                attempts: 0,
+            },
+        );
     }
 }

@@ -55,7 +55,9 @@ impl Job {
             Self::Push { member, .. } => Lane::Push(member),
             Self::RegisterKey { .. } | Self::RetireKey { .. } => Lane::Gateway,
             Self::ReceiveUpload { .. } | Self::AwaitFindings { .. } => Lane::Files,
-            Self::BuildArchive { .. } | Self::BuildExport { .. } | Self::BuildTrail { .. } => Lane::Build,
+            Self::BuildArchive { .. } | Self::BuildExport { .. } | Self::BuildTrail { .. } => {
+                Lane::Build
+            }
             Self::Destroy(_)
             | Self::DestroyRemoved { .. }
             | Self::EraseClient { .. }

@@ -39,7 +39,9 @@ pub enum Topic {
 
 impl Topic {
     pub(crate) fn of(purpose: &Purpose) -> Option<Self> {
-        [Self::RanOut, Self::Undeliverable].into_iter().find(|topic| topic.purpose() == *purpose)
+        [Self::RanOut, Self::Undeliverable]
+            .into_iter()
+            .find(|topic| topic.purpose() == *purpose)
     }
 
     pub(crate) fn purpose(self) -> Purpose {

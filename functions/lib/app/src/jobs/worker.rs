@@ -24,15 +24,27 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(app: App, mailer: Arc<dyn Mailer>) -> Self {
-        Self { app, mailer, metering: None, outbound: None, is_restoring: false }
+        Self {
+            app,
+            mailer,
+            metering: None,
+            outbound: None,
+            is_restoring: false,
+        }
     }
 
     pub fn with_metering(self, metering: Arc<dyn Metering>) -> Self {
-        Self { metering: Some(metering), ..self }
+        Self {
+            metering: Some(metering),
+            ..self
+        }
     }
 
     /// Without it, there are no push messages or webhooks.
     pub fn with_outbound(self, outbound: Arc<dyn Outbound>) -> Self {
-        Self { outbound: Some(outbound), ..self }
+        Self {
+            outbound: Some(outbound),
+            ..self
+        }
     }
 }

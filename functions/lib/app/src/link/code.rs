@@ -14,10 +14,22 @@ use crate::{App, Result, auth::Limit};
 pub const PASS_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const PURPOSE: &str = "pass";
 /// The window is a code's life, so whoever is refused another has one that works.
-const MAILS: Limit = Limit { name: "code mails", attempts: 2, window: request::Link::CODE_LIFE };
+const MAILS: Limit = Limit {
+    name: "code mails",
+    attempts: 2,
+    window: request::Link::CODE_LIFE,
+};
 /// Of short codes. When they are used up, long ones are mailed, so a guesser shuts out nobody.
-const GUESSES: Limit = Limit { name: "code guesses", attempts: 10, window: SignedDuration::from_hours(6) };
-const SAME_GUESS: Limit = Limit { name: "code guess", attempts: 1, window: request::Link::CODE_LIFE };
+const GUESSES: Limit = Limit {
+    name: "code guesses",
+    attempts: 10,
+    window: SignedDuration::from_hours(6),
+};
+const SAME_GUESS: Limit = Limit {
+    name: "code guess",
+    attempts: 1,
+    window: request::Link::CODE_LIFE,
+};
 
 /// Holds a link, and has given the code if one is asked for.
 #[derive(Clone)]
@@ -39,7 +51,11 @@ impl App {
             opened.is_some_and(|(name, ends_at)| name == link.name() && self.now() < ends_at)
         };
         if passes.iter().any(is_for_this_link)
-            || !self.fetch::<Workspace>(link.scope.workspace()).await?.settings.require_code
+            || !self
+                .fetch::<Workspace>(link.scope.workspace())
+                .await?
+                .settings
+                .require_code
         {
             return Ok(LinkHolder(link));
         }
@@ -52,16 +68,29 @@ impl App {
             return Err(Violation::LinkStillWorks.into());
         }
         let guesses = self.window(GUESSES, link.name()).await?;
-        let length =
-            if GUESSES.left_in(&guesses) == 0 { request::Link::LONG_CODE } else { request::Link::SHORT_CODE };
-        if self.read_request(link.scope, link.request).await?.link.has_fresh_code(length, self.now()) {
+        let length = if GUESSES.left_in(&guesses) == 0 {
+            request::Link::LONG_CODE
+        } else {
+            request::Link::SHORT_CODE
+        };
+        if self
+            .read_request(link.scope, link.request)
+            .await?
+            .link
+            .has_fresh_code(length, self.now())
+        {
             return Ok(());
         }
-        self.spend(MAILS, &format!("{} {length}", link.name())).await?;
+        self.spend(MAILS, &format!("{} {length}", link.name()))
+            .await?;
         let issue = |request: &mut Request, now| {
-            Ok(request.admit(link.nonce, now).and_then(|()| request.issue_code(length, now))?)
+            Ok(request
+                .admit(link.nonce, now)
+                .and_then(|()| request.issue_code(length, now))?)
         };
-        self.edit(link.scope, link.request, Actor::Client, issue).await.map(drop)
+        self.edit(link.scope, link.request, Actor::Client, issue)
+            .await
+            .map(drop)
     }
 
     /// Gives a pass, for the browser to keep.
@@ -81,12 +110,17 @@ impl App {
         }
         let spend = |request: &mut Request, now| {
             request.admit(link.nonce, now)?;
-            self.code_for(request).filter(|code| *code == digits).ok_or(Violation::WrongCode)?;
+            self.code_for(request)
+                .filter(|code| *code == digits)
+                .ok_or(Violation::WrongCode)?;
             request.spend_code();
             Ok(())
         };
-        self.edit(link.scope, link.request, Actor::Client, spend).await?;
-        Ok(self.secret.seal_value(PURPOSE, &(link.name(), self.now() + PASS_LIFE)))
+        self.edit(link.scope, link.request, Actor::Client, spend)
+            .await?;
+        Ok(self
+            .secret
+            .seal_value(PURPOSE, &(link.name(), self.now() + PASS_LIFE)))
     }
 
     pub(crate) fn code_for(&self, request: &Request) -> Option<String> {
@@ -96,7 +130,10 @@ impl App {
             request.link.code_issued_at(self.now())?,
         ));
         let length = request.link.code_digits;
-        Some(format!("{:0length$}", number.as_u128() % 10_u128.pow(length as u32)))
+        Some(format!(
+            "{:0length$}",
+            number.as_u128() % 10_u128.pow(length as u32)
+        ))
     }
 
     /// The same guess at the same code counts once, since reloading a page sends it again.

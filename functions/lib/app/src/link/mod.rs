@@ -46,23 +46,40 @@ impl App {
             self.link_holder(link.clone(), passes)
         );
         let request = request?;
-        match request.admit(link.nonce, self.now()).map_err(Error::from).and(holder) {
+        match request
+            .admit(link.nonce, self.now())
+            .map_err(Error::from)
+            .and(holder)
+        {
             Ok(_) => Ok(LinkView::Live(Box::new(request))),
             Err(Error::Violation(why)) => {
                 let language = request.language;
                 let is_code_out = request.link.code_issued_at(self.now()).is_some();
-                Ok(LinkView::Closed { why, sender: Box::new(request.sender), language, is_code_out })
+                Ok(LinkView::Closed {
+                    why,
+                    sender: Box::new(request.sender),
+                    language,
+                    is_code_out,
+                })
             }
             Err(error) => Err(error),
         }
     }
 
     /// Only what the firm attached. The link never serves back what was uploaded.
-    pub async fn download_for_client(&self, holder: &LinkHolder, id: AttachmentId) -> Result<String> {
+    pub async fn download_for_client(
+        &self,
+        holder: &LinkHolder,
+        id: AttachmentId,
+    ) -> Result<String> {
         let request = self.read_request(holder.scope, holder.request).await?;
         request.admit(holder.nonce, self.now())?;
-        let attachment = request.attachments.iter().find(|attachment| attachment.id == id);
-        self.attachment_url(holder.scope, attachment.ok_or(Violation::NoSuchPart)?).await
+        let attachment = request
+            .attachments
+            .iter()
+            .find(|attachment| attachment.id == id);
+        self.attachment_url(holder.scope, attachment.ok_or(Violation::NoSuchPart)?)
+            .await
     }
 
     /// Of the client's own file, so that they can tell one `image.jpg` from another.
@@ -75,15 +92,25 @@ impl App {
         if !file.has_thumbnail || file.uploader != Uploader::Client {
             return Err(Error::NotFound);
         }
-        let address = FileAddress { workspace: holder.scope.0, request: holder.request, file: id };
+        let address = FileAddress {
+            workspace: holder.scope.0,
+            request: holder.request,
+            file: id,
+        };
         Ok(self
             .files
-            .download_url(&address.thumbnail(), None, &ServeAs::picture("image/jpeg"), LINK_LIFE)
+            .download_url(
+                &address.thumbnail(),
+                None,
+                &ServeAs::picture("image/jpeg"),
+                LINK_LIFE,
+            )
             .await?)
     }
 
     pub async fn keep_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        self.as_client(holder, |request, _| request.keep_despite_advice(file)).await
+        self.as_client(holder, |request, _| request.keep_despite_advice(file))
+            .await
     }
 
     pub async fn note_visit(&self, holder: &LinkHolder) -> Result<()> {
@@ -101,27 +128,50 @@ impl App {
         key: &IdempotencyKey,
     ) -> Result<Announced> {
         let admit = |request: &Request, now| Ok(request.admit(holder.nonce, now)?);
-        self.announce(holder.scope, holder.request, Uploader::Client, admit, new, key).await
+        self.announce(
+            holder.scope,
+            holder.request,
+            Uploader::Client,
+            admit,
+            new,
+            key,
+        )
+        .await
     }
 
     pub async fn complete_file(&self, holder: &LinkHolder, file: FileId) -> Result<Request> {
         let request = self.read_request(holder.scope, holder.request).await?;
         request.admit(holder.nonce, self.now())?;
-        self.complete(FileAddress { workspace: holder.scope.0, request: holder.request, file }, request).await
+        self.complete(
+            FileAddress {
+                workspace: holder.scope.0,
+                request: holder.request,
+                file,
+            },
+            request,
+        )
+        .await
     }
 
     pub async fn remove_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
         if self.was_judged_in_format_1(holder, file).await? {
             return Err(Violation::AlreadyReviewed.into());
         }
-        self.as_client(holder, |request, now| request.take_back(file, now)).await
+        self.as_client(holder, |request, now| request.take_back(file, now))
+            .await
     }
 
     pub async fn put_file_back(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        self.as_client(holder, |request, now| request.put_back(file, now)).await
+        self.as_client(holder, |request, now| request.put_back(file, now))
+            .await
     }
 
-    pub async fn move_own_file(&self, holder: &LinkHolder, file: FileId, to: DocumentId) -> Result<()> {
+    pub async fn move_own_file(
+        &self,
+        holder: &LinkHolder,
+        file: FileId,
+        to: DocumentId,
+    ) -> Result<()> {
         self.as_client(holder, |request, now| match request.file(file)?.uploader {
             Uploader::Client => request.move_file(file, to, Uploader::Client, now),
             Uploader::Member(_) => Err(Violation::NotYourFile),
@@ -137,7 +187,10 @@ impl App {
     ) -> Result<()> {
         let reason = text::paragraphs(reason, text::MAX_REASON);
         let reason = text::required(reason, "Say why you do not have it.").in_field("reason")?;
-        self.as_client(holder, |request, now| request.excuse(document, reason.clone(), now)).await
+        self.as_client(holder, |request, now| {
+            request.excuse(document, reason.clone(), now)
+        })
+        .await
     }
 
     pub async fn stop_own_reminders(&self, holder: &LinkHolder) -> Result<()> {
@@ -158,19 +211,29 @@ impl App {
 
     pub async fn renew_link(&self, holder: &LinkToken) -> Result<()> {
         let nonce = self.random_number();
-        let renew = |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);
-        self.edit(holder.scope, holder.request, Actor::Client, renew).await.map(drop)
+        let renew =
+            |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);
+        self.edit(holder.scope, holder.request, Actor::Client, renew)
+            .await
+            .map(drop)
     }
 
     /// Format 1 kept no mark of an undone verdict on the file, but its timeline has one.
     async fn was_judged_in_format_1(&self, holder: &LinkHolder, id: FileId) -> Result<bool> {
-        let file = self.get::<File>(holder.scope.file(holder.request, id)).await?.value;
+        let file = self
+            .get::<File>(holder.scope.file(holder.request, id))
+            .await?
+            .value;
         if file.is_none_or(|file| file.has_had_verdict.is_some()) {
             return Ok(false);
         }
-        let events: Vec<AuditEvent> =
-            self.stream::<Vec<_>>(holder.scope.timeline(holder.request)).try_concat().await?;
-        Ok(events.iter().any(|it| matches!(it.event, Event::VerdictUndone { file_id, .. } if file_id == id)))
+        let events: Vec<AuditEvent> = self
+            .stream::<Vec<_>>(holder.scope.timeline(holder.request))
+            .try_concat()
+            .await?;
+        Ok(events
+            .iter()
+            .any(|it| matches!(it.event, Event::VerdictUndone { file_id, .. } if file_id == id)))
     }
 
     /// The link is checked against the same version of the request that is changed.
@@ -183,6 +246,8 @@ impl App {
             request.admit(holder.nonce, now)?;
             Ok(decide(request, now)?)
         };
-        self.edit(holder.scope, holder.request, Actor::Client, admitted).await.map(drop)
+        self.edit(holder.scope, holder.request, Actor::Client, admitted)
+            .await
+            .map(drop)
     }
 }

@@ -31,14 +31,25 @@ impl App {
         };
         let open = |token: &str| self.secret.open(PURPOSE, token).and_then(read);
         // Release 0.1.0 mailed links with such endings, which may arrive without them.
-        let mended = || FRAGILE_ENDINGS.iter().find_map(|ending| open(&format!("{token}{ending}")));
+        let mended = || {
+            FRAGILE_ENDINGS
+                .iter()
+                .find_map(|ending| open(&format!("{token}{ending}")))
+        };
         let link = open(token).or_else(mended).ok_or(Error::NotFound)?;
-        self.link_rates.take(link.request, self.now()).map(|()| link)
+        self.link_rates
+            .take(link.request, self.now())
+            .map(|()| link)
     }
 
     pub(crate) fn link_to(&self, scope: Scope, request: &Request) -> String {
-        let payload =
-            [&scope.0.0.as_bytes()[..], request.id.0.as_bytes(), &request.link.nonce.to_be_bytes()].concat();
-        self.url.to(format_args!("/u/{}", self.secret.seal(PURPOSE, &payload)))
+        let payload = [
+            &scope.0.0.as_bytes()[..],
+            request.id.0.as_bytes(),
+            &request.link.nonce.to_be_bytes(),
+        ]
+        .concat();
+        self.url
+            .to(format_args!("/u/{}", self.secret.seal(PURPOSE, &payload)))
     }
 }

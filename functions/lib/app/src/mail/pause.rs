@@ -71,7 +71,9 @@ impl Worker {
             return Ok(None);
         }
         let pause: Option<MailPause> = self.app.get(keys::mail_pause()).await?.value;
-        Ok(pause.filter(|pause| pause.is_in_force(self.app.now())).map(|pause| pause.until))
+        Ok(pause
+            .filter(|pause| pause.is_in_force(self.app.now()))
+            .map(|pause| pause.until))
     }
 
     /// Takes a claimed job out of the running. Its place in the line is by `due`.
@@ -91,9 +93,17 @@ impl Worker {
                 Err(error) => return Err(error),
             }
         }
-        let place = if record.job.lane() == Lane::Mail { due - HEAD_START } else { due };
+        let place = if record.job.lane() == Lane::Mail {
+            due - HEAD_START
+        } else {
+            due
+        };
         let mut change = self.app.change();
-        let waiting = JobRecord { due, attempts: 0, ..record.clone() };
+        let waiting = JobRecord {
+            due,
+            attempts: 0,
+            ..record.clone()
+        };
         change.relocate(claim, scope.waiting_mail(place, record.id), waiting);
         change.enqueue_once(scope, Job::ResumeMail {}, until);
         change.commit().await
@@ -104,7 +114,10 @@ impl Worker {
         let app = &self.app;
         let (pause, front): (Slot<MailPause>, _) = futures::try_join!(
             app.get(keys::mail_pause()),
-            app.items(Range { limit: LET_GO_A_TURN, ..scope.mail_line() })
+            app.items(Range {
+                limit: LET_GO_A_TURN,
+                ..scope.mail_line()
+            })
         )?;
         if front.items.is_empty() {
             return Ok(None);
@@ -147,11 +160,19 @@ impl Worker {
             (_, Some(pause)) if pause.is_in_force(now) => {}
             (Delivery::Paused { reason }, earlier) => {
                 let since = earlier.as_ref().map_or(now, |pause| pause.since.min(now));
-                let until =
-                    now + (now.duration_since(since) / PART_WAITED).clamp(SHORTEST_WAIT, LONGEST_WAIT);
+                let until = now
+                    + (now.duration_since(since) / PART_WAITED).clamp(SHORTEST_WAIT, LONGEST_WAIT);
                 let reason = fit_for_all(reason);
                 tracing::warn!(reason, %until, "mail is paused");
-                change.write_until(&slot, &MailPause { reason, since, until }, until + REMEMBERED);
+                change.write_until(
+                    &slot,
+                    &MailPause {
+                        reason,
+                        since,
+                        until,
+                    },
+                    until + REMEMBERED,
+                );
             }
             (Delivery::Unknown, _) | (_, None) => {}
             (_, Some(_)) => change.remove(&slot),
@@ -163,6 +184,13 @@ impl Worker {
 /// Servers quote what they were given, and that may be another workspace's client, or their link.
 fn fit_for_all(reason: &str) -> String {
     let is_private = |word: &str| word.contains('@') || word.contains("/u/");
-    let words = reason.split_whitespace().map(|word| if is_private(word) { "…" } else { word });
-    words.collect::<Vec<_>>().join(" ").chars().take(text::MAX_REASON).collect()
+    let words = reason
+        .split_whitespace()
+        .map(|word| if is_private(word) { "…" } else { word });
+    words
+        .collect::<Vec<_>>()
+        .join(" ")
+        .chars()
+        .take(text::MAX_REASON)
+        .collect()
 }

@@ -46,8 +46,22 @@ struct Html<'a> {
 pub(crate) fn outgoing(tag: MailTag, letter: Letter, links: &Links) -> OutgoingMail {
     let text = text(&letter, links);
     let html = html(&letter, links);
-    let Letter { from_name, reply_to, to, subject, .. } = letter;
-    OutgoingMail { tag, from_name, reply_to, to, subject, text, html }
+    let Letter {
+        from_name,
+        reply_to,
+        to,
+        subject,
+        ..
+    } = letter;
+    OutgoingMail {
+        tag,
+        from_name,
+        reply_to,
+        to,
+        subject,
+        text,
+        html,
+    }
 }
 
 pub fn html(letter: &Letter, links: &Links) -> String {
@@ -61,12 +75,21 @@ pub fn text(letter: &Letter, links: &Links) -> String {
         Block::Button { label, target } => format!("{label}:\n{}", links.to(target)),
         Block::List(entries) => {
             let lines = entries.iter().flat_map(|entry| {
-                let details =
-                    entry.detail.iter().flat_map(|detail| detail.lines()).map(|line| format!("  {line}"));
+                let details = entry
+                    .detail
+                    .iter()
+                    .flat_map(|detail| detail.lines())
+                    .map(|line| format!("  {line}"));
                 [format!("- {}", entry.title)].into_iter().chain(details)
             });
             lines.collect::<Vec<_>>().join("\n")
         }
     };
-    letter.blocks.iter().map(block).collect::<Vec<_>>().join("\n\n") + "\n"
+    letter
+        .blocks
+        .iter()
+        .map(block)
+        .collect::<Vec<_>>()
+        .join("\n\n")
+        + "\n"
 }

@@ -51,32 +51,64 @@ struct RequestMail {
 impl Worker {
     pub async fn on_mail_event(&self, tag: MailTag, event: MailEvent) -> Result<()> {
         // Nothing follows what becomes of a mail that belongs to no request.
-        let MailOrigin::Request(request, mail) = tag.origin else { return Ok(()) };
-        let tag = RequestMail { workspace: tag.workspace, request, mail };
+        let MailOrigin::Request(request, mail) = tag.origin else {
+            return Ok(());
+        };
+        let tag = RequestMail {
+            workspace: tag.workspace,
+            request,
+            mail,
+        };
         let outcome = match event {
             MailEvent::Accepted { provider_id } => {
-                self.finish(tag, Delivery::Accepted { provider_id: Some(provider_id) }).await
+                self.finish(
+                    tag,
+                    Delivery::Accepted {
+                        provider_id: Some(provider_id),
+                    },
+                )
+                .await
             }
             MailEvent::Rejected { reason } => self.finish(tag, Delivery::Rejected { reason }).await,
             MailEvent::Undeliverable { address, cause } => {
-                self.app.retrying(|| self.suppress(tag, &address, cause)).await
+                self.app
+                    .retrying(|| self.suppress(tag, &address, cause))
+                    .await
             }
         };
         // The request may have been erased since.
-        if matches!(outcome, Err(Error::NotFound)) { Ok(()) } else { outcome }
+        if matches!(outcome, Err(Error::NotFound)) {
+            Ok(())
+        } else {
+            outcome
+        }
     }
 
-    pub(crate) async fn send_mail(&self, scope: Scope, request: RequestId, mail: MailNo) -> Result<()> {
-        let tag = RequestMail { workspace: scope.0, request, mail };
-        let Some(Begun { outgoing, is_for_client, counted_in }) =
-            self.app.retrying(|| self.begin(tag)).await?
+    pub(crate) async fn send_mail(
+        &self,
+        scope: Scope,
+        request: RequestId,
+        mail: MailNo,
+    ) -> Result<()> {
+        let tag = RequestMail {
+            workspace: scope.0,
+            request,
+            mail,
+        };
+        let Some(Begun {
+            outgoing,
+            is_for_client,
+            counted_in,
+        }) = self.app.retrying(|| self.begin(tag)).await?
         else {
             return Ok(());
         };
         let delivery = self.post(&outgoing).await;
         let may_have_gone = delivery.may_have_gone();
         if is_for_client && matches!(delivery, Delivery::Bounced { .. }) {
-            self.app.retrying(|| self.suppress(tag, &outgoing.to.email, Undeliverable::Bounce)).await?;
+            self.app
+                .retrying(|| self.suppress(tag, &outgoing.to.email, Undeliverable::Bounce))
+                .await?;
         } else {
             self.finish(tag, delivery).await?;
         }
@@ -107,8 +139,9 @@ impl Worker {
             app.pass_on(scope, tag.request, sender, sender).await?;
             return Err(Error::Conflict);
         }
-        let tomorrow =
-            TimeZone::UTC.to_timestamp(today.saturating_add(1.day()).into()).unwrap_or(Timestamp::MAX);
+        let tomorrow = TimeZone::UTC
+            .to_timestamp(today.saturating_add(1.day()).into())
+            .unwrap_or(Timestamp::MAX);
         let attempt = Attempt {
             is_altered: !self.is_as_approved(&request, &mail.purpose),
             suppressed: address.record().suppressed,
@@ -143,27 +176,40 @@ impl Worker {
     }
 
     fn is_as_approved(&self, request: &Request, purpose: &Purpose) -> bool {
-        let approved_spec =
-            request.approval_ref.as_ref().and_then(|approval_ref| approval_ref.spec_digest.as_ref());
+        let approved_spec = request
+            .approval_ref
+            .as_ref()
+            .and_then(|approval_ref| approval_ref.spec_digest.as_ref());
         match purpose {
-            Purpose::FollowUp { message, digest, .. } => self.app.secret.digest(message) == *digest,
-            _ if request.approval_for(purpose).is_some() => {
-                approved_spec.is_none_or(|digest| self.app.secret.digest(&request.spec()) == *digest)
-            }
+            Purpose::FollowUp {
+                message, digest, ..
+            } => self.app.secret.digest(message) == *digest,
+            _ if request.approval_for(purpose).is_some() => approved_spec
+                .is_none_or(|digest| self.app.secret.digest(&request.spec()) == *digest),
             _ => true,
         }
     }
 
     async fn finish(&self, tag: RequestMail, delivery: Delivery) -> Result<()> {
-        let finish =
-            |request: &mut Request, now| Ok(request.finish_attempt(tag.mail, delivery.clone(), now)?);
-        self.app.edit(Scope(tag.workspace), tag.request, Actor::System, finish).await.map(drop)
+        let finish = |request: &mut Request, now| {
+            Ok(request.finish_attempt(tag.mail, delivery.clone(), now)?)
+        };
+        self.app
+            .edit(Scope(tag.workspace), tag.request, Actor::System, finish)
+            .await
+            .map(drop)
     }
 
-    async fn suppress(&self, tag: RequestMail, email: &Address, cause: Undeliverable) -> Result<()> {
+    async fn suppress(
+        &self,
+        tag: RequestMail,
+        email: &Address,
+        cause: Undeliverable,
+    ) -> Result<()> {
         let app = &self.app;
         let scope = Scope(tag.workspace);
-        let (loaded, address) = futures::try_join!(app.load(scope, tag.request), app.address(scope, email))?;
+        let (loaded, address) =
+            futures::try_join!(app.load(scope, tag.request), app.address(scope, email))?;
         let mut request = loaded.request.clone();
         let mut change = app.change();
         // A repeated event must not stop an address that a member has since said works.

@@ -31,7 +31,11 @@ pub trait Files: Send + Sync {
         valid: SignedDuration,
     ) -> Result<String, PortError>;
 
-    async fn read(&self, key: &ObjectKey, version: Option<&str>) -> Result<Option<Object>, PortError>;
+    async fn read(
+        &self,
+        key: &ObjectKey,
+        version: Option<&str>,
+    ) -> Result<Option<Object>, PortError>;
 
     /// Stores all of the body or nothing, in bounded memory, in place of any earlier object.
     async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError>;
@@ -43,7 +47,8 @@ pub trait Files: Send + Sync {
     fn origin(&self) -> Option<String>;
 
     async fn write_bytes(&self, key: &ObjectKey, bytes: Vec<u8>) -> Result<(), PortError> {
-        self.write(key, futures::stream::iter([Ok(bytes.into())]).boxed()).await
+        self.write(key, futures::stream::iter([Ok(bytes.into())]).boxed())
+            .await
     }
 }
 
@@ -87,13 +92,22 @@ pub struct ServeAs {
 impl ServeAs {
     /// Shown in the page. Only for pictures, which cannot carry script.
     pub fn picture(media_type: &str) -> Self {
-        Self { media_type: media_type.to_owned(), disposition: "inline".to_owned() }
+        Self {
+            media_type: media_type.to_owned(),
+            disposition: "inline".to_owned(),
+        }
     }
 
     pub fn attachment(name: &str, media_type: &str) -> Self {
-        let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !" .-()".contains(c), "_");
+        let plain = name.replace(
+            |c: char| !c.is_ascii_alphanumeric() && !" .-()".contains(c),
+            "_",
+        );
         let exact = utf8_percent_encode(name, NON_ALPHANUMERIC);
         let disposition = format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}");
-        Self { media_type: media_type.to_owned(), disposition }
+        Self {
+            media_type: media_type.to_owned(),
+            disposition,
+        }
     }
 }

@@ -10,7 +10,11 @@ pub trait IdentityProvider: Send + Sync {
 
     /// `None` unless the code yields a valid ID token for Sheaf's own client and this attempt's nonce,
     /// with a verified address.
-    async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, PortError>;
+    async fn redeem(
+        &self,
+        code: &str,
+        attempt: &SignInAttempt,
+    ) -> Result<Option<Identity>, PortError>;
 
     /// Whether someone who signed in earlier still could. `user` is their subject, or else their address.
     async fn is_enabled(&self, user: &str) -> Result<bool, PortError>;

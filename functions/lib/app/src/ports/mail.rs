@@ -45,7 +45,10 @@ pub enum MailOrigin {
 
 impl MailTag {
     pub fn of_request(workspace: WorkspaceId, request: RequestId, mail: MailNo) -> Self {
-        Self { workspace, origin: MailOrigin::Request(request, mail) }
+        Self {
+            workspace,
+            origin: MailOrigin::Request(request, mail),
+        }
     }
 
     pub fn request(self) -> Option<RequestId> {
@@ -87,7 +90,10 @@ impl FromStr for MailTag {
                     0 => MailOrigin::Job(id.parse()?),
                     mail => MailOrigin::Request(id.parse()?, mail),
                 };
-                Ok(Self { workspace: workspace.parse()?, origin })
+                Ok(Self {
+                    workspace: workspace.parse()?,
+                    origin,
+                })
             }
             _ => Err("a mail tag has three parts".into()),
         }

@@ -22,7 +22,8 @@ pub use self::{
     outbound::Outbound,
     passwords::Passwords,
     store::{
-        CommitError, Direction, Expect, Item, ItemKey, Range, RangePage, Revision, Store, Transaction, Write,
+        CommitError, Direction, Expect, Item, ItemKey, Range, RangePage, Revision, Store,
+        Transaction, Write,
     },
     system::{Clock, Random, SystemClock, SystemRandom},
 };

@@ -59,7 +59,10 @@ pub struct Range {
 impl Range {
     /// Last first, which for ids is newest first.
     pub fn reversed(self) -> Self {
-        Self { direction: Direction::Descending, ..self }
+        Self {
+            direction: Direction::Descending,
+            ..self
+        }
     }
 }
 
@@ -105,7 +108,11 @@ impl Write {
     }
 
     fn bytes(&self) -> usize {
-        let body = if let Self::Put(item, _) = self { item.body.len() } else { 0 };
+        let body = if let Self::Put(item, _) = self {
+            item.body.len()
+        } else {
+            0
+        };
         self.key().partition.len() + self.key().sort.len() + body
     }
 }
@@ -116,7 +123,9 @@ pub struct Transaction(Vec<Write>);
 
 impl Transaction {
     pub fn new(writes: Vec<Write>) -> Result<Self, Error> {
-        if writes.is_empty() || writes.iter().map(Write::key).collect::<HashSet<_>>().len() != writes.len() {
+        if writes.is_empty()
+            || writes.iter().map(Write::key).collect::<HashSet<_>>().len() != writes.len()
+        {
             return Err(PortError::other(
                 "a transaction needs at least one write, and at most one for each item",
             )
@@ -125,7 +134,11 @@ impl Transaction {
         let fits = writes.len() <= MAX_WRITES
             && writes.iter().all(|write| write.bytes() <= MAX_ITEM_BYTES)
             && writes.iter().map(Write::bytes).sum::<usize>() <= MAX_TRANSACTION_BYTES;
-        if fits { Ok(Self(writes)) } else { Err(Error::TooLarge) }
+        if fits {
+            Ok(Self(writes))
+        } else {
+            Err(Error::TooLarge)
+        }
     }
 
     pub fn writes(&self) -> &[Write] {

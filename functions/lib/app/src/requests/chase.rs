@@ -33,11 +33,18 @@ impl App {
     }
 
     pub async fn resume_reminders(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
-        self.as_member(who, id, |request, _| request.resume_reminders()).await
+        self.as_member(who, id, |request, _| request.resume_reminders())
+            .await
     }
 
-    pub async fn remind_now(&self, who: &SignedIn, id: RequestId, if_stopped: IfStopped) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.remind_now(if_stopped, now)).await
+    pub async fn remind_now(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        if_stopped: IfStopped,
+    ) -> Result<Request> {
+        self.as_member(who, id, |request, now| request.remind_now(if_stopped, now))
+            .await
     }
 
     pub async fn mark_dealt_with(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
@@ -50,12 +57,21 @@ impl App {
 
     /// The requests that need a member only because reminders were stopped or ran out.
     pub async fn stalled_requests(&self, who: &SignedIn) -> Result<Vec<RequestId>> {
-        let rows = self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+        let rows =
+            self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
         let is_stalled = |row: &Summary| std::future::ready(row.is_stalled());
-        rows.try_filter(is_stalled).map_ok(|row| row.id).take(DEALT_WITH_AT_ONCE).try_collect().await
+        rows.try_filter(is_stalled)
+            .map_ok(|row| row.id)
+            .take(DEALT_WITH_AT_ONCE)
+            .try_collect()
+            .await
     }
 
-    pub async fn mark_all_dealt_with(&self, who: &SignedIn, shown: &BTreeSet<RequestId>) -> Result<()> {
+    pub async fn mark_all_dealt_with(
+        &self,
+        who: &SignedIn,
+        shown: &BTreeSet<RequestId>,
+    ) -> Result<()> {
         let mut ids = self.stalled_requests(who).await?;
         ids.retain(|id| shown.contains(id));
         let marks = stream::iter(ids).map(|id| self.mark_dealt_with(who, id));
@@ -69,13 +85,24 @@ impl App {
         form: &CadenceForm,
     ) -> Result<Request> {
         let cadence = form.parse().in_field("cadence")?;
-        self.as_member(who, id, |request, now| request.change_cadence(cadence.clone(), now)).await
+        self.as_member(who, id, |request, now| {
+            request.change_cadence(cadence.clone(), now)
+        })
+        .await
     }
 
-    pub async fn write_to_client(&self, who: &SignedIn, id: RequestId, message: &str) -> Result<Request> {
+    pub async fn write_to_client(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        message: &str,
+    ) -> Result<Request> {
         let message = text::paragraphs(message, text::MAX_MESSAGE);
         let message = text::required(message, "Write a message.").in_field("message")?;
-        self.as_member(who, id, |request, now| request.write_to_client(message.clone(), now)).await
+        self.as_member(who, id, |request, now| {
+            request.write_to_client(message.clone(), now)
+        })
+        .await
     }
 
     pub async fn move_deadline(
@@ -85,15 +112,23 @@ impl App {
         deadline: &str,
     ) -> Result<Request> {
         let deadline = date::deadline(deadline, self.today(who)).in_field("deadline")?;
-        self.as_member(who, id, |request, now| request.move_deadline(deadline, now)).await
+        self.as_member(who, id, |request, now| request.move_deadline(deadline, now))
+            .await
     }
 
-    pub async fn assign(&self, who: &SignedIn, id: impl Into<Viewed>, member: MemberId) -> Result<Request> {
+    pub async fn assign(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        member: MemberId,
+    ) -> Result<Request> {
         let scope = who.scope();
         let viewed = id.into();
         self.retrying(|| async {
-            let (loaded, slot) =
-                futures::try_join!(self.load(scope, viewed.id), self.get::<Member>(scope.member(member)))?;
+            let (loaded, slot) = futures::try_join!(
+                self.load(scope, viewed.id),
+                self.get::<Member>(scope.member(member))
+            )?;
             let member = slot.found()?;
             let mut request = loaded.request.clone();
             let mut change = self.change();
@@ -119,7 +154,8 @@ impl App {
 
     pub async fn replace_link(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
         let nonce = self.random_number();
-        self.as_member(who, id, |request, now| request.replace_link(nonce, now)).await
+        self.as_member(who, id, |request, now| request.replace_link(nonce, now))
+            .await
     }
 
     pub async fn decide_mail(
@@ -129,12 +165,23 @@ impl App {
         mail: MailNo,
         send_again: bool,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.decide_mail(mail, send_again, now)).await
+        self.as_member(who, id, |request, now| {
+            request.decide_mail(mail, send_again, now)
+        })
+        .await
     }
 
     /// A mail that was kept instead of delivered. It holds the link, which the member must pass on by hand.
-    pub async fn kept_mail(&self, who: &SignedIn, request: RequestId, mail: MailNo) -> Result<KeptCopy> {
+    pub async fn kept_mail(
+        &self,
+        who: &SignedIn,
+        request: RequestId,
+        mail: MailNo,
+    ) -> Result<KeptCopy> {
         let folder = self.kept_mail.as_ref().ok_or(Error::NotFound)?;
-        folder.read(MailTag::of_request(who.scope().0, request, mail)).await?.ok_or(Error::NotFound)
+        folder
+            .read(MailTag::of_request(who.scope().0, request, mail))
+            .await?
+            .ok_or(Error::NotFound)
     }
 }

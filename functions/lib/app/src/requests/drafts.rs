@@ -45,19 +45,31 @@ impl App {
         page: &IdempotencyKey,
     ) -> Result<Draft> {
         self.retrying(|| async {
-            let once = self.once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT).await?;
+            let once = self
+                .once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT)
+                .await?;
             match once.created_before() {
                 // The page saw no version of it, and so overwrites none.
                 Some(id) => self.update_draft(who, id, form, Some("")).await,
-                None => self.commit_draft(who.scope(), who.actor(), form, &once).await,
+                None => {
+                    self.commit_draft(who.scope(), who.actor(), form, &once)
+                        .await
+                }
             }
         })
         .await
     }
 
     /// The draft that a page has made, which may since have been sent or discarded.
-    pub async fn draft_of_page(&self, who: &SignedIn, page: &IdempotencyKey) -> Result<Option<RequestId>> {
-        Ok(self.once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT).await?.created_before())
+    pub async fn draft_of_page(
+        &self,
+        who: &SignedIn,
+        page: &IdempotencyKey,
+    ) -> Result<Option<RequestId>> {
+        Ok(self
+            .once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT)
+            .await?
+            .created_before())
     }
 
     pub(crate) async fn store_draft(
@@ -87,7 +99,12 @@ impl App {
         once: &Once,
     ) -> Result<Draft> {
         let mut change = self.change();
-        let draft = Draft { id: self.new_id(), form: form.clone(), saved_at: change.now, corrects: None };
+        let draft = Draft {
+            id: self.new_id(),
+            form: form.clone(),
+            saved_at: change.now,
+            corrects: None,
+        };
         change.remember(once, draft.id.0);
         change.put(scope.draft(draft.id), &draft);
         change.audit(scope, actor, Some(draft.id), vec![Event::DraftSaved]);
@@ -108,9 +125,14 @@ impl App {
             if current == Some(form) {
                 return slot.found().cloned();
             }
-            self.ensure_seen(who, Edited::Draft(id), current, seen).await?;
+            self.ensure_seen(who, Edited::Draft(id), current, seen)
+                .await?;
             let mut change = self.change();
-            let draft = Draft { form: form.clone(), saved_at: change.now, ..slot.found()?.clone() };
+            let draft = Draft {
+                form: form.clone(),
+                saved_at: change.now,
+                ..slot.found()?.clone()
+            };
             change.write(&slot, &draft);
             change.audit(who.scope(), who.actor(), Some(id), vec![Event::DraftSaved]);
             change.commit().await.map(|()| draft)
@@ -118,14 +140,29 @@ impl App {
         .await
     }
 
-    pub async fn discard_draft(&self, who: &SignedIn, id: RequestId, seen: Option<&str>) -> Result<()> {
+    pub async fn discard_draft(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        seen: Option<&str>,
+    ) -> Result<()> {
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(who.scope().draft(id)).await?;
-            self.ensure_seen(who, Edited::Draft(id), slot.value.as_ref().map(|draft| &draft.form), seen)
-                .await?;
+            self.ensure_seen(
+                who,
+                Edited::Draft(id),
+                slot.value.as_ref().map(|draft| &draft.form),
+                seen,
+            )
+            .await?;
             let mut change = self.change();
             change.remove(&slot);
-            change.audit(who.scope(), who.actor(), Some(id), vec![Event::DraftDiscarded]);
+            change.audit(
+                who.scope(),
+                who.actor(),
+                Some(id),
+                vec![Event::DraftDiscarded],
+            );
             change.commit().await
         })
         .await

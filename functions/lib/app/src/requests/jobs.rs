@@ -12,10 +12,17 @@ use crate::{
 const CHECK_PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
 /// The jobs that a change to a request calls for, read from the change itself so that none is forgotten.
-pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> Vec<(Job, Timestamp)> {
+pub fn caused_by(
+    before: Option<&Request>,
+    after: &Request,
+    now: Timestamp,
+) -> Vec<(Job, Timestamp)> {
     let request = after.id;
     let mut jobs = Vec::new();
-    if let Some(due) = after.wake_at.filter(|&due| before.and_then(|before| before.wake_at) != Some(due)) {
+    if let Some(due) = after
+        .wake_at
+        .filter(|&due| before.and_then(|before| before.wake_at) != Some(due))
+    {
         jobs.push((Job::Advance { request }, due));
     }
     for mail in &after.mails {
@@ -25,19 +32,46 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
             jobs.push((job_for(after, mail), due));
         }
     }
-    for upload in
-        after.uploads.iter().filter(|upload| before.is_none_or(|before| before.upload(upload.id).is_none()))
+    for upload in after
+        .uploads
+        .iter()
+        .filter(|upload| before.is_none_or(|before| before.upload(upload.id).is_none()))
     {
-        jobs.push((Job::ReceiveUpload { request, file: upload.id }, now + TICKET_LIFE));
+        jobs.push((
+            Job::ReceiveUpload {
+                request,
+                file: upload.id,
+            },
+            now + TICKET_LIFE,
+        ));
     }
-    for file in
-        after.files.iter().filter(|file| before.is_none_or(|before| before.held_file(file.id).is_err()))
+    for file in after
+        .files
+        .iter()
+        .filter(|file| before.is_none_or(|before| before.held_file(file.id).is_err()))
     {
-        jobs.push((Job::AwaitFindings { request, file: file.id }, now + CHECK_PATIENCE));
+        jobs.push((
+            Job::AwaitFindings {
+                request,
+                file: file.id,
+            },
+            now + CHECK_PATIENCE,
+        ));
     }
-    for file in after.removed.iter().filter(|file| before.is_some_and(|before| before.file(file.id).is_ok()))
+    for file in after
+        .removed
+        .iter()
+        .filter(|file| before.is_some_and(|before| before.file(file.id).is_ok()))
     {
-        jobs.extend(file.destroyed_at().map(|due| (Job::DestroyRemoved { request, file: file.id }, due)));
+        jobs.extend(file.destroyed_at().map(|due| {
+            (
+                Job::DestroyRemoved {
+                    request,
+                    file: file.id,
+                },
+                due,
+            )
+        }));
     }
     jobs
 }
@@ -45,7 +79,10 @@ pub fn caused_by(before: Option<&Request>, after: &Request, now: Timestamp) -> V
 fn job_for(request: &Request, mail: &Mail) -> Job {
     let is_of_bulk = request.bulk.is_some();
     if is_of_bulk && Topic::of(&mail.purpose).is_some() {
-        return Job::Gather { request: request.id, mail: mail.no };
+        return Job::Gather {
+            request: request.id,
+            mail: mail.no,
+        };
     }
     let in_bulk = match mail.purpose {
         // A later invitation is a member's answer to a problem.
@@ -54,5 +91,9 @@ fn job_for(request: &Request, mail: &Mail) -> Job {
         Purpose::Reminder { scheduled } => scheduled,
         _ => false,
     };
-    Job::SendMail { request: request.id, mail: mail.no, in_bulk }
+    Job::SendMail {
+        request: request.id,
+        mail: mail.no,
+        in_bulk,
+    }
 }

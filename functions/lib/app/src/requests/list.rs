@@ -30,27 +30,49 @@ pub struct ListQuery<'a> {
 
 impl ListQuery<'_> {
     pub fn of(category: Category, limit: usize) -> Self {
-        Self { category, search: "", member: None, cursor: None, limit }
+        Self {
+            category,
+            search: "",
+            member: None,
+            cursor: None,
+            limit,
+        }
     }
 }
 
 impl App {
     pub async fn requests(&self, reader: &Reader, list: ListQuery<'_>) -> Result<Page<Summary>> {
-        let list = ListQuery { limit: list.limit.clamp(1, MAX_PAGE), ..list };
+        let list = ListQuery {
+            limit: list.limit.clamp(1, MAX_PAGE),
+            ..list
+        };
         let scope = reader.scope();
         let query = SearchQuery::parse(list.search);
         match (&query, list.member) {
-            (Some(words), _) => self.sift(reader, scope.search(words.lead()), query.as_ref(), list).await,
+            (Some(words), _) => {
+                self.sift(reader, scope.search(words.lead()), query.as_ref(), list)
+                    .await
+            }
             (None, Some(member)) => self.sift(reader, scope.assigned(member), None, list).await,
             (None, None) => {
-                self.page(scope.category(list.category, self.today(reader)).page(list.cursor, list.limit)?)
-                    .await
+                self.page(
+                    scope
+                        .category(list.category, self.today(reader))
+                        .page(list.cursor, list.limit)?,
+                )
+                .await
             }
         }
     }
 
-    pub async fn count_requests(&self, reader: &Reader, category: Category, limit: usize) -> Result<Count> {
-        self.count_rows(reader.scope().category(category, self.today(reader)), limit).await
+    pub async fn count_requests(
+        &self,
+        reader: &Reader,
+        category: Category,
+        limit: usize,
+    ) -> Result<Count> {
+        self.count_rows(reader.scope().category(category, self.today(reader)), limit)
+            .await
     }
 
     /// Follows rows that point at requests, and keeps those that the list asks for.
@@ -65,8 +87,13 @@ impl App {
         let mut found = Vec::new();
         for _ in 0..MAX_SEARCH_BATCHES {
             let batch = self.items(range.clone()).await?;
-            let matches =
-                try_join_all(batch.items.iter().map(|row| self.matching(reader, query, list, row))).await?;
+            let matches = try_join_all(
+                batch
+                    .items
+                    .iter()
+                    .map(|row| self.matching(reader, query, list, row)),
+            )
+            .await?;
             for (row, summary) in batch.items.iter().zip(matches) {
                 if summary.is_some() && found.len() == list.limit {
                     return Ok(Page::new(found, range.after.as_deref()));
@@ -89,7 +116,10 @@ impl App {
         row: &Item,
     ) -> Result<Option<Summary>> {
         let word = row.key.sort.split('#').next().unwrap_or_default();
-        let summary = self.get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?)).await?.value;
+        let summary = self
+            .get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?))
+            .await?
+            .value;
         Ok(summary.filter(|summary| {
             summary.is_on(list.category, self.today(reader))
                 && list.member.is_none_or(|member| member == summary.member)

@@ -53,7 +53,9 @@ impl App {
         decide: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
     ) -> Result<Request> {
         let viewed = request.into();
-        self.edit(who.scope(), viewed.id, who.actor(), |request, now| viewed.decide(request, now, &decide))
-            .await
+        self.edit(who.scope(), viewed.id, who.actor(), |request, now| {
+            viewed.decide(request, now, &decide)
+        })
+        .await
     }
 }

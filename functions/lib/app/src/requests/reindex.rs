@@ -20,10 +20,20 @@ impl Worker {
     /// Plans it for each workspace, once.
     pub async fn upgrade_search(&self) -> Result<()> {
         let app = &self.app;
-        if app.get::<Timestamp>(keys::search_upgrade()).await?.value.is_some() {
+        if app
+            .get::<Timestamp>(keys::search_upgrade())
+            .await?
+            .value
+            .is_some()
+        {
             return Ok(());
         }
-        for scope in app.all::<WorkspaceId>(keys::directory()).await?.into_iter().map(Scope) {
+        for scope in app
+            .all::<WorkspaceId>(keys::directory())
+            .await?
+            .into_iter()
+            .map(Scope)
+        {
             let mut change = app.change();
             change.enqueue(scope, Job::Reindex(Reindex::Clients(None)), change.now);
             change.commit().await?;
@@ -37,22 +47,38 @@ impl Worker {
         let app = &self.app;
         let next = match from {
             Reindex::Clients(cursor) => {
-                let page =
-                    app.page::<Client>(scope.clients_by_name().page(cursor.as_deref(), A_TURN)?).await?;
-                for client in page.items.iter().filter(|client| client.terms().has_parts()) {
-                    app.retrying(|| index_client(app, scope, client)).await.if_found()?;
+                let page = app
+                    .page::<Client>(scope.clients_by_name().page(cursor.as_deref(), A_TURN)?)
+                    .await?;
+                for client in page
+                    .items
+                    .iter()
+                    .filter(|client| client.terms().has_parts())
+                {
+                    app.retrying(|| index_client(app, scope, client))
+                        .await
+                        .if_found()?;
                 }
-                Some(
-                    page.next_cursor.map_or(Reindex::Requests(None), |cursor| Reindex::Clients(Some(cursor))),
-                )
+                Some(page.next_cursor.map_or(Reindex::Requests(None), |cursor| {
+                    Reindex::Clients(Some(cursor))
+                }))
             }
             Reindex::Requests(cursor) => {
                 let all = scope.category(Category::All, jiff::civil::Date::MIN);
-                let page = app.page::<Summary>(all.page(cursor.as_deref(), A_TURN)?).await?;
-                for request in page.items.iter().filter(|request| request.terms().has_parts()) {
-                    app.retrying(|| index_request(app, scope, request)).await.if_found()?;
+                let page = app
+                    .page::<Summary>(all.page(cursor.as_deref(), A_TURN)?)
+                    .await?;
+                for request in page
+                    .items
+                    .iter()
+                    .filter(|request| request.terms().has_parts())
+                {
+                    app.retrying(|| index_request(app, scope, request))
+                        .await
+                        .if_found()?;
                 }
-                page.next_cursor.map(|cursor| Reindex::Requests(Some(cursor)))
+                page.next_cursor
+                    .map(|cursor| Reindex::Requests(Some(cursor)))
             }
         };
         let mut change = app.change();

@@ -43,9 +43,15 @@ impl App {
         how: Acceptance<'_>,
     ) -> Result<Request> {
         let note = note(how.more_needed.unwrap_or_default())?;
-        let terms = VerdictTerms { more_needed: how.more_needed.is_some(), note, tell: how.tell };
-        self.as_member(who, id, |request, now| request.accept(file, terms.clone(), who.member().id, now))
-            .await
+        let terms = VerdictTerms {
+            more_needed: how.more_needed.is_some(),
+            note,
+            tell: how.tell,
+        };
+        self.as_member(who, id, |request, now| {
+            request.accept(file, terms.clone(), who.member().id, now)
+        })
+        .await
     }
 
     pub async fn refuse_file(
@@ -56,22 +62,35 @@ impl App {
         how: Refusal<'_>,
     ) -> Result<Request> {
         let reason = text::paragraphs(how.reason, text::MAX_REASON);
-        let reason = text::required(reason, "Tell the client what is wrong with it.").in_field("reason")?;
-        let terms = VerdictTerms { more_needed: how.more_needed, note: None, tell: how.tell };
+        let reason =
+            text::required(reason, "Tell the client what is wrong with it.").in_field("reason")?;
+        let terms = VerdictTerms {
+            more_needed: how.more_needed,
+            note: None,
+            tell: how.tell,
+        };
         self.as_member(who, id, |request, now| {
             request.refuse(file, reason.clone(), terms.clone(), who.member().id, now)
         })
         .await
     }
 
-    pub async fn undo_verdict(&self, who: &SignedIn, id: impl Into<Viewed>, file: FileId) -> Result<Undone> {
+    pub async fn undo_verdict(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        file: FileId,
+    ) -> Result<Undone> {
         let was_told = AtomicBool::new(false);
         let undo = |request: &mut Request, _| {
             was_told.store(request.undo_verdict(file)?, Ordering::Relaxed);
             Ok(())
         };
         let request = self.as_member(who, id, undo).await?;
-        Ok(Undone { request, client_was_told: was_told.into_inner() })
+        Ok(Undone {
+            request,
+            client_was_told: was_told.into_inner(),
+        })
     }
 
     pub async fn move_file(
@@ -95,8 +114,10 @@ impl App {
         form: &DocumentForm,
     ) -> Result<Request> {
         let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
-        self.as_member(who, request, |request, now| request.edit_document(document, wanted.clone(), now))
-            .await
+        self.as_member(who, request, |request, now| {
+            request.edit_document(document, wanted.clone(), now)
+        })
+        .await
     }
 
     pub async fn remove_document(
@@ -105,7 +126,8 @@ impl App {
         request: impl Into<Viewed>,
         document: DocumentId,
     ) -> Result<Request> {
-        self.as_member(who, request, |request, _| request.remove_document(document)).await
+        self.as_member(who, request, |request, _| request.remove_document(document))
+            .await
     }
 
     pub async fn add_document(
@@ -116,7 +138,10 @@ impl App {
     ) -> Result<Request> {
         let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
         let document = self.new_id();
-        self.as_member(who, id, |request, now| request.add_document(document, wanted.clone(), now)).await
+        self.as_member(who, id, |request, now| {
+            request.add_document(document, wanted.clone(), now)
+        })
+        .await
     }
 
     pub async fn close_document(
@@ -126,7 +151,10 @@ impl App {
         document: DocumentId,
         how: Closure,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.close_document(document, how, now)).await
+        self.as_member(who, id, |request, now| {
+            request.close_document(document, how, now)
+        })
+        .await
     }
 
     pub async fn ask_again(
@@ -137,7 +165,10 @@ impl App {
         typed: &str,
     ) -> Result<Request> {
         let note = note(typed)?;
-        self.as_member(who, id, |request, now| request.ask_again(&[document], note.as_deref(), now)).await
+        self.as_member(who, id, |request, now| {
+            request.ask_again(&[document], note.as_deref(), now)
+        })
+        .await
     }
 
     pub async fn reset_document(
@@ -146,7 +177,10 @@ impl App {
         id: impl Into<Viewed>,
         document: DocumentId,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.reset_document(document, now)).await
+        self.as_member(who, id, |request, now| {
+            request.reset_document(document, now)
+        })
+        .await
     }
 
     pub async fn reopen(
@@ -157,7 +191,10 @@ impl App {
         typed: &str,
     ) -> Result<Request> {
         let note = note(typed)?;
-        self.as_member(who, id, |request, now| request.reopen(documents, note.as_deref(), now)).await
+        self.as_member(who, id, |request, now| {
+            request.reopen(documents, note.as_deref(), now)
+        })
+        .await
     }
 
     /// Sends "Action needed" for refusals that were left for later.

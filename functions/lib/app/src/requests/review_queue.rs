@@ -30,14 +30,28 @@ impl App {
         if let Some((_, file)) = past {
             self.end_turn(who, file).await?;
         }
-        let category = Range { limit: 3, ..who.scope().category(Category::Review, self.today(who)) };
-        let first = past.map_or_else(|| category.first.clone(), |(request, _)| request.to_string());
-        let mut rows = self.stream::<Summary>(Range { first, ..category.clone() });
+        let category = Range {
+            limit: 3,
+            ..who.scope().category(Category::Review, self.today(who))
+        };
+        let first = past.map_or_else(
+            || category.first.clone(),
+            |(request, _)| request.to_string(),
+        );
+        let mut rows = self.stream::<Summary>(Range {
+            first,
+            ..category.clone()
+        });
         while let Some(row) = rows.try_next().await? {
             let request = self.request(who, row.id).await?;
-            let pending = request.files.iter().filter(|file| file.status() == FileStatus::Pending);
-            let ahead: Vec<_> =
-                pending.map(|file| file.id).filter(|&file| Some((row.id, file)) > past).collect();
+            let pending = request
+                .files
+                .iter()
+                .filter(|file| file.status() == FileStatus::Pending);
+            let ahead: Vec<_> = pending
+                .map(|file| file.id)
+                .filter(|&file| Some((row.id, file)) > past)
+                .collect();
             for file in ahead {
                 if self.take_file(who, file).await? {
                     return Ok(NextFile::Waiting(Box::new(request), file));
@@ -54,7 +68,10 @@ impl App {
     /// It only spares double work. What keeps a verdict right is the version that it names.
     async fn take_file(&self, who: &SignedIn, file: FileId) -> Result<bool> {
         let reviewer: Slot<MemberId> = self.get(who.scope().reviewer(file)).await?;
-        if reviewer.value.is_some_and(|member| member != who.member().id) {
+        if reviewer
+            .value
+            .is_some_and(|member| member != who.member().id)
+        {
             return Ok(false);
         }
         let mut change = self.change();

@@ -49,20 +49,36 @@ impl App {
             let Resolved { spec, address, .. } = resolved?;
             let (id, mut change): (RequestId, _) = (self.new_id(), self.change());
             change.remember(&once, id.0);
-            let request = change.send(scope, Dispatch { id, spec, address: &address, actor, approval: None });
+            let request = change.send(
+                scope,
+                Dispatch {
+                    id,
+                    spec,
+                    address: &address,
+                    actor,
+                    approval: None,
+                },
+            );
             change.commit().await.map(|()| request)
         })
         .await
     }
 
     pub async fn preview_draft(&self, who: &SignedIn, id: RequestId) -> Result<Preview> {
-        let Resolved { spec, address, .. } =
-            self.resolve(who.workspace(), who.member(), &self.draft(who, id).await?.form).await?;
+        let Resolved { spec, address, .. } = self
+            .resolve(
+                who.workspace(),
+                who.member(),
+                &self.draft(who, id).await?.form,
+            )
+            .await?;
         let record = address.record();
         let is_new = record.client(&spec.recipient).is_none();
         let others = record.clients.into_iter().map(|client| client.recipient);
         Ok(Preview {
-            housemates: others.filter(|other| is_new && other.name.is_some()).collect(),
+            housemates: others
+                .filter(|other| is_new && other.name.is_some())
+                .collect(),
             letter: Letter::invitation(&spec),
             reminders: spec.reminders(self.now()),
             suppressed: record.suppressed,
@@ -72,22 +88,34 @@ impl App {
     }
 
     /// The request takes the draft's id, so a second press finds it sent.
-    pub async fn send_draft(&self, who: &SignedIn, id: RequestId, previewed: &str) -> Result<Request> {
+    pub async fn send_draft(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        previewed: &str,
+    ) -> Result<Request> {
         let scope = who.scope();
         let actor = who.actor();
         self.retrying(|| async {
             let slot: Slot<Draft> = self.get(scope.draft(id)).await?;
-            let Some(draft) = &slot.value else { return self.already_sent(who, id).await };
-            let Resolved { spec, address, .. } =
-                self.resolve(who.workspace(), who.member(), &draft.form).await?;
+            let Some(draft) = &slot.value else {
+                return self.already_sent(who, id).await;
+            };
+            let Resolved { spec, address, .. } = self
+                .resolve(who.workspace(), who.member(), &draft.form)
+                .await?;
             if self.secret.digest(&spec) != previewed {
-                return Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::Stale));
+                return Err(self
+                    .overtaken(who, Edited::Draft(id))
+                    .await?
+                    .unwrap_or(Error::Stale));
             }
             // The agent may have revised it since, and then it is the latest that this takes the place of.
             let corrected = match draft.corrects {
-                Some(_) => {
-                    Some(self.load_approval(scope, self.fetch(scope.proposed_request(id)).await?).await?)
-                }
+                Some(_) => Some(
+                    self.load_approval(scope, self.fetch(scope.proposed_request(id)).await?)
+                        .await?,
+                ),
                 None => None,
             };
             let mut change = self.change();
@@ -96,7 +124,16 @@ impl App {
                 change.save_approval(who.workspace(), actor, &stored, &proposal);
             }
             change.remove(&slot);
-            let request = change.send(scope, Dispatch { id, spec, address: &address, actor, approval: None });
+            let request = change.send(
+                scope,
+                Dispatch {
+                    id,
+                    spec,
+                    address: &address,
+                    actor,
+                    approval: None,
+                },
+            );
             change.commit().await.map(|()| request)
         })
         .await
@@ -106,10 +143,14 @@ impl App {
     async fn already_sent(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
         match self.read_request(who.scope(), id).await {
             Ok(request) if request.sender.member == who.member().id => Ok(request),
-            Ok(_) => Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::Stale)),
-            Err(Error::NotFound) => {
-                Err(self.overtaken(who, Edited::Draft(id)).await?.unwrap_or(Error::NotFound))
-            }
+            Ok(_) => Err(self
+                .overtaken(who, Edited::Draft(id))
+                .await?
+                .unwrap_or(Error::Stale)),
+            Err(Error::NotFound) => Err(self
+                .overtaken(who, Edited::Draft(id))
+                .await?
+                .unwrap_or(Error::NotFound)),
             Err(error) => Err(error),
         }
     }

@@ -37,9 +37,15 @@ impl App {
         let settings = &workspace.settings;
         let (form, follows) = match form.template {
             Some(id) => {
-                let template =
-                    named(self.find_template(scope, id).await, "template_id", "There is no such template.")?;
-                (template.fill(form.clone()), template.is_followed_by(form).then_some(id))
+                let template = named(
+                    self.find_template(scope, id).await,
+                    "template_id",
+                    "There is no such template.",
+                )?;
+                (
+                    template.fill(form.clone()),
+                    template.is_followed_by(form).then_some(id),
+                )
             }
             None => (form.clone(), None),
         };
@@ -53,25 +59,43 @@ impl App {
         if let Some(client) = address.record().client(&spec.recipient) {
             spec.suit(client);
         }
-        Ok(Resolved { spec, address, follows })
+        Ok(Resolved {
+            spec,
+            address,
+            follows,
+        })
     }
 
-    pub(crate) async fn attachments(&self, scope: Scope, ids: &[AttachmentId]) -> Result<Vec<Attachment>> {
+    pub(crate) async fn attachments(
+        &self,
+        scope: Scope,
+        ids: &[AttachmentId],
+    ) -> Result<Vec<Attachment>> {
         let ids: BTreeSet<_> = ids.iter().collect();
         if ids.len() > MAX_ATTACHMENTS {
-            return Err(
-                Invalid::field("attachment_ids", format!("Attach at most {MAX_ATTACHMENTS} files.")).into()
-            );
+            return Err(Invalid::field(
+                "attachment_ids",
+                format!("Attach at most {MAX_ATTACHMENTS} files."),
+            )
+            .into());
         }
         let found = try_join_all(ids.into_iter().map(|&id| self.fetch(scope.attachment(id)))).await;
-        named(found, "attachment_ids", "There is no such attachment. Upload it first.")
+        named(
+            found,
+            "attachment_ids",
+            "There is no such attachment. Upload it first.",
+        )
     }
 }
 
 /// Something that a form refers to and that does not exist is that field's problem.
 pub fn named<T>(found: Result<T>, field: &str, message: &str) -> Result<T> {
     found.map_err(|error| {
-        if matches!(error, Error::NotFound) { Invalid::field(field, message).into() } else { error }
+        if matches!(error, Error::NotFound) {
+            Invalid::field(field, message).into()
+        } else {
+            error
+        }
     })
 }
 
@@ -93,15 +117,32 @@ impl Change<'_> {
         &mut self,
         scope: Scope,
         bulk: Option<BulkId>,
-        Dispatch { id, spec, address, actor, approval }: Dispatch,
+        Dispatch {
+            id,
+            spec,
+            address,
+            actor,
+            approval,
+        }: Dispatch,
     ) -> Request {
-        let mut record = AddressRecord { written_to: true, ..address.record() };
+        let mut record = AddressRecord {
+            written_to: true,
+            ..address.record()
+        };
         let client = self.enrol(&mut record, &spec.recipient);
         self.save_address(scope, address, &record);
-        let approval_ref = approval
-            .map(|approval| ApprovalRef { approval, spec_digest: Some(self.app.secret.digest(&spec)) });
-        let mut request =
-            Request::send(id, client, spec, self.app.random_number(), || self.app.new_id(), self.now);
+        let approval_ref = approval.map(|approval| ApprovalRef {
+            approval,
+            spec_digest: Some(self.app.secret.digest(&spec)),
+        });
+        let mut request = Request::send(
+            id,
+            client,
+            spec,
+            self.app.random_number(),
+            || self.app.new_id(),
+            self.now,
+        );
         request.approval_ref = approval_ref;
         request.bulk = bulk;
         self.save(scope, actor, None, &mut request);

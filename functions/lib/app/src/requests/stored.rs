@@ -46,9 +46,14 @@ impl App {
     /// One attempt, for use within [`App::retrying`].
     pub(crate) async fn load(&self, scope: Scope, id: RequestId) -> Result<Loaded> {
         let items = self.all_items(scope.request_parts(id)).await?;
-        let (head, parts) =
-            items.split_first().filter(|(head, _)| head.key.sort == keys::HEAD).ok_or(Error::NotFound)?;
-        let Head { mut request, parts_sum } = decode(head)?;
+        let (head, parts) = items
+            .split_first()
+            .filter(|(head, _)| head.key.sort == keys::HEAD)
+            .ok_or(Error::NotFound)?;
+        let Head {
+            mut request,
+            parts_sum,
+        } = decode(head)?;
         if sum(parts.iter().map(|part| part.revision)) != parts_sum {
             return Err(Error::Conflict);
         }
@@ -60,8 +65,15 @@ impl App {
                 _ => request.uploads.push(decode(part)?),
             }
         }
-        let parts = parts.iter().map(|part| (part.key.clone(), part.revision)).collect();
-        Ok(Loaded { request, head: Expect::Revision(head.revision), parts })
+        let parts = parts
+            .iter()
+            .map(|part| (part.key.clone(), part.revision))
+            .collect();
+        Ok(Loaded {
+            request,
+            head: Expect::Revision(head.revision),
+            parts,
+        })
     }
 
     pub(crate) async fn read_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
@@ -92,17 +104,32 @@ impl Change<'_> {
     /// Removes the head and every list row, after which nothing finds the request.
     pub fn unlist(&mut self, scope: Scope, loaded: &Loaded) {
         let request = &loaded.request;
-        self.remove(&Slot::<Head> { key: scope.request(request.id), value: None, seen: loaded.head });
-        self.reconcile(&list_rows(scope, request, &request.summary()), &BTreeMap::new());
+        self.remove(&Slot::<Head> {
+            key: scope.request(request.id),
+            value: None,
+            seen: loaded.head,
+        });
+        self.reconcile(
+            &list_rows(scope, request, &request.summary()),
+            &BTreeMap::new(),
+        );
         // Its row stays, or the bulk send would count it as sent.
-        if let Some((key, Unsent::Waiting | Unsent::Failed)) = unsent_row(scope, request).pop_first() {
+        if let Some((key, Unsent::Waiting | Unsent::Failed)) =
+            unsent_row(scope, request).pop_first()
+        {
             self.put(key, &Unsent::Dropped);
         }
         self.count(scope, false, -bytes(request));
     }
 
     /// Adds all that differs between the request as it was loaded and as it is now.
-    pub fn save(&mut self, scope: Scope, actor: Actor, loaded: Option<&Loaded>, request: &mut Request) {
+    pub fn save(
+        &mut self,
+        scope: Scope,
+        actor: Actor,
+        loaded: Option<&Loaded>,
+        request: &mut Request,
+    ) {
         let before = loaded.map(|loaded| &loaded.request);
         let events = request.settle(before, self.now);
         // What a member changes is theirs, and no longer held to the approval.
@@ -117,7 +144,9 @@ impl Change<'_> {
         }
         self.audit(scope, actor, Some(request.id), events);
 
-        let old = before.map(|before| parts(scope, before)).unwrap_or_default();
+        let old = before
+            .map(|before| parts(scope, before))
+            .unwrap_or_default();
         let new = parts(scope, request);
         let revision_of = |(key, part)| match loaded {
             Some(loaded) if old.get(key) == Some(part) => loaded.parts[key],
@@ -131,17 +160,32 @@ impl Change<'_> {
             value: None,
             seen: loaded.map_or(Expect::Absent, |l| l.head),
         };
-        self.write(&head, &Head { request: request.clone(), parts_sum });
+        self.write(
+            &head,
+            &Head {
+                request: request.clone(),
+                parts_sum,
+            },
+        );
 
         let old = before.map(Request::summary);
         let new = request.summary();
-        self.count(scope, before.is_none(), bytes(request) - before.map_or(0, bytes));
+        self.count(
+            scope,
+            before.is_none(),
+            bytes(request) - before.map_or(0, bytes),
+        );
         self.reconcile(
-            &before.zip(old.as_ref()).map(|(before, old)| list_rows(scope, before, old)).unwrap_or_default(),
+            &before
+                .zip(old.as_ref())
+                .map(|(before, old)| list_rows(scope, before, old))
+                .unwrap_or_default(),
             &list_rows(scope, request, &new),
         );
 
-        let unsent = before.map(|before| unsent_row(scope, before)).unwrap_or_default();
+        let unsent = before
+            .map(|before| unsent_row(scope, before))
+            .unwrap_or_default();
         self.reconcile(&unsent, &unsent_row(scope, request));
 
         for (job, due) in caused_by(before, request, self.now) {
@@ -161,39 +205,71 @@ enum Row<'a> {
 }
 
 fn parts(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Row<'_>> {
-    let files = request.files.iter().map(|file| (scope.file(request.id, file.id), Row::File(file)));
-    let uploads =
-        request.uploads.iter().map(|upload| (scope.upload(request.id, upload.id), Row::Upload(upload)));
-    let mails = request.mails.iter().map(|mail| (scope.mail(request.id, mail.no), Row::Mail(mail)));
-    let removed =
-        request.removed.iter().map(|file| (scope.removed_file(request.id, file.id), Row::File(file)));
+    let files = request
+        .files
+        .iter()
+        .map(|file| (scope.file(request.id, file.id), Row::File(file)));
+    let uploads = request
+        .uploads
+        .iter()
+        .map(|upload| (scope.upload(request.id, upload.id), Row::Upload(upload)));
+    let mails = request
+        .mails
+        .iter()
+        .map(|mail| (scope.mail(request.id, mail.no), Row::Mail(mail)));
+    let removed = request
+        .removed
+        .iter()
+        .map(|file| (scope.removed_file(request.id, file.id), Row::File(file)));
     files.chain(removed).chain(uploads).chain(mails).collect()
 }
 
 /// Rows other than categories only point at the request, so that most saves leave them alone.
-fn list_rows<'a>(scope: Scope, request: &Request, summary: &'a Summary) -> BTreeMap<ItemKey, Row<'a>> {
-    let categories = Category::ALL.into_iter().filter(|&category| summary.is_on(category, Date::MIN));
+fn list_rows<'a>(
+    scope: Scope,
+    request: &Request,
+    summary: &'a Summary,
+) -> BTreeMap<ItemKey, Row<'a>> {
+    let categories = Category::ALL
+        .into_iter()
+        .filter(|&category| summary.is_on(category, Date::MIN));
     let categories = categories
         .filter_map(|category| scope.category_entry(category, summary))
         .map(|key| (key, Row::Summary(summary)));
     let terms = summary.terms();
-    let words = terms.indexed().map(|word| scope.search_entry(word, summary.id));
-    let attachments =
-        request.attachments.iter().map(|attachment| scope.attachment_use(attachment.id, summary.id));
+    let words = terms
+        .indexed()
+        .map(|word| scope.search_entry(word, summary.id));
+    let attachments = request
+        .attachments
+        .iter()
+        .map(|attachment| scope.attachment_use(attachment.id, summary.id));
     let pointers = words.chain(attachments).chain([
         scope.client_request(summary.client, summary.id),
         scope.assignment(summary.member, summary.id),
     ]);
-    categories.chain(pointers.map(|key| (key, Row::Pointer(summary.id)))).collect()
+    categories
+        .chain(pointers.map(|key| (key, Row::Pointer(summary.id))))
+        .collect()
 }
 
 /// One row at most.
 fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Unsent> {
-    request.bulk.map(|bulk| scope.unsent(bulk, request.id)).zip(Unsent::of(request)).into_iter().collect()
+    request
+        .bulk
+        .map(|bulk| scope.unsent(bulk, request.id))
+        .zip(Unsent::of(request))
+        .into_iter()
+        .collect()
 }
 
 fn bytes(request: &Request) -> i64 {
-    request.files.iter().chain(&request.removed).map(|file| file.content.size.cast_signed()).sum()
+    request
+        .files
+        .iter()
+        .chain(&request.removed)
+        .map(|file| file.content.size.cast_signed())
+        .sum()
 }
 
 fn sum(revisions: impl Iterator<Item = Revision>) -> Revision {

@@ -19,14 +19,25 @@ pub struct Undecided {
 
 impl App {
     pub async fn undecided_mail(&self, who: &SignedIn) -> Result<Undecided> {
-        let category = self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
-        let in_doubt = category.try_filter(|row| ready(row.attention == Some(Attention::MailInDoubt)));
-        let mut ids: Vec<_> = in_doubt.map_ok(|row| row.id).take(MOST_REQUESTS + 1).try_collect().await?;
+        let category =
+            self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+        let in_doubt =
+            category.try_filter(|row| ready(row.attention == Some(Attention::MailInDoubt)));
+        let mut ids: Vec<_> = in_doubt
+            .map_ok(|row| row.id)
+            .take(MOST_REQUESTS + 1)
+            .try_collect()
+            .await?;
         let has_more = ids.len() > MOST_REQUESTS;
         ids.truncate(MOST_REQUESTS);
-        let reads = stream::iter(ids).map(|id| self.read_request(who.scope(), id)).buffered(AT_ONCE);
+        let reads = stream::iter(ids)
+            .map(|id| self.read_request(who.scope(), id))
+            .buffered(AT_ONCE);
         let unerased = reads.filter(|read| ready(!matches!(read, Err(Error::NotFound))));
-        Ok(Undecided { requests: unerased.try_collect().await?, has_more })
+        Ok(Undecided {
+            requests: unerased.try_collect().await?,
+            has_more,
+        })
     }
 
     /// Gives how many it decided. It passes over those that someone has settled since, or that can no longer go.
@@ -43,6 +54,9 @@ impl App {
                 Err(error) => Err(error),
             }
         });
-        decisions.buffer_unordered(AT_ONCE).try_fold(0, |sum, decided| ready(Ok(sum + decided))).await
+        decisions
+            .buffer_unordered(AT_ONCE)
+            .try_fold(0, |sum, decided| ready(Ok(sum + decided)))
+            .await
     }
 }

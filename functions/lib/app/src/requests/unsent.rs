@@ -17,8 +17,14 @@ pub(crate) enum Unsent {
 impl Unsent {
     /// By the latest invitation, since correcting the address or sending again makes another.
     pub fn of(request: &Request) -> Option<Self> {
-        let mut invitations = request.mails.iter().filter(|mail| mail.purpose == Purpose::Invitation);
-        match invitations.rfind(|mail| mail.state != MailState::Dropped).map(|mail| &mail.state) {
+        let mut invitations = request
+            .mails
+            .iter()
+            .filter(|mail| mail.purpose == Purpose::Invitation);
+        match invitations
+            .rfind(|mail| mail.state != MailState::Dropped)
+            .map(|mail| &mail.state)
+        {
             Some(MailState::Sent { .. }) => None,
             Some(MailState::Queued { .. } | MailState::Sending) => Some(Self::Waiting),
             Some(MailState::Kept { .. }) => Some(Self::Kept),

@@ -30,9 +30,16 @@ impl Viewed {
         now: Timestamp,
         decide: impl FnOnce(&mut Request, Timestamp) -> Result<(), Violation>,
     ) -> Result<()> {
-        let is_stale = self.seen.as_ref().is_some_and(|(part, version)| request.version(*part) != *version);
+        let is_stale = self
+            .seen
+            .as_ref()
+            .is_some_and(|(part, version)| request.version(*part) != *version);
         let before = is_stale.then(|| request.clone());
         decide(request, now)?;
-        if before.is_some_and(|before| before != *request) { Err(Error::Stale) } else { Ok(()) }
+        if before.is_some_and(|before| before != *request) {
+            Err(Error::Stale)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -17,7 +17,11 @@ const MAX_LOGO_BYTES: u64 = 200 << 10;
 
 impl App {
     /// Takes a picture that was stored as an attachment. `None` removes the logo.
-    pub async fn set_logo(&self, who: &SignedIn, picture: Option<AttachmentId>) -> Result<Settings> {
+    pub async fn set_logo(
+        &self,
+        who: &SignedIn,
+        picture: Option<AttachmentId>,
+    ) -> Result<Settings> {
         self.require_owner(who, "change settings").await?;
         let found = self.attachments(who.scope(), picture.as_slice()).await?;
         let is_fit = |content: &Content| {
@@ -33,17 +37,34 @@ impl App {
         }
         let logo = picture.map(|id| self.logo_token(who.scope(), id));
         self.edit_settings(who, |old| {
-            Ok(Settings { brand: Brand { logo: logo.clone(), ..old.brand }, ..old })
+            Ok(Settings {
+                brand: Brand {
+                    logo: logo.clone(),
+                    ..old.brand
+                },
+                ..old
+            })
         })
         .await
     }
 
     /// Open to all, since mail programs fetch it.
     pub async fn logo_url(&self, token: &str) -> Result<String> {
-        let (workspace, id) = self.secret.open_value("logo", token).ok_or(Error::NotFound)?;
+        let (workspace, id) = self
+            .secret
+            .open_value("logo", token)
+            .ok_or(Error::NotFound)?;
         let picture: Attachment = self.fetch(Scope(workspace).attachment(id)).await?;
         let serve_as = ServeAs::picture(&picture.content.media.media_type);
-        Ok(self.files.download_url(&objects::attachment(workspace, id), None, &serve_as, LINK_LIFE).await?)
+        Ok(self
+            .files
+            .download_url(
+                &objects::attachment(workspace, id),
+                None,
+                &serve_as,
+                LINK_LIFE,
+            )
+            .await?)
     }
 
     pub(crate) fn logo_token(&self, scope: Scope, id: AttachmentId) -> String {

@@ -29,7 +29,8 @@ impl App {
             let new = form.parse(old.brand.logo.clone())?;
             ensure_current(&SettingsForm::from(&old), &SettingsForm::from(&new), seen).map(|()| new)
         };
-        self.explain(who, Edited::Settings, self.edit_settings(who, edit).await).await
+        self.explain(who, Edited::Settings, self.edit_settings(who, edit).await)
+            .await
     }
 
     pub(super) async fn edit_settings(
@@ -46,7 +47,13 @@ impl App {
             }
             let mut change = self.change();
             change.plan_retention(who.scope(), old, &settings);
-            change.write(&slot, &Workspace { settings: settings.clone(), ..slot.found()?.clone() });
+            change.write(
+                &slot,
+                &Workspace {
+                    settings: settings.clone(),
+                    ..slot.found()?.clone()
+                },
+            );
             change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
             change.commit().await.map(|()| settings)
         })
@@ -62,7 +69,13 @@ impl App {
                 return Ok(());
             }
             let mut change = self.change();
-            change.write(&slot, &Member { name: name.clone(), ..slot.found()?.clone() });
+            change.write(
+                &slot,
+                &Member {
+                    name: name.clone(),
+                    ..slot.found()?.clone()
+                },
+            );
             change.audit(who.scope(), who.actor(), None, vec![Event::MemberRenamed]);
             change.commit().await
         })

@@ -49,7 +49,10 @@ impl AddressRecord {
     /// Naming an address that bounced is a member's word that it works now. A complaint is never lifted.
     pub fn vouch_for(&mut self) -> Result<(), Invalid> {
         if self.suppressed == Some(Undeliverable::Complaint) {
-            return Err(Invalid::field("email", "This address reported your mail as spam. Use another."));
+            return Err(Invalid::field(
+                "email",
+                "This address reported your mail as spam. Use another.",
+            ));
         }
         self.suppressed = None;
         Ok(())
@@ -59,9 +62,9 @@ impl AddressRecord {
         match self.clients.as_slice() {
             // With no name given, an address that only one client uses means that client.
             [only] if recipient.name.is_none() => Some(only),
-            clients => clients
-                .iter()
-                .find(|known| known.recipient.distinguishing_name() == recipient.distinguishing_name()),
+            clients => clients.iter().find(|known| {
+                known.recipient.distinguishing_name() == recipient.distinguishing_name()
+            }),
         }
     }
 }
@@ -73,8 +76,19 @@ impl Slot<AddressRecord> {
 }
 
 impl App {
-    pub(crate) async fn address(&self, scope: Scope, email: &Address) -> Result<Slot<AddressRecord>> {
-        self.get(scope.address(&self.secret.keyed_hash("address", &format!("{} {email}", scope.0)))).await
+    pub(crate) async fn address(
+        &self,
+        scope: Scope,
+        email: &Address,
+    ) -> Result<Slot<AddressRecord>> {
+        self.get(
+            scope.address(
+                &self
+                    .secret
+                    .keyed_hash("address", &format!("{} {email}", scope.0)),
+            ),
+        )
+        .await
     }
 }
 
@@ -121,7 +135,12 @@ impl Change<'_> {
         id
     }
 
-    pub fn save_address(&mut self, scope: Scope, slot: &Slot<AddressRecord>, record: &AddressRecord) {
+    pub fn save_address(
+        &mut self,
+        scope: Scope,
+        slot: &Slot<AddressRecord>,
+        record: &AddressRecord,
+    ) {
         self.save_move(scope, (slot, record), (slot, record));
     }
 
@@ -129,7 +148,11 @@ impl Change<'_> {
     pub fn save_move(&mut self, scope: Scope, from: Edit, to: Edit) {
         let mut before = BTreeMap::new();
         let mut after = BTreeMap::new();
-        for (slot, record) in [from].into_iter().filter(|from| from.0.key != to.0.key).chain([to]) {
+        for (slot, record) in [from]
+            .into_iter()
+            .filter(|from| from.0.key != to.0.key)
+            .chain([to])
+        {
             // Written even when unchanged, so that erasing a client fails if a request was sent to them meanwhile.
             self.write(slot, record);
             before.extend(slot.value.iter().flat_map(|old| list_rows(scope, old)));
@@ -144,9 +167,18 @@ type Edit<'a> = (&'a Slot<AddressRecord>, &'a AddressRecord);
 
 fn list_rows(scope: Scope, record: &AddressRecord) -> BTreeMap<ItemKey, &Client> {
     let keys = |client: &Client| {
-        let words: Vec<_> =
-            client.terms().indexed().map(|word| scope.client_search_entry(word, client.id)).collect();
-        words.into_iter().chain([scope.client(client.id), scope.client_by_name(client)])
+        let words: Vec<_> = client
+            .terms()
+            .indexed()
+            .map(|word| scope.client_search_entry(word, client.id))
+            .collect();
+        words
+            .into_iter()
+            .chain([scope.client(client.id), scope.client_by_name(client)])
     };
-    record.clients.iter().flat_map(|client| keys(client).map(move |key| (key, client))).collect()
+    record
+        .clients
+        .iter()
+        .flat_map(|client| keys(client).map(move |key| (key, client)))
+        .collect()
 }

@@ -26,7 +26,13 @@ impl App {
     /// Begin it after reading, so that its time is later than that of all it has seen.
     pub(crate) fn change(&self) -> Change<'_> {
         let revision = (self.random_number() >> 1).max(1).cast_signed();
-        Change { app: self, now: self.now(), revision, writes: Vec::new(), witness: None }
+        Change {
+            app: self,
+            now: self.now(),
+            revision,
+            writes: Vec::new(),
+            witness: None,
+        }
     }
 }
 
@@ -51,7 +57,11 @@ impl Change<'_> {
             self.remove(slot);
             self.put(to.clone(), &value);
         }
-        Slot { key: to, value: Some(value), seen: Expect::Revision(self.revision) }
+        Slot {
+            key: to,
+            value: Some(value),
+            seen: Expect::Revision(self.revision),
+        }
     }
 
     /// Holds the commit to a record that it read and does not change.
@@ -94,11 +104,20 @@ impl Change<'_> {
     }
 
     pub async fn commit(self) -> Result<()> {
-        if self.writes.iter().all(|write| matches!(write, Write::Check(..))) {
+        if self
+            .writes
+            .iter()
+            .all(|write| matches!(write, Write::Check(..)))
+        {
             return Ok(());
         }
-        let first_put = self.writes.iter().find(|write| matches!(write, Write::Put(..)));
-        let witness = self.witness.or_else(|| first_put.map(|write| write.key().clone()));
+        let first_put = self
+            .writes
+            .iter()
+            .find(|write| matches!(write, Write::Put(..)));
+        let witness = self
+            .witness
+            .or_else(|| first_put.map(|write| write.key().clone()));
         let app = self.app;
         let transaction = Transaction::new(self.writes)?;
         let mut doubt = None;
@@ -111,7 +130,11 @@ impl Change<'_> {
             let may_have_applied = doubt.is_some() || matches!(error, CommitError::Unknown(_));
             if may_have_applied
                 && let Some(key) = &witness
-                && app.store.get(key).await?.is_some_and(|item| item.revision == self.revision)
+                && app
+                    .store
+                    .get(key)
+                    .await?
+                    .is_some_and(|item| item.revision == self.revision)
             {
                 return Ok(());
             }
@@ -127,8 +150,21 @@ impl Change<'_> {
         Err(doubt.map_or(Error::Conflict, PortError::into))
     }
 
-    fn push(&mut self, key: ItemKey, value: &impl Serialize, expect: Expect, expires_at: Option<Timestamp>) {
-        self.writes
-            .push(Write::Put(Item { key, revision: self.revision, body: encode(value), expires_at }, expect));
+    fn push(
+        &mut self,
+        key: ItemKey,
+        value: &impl Serialize,
+        expect: Expect,
+        expires_at: Option<Timestamp>,
+    ) {
+        self.writes.push(Write::Put(
+            Item {
+                key,
+                revision: self.revision,
+                body: encode(value),
+                expires_at,
+            },
+            expect,
+        ));
     }
 }

@@ -66,6 +66,10 @@ impl App {
 
     pub(super) async fn back_off(&self, round: u32) {
         let ceiling = 4 << round.min(6);
-        self.clock.sleep(SignedDuration::from_millis((self.random_number() % ceiling).cast_signed())).await;
+        self.clock
+            .sleep(SignedDuration::from_millis(
+                (self.random_number() % ceiling).cast_signed(),
+            ))
+            .await;
     }
 }

@@ -23,7 +23,12 @@ pub struct Once(Option<(Slot<Remembered>, String)>);
 
 impl Once {
     pub fn created_before<T: From<Uuid>>(&self) -> Option<T> {
-        self.0.as_ref()?.0.value.as_ref().map(|remembered| remembered.created.into())
+        self.0
+            .as_ref()?
+            .0
+            .value
+            .as_ref()
+            .map(|remembered| remembered.created.into())
     }
 }
 
@@ -36,11 +41,17 @@ impl App {
         key: &IdempotencyKey,
         call: impl Serialize,
     ) -> Result<Once> {
-        let Some(key) = &key.0 else { return Ok(Once(None)) };
+        let Some(key) = &key.0 else {
+            return Ok(Once(None));
+        };
         let key_hash = self.secret.digest(&(caller, key));
         let call_digest = self.secret.digest(&call);
         let slot: Slot<Remembered> = self.get(scope.idempotency(&key_hash)).await?;
-        if slot.value.as_ref().is_some_and(|earlier| earlier.call_digest != call_digest) {
+        if slot
+            .value
+            .as_ref()
+            .is_some_and(|earlier| earlier.call_digest != call_digest)
+        {
             return Err(Error::IdempotencyKeyReused);
         }
         Ok(Once(Some((slot, call_digest))))
@@ -52,7 +63,10 @@ impl Change<'_> {
         if let Some((slot, call_digest)) = &once.0 {
             self.write_until(
                 slot,
-                &Remembered { call_digest: call_digest.clone(), created },
+                &Remembered {
+                    call_digest: call_digest.clone(),
+                    created,
+                },
                 self.now + REMEMBERED,
             );
         }

@@ -22,7 +22,11 @@ pub struct Slot<T> {
 impl<T> Slot<T> {
     /// A key that is taken to be free, without reading it.
     pub fn vacant(key: ItemKey) -> Self {
-        Self { key, value: None, seen: Expect::Absent }
+        Self {
+            key,
+            value: None,
+            seen: Expect::Absent,
+        }
     }
 
     pub fn found(&self) -> Result<&T> {
@@ -32,7 +36,11 @@ impl<T> Slot<T> {
 
 impl<T: DeserializeOwned> Slot<T> {
     pub fn of(item: &Item) -> Result<Self> {
-        Ok(Self { key: item.key.clone(), value: Some(decode(item)?), seen: Expect::Revision(item.revision) })
+        Ok(Self {
+            key: item.key.clone(),
+            value: Some(decode(item)?),
+            seen: Expect::Revision(item.revision),
+        })
     }
 }
 
@@ -44,7 +52,10 @@ pub struct Page<T> {
 
 impl<T> Page<T> {
     pub(crate) fn new(items: Vec<T>, resume_after: Option<&str>) -> Self {
-        Self { items, next_cursor: resume_after.map(|sort| URL_SAFE_NO_PAD.encode(sort)) }
+        Self {
+            items,
+            next_cursor: resume_after.map(|sort| URL_SAFE_NO_PAD.encode(sort)),
+        }
     }
 }
 
@@ -61,9 +72,16 @@ impl Range {
         let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else {
             return Ok(Self { limit, ..self });
         };
-        let sort = URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let sort = URL_SAFE_NO_PAD
+            .decode(cursor)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
         match sort.filter(|sort| sort.len() <= 200 && (&self.first..=&self.last).contains(&sort)) {
-            Some(sort) => Ok(Self { after: Some(sort), limit, ..self }),
+            Some(sort) => Ok(Self {
+                after: Some(sort),
+                limit,
+                ..self
+            }),
             None => Err(Invalid::field("cursor", "This cursor is not from this list.").into()),
         }
     }
@@ -72,9 +90,15 @@ impl Range {
 impl App {
     /// An expired record reads as absent, since stores delete them late.
     pub(crate) async fn get<T: DeserializeOwned>(&self, key: ItemKey) -> Result<Slot<T>> {
-        let Some(item) = self.store.get(&key).await? else { return Ok(Slot::vacant(key)) };
+        let Some(item) = self.store.get(&key).await? else {
+            return Ok(Slot::vacant(key));
+        };
         if item.expires_at.is_some_and(|expiry| expiry <= self.now()) {
-            return Ok(Slot { key, value: None, seen: Expect::Revision(item.revision) });
+            return Ok(Slot {
+                key,
+                value: None,
+                seen: Expect::Revision(item.revision),
+            });
         }
         Slot::of(&item)
     }
@@ -95,7 +119,10 @@ impl App {
             range.limit = range.limit.saturating_sub(page.items.len());
             items.extend(page.items);
             if page.resume_after.is_none() || range.limit == 0 {
-                return Ok(RangePage { items, resume_after: page.resume_after });
+                return Ok(RangePage {
+                    items,
+                    resume_after: page.resume_after,
+                });
             }
             range.after = page.resume_after;
         }
@@ -131,7 +158,12 @@ impl App {
     }
 
     pub(crate) async fn all<T: DeserializeOwned>(&self, range: Range) -> Result<Vec<T>> {
-        Ok(self.all_items(range).await?.iter().map(decode).collect::<Result<_, _>>()?)
+        Ok(self
+            .all_items(range)
+            .await?
+            .iter()
+            .map(decode)
+            .collect::<Result<_, _>>()?)
     }
 
     /// For ranges of any size.
@@ -157,10 +189,23 @@ impl App {
     pub(crate) async fn page<T: DeserializeOwned>(&self, range: Range) -> Result<Page<T>> {
         // One more than asked for, so that the last page has no cursor.
         let limit = range.limit;
-        let mut items = self.items(Range { limit: limit + 1, ..range }).await?.items;
+        let mut items = self
+            .items(Range {
+                limit: limit + 1,
+                ..range
+            })
+            .await?
+            .items;
         let has_more = items.len() > limit;
         items.truncate(limit);
-        let resume_after = if has_more { items.last().map(|item| item.key.sort.as_str()) } else { None };
-        Ok(Page::new(items.iter().map(decode).collect::<Result<_, _>>()?, resume_after))
+        let resume_after = if has_more {
+            items.last().map(|item| item.key.sort.as_str())
+        } else {
+            None
+        };
+        Ok(Page::new(
+            items.iter().map(decode).collect::<Result<_, _>>()?,
+            resume_after,
+        ))
     }
 }

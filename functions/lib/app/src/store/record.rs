@@ -23,7 +23,11 @@ struct Envelope<T> {
 }
 
 pub fn encode(value: &impl Serialize) -> String {
-    serde_json::to_string(&Envelope { format: FORMAT, value }).expect("Sheaf's own types serialize")
+    serde_json::to_string(&Envelope {
+        format: FORMAT,
+        value,
+    })
+    .expect("Sheaf's own types serialize")
 }
 
 pub fn decode<T: DeserializeOwned>(item: &Item) -> Result<T, PortError> {
@@ -35,7 +39,8 @@ pub fn decode<T: DeserializeOwned>(item: &Item) -> Result<T, PortError> {
             error.column()
         ))
     };
-    let Envelope::<&RawValue> { format, value } = serde_json::from_str(&item.body).map_err(unreadable)?;
+    let Envelope::<&RawValue> { format, value } =
+        serde_json::from_str(&item.body).map_err(unreadable)?;
     admit(format)?;
     serde_json::from_str(value.get()).map_err(unreadable)
 }

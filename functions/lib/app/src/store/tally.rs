@@ -45,8 +45,11 @@ impl App {
             let mut tally = slot.value.unwrap_or_default();
             let mut change = self.change();
             if change.now >= tally.hour_ends_at {
-                tally =
-                    Tally { hour_ends_at: change.now + SignedDuration::from_hours(1), this_hour: 0, ..tally };
+                tally = Tally {
+                    hour_ends_at: change.now + SignedDuration::from_hours(1),
+                    this_hour: 0,
+                    ..tally
+                };
             }
             match tally.this_hour {
                 ..PER_HOUR => {
@@ -59,12 +62,21 @@ impl App {
                         scope,
                         actor,
                         None,
-                        vec![Event::TooManyToRecord { until: tally.hour_ends_at }],
+                        vec![Event::TooManyToRecord {
+                            until: tally.hour_ends_at,
+                        }],
                     );
                 }
                 _ => return Ok(()),
             }
-            change.write_until(&slot, &Tally { this_hour: tally.this_hour + 1, ..tally }, change.now + KEPT);
+            change.write_until(
+                &slot,
+                &Tally {
+                    this_hour: tally.this_hour + 1,
+                    ..tally
+                },
+                change.now + KEPT,
+            );
             change.commit().await
         })
         .await
@@ -77,6 +89,10 @@ impl App {
         counted: Counted,
         month: Date,
     ) -> Result<Tally> {
-        Ok(self.get(scope.tally(actor, counted, month)).await?.value.unwrap_or_default())
+        Ok(self
+            .get(scope.tally(actor, counted, month))
+            .await?
+            .value
+            .unwrap_or_default())
     }
 }

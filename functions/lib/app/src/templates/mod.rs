@@ -17,7 +17,8 @@ use crate::{
 const MAX_TEMPLATES: usize = 200;
 
 static STARTERS: LazyLock<Vec<Template>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../starters.json")).expect("the starter templates are valid")
+    serde_json::from_str(include_str!("../../starters.json"))
+        .expect("the starter templates are valid")
 });
 
 pub fn is_starter(id: TemplateId) -> bool {
@@ -44,13 +45,17 @@ impl App {
         key: &IdempotencyKey,
     ) -> Result<Template> {
         let template = Template::parse(self.new_id(), name, form)?;
-        let (_, existing) =
-            futures::try_join!(self.attachments(who.scope(), &form.attachments), self.templates(who))?;
+        let (_, existing) = futures::try_join!(
+            self.attachments(who.scope(), &form.attachments),
+            self.templates(who)
+        )?;
         if existing.len() >= MAX_TEMPLATES {
             return Err(Violation::TooManyTemplates.into());
         }
         self.retrying(|| async {
-            let once = self.once(who.scope(), who.actor(), key, (name, form)).await?;
+            let once = self
+                .once(who.scope(), who.actor(), key, (name, form))
+                .await?;
             if let Some(id) = once.created_before() {
                 return self.template(who, id).await;
             }
@@ -61,7 +66,9 @@ impl App {
                 who.scope(),
                 who.actor(),
                 None,
-                vec![Event::TemplateSaved { template_id: template.id }],
+                vec![Event::TemplateSaved {
+                    template_id: template.id,
+                }],
             );
             change.commit().await.map(|()| template.clone())
         })
@@ -78,12 +85,22 @@ impl App {
     ) -> Result<Template> {
         let template = Template::parse(id, name, form)?;
         self.attachments(who.scope(), &form.attachments).await?;
-        self.replace_template(who, id, Some(&template), seen).await.map(|()| template)
+        self.replace_template(who, id, Some(&template), seen)
+            .await
+            .map(|()| template)
     }
 
-    pub async fn delete_template(&self, who: &SignedIn, id: TemplateId, seen: Option<&str>) -> Result<()> {
+    pub async fn delete_template(
+        &self,
+        who: &SignedIn,
+        id: TemplateId,
+        seen: Option<&str>,
+    ) -> Result<()> {
         let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
-        if recurrences.iter().any(|recurrence| recurrence.template == id) {
+        if recurrences
+            .iter()
+            .any(|recurrence| recurrence.template == id)
+        {
             return Err(Violation::TemplateInUse.into());
         }
         self.replace_template(who, id, None, seen).await
@@ -109,7 +126,13 @@ impl App {
             if new.is_some() && new == slot.value.as_ref() {
                 return Ok(());
             }
-            self.ensure_seen(who, Edited::Template(template_id), slot.value.as_ref(), seen).await?;
+            self.ensure_seen(
+                who,
+                Edited::Template(template_id),
+                slot.value.as_ref(),
+                seen,
+            )
+            .await?;
             let mut change = self.change();
             match new {
                 Some(template) => change.write(&slot, template),

@@ -23,7 +23,10 @@ const MAX_FINDINGS_BYTES: u64 = 8 << 10;
 impl Worker {
     /// Receives an upload whether or not its sender says that it is complete. `None` if it is not a file.
     pub async fn on_upload(&self, address: FileAddress) -> Result<Option<Request>> {
-        let request = self.app.read_request(Scope(address.workspace), address.request).await;
+        let request = self
+            .app
+            .read_request(Scope(address.workspace), address.request)
+            .await;
         let received = match request {
             Ok(request) => self.app.receive(address, request).await,
             Err(error) => Err(error),
@@ -45,19 +48,37 @@ impl Worker {
             return Ok(());
         }
         let files = &self.app.files;
-        let Some(object) = files.read(&address.findings(), None).await? else { return Ok(()) };
-        let bytes = if object.size <= MAX_FINDINGS_BYTES { object.into_bytes().await? } else { Vec::new() };
+        let Some(object) = files.read(&address.findings(), None).await? else {
+            return Ok(());
+        };
+        let bytes = if object.size <= MAX_FINDINGS_BYTES {
+            object.into_bytes().await?
+        } else {
+            Vec::new()
+        };
         let inspection = validated(&bytes);
-        let record = |request: &mut Request, _| Ok(request.record_check(address.file, inspection.clone())?);
-        self.app.edit(Scope(address.workspace), address.request, Actor::System, record).await?;
+        let record =
+            |request: &mut Request, _| Ok(request.record_check(address.file, inspection.clone())?);
+        self.app
+            .edit(
+                Scope(address.workspace),
+                address.request,
+                Actor::System,
+                record,
+            )
+            .await?;
         files.erase(&address.check_input()).await?;
         Ok(files.erase(&address.findings()).await?)
     }
 
     pub(crate) async fn receive_late(&self, address: FileAddress) -> Result<Option<Timestamp>> {
-        let request = self.app.read_request(Scope(address.workspace), address.request).await?;
-        let Some(abandoned_at) =
-            request.upload(address.file).map(|upload| upload.announced_at + ABANDONED_AFTER)
+        let request = self
+            .app
+            .read_request(Scope(address.workspace), address.request)
+            .await?;
+        let Some(abandoned_at) = request
+            .upload(address.file)
+            .map(|upload| upload.announced_at + ABANDONED_AFTER)
         else {
             return Ok(None);
         };
@@ -74,12 +95,26 @@ impl Worker {
     pub(crate) async fn stop_waiting_for_check(&self, address: FileAddress) -> Result<()> {
         self.on_findings(address).await?;
         let give_up = |request: &mut Request, _| {
-            if request.held_file(address.file).is_ok_and(|file| file.check == Check::Waiting) {
-                request.record_check(address.file, Inspection::failed("The check did not finish."))?;
+            if request
+                .held_file(address.file)
+                .is_ok_and(|file| file.check == Check::Waiting)
+            {
+                request.record_check(
+                    address.file,
+                    Inspection::failed("The check did not finish."),
+                )?;
             }
             Ok(())
         };
-        self.app.edit(Scope(address.workspace), address.request, Actor::System, give_up).await.map(drop)
+        self.app
+            .edit(
+                Scope(address.workspace),
+                address.request,
+                Actor::System,
+                give_up,
+            )
+            .await
+            .map(drop)
     }
 }
 
@@ -90,8 +125,17 @@ fn validated(bytes: &[u8]) -> Inspection {
     };
     let findings = &mut inspection.findings;
     let messages = findings.flags.iter_mut().map(|flag| &mut flag.message);
-    for words in messages.chain(&mut findings.detected_kind).chain(&mut findings.not_checked) {
-        *words = text::single_spaced(words).chars().take(text::MAX_REASON).collect();
+    for words in messages
+        .chain(&mut findings.detected_kind)
+        .chain(&mut findings.not_checked)
+    {
+        *words = text::single_spaced(words)
+            .chars()
+            .take(text::MAX_REASON)
+            .collect();
     }
-    Inspection { previews: inspection.previews.min(MAX_PREVIEWS), ..inspection }
+    Inspection {
+        previews: inspection.previews.min(MAX_PREVIEWS),
+        ..inspection
+    }
 }

@@ -19,19 +19,32 @@ use crate::{
 };
 
 impl App {
-    pub async fn add_attachment(&self, who: &SignedIn, name: &str, bytes: Vec<u8>) -> Result<Attachment> {
-        self.store_attachment(who.scope(), who.actor(), name, bytes).await
+    pub async fn add_attachment(
+        &self,
+        who: &SignedIn,
+        name: &str,
+        bytes: Vec<u8>,
+    ) -> Result<Attachment> {
+        self.store_attachment(who.scope(), who.actor(), name, bytes)
+            .await
     }
 
     /// Those that exist, for showing a form whose faults are named elsewhere.
-    pub async fn attachments_named(&self, who: &SignedIn, ids: &[AttachmentId]) -> Result<Vec<Attachment>> {
+    pub async fn attachments_named(
+        &self,
+        who: &SignedIn,
+        ids: &[AttachmentId],
+    ) -> Result<Vec<Attachment>> {
         let look_up = |&id| self.get(who.scope().attachment(id));
-        let slots = futures::future::try_join_all(ids.iter().take(MAX_ATTACHMENTS * 2).map(look_up)).await?;
+        let slots =
+            futures::future::try_join_all(ids.iter().take(MAX_ATTACHMENTS * 2).map(look_up))
+                .await?;
         Ok(slots.into_iter().filter_map(|slot| slot.value).collect())
     }
 
     pub async fn download_attachment(&self, who: &SignedIn, id: AttachmentId) -> Result<String> {
-        self.attachment_url(who.scope(), &self.fetch(who.scope().attachment(id)).await?).await
+        self.attachment_url(who.scope(), &self.fetch(who.scope().attachment(id)).await?)
+            .await
     }
 
     /// The same bytes under the same name are the same attachment, so a retried call changes no proposal.
@@ -46,7 +59,9 @@ impl App {
         if let Some(stored) = self.get(scope.attachment(attachment.id)).await?.value {
             return Ok(stored);
         }
-        self.files.write_bytes(&objects::attachment(scope.0, attachment.id), bytes).await?;
+        self.files
+            .write_bytes(&objects::attachment(scope.0, attachment.id), bytes)
+            .await?;
         let added = Event::AttachmentAdded {
             attachment_id: attachment.id,
             sha256: attachment.content.sha256.clone(),
@@ -57,7 +72,12 @@ impl App {
         change.commit().await.map(|()| attachment)
     }
 
-    pub(crate) fn describe_attachment(&self, scope: Scope, name: &str, bytes: &[u8]) -> Result<Attachment> {
+    pub(crate) fn describe_attachment(
+        &self,
+        scope: Scope,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Attachment> {
         let name = media::file_name(name);
         let size = bytes.len() as u64;
         media::admit(&name, size)?;
@@ -73,14 +93,32 @@ impl App {
         let sha256 = hex::encode(Sha256::digest(bytes));
         let name = format!("{}.{}", media::split_extension(&name).0, media.extension);
         let id = self.derived_id(&(scope.0, &name, &sha256));
-        Ok(Attachment { id, name, content: Content { size, sha256, version: None, media } })
+        Ok(Attachment {
+            id,
+            name,
+            content: Content {
+                size,
+                sha256,
+                version: None,
+                media,
+            },
+        })
     }
 
-    pub(crate) async fn attachment_url(&self, scope: Scope, attachment: &Attachment) -> Result<String> {
+    pub(crate) async fn attachment_url(
+        &self,
+        scope: Scope,
+        attachment: &Attachment,
+    ) -> Result<String> {
         let serve_as = ServeAs::attachment(&attachment.name, &attachment.content.media.media_type);
         Ok(self
             .files
-            .download_url(&objects::attachment(scope.0, attachment.id), None, &serve_as, LINK_LIFE)
+            .download_url(
+                &objects::attachment(scope.0, attachment.id),
+                None,
+                &serve_as,
+                LINK_LIFE,
+            )
             .await?)
     }
 }

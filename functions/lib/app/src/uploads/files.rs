@@ -17,14 +17,30 @@ use crate::{
 };
 
 impl App {
-    pub async fn download_file(&self, reader: &Reader, id: RequestId, file: FileId) -> Result<String> {
+    pub async fn download_file(
+        &self,
+        reader: &Reader,
+        id: RequestId,
+        file: FileId,
+    ) -> Result<String> {
         let (address, file) = self.stored_file(reader, id, file).await?;
-        let serve_as = ServeAs::attachment(&archive::saved_name(&file), &file.content.media.media_type);
-        self.record(reader.scope(), reader.actor(), Some(id), Event::FileDownloaded { file_id: file.id })
-            .await?;
+        let serve_as =
+            ServeAs::attachment(&archive::saved_name(&file), &file.content.media.media_type);
+        self.record(
+            reader.scope(),
+            reader.actor(),
+            Some(id),
+            Event::FileDownloaded { file_id: file.id },
+        )
+        .await?;
         Ok(self
             .files
-            .download_url(&address.original(), file.content.version.as_deref(), &serve_as, LINK_LIFE)
+            .download_url(
+                &address.original(),
+                file.content.version.as_deref(),
+                &serve_as,
+                LINK_LIFE,
+            )
             .await?)
     }
 
@@ -42,12 +58,22 @@ impl App {
         }
         Ok(self
             .files
-            .download_url(&address.preview(page), None, &ServeAs::picture("image/jpeg"), LINK_LIFE)
+            .download_url(
+                &address.preview(page),
+                None,
+                &ServeAs::picture("image/jpeg"),
+                LINK_LIFE,
+            )
             .await?)
     }
 
     /// The start of each sheet of a spreadsheet or a text file. Empty for any other file.
-    pub async fn preview_table(&self, reader: &Reader, id: RequestId, file: FileId) -> Result<Vec<Sheet>> {
+    pub async fn preview_table(
+        &self,
+        reader: &Reader,
+        id: RequestId,
+        file: FileId,
+    ) -> Result<Vec<Sheet>> {
         let (address, file) = self.stored_file(reader, id, file).await?;
         if !file.has_table {
             return Ok(Vec::new());
@@ -68,16 +94,43 @@ impl App {
         new: &NewFile,
         key: &IdempotencyKey,
     ) -> Result<Announced> {
-        self.announce(who.scope(), id, Uploader::Member(who.member().id), |_, _| Ok(()), new, key).await
+        self.announce(
+            who.scope(),
+            id,
+            Uploader::Member(who.member().id),
+            |_, _| Ok(()),
+            new,
+            key,
+        )
+        .await
     }
 
-    pub async fn complete_for_client(&self, who: &SignedIn, id: RequestId, file: FileId) -> Result<Request> {
+    pub async fn complete_for_client(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        file: FileId,
+    ) -> Result<Request> {
         let request = self.request(who, id).await?;
-        self.complete(FileAddress { workspace: who.scope().0, request: id, file }, request).await
+        self.complete(
+            FileAddress {
+                workspace: who.scope().0,
+                request: id,
+                file,
+            },
+            request,
+        )
+        .await
     }
 
-    pub async fn withdraw_own_upload(&self, who: &SignedIn, id: RequestId, file: FileId) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.withdraw(file, now)).await
+    pub async fn withdraw_own_upload(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        file: FileId,
+    ) -> Result<Request> {
+        self.as_member(who, id, |request, now| request.withdraw(file, now))
+            .await
     }
 
     async fn stored_file(
@@ -86,7 +139,14 @@ impl App {
         request: RequestId,
         file: FileId,
     ) -> Result<(FileAddress, File)> {
-        let address = FileAddress { workspace: reader.scope().0, request, file };
-        Ok((address, self.fetch(reader.scope().file(request, file)).await?))
+        let address = FileAddress {
+            workspace: reader.scope().0,
+            request,
+            file,
+        };
+        Ok((
+            address,
+            self.fetch(reader.scope().file(request, file)).await?,
+        ))
     }
 }

@@ -66,15 +66,17 @@ impl App {
                 let mut request = loaded.request.clone();
                 let mut change = self.change();
                 admit(&request, change.now)?;
-                let is_known =
-                    |&file: &FileId| request.upload(file).is_some() || request.held_file(file).is_ok();
+                let is_known = |&file: &FileId| {
+                    request.upload(file).is_some() || request.held_file(file).is_ok()
+                };
                 if let Some(file) = once.created_before().filter(is_known) {
                     return Ok((request, file));
                 }
                 let file: FileId = self.new_id();
                 let replaced = new.replaces.and_then(|old| request.file(old).ok());
-                let replaced_at =
-                    replaced.filter(|old| old.refusal_reason().is_some()).and_then(|old| old.judged_at());
+                let replaced_at = replaced
+                    .filter(|old| old.refusal_reason().is_some())
+                    .and_then(|old| old.judged_at());
                 request.announce(Upload {
                     id: file,
                     document: new.document,
@@ -91,15 +93,24 @@ impl App {
             })
             .await?;
 
-        let address = FileAddress { workspace: scope.0, request: id, file };
+        let address = FileAddress {
+            workspace: scope.0,
+            request: id,
+            file,
+        };
         if let Some(upload) = request.upload(file) {
-            let check_input =
-                serde_json::to_vec(&check_input(&request, upload, self.now())?).map_err(PortError::other)?;
-            self.files.write_bytes(&address.check_input(), check_input).await?;
+            let check_input = serde_json::to_vec(&check_input(&request, upload, self.now())?)
+                .map_err(PortError::other)?;
+            self.files
+                .write_bytes(&address.check_input(), check_input)
+                .await?;
         }
         Ok(Announced {
             id: file,
-            ticket: self.files.upload_ticket(&address.original(), new.size, TICKET_LIFE).await?,
+            ticket: self
+                .files
+                .upload_ticket(&address.original(), new.size, TICKET_LIFE)
+                .await?,
         })
     }
 
@@ -121,10 +132,19 @@ impl App {
             return Ok(request);
         };
         let object = self.files.read(&address.original(), None).await?;
-        let object = object.filter(|object| object.size == upload.size).ok_or(Violation::UploadIncomplete)?;
+        let object = object
+            .filter(|object| object.size == upload.size)
+            .ok_or(Violation::UploadIncomplete)?;
         let content = measure(object, &upload.name).await?;
-        let receive = |request: &mut Request, now| Ok(request.receive(address.file, content.clone(), now)?);
-        self.edit(Scope(address.workspace), address.request, actor(upload.uploader), receive).await
+        let receive =
+            |request: &mut Request, now| Ok(request.receive(address.file, content.clone(), now)?);
+        self.edit(
+            Scope(address.workspace),
+            address.request,
+            actor(upload.uploader),
+            receive,
+        )
+        .await
     }
 
     /// Ends an upload that will not become a file, and destroys what came of it.
@@ -133,7 +153,14 @@ impl App {
             request.discard_upload(address.file, why);
             Ok(())
         };
-        let request = self.edit(Scope(address.workspace), address.request, Actor::System, discard).await?;
+        let request = self
+            .edit(
+                Scope(address.workspace),
+                address.request,
+                Actor::System,
+                discard,
+            )
+            .await?;
         // It may have been received after all, just ahead of this.
         if request.held_file(address.file).is_err() {
             self.erase_objects(address).await?;
@@ -147,7 +174,14 @@ impl App {
             request.forget_removed(address.file, now);
             Ok(())
         };
-        let request = self.edit(Scope(address.workspace), address.request, Actor::System, forget).await?;
+        let request = self
+            .edit(
+                Scope(address.workspace),
+                address.request,
+                Actor::System,
+                forget,
+            )
+            .await?;
         if request.held_file(address.file).is_err() {
             self.erase_objects(address).await?;
         }
@@ -176,7 +210,10 @@ fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<Che
     let asked_for = request.document(upload.document)?;
     Ok(CheckInput {
         expected: upload.to_be_checked.then(|| wording(asked_for)),
-        others: request.documents_besides(upload.document).map(wording).collect(),
+        others: request
+            .documents_besides(upload.document)
+            .map(wording)
+            .collect(),
         today: request.hours.date_at(now),
     })
 }
@@ -190,5 +227,10 @@ async fn measure(mut object: Object, name: &str) -> Result<Content> {
     }
     let sha256 = hex::encode(hash.finalize());
     let media = Media::of(&start, name)?;
-    Ok(Content { size: object.size, sha256, version: object.version, media })
+    Ok(Content {
+        size: object.size,
+        sha256,
+        version: object.version,
+        media,
+    })
 }

@@ -51,22 +51,35 @@ pub(crate) struct Counts {
 impl Counts {
     fn plus(mut self, other: &Self) -> Self {
         self.bytes += other.bytes;
-        other.requests.iter().for_each(|(month, count)| *self.requests.entry(*month).or_default() += count);
+        other
+            .requests
+            .iter()
+            .for_each(|(month, count)| *self.requests.entry(*month).or_default() += count);
         self
     }
 }
 
 impl Change<'_> {
     pub(crate) fn count_mail(&mut self, lane: &Slot<u32>) {
-        self.write_until(lane, &(lane.value.unwrap_or_default() + 1), self.now + MAIL_COUNTS_KEPT);
+        self.write_until(
+            lane,
+            &(lane.value.unwrap_or_default() + 1),
+            self.now + MAIL_COUNTS_KEPT,
+        );
     }
 
     pub(crate) fn count(&mut self, scope: Scope, is_new_request: bool, bytes: i64) {
         if !is_new_request && bytes == 0 {
             return;
         }
-        let requests = is_new_request.then(|| (utc_date(self.now).first_of_month(), 1)).into_iter().collect();
-        self.put(scope.usage_entry(self.app.new_id()), &Counts { requests, bytes });
+        let requests = is_new_request
+            .then(|| (utc_date(self.now).first_of_month(), 1))
+            .into_iter()
+            .collect();
+        self.put(
+            scope.usage_entry(self.app.new_id()),
+            &Counts { requests, bytes },
+        );
         if self.app.random_number().is_multiple_of(FOLD_ONE_IN) {
             self.enqueue(scope, Job::FoldUsage {}, self.now);
         }
@@ -115,7 +128,9 @@ impl App {
         let rows = self.all_items(scope.mail_counts_on(day)).await?;
         let slot = |lane| {
             let key = scope.mail_count(day, lane);
-            rows.iter().find(|row| row.key == key).map_or_else(|| Ok(Slot::vacant(key.clone())), Slot::of)
+            rows.iter()
+                .find(|row| row.key == key)
+                .map_or_else(|| Ok(Slot::vacant(key.clone())), Slot::of)
         };
         let lanes: Vec<Slot<u32>> = (0..MAIL_LANES).map(slot).collect::<Result<_>>()?;
         let limit = u64::from(self.plan.mails_a_day.unwrap_or(u32::MAX));
@@ -124,8 +139,10 @@ impl App {
         if lanes.iter().map(used).sum::<u64>() >= limit {
             return Ok(None);
         }
-        let open: Vec<_> =
-            (0..).zip(lanes).filter(|(at, lane)| used(lane) < (limit + at) / u64::from(MAIL_LANES)).collect();
+        let open: Vec<_> = (0..)
+            .zip(lanes)
+            .filter(|(at, lane)| used(lane) < (limit + at) / u64::from(MAIL_LANES))
+            .collect();
         let chosen = self.random_number() as usize % open.len().max(1);
         Ok(open.into_iter().nth(chosen).map(|(_, lane)| lane))
     }
@@ -135,7 +152,11 @@ impl App {
         let uncounted = self.retrying(|| async {
             let slot: Slot<u32> = self.get(row.clone()).await?;
             let mut change = self.change();
-            change.write_until(&slot, &slot.found()?.saturating_sub(1), change.now + MAIL_COUNTS_KEPT);
+            change.write_until(
+                &slot,
+                &slot.found()?.saturating_sub(1),
+                change.now + MAIL_COUNTS_KEPT,
+            );
             change.commit().await
         });
         if let Err(error) = uncounted.await {
@@ -145,19 +166,40 @@ impl App {
 
     /// Adds the oldest rows into the first of them.
     pub(crate) async fn fold_usage(&self, scope: Scope) -> Result<()> {
-        let rows = self.items(Range { limit: FOLDED_AT_ONCE, ..scope.usage() }).await?.items;
+        let rows = self
+            .items(Range {
+                limit: FOLDED_AT_ONCE,
+                ..scope.usage()
+            })
+            .await?
+            .items;
         let slots: Vec<Slot<Counts>> = rows.iter().map(Slot::of).collect::<Result<_>>()?;
-        let Some((first, rest)) = slots.split_first() else { return Ok(()) };
+        let Some((first, rest)) = slots.split_first() else {
+            return Ok(());
+        };
         let mut change = self.change();
-        change.write(first, &slots.iter().flat_map(|slot| &slot.value).fold(Counts::default(), Counts::plus));
+        change.write(
+            first,
+            &slots
+                .iter()
+                .flat_map(|slot| &slot.value)
+                .fold(Counts::default(), Counts::plus),
+        );
         rest.iter().for_each(|slot| change.remove(slot));
         change.commit().await
     }
 
     /// This month's requests, and the bytes stored.
     async fn counted(&self, scope: Scope) -> Result<(u64, u64)> {
-        let counts = self.all::<Counts>(scope.usage()).await?.iter().fold(Counts::default(), Counts::plus);
+        let counts = self
+            .all::<Counts>(scope.usage())
+            .await?
+            .iter()
+            .fold(Counts::default(), Counts::plus);
         let requests = counts.requests.get(&utc_date(self.now()).first_of_month());
-        Ok((requests.copied().unwrap_or_default(), counts.bytes.try_into().unwrap_or_default()))
+        Ok((
+            requests.copied().unwrap_or_default(),
+            counts.bytes.try_into().unwrap_or_default(),
+        ))
     }
 }

@@ -51,21 +51,35 @@ impl WebhookDelivery {
 impl App {
     pub async fn add_webhook(&self, who: &SignedIn, url: &str) -> Result<(Webhook, String)> {
         let existing = self.webhooks(who).await?;
-        let is_web = |url: &Url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= 2_000;
+        let is_web =
+            |url: &Url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= 2_000;
         let url = Url::parse(url.trim())
             .ok()
             .filter(is_web)
             .ok_or_else(|| Invalid::field("url", "Enter an address that starts with https://."))?;
-        if let Some(same) = existing.iter().find(|(webhook, _)| webhook.url == url.as_str()) {
+        if let Some(same) = existing
+            .iter()
+            .find(|(webhook, _)| webhook.url == url.as_str())
+        {
             return Ok(same.clone());
         }
         if existing.len() >= MAX_WEBHOOKS {
             return Err(Violation::TooManyWebhooks.into());
         }
-        let webhook = Webhook { id: self.new_id(), url: url.into() };
+        let webhook = Webhook {
+            id: self.new_id(),
+            url: url.into(),
+        };
         let mut change = self.change();
         change.put(who.scope().webhook(webhook.id), &webhook);
-        change.audit(who.scope(), who.actor(), None, vec![Event::WebhookAdded { webhook_id: webhook.id }]);
+        change.audit(
+            who.scope(),
+            who.actor(),
+            None,
+            vec![Event::WebhookAdded {
+                webhook_id: webhook.id,
+            }],
+        );
         change.commit().await.map(|()| self.with_secret(webhook))
     }
 
@@ -85,7 +99,12 @@ impl App {
         self.fetch::<Webhook>(who.scope().webhook(id)).await?;
         let mut change = self.change();
         change.delete(who.scope().webhook(id));
-        change.audit(who.scope(), who.actor(), None, vec![Event::WebhookRemoved { webhook_id: id }]);
+        change.audit(
+            who.scope(),
+            who.actor(),
+            None,
+            vec![Event::WebhookRemoved { webhook_id: id }],
+        );
         change.commit().await
     }
 
@@ -98,7 +117,8 @@ impl App {
     ) -> Result<Page<WebhookDelivery>> {
         self.require_owner(who, "manage webhooks").await?;
         self.fetch::<Webhook>(who.scope().webhook(id)).await?;
-        self.page(who.scope().deliveries(id).page(cursor, 25)?).await
+        self.page(who.scope().deliveries(id).page(cursor, 25)?)
+            .await
     }
 
     /// Gives each webhook a delivery of its own, so that one that is down holds up no other.
@@ -107,10 +127,20 @@ impl App {
             let slot = self.get(scope.delivery(webhook.id, event.id)).await?;
             let mut change = self.change();
             if slot.value.is_none() {
-                let delivery =
-                    WebhookDelivery { event: event.clone(), attempts: Vec::new(), next_at: Some(change.now) };
+                let delivery = WebhookDelivery {
+                    event: event.clone(),
+                    attempts: Vec::new(),
+                    next_at: Some(change.now),
+                };
                 change.write_until(&slot, &delivery, change.now + LOG_KEPT);
-                change.enqueue(scope, Job::Deliver { webhook: webhook.id, event: event.id }, change.now);
+                change.enqueue(
+                    scope,
+                    Job::Deliver {
+                        webhook: webhook.id,
+                        event: event.id,
+                    },
+                    change.now,
+                );
             }
             change.commit().await?;
         }
@@ -125,31 +155,43 @@ impl App {
         id: WebhookId,
         event: EventId,
     ) -> Result<Option<Timestamp>> {
-        let (webhook, slot): (Webhook, Slot<WebhookDelivery>) =
-            futures::try_join!(self.fetch(scope.webhook(id)), self.get(scope.delivery(id, event)))?;
+        let (webhook, slot): (Webhook, Slot<WebhookDelivery>) = futures::try_join!(
+            self.fetch(scope.webhook(id)),
+            self.get(scope.delivery(id, event))
+        )?;
         let mut delivery = slot.found()?.clone();
         if delivery.next_at.is_none() {
             return Ok(None);
         }
         let data = json!(delivery.event);
-        let body = json!({ "type": data["type"], "timestamp": delivery.event.at, "data": data }).to_string();
+        let body = json!({ "type": data["type"], "timestamp": delivery.event.at, "data": data })
+            .to_string();
         let message_id = format!("msg_{}", event.0.simple());
         let sent_at = self.now().as_second().to_string();
-        let mac =
-            Hmac::<Sha256>::new_from_slice(self.webhook_key(id).as_bytes()).map_err(PortError::other)?;
-        let signature = STANDARD
-            .encode(mac.chain_update(format!("{message_id}.{sent_at}.{body}")).finalize().into_bytes());
+        let mac = Hmac::<Sha256>::new_from_slice(self.webhook_key(id).as_bytes())
+            .map_err(PortError::other)?;
+        let signature = STANDARD.encode(
+            mac.chain_update(format!("{message_id}.{sent_at}.{body}"))
+                .finalize()
+                .into_bytes(),
+        );
         let headers = vec![
             ("content-type", "application/json".to_owned()),
             ("webhook-id", message_id),
             ("webhook-timestamp", sent_at),
             ("webhook-signature", format!("v1,{signature}")),
         ];
-        let outcome = outbound.post(&webhook.url, headers, body.into_bytes()).await;
+        let outcome = outbound
+            .post(&webhook.url, headers, body.into_bytes())
+            .await;
 
         let mut change = self.change();
         let is_over = matches!(outcome, Ok(200..300 | 410));
-        let wait = if is_over { None } else { RETRIES.get(delivery.attempts.len()) };
+        let wait = if is_over {
+            None
+        } else {
+            RETRIES.get(delivery.attempts.len())
+        };
         delivery.next_at = wait.map(|&seconds| change.now + SignedDuration::from_secs(seconds));
         delivery.attempts.push((change.now, outcome));
         change.write_until(&slot, &delivery, change.now + LOG_KEPT);

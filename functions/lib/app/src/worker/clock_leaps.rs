@@ -48,7 +48,9 @@ impl Worker {
                 let scope = Scope(record.workspace);
                 match record.job {
                     Job::Advance { request } | Job::SendMail { request, .. } => {
-                        self.advance(scope, request, Request::forget_the_future).await.if_found()?;
+                        self.advance(scope, request, Request::forget_the_future)
+                            .await
+                            .if_found()?;
                     }
                     Job::ApplyRetention {} | Job::EraseClient { .. } | Job::Destroy(_) => {
                         let mut change = self.app.change();

@@ -12,11 +12,19 @@ const AT_ONCE: usize = 100;
 impl App {
     /// How many background jobs have been given up on.
     pub async fn failed_jobs(&self, reader: &Reader) -> Result<usize> {
-        Ok(self.items(reader.scope().failed_jobs().page(None, AT_ONCE)?).await?.items.len())
+        Ok(self
+            .items(reader.scope().failed_jobs().page(None, AT_ONCE)?)
+            .await?
+            .items
+            .len())
     }
 
     pub async fn retry_failed_jobs(&self, who: &SignedIn) -> Result<()> {
-        for row in self.items(who.scope().failed_jobs().page(None, AT_ONCE)?).await?.items {
+        for row in self
+            .items(who.scope().failed_jobs().page(None, AT_ONCE)?)
+            .await?
+            .items
+        {
             let slot = Slot::<JobRecord>::of(&row)?;
             let mut change = self.change();
             change.remove(&slot);

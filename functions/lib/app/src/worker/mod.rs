@@ -36,7 +36,9 @@ impl Worker {
 
     /// Looks at one job row: runs it if it is due, and otherwise sets an alarm for when it will be.
     pub async fn wake(&self, row: ItemKey, alarms: &dyn Alarms) -> Result<()> {
-        let Some(job) = self.when_due(row, alarms).await? else { return Ok(()) };
+        let Some(job) = self.when_due(row, alarms).await? else {
+            return Ok(());
+        };
         self.run_due(&job).await.map(drop)
     }
 
@@ -49,7 +51,14 @@ impl Worker {
                 let slot = Slot::<JobRecord>::of(&row)?;
                 let record = slot.found()?;
                 if record.attempts > 0 || record.job == (Job::ResumeMail {}) {
-                    self.reschedule(&slot, JobRecord { due: self.app.now(), ..record.clone() }).await?;
+                    self.reschedule(
+                        &slot,
+                        JobRecord {
+                            due: self.app.now(),
+                            ..record.clone()
+                        },
+                    )
+                    .await?;
                 }
             }
         }
@@ -60,7 +69,11 @@ impl Worker {
     async fn run(&self, slot: &Slot<JobRecord>) -> Result<bool> {
         let record = slot.found()?;
         let due = self.app.now().max(record.due) + record.job.lease();
-        let claimed = JobRecord { due, attempts: record.attempts + 1, ..record.clone() };
+        let claimed = JobRecord {
+            due,
+            attempts: record.attempts + 1,
+            ..record.clone()
+        };
         let claim = match self.reschedule(slot, claimed).await {
             Err(Error::Conflict) => return Ok(false),
             claim => claim?,
@@ -85,22 +98,30 @@ impl Worker {
         // Were the clock to step back meanwhile, the job would find nothing due, and end with its work undone.
         // So too if a later attempt were planned by that clock.
         let clock = Arc::new(NotBefore(was_due, self.app.clock.clone()));
-        let worker = Self { app: self.app.clone().with_clock(clock), ..self.clone() };
+        let worker = Self {
+            app: self.app.clone().with_clock(clock),
+            ..self.clone()
+        };
         let outcome = match worker.perform(record).await {
             Err(Error::NotFound) if record.attempts > 1 && self.is_moot(record).await? => Ok(None),
             outcome => outcome,
         };
         let next = match outcome {
             // What a job is about may not be visible yet, just after the commit that made both.
-            Err(Error::NotFound) if record.attempts == 1 => {
-                JobRecord { due: worker.app.now() + WORTH_WAITING, ..record.clone() }
-            }
+            Err(Error::NotFound) if record.attempts == 1 => JobRecord {
+                due: worker.app.now() + WORTH_WAITING,
+                ..record.clone()
+            },
             Ok(None) => {
                 let mut change = self.app.change();
                 change.remove(claim);
                 return change.commit().await;
             }
-            Ok(Some(due)) => JobRecord { due, attempts: 0, ..record.clone() },
+            Ok(Some(due)) => JobRecord {
+                due,
+                attempts: 0,
+                ..record.clone()
+            },
             // Its own mail may be what brought the pause, so it goes to the back.
             Err(_) if let Some(until) = self.paused_until(&record.job).await? => {
                 return self.join_line(claim, worker.app.now(), until).await;
@@ -108,13 +129,20 @@ impl Worker {
             Err(error) => {
                 tracing::warn!(%error, attempt = record.attempts, "a job will be tried again");
                 let wait = SignedDuration::from_secs(2 << record.attempts);
-                JobRecord { due: worker.app.now() + wait, ..record.clone() }
+                JobRecord {
+                    due: worker.app.now() + wait,
+                    ..record.clone()
+                }
             }
         };
         self.reschedule(claim, next).await.map(drop)
     }
 
-    async fn reschedule(&self, slot: &Slot<JobRecord>, record: JobRecord) -> Result<Slot<JobRecord>> {
+    async fn reschedule(
+        &self,
+        slot: &Slot<JobRecord>,
+        record: JobRecord,
+    ) -> Result<Slot<JobRecord>> {
         let mut change = self.app.change();
         let moved = change.relocate(slot, keys::job(record.id, record.due), record);
         change.commit().await.map(|()| moved)
@@ -126,7 +154,9 @@ impl Worker {
         let scope = Scope(record.workspace);
         let mut change = self.app.change();
         change.relocate(claim, scope.failed_job(record.id), record.clone());
-        let failed = Event::JobFailed { job: record.job.name() };
+        let failed = Event::JobFailed {
+            job: record.job.name(),
+        };
         change.audit(scope, Actor::System, record.job.request(), vec![failed]);
         change.commit().await
     }

@@ -22,32 +22,55 @@ impl Worker {
     pub(super) async fn perform(&self, record: &JobRecord) -> Result<Option<Timestamp>> {
         let app = &self.app;
         let scope = Scope(record.workspace);
-        let address = |request, file| FileAddress { workspace: scope.0, request, file };
+        let address = |request, file| FileAddress {
+            workspace: scope.0,
+            request,
+            file,
+        };
         let again_if = |is_more: bool| Ok(is_more.then(|| app.now() + PAUSE));
         match record.job {
             Job::Advance { request } | Job::SendMail { request, .. } if self.is_restoring => {
-                self.advance(scope, request, Request::doubt_outstanding_mail).await?;
+                self.advance(scope, request, Request::doubt_outstanding_mail)
+                    .await?;
             }
             Job::Advance { request } => self.advance(scope, request, Request::advance).await?,
             Job::SendMail { request, mail, .. } => self.send_mail(scope, request, mail).await?,
-            Job::Gather { request, mail } => app.retrying(|| self.gather(scope, request, mail)).await?,
-            Job::EndGathering { bulk, topic } => return self.end_gathering(scope, bulk, topic).await,
-            Job::MailGathered { topic, ref requests } => {
-                self.mail_gathered(scope, record.id, topic, requests.clone()).await?
+            Job::Gather { request, mail } => {
+                app.retrying(|| self.gather(scope, request, mail)).await?
+            }
+            Job::EndGathering { bulk, topic } => {
+                return self.end_gathering(scope, bulk, topic).await;
+            }
+            Job::MailGathered {
+                topic,
+                ref requests,
+            } => {
+                self.mail_gathered(scope, record.id, topic, requests.clone())
+                    .await?
             }
             Job::ResumeMail {} => return self.resume_mail(scope).await,
-            Job::ReceiveUpload { request, file } => return self.receive_late(address(request, file)).await,
+            Job::ReceiveUpload { request, file } => {
+                return self.receive_late(address(request, file)).await;
+            }
             Job::AwaitFindings { request, file } => {
                 self.stop_waiting_for_check(address(request, file)).await?
             }
-            Job::DestroyRemoved { request, file } => app.destroy_removed(address(request, file)).await?,
-
-            Job::BuildArchive { request, with_refused } => {
-                app.build_archive(scope, request, with_refused).await?
+            Job::DestroyRemoved { request, file } => {
+                app.destroy_removed(address(request, file)).await?
             }
+
+            Job::BuildArchive {
+                request,
+                with_refused,
+            } => app.build_archive(scope, request, with_refused).await?,
             Job::BuildExport { ref key } => app.build_export(scope, key).await?,
             Job::BuildTrail { through } => {
-                app.build(scope, &objects::trail(scope.0, through), app.trail(scope, through)).await?
+                app.build(
+                    scope,
+                    &objects::trail(scope.0, through),
+                    app.trail(scope, through),
+                )
+                .await?
             }
             Job::DropObject { ref key } => app.files.erase(key).await?,
 
@@ -60,23 +83,30 @@ impl Worker {
 
             Job::Destroy(ref remains) => app.destroy(scope, remains).await?,
             Job::DropAttachment { attachment } => app.drop_if_unused(scope, attachment).await?,
-            Job::EraseClient { client } => return again_if(app.continue_erasing(scope, client).await?),
+            Job::EraseClient { client } => {
+                return again_if(app.continue_erasing(scope, client).await?);
+            }
             Job::ApplyRetention {} => {
                 let next = app.apply_retention(scope).await?;
                 let mut change = app.change();
                 // As a new row, which falls together with any that a change of settings has planned.
-                next.into_iter().for_each(|due| change.enqueue_once(scope, Job::ApplyRetention {}, due));
+                next.into_iter()
+                    .for_each(|due| change.enqueue_once(scope, Job::ApplyRetention {}, due));
                 change.commit().await?;
             }
 
             Job::Release { approval } => self.release(scope, approval).await?,
-            Job::Remind { approval } => return again_if(app.continue_reminding(scope, approval).await?),
+            Job::Remind { approval } => {
+                return again_if(app.continue_reminding(scope, approval).await?);
+            }
             Job::Lapse { approval } => self.lapse(scope, approval).await?,
             Job::RegisterKey { key, .. } => return self.register_key(scope, key).await,
             Job::RetireKey { key } => self.retire_key(scope, key).await?,
 
             Job::Notify { member, notice } => self.notify(scope, record.id, member, notice).await?,
-            Job::MailInvitation { invitation } => self.mail_invitation(scope, record.id, invitation).await?,
+            Job::MailInvitation { invitation } => {
+                self.mail_invitation(scope, record.id, invitation).await?
+            }
             Job::MailReset { member } => self.mail_reset(scope, record.id, member).await?,
             Job::MailMissedRound { recurrence } => {
                 if let Some(letter) = app.letter_about_missed_round(scope, recurrence).await? {
@@ -106,15 +136,24 @@ impl Worker {
             how(request, now);
             Ok(())
         };
-        self.app.edit(scope, id, Actor::System, advance).await.map(drop)
+        self.app
+            .edit(scope, id, Actor::System, advance)
+            .await
+            .map(drop)
     }
 
     async fn mail_invitation(&self, scope: Scope, job: JobId, id: InvitationId) -> Result<()> {
-        let (workspace, invitation): (Workspace, Invitation) =
-            futures::try_join!(self.app.fetch(scope.workspace()), self.app.fetch(scope.invitation(id)))?;
-        let letter =
-            Letter::invitation_to_join(invitation.email, &workspace.settings.name, &invitation.inviter);
-        self.send_once(scope, job, letter, &self.app.invitation_path(scope, id)).await
+        let (workspace, invitation): (Workspace, Invitation) = futures::try_join!(
+            self.app.fetch(scope.workspace()),
+            self.app.fetch(scope.invitation(id))
+        )?;
+        let letter = Letter::invitation_to_join(
+            invitation.email,
+            &workspace.settings.name,
+            &invitation.inviter,
+        );
+        self.send_once(scope, job, letter, &self.app.invitation_path(scope, id))
+            .await
     }
 
     async fn mail_reset(&self, scope: Scope, job: JobId, id: MemberId) -> Result<()> {

@@ -21,9 +21,14 @@ impl Worker {
         let app = &self.app;
         let (taken_up, oldest) = futures::try_join!(
             app.get::<Timestamp>(keys::last_restore()),
-            app.page::<WorkspaceId>(Range { limit: 1, ..keys::directory() })
+            app.page::<WorkspaceId>(Range {
+                limit: 1,
+                ..keys::directory()
+            })
         )?;
-        let Some(&oldest) = oldest.items.first() else { return Ok(false) };
+        let Some(&oldest) = oldest.items.first() else {
+            return Ok(false);
+        };
         let oldest: Workspace = app.fetch(Scope(oldest).workspace()).await?;
         Ok(oldest.created_at < made_at && taken_up.value != Some(made_at))
     }
@@ -38,16 +43,24 @@ impl Worker {
     /// Runs all that is due, and sends nothing: each mail is left as "unknown", for a member to decide on.
     pub async fn take_up_after_restore(&self) -> Result<()> {
         let app = &self.app;
-        let muted = Self { is_restoring: true, ..self.clone() };
+        let muted = Self {
+            is_restoring: true,
+            ..self.clone()
+        };
         for workspace in app.all::<WorkspaceId>(keys::directory()).await? {
-            app.record(Scope(workspace), Actor::System, None, Event::Restored).await?;
+            app.record(Scope(workspace), Actor::System, None, Event::Restored)
+                .await?;
         }
         loop {
             while muted.sweep().await? > 0 {}
             // A bulk send goes on in turns, and any of its rows may have gone.
-            let soon =
-                keys::jobs_due_by(app.now() + PAUSE * 2).map(|shard| app.items(Range { limit: 1, ..shard }));
-            if try_join_all(soon).await?.iter().all(|shard| shard.items.is_empty()) {
+            let soon = keys::jobs_due_by(app.now() + PAUSE * 2)
+                .map(|shard| app.items(Range { limit: 1, ..shard }));
+            if try_join_all(soon)
+                .await?
+                .iter()
+                .all(|shard| shard.items.is_empty())
+            {
                 return Ok(());
             }
             app.clock.sleep(PAUSE).await;

@@ -24,15 +24,22 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(worker: Worker) -> Self {
-        Self { worker, lanes: HashMap::new(), tasks: JoinSet::new(), taken: HashMap::new() }
+        Self {
+            worker,
+            lanes: HashMap::new(),
+            tasks: JoinSet::new(),
+            taken: HashMap::new(),
+        }
     }
 
     pub async fn take_due_jobs(&mut self) {
         let due = self.worker.due_jobs().await;
-        let due =
-            due.inspect_err(|error| tracing::error!(%error, "jobs could not be read")).unwrap_or_default();
+        let due = due
+            .inspect_err(|error| tracing::error!(%error, "jobs could not be read"))
+            .unwrap_or_default();
         while let Some(ended) = self.tasks.try_join_next_with_id() {
-            self.taken.remove(&ended.map_or_else(|panic| panic.id(), |(task, ())| task));
+            self.taken
+                .remove(&ended.map_or_else(|panic| panic.id(), |(task, ())| task));
         }
         let taken: HashSet<_> = self.taken.values().copied().collect();
         for job in due.into_iter().filter(|job| !taken.contains(&job.id)) {
@@ -52,8 +59,11 @@ impl Runner {
     }
 
     fn take(&mut self, job: DueJob) {
-        let lane =
-            self.lanes.entry(job.lane).or_insert_with(|| Semaphore::new(job.lane.width()).into()).clone();
+        let lane = self
+            .lanes
+            .entry(job.lane)
+            .or_insert_with(|| Semaphore::new(job.lane.width()).into())
+            .clone();
         let worker = self.worker.clone();
         let id = job.id;
         let task = self.tasks.spawn(async move {

@@ -26,7 +26,13 @@ fn subjects(job: &Job, scope: Scope) -> Vec<ItemKey> {
         Job::MailInvitation { invitation } => vec![scope.invitation(invitation)],
         Job::MailReset { member } | Job::Notify { member, .. } => vec![scope.member(member)],
         Job::Push { member, .. } => vec![scope.devices(member)],
-        Job::Deliver { webhook, event } => vec![scope.webhook(webhook), scope.delivery(webhook, event)],
-        _ => job.request().map(|request| scope.request(request)).into_iter().collect(),
+        Job::Deliver { webhook, event } => {
+            vec![scope.webhook(webhook), scope.delivery(webhook, event)]
+        }
+        _ => job
+            .request()
+            .map(|request| scope.request(request))
+            .into_iter()
+            .collect(),
     }
 }

@@ -36,7 +36,11 @@ impl DueJob {
     fn of(row: &Item) -> Result<Self> {
         let slot = Slot::<JobRecord>::of(row)?;
         let record = slot.found()?;
-        Ok(Self { id: record.id, lane: record.job.lane(), slot })
+        Ok(Self {
+            id: record.id,
+            lane: record.job.lane(),
+            slot,
+        })
     }
 }
 
@@ -47,10 +51,19 @@ impl Worker {
         let mut rows: Vec<_> = try_join_all(shards).await?.into_iter().flatten().collect();
         rows.sort_by(|a, b| a.key.sort.cmp(&b.key.sort));
         // One bad row must not keep the others from their turn.
-        let read = |row| DueJob::of(row).inspect_err(|error| tracing::error!(%error, "a job is unreadable"));
+        let read = |row| {
+            DueJob::of(row).inspect_err(|error| tracing::error!(%error, "a job is unreadable"))
+        };
         let jobs: Vec<_> = rows.iter().flat_map(read).collect();
-        let oldest = jobs.first().and_then(|job| job.slot.value.as_ref()).map(|record| record.due);
-        Ok(if self.trusts_clock(oldest).await? { jobs } else { Vec::new() })
+        let oldest = jobs
+            .first()
+            .and_then(|job| job.slot.value.as_ref())
+            .map(|record| record.due);
+        Ok(if self.trusts_clock(oldest).await? {
+            jobs
+        } else {
+            Vec::new()
+        })
     }
 
     /// Says whether this worker was the one to claim the job.
@@ -61,14 +74,20 @@ impl Worker {
     /// `None` if the row has gone, or if the job is so far off that an alarm has been set for it.
     pub async fn when_due(&self, row: ItemKey, alarms: &dyn Alarms) -> Result<Option<DueJob>> {
         let slot: Slot<JobRecord> = self.app.get(row).await?;
-        let Some(record) = &slot.value else { return Ok(None) };
+        let Some(record) = &slot.value else {
+            return Ok(None);
+        };
         let wait = record.due.duration_since(self.app.now());
         if wait > WORTH_WAITING {
             alarms.set(record.id, &slot.key, record.due).await?;
             return Ok(None);
         }
         self.app.clock.sleep(wait.max(SignedDuration::ZERO)).await;
-        Ok(Some(DueJob { id: record.id, lane: record.job.lane(), slot }))
+        Ok(Some(DueJob {
+            id: record.id,
+            lane: record.job.lane(),
+            slot,
+        }))
     }
 
     /// Runs what is due, and says how many jobs it claimed. Call it until that is none.
@@ -78,13 +97,24 @@ impl Worker {
             lanes.entry(job.lane).or_default().push(job);
         }
         let until = self.app.now() + SWEEP_FOR;
-        let runs = lanes.into_iter().map(|(lane, jobs)| self.run_lane(lane, jobs, until));
-        join_all(runs).await.into_iter().flatten().map(|claimed| claimed.map(usize::from)).sum()
+        let runs = lanes
+            .into_iter()
+            .map(|(lane, jobs)| self.run_lane(lane, jobs, until));
+        join_all(runs)
+            .await
+            .into_iter()
+            .flatten()
+            .map(|claimed| claimed.map(usize::from))
+            .sum()
     }
 
     async fn run_lane(&self, lane: Lane, jobs: Vec<DueJob>, until: Timestamp) -> Vec<Result<bool>> {
         let runs = stream::iter(jobs).map(|job| async move {
-            if self.app.now() < until { self.run_due(&job).await } else { Ok(false) }
+            if self.app.now() < until {
+                self.run_due(&job).await
+            } else {
+                Ok(false)
+            }
         });
         runs.buffer_unordered(lane.width()).collect().await
     }

@@ -20,7 +20,12 @@ struct Claims {
     email_verified: Value,
 }
 
-pub fn verify(token: &str, keys: &JwkSet, pool: &UserPool, nonce: &str) -> Result<Identity, Refusal> {
+pub fn verify(
+    token: &str,
+    keys: &JwkSet,
+    pool: &UserPool,
+    nonce: &str,
+) -> Result<Identity, Refusal> {
     let claims = signed_claims(token, keys, pool).map_err(|error| match error.kind() {
         ErrorKind::InvalidIssuer => "another issuer",
         ErrorKind::InvalidAudience => "another client",
@@ -30,13 +35,25 @@ pub fn verify(token: &str, keys: &JwkSet, pool: &UserPool, nonce: &str) -> Resul
     })?;
     require(claims.token_use == "id", "not an ID token")?;
     require(claims.nonce == nonce, "another sign-in")?;
-    require(claims.email_verified == true || claims.email_verified == "true", "address not verified")?;
-    Ok(Identity { subject: claims.sub, email: claims.email.parse().map_err(|_| "unusable address")? })
+    require(
+        claims.email_verified == true || claims.email_verified == "true",
+        "address not verified",
+    )?;
+    Ok(Identity {
+        subject: claims.sub,
+        email: claims.email.parse().map_err(|_| "unusable address")?,
+    })
 }
 
-fn signed_claims(token: &str, keys: &JwkSet, pool: &UserPool) -> jsonwebtoken::errors::Result<Claims> {
+fn signed_claims(
+    token: &str,
+    keys: &JwkSet,
+    pool: &UserPool,
+) -> jsonwebtoken::errors::Result<Claims> {
     rs256::install();
-    let key = jsonwebtoken::decode_header(token)?.kid.and_then(|id| keys.find(&id));
+    let key = jsonwebtoken::decode_header(token)?
+        .kid
+        .and_then(|id| keys.find(&id));
     let key = DecodingKey::from_jwk(key.ok_or(ErrorKind::InvalidSignature)?)?;
     let mut rules = Validation::new(Algorithm::RS256);
     rules.set_issuer(&[&pool.issuer]);

@@ -42,16 +42,25 @@ struct User {
 impl Cognito {
     pub fn new(account: &Account, pool: UserPool) -> Self {
         // A code works once, so its exchange cannot be retried on another connection.
-        Self { account: account.with_fresh_connections(), pool }
+        Self {
+            account: account.with_fresh_connections(),
+            pool,
+        }
     }
 
     fn form(&self, fields: &[(&str, &str)]) -> String {
         let mut form = form_urlencoded::Serializer::new(String::new());
-        form.append_pair("client_id", &self.pool.client_id).extend_pairs(fields).finish()
+        form.append_pair("client_id", &self.pool.client_id)
+            .extend_pairs(fields)
+            .finish()
     }
 
     /// Gives the ID token.
-    async fn exchange(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<String>, PortError> {
+    async fn exchange(
+        &self,
+        code: &str,
+        attempt: &SignInAttempt,
+    ) -> Result<Option<String>, PortError> {
         let form = self.form(&[
             ("grant_type", "authorization_code"),
             ("code", code),
@@ -59,7 +68,9 @@ impl Cognito {
             ("redirect_uri", &attempt.redirect_uri),
         ]);
         let call = Request::post(format!("{}/oauth2/token", self.pool.login_url));
-        let call = call.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form);
+        let call = call
+            .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+            .body(form);
         let answer = self.account.call(call.map_err(PortError::other)?).await?;
         // This is how OAuth says no.
         if answer.status() == StatusCode::BAD_REQUEST {
@@ -70,8 +81,13 @@ impl Cognito {
 
     /// Fetched for each sign-in, beside the exchange, so that a rotated key is never a problem.
     async fn keys(&self) -> Result<JwkSet, PortError> {
-        let call = Request::get(&self.pool.keys_url).body(String::new()).map_err(PortError::other)?;
-        direct::json("fetching the user pool's keys", &self.account.call(call).await?)
+        let call = Request::get(&self.pool.keys_url)
+            .body(String::new())
+            .map_err(PortError::other)?;
+        direct::json(
+            "fetching the user pool's keys",
+            &self.account.call(call).await?,
+        )
     }
 }
 
@@ -90,17 +106,26 @@ impl IdentityProvider for Cognito {
         format!("{}/oauth2/authorize?{query}", self.pool.login_url)
     }
 
-    async fn redeem(&self, code: &str, attempt: &SignInAttempt) -> Result<Option<Identity>, PortError> {
+    async fn redeem(
+        &self,
+        code: &str,
+        attempt: &SignInAttempt,
+    ) -> Result<Option<Identity>, PortError> {
         let (token, keys) = futures::try_join!(self.exchange(code, attempt), self.keys())?;
         let Some(token) = token else { return Ok(None) };
         let identity = id_token::verify(&token, &keys, &self.pool, &attempt.nonce);
-        Ok(identity.inspect_err(|reason| tracing::warn!(reason, "an ID token was refused")).ok())
+        Ok(identity
+            .inspect_err(|reason| tracing::warn!(reason, "an ID token was refused"))
+            .ok())
     }
 
     async fn is_enabled(&self, user: &str) -> Result<bool, PortError> {
         let target = "AWSCognitoIdentityProviderService.AdminGetUser";
         let input = json!({ "UserPoolId": self.pool.id, "Username": user });
-        let answer = self.account.call_json("cognito-idp", target, &input).await?;
+        let answer = self
+            .account
+            .call_json("cognito-idp", target, &input)
+            .await?;
         if direct::is_error(&answer, "UserNotFoundException") {
             return Ok(false);
         }
@@ -108,6 +133,10 @@ impl IdentityProvider for Cognito {
     }
 
     fn sign_out_url(&self, then: &str) -> String {
-        format!("{}/logout?{}", self.pool.login_url, self.form(&[("logout_uri", then)]))
+        format!(
+            "{}/logout?{}",
+            self.pool.login_url,
+            self.form(&[("logout_uri", then)])
+        )
     }
 }

@@ -43,7 +43,9 @@ impl Trigger {
     pub fn occurrences(self) -> Vec<Occurrence> {
         match self.0 {
             Shape::Schedule(call) => vec![Occurrence::Called(call)],
-            Shape::Batch { records } => records.into_iter().filter_map(Record::occurrence).collect(),
+            Shape::Batch { records } => {
+                records.into_iter().filter_map(Record::occurrence).collect()
+            }
             Shape::Trial { event: Trial::S3 } => Vec::new(),
         }
     }
@@ -81,12 +83,23 @@ enum Record {
 impl Record {
     fn occurrence(self) -> Option<Occurrence> {
         match self {
-            Self::Stream { dynamodb: Change { keys: Keys { pk, sk }, sequence_number } } => {
+            Self::Stream {
+                dynamodb:
+                    Change {
+                        keys: Keys { pk, sk },
+                        sequence_number,
+                    },
+            } => {
                 let (Attribute::S(partition), Attribute::S(sort)) = (pk, sk);
                 let sequence = sequence_number;
-                Some(Occurrence::JobWritten { row: ItemKey { partition, sort }, sequence })
+                Some(Occurrence::JobWritten {
+                    row: ItemKey { partition, sort },
+                    sequence,
+                })
             }
-            Self::Storage { s3: Storage { object } } => {
+            Self::Storage {
+                s3: Storage { object },
+            } => {
                 let (key, _) = url::form_urlencoded::parse(object.key.as_bytes()).next()?;
                 let uploaded = FileAddress::parse(UPLOADS, &key).map(Occurrence::Uploaded);
                 uploaded.or_else(|| FileAddress::parse(FINDINGS, &key).map(Occurrence::Checked))

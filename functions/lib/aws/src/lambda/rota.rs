@@ -32,13 +32,28 @@ pub struct Shift {
 }
 
 impl Rota {
-    pub fn new(account: &Account, store: Arc<dyn Store>, clock: Arc<dyn Clock>, function: String) -> Self {
-        Self { account: account.clone(), store, clock, function }
+    pub fn new(
+        account: &Account,
+        store: Arc<dyn Store>,
+        clock: Arc<dyn Clock>,
+        function: String,
+    ) -> Self {
+        Self {
+            account: account.clone(),
+            store,
+            clock,
+            function,
+        }
     }
 
     /// Starts another invocation, unless one is on shift. That one looks for due jobs once more as it leaves.
     pub async fn call_worker(&self) -> Result<()> {
-        if self.store.get(&key()).await?.is_some_and(|row| self.is_running(&row)) {
+        if self
+            .store
+            .get(&key())
+            .await?
+            .is_some_and(|row| self.is_running(&row))
+        {
             return Ok(());
         }
         let address = format!(
@@ -47,8 +62,15 @@ impl Rota {
             self.function
         );
         let call = serde_json::to_string(&WorkerCall::Shift).map_err(PortError::other)?;
-        let call = Request::post(address).header("x-amz-invocation-type", "Event").body(call);
-        match self.account.call_signed("lambda", call.map_err(PortError::other)?).await?.status() {
+        let call = Request::post(address)
+            .header("x-amz-invocation-type", "Event")
+            .body(call);
+        match self
+            .account
+            .call_signed("lambda", call.map_err(PortError::other)?)
+            .await?
+            .status()
+        {
             StatusCode::ACCEPTED => Ok(()),
             status => Err(PortError::other(format!("Invoke: status {status}")).into()),
         }
@@ -69,7 +91,11 @@ impl Rota {
                 body: ends_at.to_string(),
                 expires_at: None,
             };
-            match self.store.commit(&Transaction::new(vec![Write::Put(row, unchanged)])?).await {
+            match self
+                .store
+                .commit(&Transaction::new(vec![Write::Put(row, unchanged)])?)
+                .await
+            {
                 // Without an answer it is better to work than not to: each job is claimed by itself anyway.
                 Ok(()) | Err(CommitError::Unknown(_)) => return Ok(Some(Shift { ends_at })),
                 Err(CommitError::Failed(fault)) => return Err(fault.into()),
@@ -81,8 +107,10 @@ impl Rota {
     }
 
     pub async fn end_shift(&self, shift: Shift) -> Result<()> {
-        let ended =
-            Transaction::new(vec![Write::Delete(key(), Expect::Revision(shift.ends_at.as_microsecond()))])?;
+        let ended = Transaction::new(vec![Write::Delete(
+            key(),
+            Expect::Revision(shift.ends_at.as_microsecond()),
+        )])?;
         while self.clock.now() < shift.ends_at {
             match self.store.commit(&ended).await {
                 Ok(()) | Err(CommitError::ConditionFailed) => break,
@@ -98,5 +126,8 @@ impl Rota {
 }
 
 fn key() -> ItemKey {
-    ItemKey { partition: "shift".to_owned(), sort: "end".to_owned() }
+    ItemKey {
+        partition: "shift".to_owned(),
+        sort: "end".to_owned(),
+    }
 }

@@ -14,7 +14,11 @@ pub struct Stack {
 impl Stack {
     /// Also starts the log: one JSON object a line, with the id of the invocation in its spans.
     pub fn join() -> Result<Self, PortError> {
-        tracing_subscriber::fmt().json().flatten_event(true).with_current_span(false).init();
+        tracing_subscriber::fmt()
+            .json()
+            .flatten_event(true)
+            .with_current_span(false)
+            .init();
         let credentials = Credentials::new(
             setting::<String>("AWS_ACCESS_KEY_ID")?,
             setting::<String>("AWS_SECRET_ACCESS_KEY")?,
@@ -23,7 +27,11 @@ impl Stack {
             "Lambda",
         );
         Ok(Self {
-            account: Account::new(setting("AWS_REGION")?, credentials, env::var("AWS_ENDPOINT_URL").ok()),
+            account: Account::new(
+                setting("AWS_REGION")?,
+                credentials,
+                env::var("AWS_ENDPOINT_URL").ok(),
+            ),
         })
     }
 
@@ -38,9 +46,15 @@ impl Stack {
     pub async fn app(&self) -> Result<App, PortError> {
         let table = Arc::new(self.table()?);
         let bucket = Arc::new(self.bucket()?);
-        let secret = self.account.secret(&setting::<String>("SHEAF_SECRET_ARN")?).await?;
+        let secret = self
+            .account
+            .secret(&setting::<String>("SHEAF_SECRET_ARN")?)
+            .await?;
         let app = App::new(table, bucket, secret, setting("SHEAF_PUBLIC_URL")?);
-        Ok(app.with_archives(ArchiveDelivery::Stored).with_metered_keys().with_plan(plan()?))
+        Ok(app
+            .with_archives(ArchiveDelivery::Stored)
+            .with_metered_keys()
+            .with_plan(plan()?))
     }
 }
 
@@ -55,5 +69,7 @@ fn plan() -> Result<Plan, PortError> {
 
 pub fn setting<T: FromStr<Err: Display>>(name: &str) -> Result<T, PortError> {
     let value = env::var(name).map_err(|_| PortError::other(format!("{name} is not set")))?;
-    value.parse().map_err(|error| PortError::other(format!("{name}: {error}")))
+    value
+        .parse()
+        .map_err(|error| PortError::other(format!("{name}: {error}")))
 }

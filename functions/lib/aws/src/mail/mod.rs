@@ -53,7 +53,13 @@ impl Ses {
         // SES has no idempotency token, so the SDK's retry of a lost reply would be a second mail.
         let config = Builder::from(&account.with_fresh_connections().config(PATIENCE));
         let client = Client::from_conf(config.retry_config(RetryConfig::disabled()).build());
-        Self { client, from, configuration_set, pace, rate: Mutex::default() }
+        Self {
+            client,
+            from,
+            configuration_set,
+            pace,
+            rate: Mutex::default(),
+        }
     }
 
     async fn mails_a_second(&self) -> f64 {
@@ -63,15 +69,23 @@ impl Ses {
             return rate;
         }
         match self.client.get_send_quota().send().await {
-            Ok(quota) => known().insert((quota.max_send_rate.max(LEAST_RATE), Instant::now())).0,
+            Ok(quota) => {
+                known()
+                    .insert((quota.max_send_rate.max(LEAST_RATE), Instant::now()))
+                    .0
+            }
             // SES answers this once a second at most, so workers that start together are turned away.
             Err(_) => last.map_or(LEAST_RATE, |(rate, _)| rate),
         }
     }
 
     fn call(&self, mail: &OutgoingMail) -> Result<SendRawEmailFluentBuilder, lambda_http::Error> {
-        let mailbox =
-            |name, address: &Address| address.as_str().parse().map(|address| Mailbox::new(name, address));
+        let mailbox = |name, address: &Address| {
+            address
+                .as_str()
+                .parse()
+                .map(|address| Mailbox::new(name, address))
+        };
         let mut message = Message::builder()
             .from(mailbox(Some(mail.from_name.clone()), &self.from)?)
             .to(mailbox(mail.to.name.clone(), &mail.to.email)?)
@@ -79,16 +93,27 @@ impl Ses {
         if let Some(reply_to) = &mail.reply_to {
             message = message.reply_to(mailbox(None, reply_to)?);
         }
-        let message =
-            message.multipart(MultiPart::alternative_plain_html(mail.text.clone(), mail.html.clone()))?;
+        let message = message.multipart(MultiPart::alternative_plain_html(
+            mail.text.clone(),
+            mail.html.clone(),
+        ))?;
         Ok(self
             .client
             .send_raw_email()
             .source(self.from.as_str())
             .destinations(mail.to.email.as_str())
-            .raw_message(RawMessage::builder().data(message.formatted().into()).build()?)
+            .raw_message(
+                RawMessage::builder()
+                    .data(message.formatted().into())
+                    .build()?,
+            )
             .configuration_set_name(&self.configuration_set)
-            .tags(MessageTag::builder().name(TAG).value(mail.tag.to_string()).build()?))
+            .tags(
+                MessageTag::builder()
+                    .name(TAG)
+                    .value(mail.tag.to_string())
+                    .build()?,
+            ))
     }
 }
 
@@ -97,13 +122,23 @@ impl Mailer for Ses {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
         let call = match self.call(mail) {
             Ok(call) => call,
-            Err(error) => return Delivery::Rejected { reason: error.to_string() },
+            Err(error) => {
+                return Delivery::Rejected {
+                    reason: error.to_string(),
+                };
+            }
         };
-        if !self.pace.take_turn(self.mails_a_second().await, mail.tag.id().as_u64_pair().1).await {
+        if !self
+            .pace
+            .take_turn(self.mails_a_second().await, mail.tag.id().as_u64_pair().1)
+            .await
+        {
             return paused(TOO_FAST);
         }
         match call.send().await {
-            Ok(sent) => Delivery::Accepted { provider_id: Some(sent.message_id) },
+            Ok(sent) => Delivery::Accepted {
+                provider_id: Some(sent.message_id),
+            },
             Err(failure) => undelivered(&failure),
         }
     }
@@ -112,13 +147,23 @@ impl Mailer for Ses {
 /// Members read these reasons, so they are Sheaf's words: SES's name the operator's account.
 fn undelivered(failure: &SdkFailure<SendRawEmailError>) -> Delivery {
     let error = fault("SendRawEmail", failure);
-    let says = |words| failure.message().is_some_and(|message| message.to_lowercase().contains(words));
+    let says = |words| {
+        failure
+            .message()
+            .is_some_and(|message| message.to_lowercase().contains(words))
+    };
     if failure.code() == Some("Throttling") {
         tracing::warn!(%error, "SES is over its rate or its daily quota");
-        return paused(if says("daily") { "SES has sent its quota for 24 hours." } else { TOO_FAST });
+        return paused(if says("daily") {
+            "SES has sent its quota for 24 hours."
+        } else {
+            TOO_FAST
+        });
     }
     tracing::error!(%error, "SES did not confirm a mail");
-    let rejected = |reason: &str| Delivery::Rejected { reason: reason.to_owned() };
+    let rejected = |reason: &str| Delivery::Rejected {
+        reason: reason.to_owned(),
+    };
     match failure.code() {
         // SES uses this one code for a bad mail and for trouble with the account.
         Some("MessageRejected") if says("not verified") => {
@@ -135,5 +180,7 @@ fn undelivered(failure: &SdkFailure<SendRawEmailError>) -> Delivery {
 }
 
 fn paused(reason: &str) -> Delivery {
-    Delivery::Paused { reason: reason.to_owned() }
+    Delivery::Paused {
+        reason: reason.to_owned(),
+    }
 }

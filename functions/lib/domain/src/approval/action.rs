@@ -56,7 +56,10 @@ impl Action {
         match *self {
             Self::SendRequest { request, .. } | Self::SendMessage { request, .. } => Some(request),
             Self::Call { request, .. } => request,
-            Self::SendBatch(_) | Self::SendReminders { .. } | Self::Checkpoint { .. } | Self::Erased => None,
+            Self::SendBatch(_)
+            | Self::SendReminders { .. }
+            | Self::Checkpoint { .. }
+            | Self::Erased => None,
         }
     }
 
@@ -79,12 +82,19 @@ impl Action {
     pub fn without(&self, rows: &[RequestId]) -> Option<Self> {
         match self.clone() {
             whole if rows.is_empty() => Some(whole),
-            Self::SendBatch(batch) => {
-                batch.keeping(|row| !rows.contains(&row.request)).map(Box::new).map(Self::SendBatch)
-            }
-            Self::SendReminders { mut requests, passed_over } => {
+            Self::SendBatch(batch) => batch
+                .keeping(|row| !rows.contains(&row.request))
+                .map(Box::new)
+                .map(Self::SendBatch),
+            Self::SendReminders {
+                mut requests,
+                passed_over,
+            } => {
                 requests.retain(|request| !rows.contains(request));
-                (!requests.is_empty()).then_some(Self::SendReminders { requests, passed_over })
+                (!requests.is_empty()).then_some(Self::SendReminders {
+                    requests,
+                    passed_over,
+                })
             }
             whole => Some(whole),
         }
@@ -97,12 +107,16 @@ impl Action {
             return requests.iter().all(|request| own.contains(request));
         }
         let is_same = |a: &Recipient, b: &Recipient| {
-            let has_other_name =
-                a.name.is_some() && b.name.is_some() && a.distinguishing_name() != b.distinguishing_name();
+            let has_other_name = a.name.is_some()
+                && b.name.is_some()
+                && a.distinguishing_name() != b.distinguishing_name();
             a.email == b.email && !has_other_name
         };
         let own = self.recipients();
-        other.recipients().into_iter().all(|wanted| own.iter().any(|to| is_same(to, wanted)))
+        other
+            .recipients()
+            .into_iter()
+            .all(|wanted| own.iter().any(|to| is_same(to, wanted)))
     }
 
     /// The one spec, or what a batch's specs share.
@@ -118,7 +132,11 @@ impl Action {
     pub fn new_requests(&self) -> Vec<(RequestId, RequestSpec)> {
         match self {
             Self::SendRequest { request, spec } => vec![(*request, RequestSpec::clone(spec))],
-            Self::SendBatch(batch) => batch.rows.iter().map(|row| (row.request, batch.spec(row))).collect(),
+            Self::SendBatch(batch) => batch
+                .rows
+                .iter()
+                .map(|row| (row.request, batch.spec(row)))
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -129,32 +147,44 @@ impl Action {
             Self::SendRequest { spec, .. } => vec![&spec.recipient],
             Self::SendBatch(batch) => batch.rows.iter().map(|row| &row.recipient).collect(),
             Self::SendMessage { message, .. } => vec![&message.to],
-            Self::SendReminders { .. } | Self::Call { .. } | Self::Checkpoint { .. } | Self::Erased => {
-                Vec::new()
-            }
+            Self::SendReminders { .. }
+            | Self::Call { .. }
+            | Self::Checkpoint { .. }
+            | Self::Erased => Vec::new(),
         }
     }
 
     /// What a call would search for, or give Sheaf, under a label. Its arguments are in the order that the tool takes them.
     pub fn call_details(&self) -> Option<(&'static str, String)> {
-        let Self::Call { tool, arguments, .. } = self else { return None };
+        let Self::Call {
+            tool, arguments, ..
+        } = self
+        else {
+            return None;
+        };
         let arguments: serde_json::Value = serde_json::from_str(arguments).ok()?;
-        let text =
-            |value: &serde_json::Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+        let text = |value: &serde_json::Value| {
+            value
+                .as_str()
+                .filter(|text| !text.is_empty())
+                .map(str::to_owned)
+        };
         match tool {
             Tool::ListRequests => Some(text(&arguments[1]).map_or_else(
                 || ("List", text(&arguments[0]).unwrap_or_default()),
                 |words| ("Search", words),
             )),
-            Tool::FindClients => {
-                Some(("Search", text(&arguments[0]).unwrap_or_else(|| "All clients".to_owned())))
-            }
+            Tool::FindClients => Some((
+                "Search",
+                text(&arguments[0]).unwrap_or_else(|| "All clients".to_owned()),
+            )),
             Tool::ListProposals => Some(("Search", text(&arguments[0])?)),
             Tool::UploadAttachment => Some(("File", text(&arguments[0])?)),
             Tool::RequestReplacement => Some(("Its note", text(&arguments[1])?)),
-            Tool::SaveDraft => {
-                Some(("Client", text(&arguments["name"]).or_else(|| text(&arguments["email"]))?))
-            }
+            Tool::SaveDraft => Some((
+                "Client",
+                text(&arguments["name"]).or_else(|| text(&arguments["email"]))?,
+            )),
             _ => None,
         }
     }
@@ -164,22 +194,35 @@ impl Action {
     }
 
     pub fn summary(&self) -> String {
-        let heading = |spec: &RequestSpec| spec::heading(spec.title.as_deref(), spec.documents.iter());
+        let heading =
+            |spec: &RequestSpec| spec::heading(spec.title.as_deref(), spec.documents.iter());
         match self {
             Self::SendRequest { spec, .. } => {
-                format!("Ask {} for {}", spec.recipient.display_name(), heading(spec))
+                format!(
+                    "Ask {} for {}",
+                    spec.recipient.display_name(),
+                    heading(spec)
+                )
             }
             Self::SendBatch(batch) => {
-                format!("Ask {} for {}", text::count(batch.rows.len(), "client"), heading(&batch.shared))
+                format!(
+                    "Ask {} for {}",
+                    text::count(batch.rows.len(), "client"),
+                    heading(&batch.shared)
+                )
             }
             Self::SendMessage { message, .. } => format!("Write to {}", message.to.display_name()),
             Self::SendReminders { requests, .. } => {
                 format!("Remind {}", text::count(requests.len(), "client"))
             }
             Self::Call { tool, .. } => tool.purpose().to_owned(),
-            Self::Checkpoint { summary } => {
-                summary.lines().next().unwrap_or_default().chars().take(120).collect()
-            }
+            Self::Checkpoint { summary } => summary
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .chars()
+                .take(120)
+                .collect(),
             Self::Erased => "A proposal about a client who has been erased".to_owned(),
         }
     }
@@ -208,17 +251,26 @@ pub struct ClaimForm {
 impl ClaimForm {
     pub fn parse(&self) -> Result<Claim, Invalid> {
         let mut invalid = Invalid::default();
-        let prompt = "Say in a sentence why this should be sent. The member reads it before deciding.";
+        let prompt =
+            "Say in a sentence why this should be sent. The member reads it before deciding.";
         let reason = self
             .reason
             .as_ref()
             .map(|typed| text::required(text::paragraphs(typed, text::MAX_REASON), prompt));
         let claim = Claim {
             reason: invalid.take("reason", reason.transpose()).flatten(),
-            evidence: invalid.take("evidence", text::paragraphs(&self.evidence, MAX_EVIDENCE)).flatten(),
-            source_ref: invalid.take("source_ref", text::line(&self.source_ref, MAX_SOURCE_REF)).flatten(),
+            evidence: invalid
+                .take("evidence", text::paragraphs(&self.evidence, MAX_EVIDENCE))
+                .flatten(),
+            source_ref: invalid
+                .take("source_ref", text::line(&self.source_ref, MAX_SOURCE_REF))
+                .flatten(),
             urgent: self.urgent,
         };
-        if invalid.is_empty() { Ok(claim) } else { Err(invalid) }
+        if invalid.is_empty() {
+            Ok(claim)
+        } else {
+            Err(invalid)
+        }
     }
 }

@@ -6,39 +6,53 @@ use crate::{text, workspace::ApprovalSettings};
 impl Approval {
     /// Plain words, since a model passes them on to a person who is waiting.
     pub fn next_step(&self, review_url: &str, settings: &ApprovalSettings) -> String {
-        let own = |wording: &Option<String>, usual: &str| wording.clone().unwrap_or_else(|| usual.to_owned());
-        let nothing =
-            if self.tool.mails_a_client() { "Nothing has been sent." } else { "Nothing has been done." };
+        let own = |wording: &Option<String>, usual: &str| {
+            wording.clone().unwrap_or_else(|| usual.to_owned())
+        };
+        let nothing = if self.tool.mails_a_client() {
+            "Nothing has been sent."
+        } else {
+            "Nothing has been done."
+        };
         let advice = match (&self.state, &self.action) {
-            _ if let Some(id) = self.revision() => format!("It was revised. Follow approval {id} instead."),
+            _ if let Some(id) = self.revision() => {
+                format!("It was revised. Follow approval {id} instead.")
+            }
             (State::Pending, Action::Call { .. }) => {
                 format!(
                     "{nothing} A member must allow this call at {review_url} and then you can make it again, unchanged."
                 )
             }
             (State::Pending, _) => {
-                format!("{nothing} A member must approve it first. Give them this address: {review_url}")
+                format!(
+                    "{nothing} A member must approve it first. Give them this address: {review_url}"
+                )
             }
             (State::Held { until }, _) => {
                 format!(
                     "{nothing} It is within your standing permission, and goes at {until:.0} unless a member cancels it at {review_url}"
                 )
             }
-            (State::Approved(_), Action::Checkpoint { .. }) => {
-                own(&settings.checkpoint_approved, "Approved. Do what you described, and no more.")
-            }
-            (State::Rejected(_), Action::Checkpoint { .. }) => {
-                own(&settings.checkpoint_rejected, "Rejected. Do not do it, and do not ask again.")
-            }
+            (State::Approved(_), Action::Checkpoint { .. }) => own(
+                &settings.checkpoint_approved,
+                "Approved. Do what you described, and no more.",
+            ),
+            (State::Rejected(_), Action::Checkpoint { .. }) => own(
+                &settings.checkpoint_rejected,
+                "Rejected. Do not do it, and do not ask again.",
+            ),
             (State::Approved(_), Action::Call { .. }) => {
-                "Approved. Make the same call again within the hour. The yes covers it once.".to_owned()
+                "Approved. Make the same call again within the hour. The yes covers it once."
+                    .to_owned()
             }
             (State::Approved(_), _) => match self.share() {
                 Some(share) => format!("Approved for only {share}. {}", self.delivery()),
                 None => format!("Approved. {}", self.delivery()),
             },
             (State::Released { .. }, _) => format!("Its hold ended. {}", self.delivery()),
-            (State::Rejected(_), Action::Call { .. }) => format!("Rejected. {nothing} Do not ask again."),
+            (State::Rejected(_), Action::Call { .. }) => {
+                format!("Rejected. {nothing} Do not ask again.")
+            }
             (State::Rejected(_), _) => format!(
                 "Rejected. {nothing} Do not propose it again unchanged. If the member wants it changed, propose \
                  the new version with `replaces`."
@@ -48,7 +62,8 @@ impl Approval {
                  in time, so I have not gone ahead. You can reopen it at {review_url} or ask me to propose it again.\""
             ),
             (State::Superseded(Succession::Corrected(_)), _) => {
-                "A member corrected it and sent their own version. Do not propose it again.".to_owned()
+                "A member corrected it and sent their own version. Do not propose it again."
+                    .to_owned()
             }
             (State::Superseded(Succession::Withdrawn | Succession::Revised(_)), _) => {
                 format!("It was withdrawn. {nothing}")
@@ -72,7 +87,9 @@ impl Approval {
                 if self.status().is_open() && !passed_over.is_empty() =>
             {
                 let count = text::count(passed_over.len(), "request");
-                format!("It leaves out {count} that cannot be reminded: `outcomes` says why. {advice}")
+                format!(
+                    "It leaves out {count} that cannot be reminded: `outcomes` says why. {advice}"
+                )
             }
             _ => advice,
         };

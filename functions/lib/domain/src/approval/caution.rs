@@ -31,15 +31,24 @@ pub enum Caution {
 }
 
 impl Caution {
-    pub fn near_match<'a>(new: &Recipient, known: impl IntoIterator<Item = &'a Recipient>) -> Option<Self> {
-        let distance =
-            |other: &Recipient| strsim::damerau_levenshtein(new.email.as_str(), other.email.as_str());
+    pub fn near_match<'a>(
+        new: &Recipient,
+        known: impl IntoIterator<Item = &'a Recipient>,
+    ) -> Option<Self> {
+        let distance = |other: &Recipient| {
+            strsim::damerau_levenshtein(new.email.as_str(), other.email.as_str())
+        };
         let is_near = |other: &&Recipient| {
             let has_same_name =
                 new.name.is_some() && new.distinguishing_name() == other.distinguishing_name();
             other.email != new.email && (has_same_name || distance(other) <= MAX_TYPOS)
         };
-        known.into_iter().filter(is_near).min_by_key(|other| distance(other)).cloned().map(Self::NearMatch)
+        known
+            .into_iter()
+            .filter(is_near)
+            .min_by_key(|other| distance(other))
+            .cloned()
+            .map(Self::NearMatch)
     }
 
     /// An open request is similar if it already asks for any of the same documents.
@@ -49,10 +58,14 @@ impl Caution {
             let b = search::words(b);
             a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word))
         };
-        let is_asked =
-            |title: &str| other.documents.iter().any(|document| overlap(title, &document.wanted.title));
-        let is_similar =
-            other.status() == Status::Open && spec.documents.iter().any(|wanted| is_asked(&wanted.title));
+        let is_asked = |title: &str| {
+            other
+                .documents
+                .iter()
+                .any(|document| overlap(title, &document.wanted.title))
+        };
+        let is_similar = other.status() == Status::Open
+            && spec.documents.iter().any(|wanted| is_asked(&wanted.title));
         is_similar.then_some(Self::SimilarOpen(other.id))
     }
 
@@ -61,7 +74,10 @@ impl Caution {
             Self::NewAddress(address) => format!("Your firm has never written to {address}."),
             Self::NearMatch(known) => match &known.name {
                 Some(name) => format!("Check the address. You know {name} at {}.", known.email),
-                None => format!("Check the address. It is very like that of your client {}.", known.email),
+                None => format!(
+                    "Check the address. It is very like that of your client {}.",
+                    known.email
+                ),
             },
             Self::SimilarOpen(_) => "This client already has a similar request open.".to_owned(),
             Self::Undeliverable(address) => {

@@ -15,11 +15,16 @@ impl Approval {
     }
 
     pub fn erase_client(&mut self, erased: &Erased) {
-        self.cautions
-            .retain(|(_, caution)| !matches!(caution, Caution::NearMatch(known) if erased.is(known)));
+        self.cautions.retain(
+            |(_, caution)| !matches!(caution, Caution::NearMatch(known) if erased.is(known)),
+        );
         if let Action::SendBatch(batch) = &self.action {
-            let own: Vec<_> =
-                batch.rows.iter().filter(|row| erased.is(&row.recipient)).map(|row| row.request).collect();
+            let own: Vec<_> = batch
+                .rows
+                .iter()
+                .filter(|row| erased.is(&row.recipient))
+                .map(|row| row.request)
+                .collect();
             own.into_iter().for_each(|row| self.erase_request(row));
         }
         if self.action.recipients().into_iter().any(|to| erased.is(to)) {
@@ -32,7 +37,11 @@ impl Approval {
     }
 
     fn reduce_to(&mut self, action: Action) {
-        let kept: Vec<_> = action.new_requests().into_iter().map(|(id, _)| id).collect();
+        let kept: Vec<_> = action
+            .new_requests()
+            .into_iter()
+            .map(|(id, _)| id)
+            .collect();
         self.cautions.retain(|(about, _)| kept.contains(about));
         (self.action, self.claim, self.changes) = (action, Claim::default(), Vec::new());
         match &mut self.state {

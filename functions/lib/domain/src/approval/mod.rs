@@ -191,7 +191,11 @@ impl Approval {
 
     /// The requests whose mail it covers, or would.
     pub fn ticked(&self) -> Vec<RequestId> {
-        self.action.mailed().into_iter().filter(|request| !self.left_out().contains(request)).collect()
+        self.action
+            .mailed()
+            .into_iter()
+            .filter(|request| !self.left_out().contains(request))
+            .collect()
     }
 
     /// Such as "25 of its 30 clients", if the member unticked any.
@@ -203,7 +207,11 @@ impl Approval {
 
     /// Of what was approved, once something has been.
     pub fn summary(&self) -> String {
-        self.action.without(self.left_out()).as_ref().unwrap_or(&self.action).summary()
+        self.action
+            .without(self.left_out())
+            .as_ref()
+            .unwrap_or(&self.action)
+            .summary()
     }
 
     pub fn revision(&self) -> Option<ApprovalId> {
@@ -216,7 +224,10 @@ impl Approval {
     /// The no that a revision of it would answer.
     pub fn rejection(&self) -> Option<Rejection> {
         match &self.state {
-            State::Rejected(_) => Some(Rejection { approval: self.id, note: None }),
+            State::Rejected(_) => Some(Rejection {
+                approval: self.id,
+                note: None,
+            }),
             _ => self.revises_rejection.clone(),
         }
     }
@@ -231,11 +242,18 @@ impl Approval {
     }
 
     pub fn tier(&self) -> Tier {
-        if self.concerns.is_empty() { Tier::Held } else { Tier::Ask(self.concerns.clone()) }
+        if self.concerns.is_empty() {
+            Tier::Held
+        } else {
+            Tier::Ask(self.concerns.clone())
+        }
     }
 
     pub fn cautions_about(&self, request: RequestId) -> impl Iterator<Item = &Caution> {
-        self.cautions.iter().filter(move |(about, _)| *about == request).map(|(_, caution)| caution)
+        self.cautions
+            .iter()
+            .filter(move |(about, _)| *about == request)
+            .map(|(_, caution)| caution)
     }
 
     /// Applied to each approval as it is read, so that expiry never waits for a job.
@@ -266,7 +284,9 @@ impl Approval {
     pub fn revise(&mut self, next: ApprovalId) -> Result<(), Violation> {
         let revised = State::Superseded(Succession::Revised(next));
         match self.state {
-            State::Rejected(_) if self.revised_as.is_some() => return Err(Violation::ApprovalSuperseded),
+            State::Rejected(_) if self.revised_as.is_some() => {
+                return Err(Violation::ApprovalSuperseded);
+            }
             State::Rejected(_) => self.revised_as = Some(next),
             State::Expired | State::Superseded(Succession::Overtaken | Succession::TooLate) => {
                 self.state = revised
@@ -281,13 +301,20 @@ impl Approval {
         if self.status() == ApprovalStatus::Held {
             self.promote(vec![Concern::BeingCorrected], expires_at);
         }
-        if self.state == State::Superseded(Succession::TooLate) { Ok(()) } else { self.ensure_open() }
+        if self.state == State::Superseded(Succession::TooLate) {
+            Ok(())
+        } else {
+            self.ensure_open()
+        }
     }
 
     /// A member has sent their own version, for which even an expired proposal makes way.
     pub fn give_way_to(&mut self, request: RequestId) -> Result<(), Violation> {
         if self.status().is_open()
-            || matches!(self.state, State::Expired | State::Superseded(Succession::TooLate))
+            || matches!(
+                self.state,
+                State::Expired | State::Superseded(Succession::TooLate)
+            )
         {
             self.state = State::Superseded(Succession::Corrected(request));
         } else if self.holds_its_source() {
@@ -300,7 +327,9 @@ impl Approval {
         match self.status() {
             ApprovalStatus::Pending | ApprovalStatus::Held => Ok(()),
             ApprovalStatus::Expired => Err(Violation::ApprovalExpired),
-            _ if self.state == State::Superseded(Succession::TooLate) => Err(Violation::DeadlinePassed),
+            _ if self.state == State::Superseded(Succession::TooLate) => {
+                Err(Violation::DeadlinePassed)
+            }
             ApprovalStatus::Superseded => Err(Violation::ApprovalSuperseded),
             ApprovalStatus::Approved | ApprovalStatus::Rejected => Err(Violation::AlreadyDecided),
         }
@@ -325,7 +354,8 @@ impl Approval {
 
     /// Whether a digest that goes now has something to say about it.
     pub fn is_news(&self, hours: &WorkingHours, now: Timestamp) -> bool {
-        self.state == State::Pending && (!self.announced || (!self.warned && self.is_expiring(hours, now)))
+        self.state == State::Pending
+            && (!self.announced || (!self.warned && self.is_expiring(hours, now)))
     }
 
     /// It would expire before the next digest could leave time to act.
@@ -342,14 +372,24 @@ impl Approval {
     }
 
     pub fn stub(&self) -> Stub {
-        let cautions = self.cautions.iter().map(|(_, caution)| caution.risk()).max().unwrap_or_default();
+        let cautions = self
+            .cautions
+            .iter()
+            .map(|(_, caution)| caution.risk())
+            .max()
+            .unwrap_or_default();
         Stub {
             id: self.id,
             key: self.key,
             member: self.member,
             tool: self.tool,
             status: self.status(),
-            risk: self.concerns.iter().map(|concern| concern.risk()).sum::<u32>() + cautions,
+            risk: self
+                .concerns
+                .iter()
+                .map(|concern| concern.risk())
+                .sum::<u32>()
+                + cautions,
             concerns: self.concerns.clone(),
             was_held: self.held_as.is_some(),
             mails: self.ticked().len(),
@@ -362,18 +402,40 @@ impl Approval {
     pub fn event(&self, before: Option<&State>) -> Event {
         let approval_id = self.id;
         let digest = self.digest.clone();
-        let attachments =
-            self.action.attachments().iter().map(|file| (file.id, file.content.sha256.clone())).collect();
+        let attachments = self
+            .action
+            .attachments()
+            .iter()
+            .map(|file| (file.id, file.content.sha256.clone()))
+            .collect();
         match (&self.state, before) {
-            (State::Pending, None) => Event::Proposed { approval_id, digest, tool: self.tool },
+            (State::Pending, None) => Event::Proposed {
+                approval_id,
+                digest,
+                tool: self.tool,
+            },
             (State::Pending, Some(State::Held { .. })) => Event::Promoted { approval_id },
             (State::Pending, Some(_)) => Event::ApprovalReopened { approval_id },
-            (State::Held { .. }, _) => Event::Held { approval_id, digest, tool: self.tool },
-            (State::Approved(_), _) => Event::Approved { approval_id, digest, attachments },
-            (State::Released { .. }, _) => Event::Released { approval_id, digest },
+            (State::Held { .. }, _) => Event::Held {
+                approval_id,
+                digest,
+                tool: self.tool,
+            },
+            (State::Approved(_), _) => Event::Approved {
+                approval_id,
+                digest,
+                attachments,
+            },
+            (State::Released { .. }, _) => Event::Released {
+                approval_id,
+                digest,
+            },
             (State::Rejected(_), _) => Event::Rejected { approval_id },
             (State::Expired, _) => Event::ApprovalExpired { approval_id },
-            (State::Superseded(by), _) => Event::Superseded { approval_id, by: *by },
+            (State::Superseded(by), _) => Event::Superseded {
+                approval_id,
+                by: *by,
+            },
         }
     }
 }

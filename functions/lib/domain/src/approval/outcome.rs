@@ -50,7 +50,9 @@ impl MailOutcome {
         match self {
             Self::LeftOut => "left_out",
             Self::NotReminded(_) | Self::Mail(MailState::Dropped) => "not_sent",
-            Self::AwaitsItsTurn | Self::Mail(MailState::Queued { .. } | MailState::Sending) => "waiting",
+            Self::AwaitsItsTurn | Self::Mail(MailState::Queued { .. } | MailState::Sending) => {
+                "waiting"
+            }
             Self::Mail(state) => state.name(),
             Self::NoRequest => "gone",
             Self::Simulated => "simulated",
@@ -74,9 +76,10 @@ impl MailOutcome {
         match self {
             Self::LeftOut => "The member left it out, so it was not sent.",
             Self::NotReminded(obstacle) => obstacle.in_words(),
-            Self::Mail(MailState::Queued { hold: Some(Hold::WorkingHours), .. }) => {
-                "It has not gone yet: it waits for working hours."
-            }
+            Self::Mail(MailState::Queued {
+                hold: Some(Hold::WorkingHours),
+                ..
+            }) => "It has not gone yet: it waits for working hours.",
             Self::Mail(MailState::Queued { hold: Some(_), .. }) => {
                 "It has not gone yet: the firm's mail is held up, and Sheaf will try again."
             }
@@ -87,15 +90,21 @@ impl MailOutcome {
             Self::Mail(MailState::Kept { .. }) => {
                 "It was not delivered, since no mail server is set. A member must pass it on."
             }
-            Self::Mail(MailState::Unknown) => "It may or may not have gone. A member must look into it.",
+            Self::Mail(MailState::Unknown) => {
+                "It may or may not have gone. A member must look into it."
+            }
             Self::Mail(MailState::Failed { .. }) => {
                 "It failed, and the client does not have it. A member can send it again."
             }
             Self::Mail(MailState::Undeliverable(_)) => {
                 "Mail to that address bounced or was marked as spam, and has stopped. A member can correct it."
             }
-            Self::Mail(MailState::Dropped) => "The request changed before it could go, so it was not sent.",
-            Self::NoRequest => "It has no request: its batch was stopped first, or it has been erased.",
+            Self::Mail(MailState::Dropped) => {
+                "The request changed before it could go, so it was not sent."
+            }
+            Self::NoRequest => {
+                "It has no request: its batch was stopped first, or it has been erased."
+            }
             Self::Simulated => "This is a simulation, so nothing was sent.",
         }
     }
@@ -108,7 +117,9 @@ impl Approval {
             Action::SendReminders { passed_over, .. } => passed_over.as_slice(),
             _ => &[],
         };
-        let passed_over = passed_over.iter().map(|&(request, why)| (request, MailOutcome::NotReminded(why)));
+        let passed_over = passed_over
+            .iter()
+            .map(|&(request, why)| (request, MailOutcome::NotReminded(why)));
         passed_over.chain(self.outcomes.iter().cloned()).collect()
     }
 
@@ -122,7 +133,9 @@ impl Approval {
             }
         }
         counts.sort_by_key(|&(name, _)| (name != "sent", name));
-        let parts = counts.iter().map(|(name, count)| format!("{count} {}", name.replace('_', " ")));
+        let parts = counts
+            .iter()
+            .map(|(name, count)| format!("{count} {}", name.replace('_', " ")));
         parts.collect::<Vec<_>>().join(", ")
     }
 }

@@ -9,8 +9,9 @@ pub fn next_digest(hours: &WorkingHours, now: Timestamp) -> Timestamp {
     let afternoon = SignedDuration::from_hours(i64::from(hours.closes() - hours.opens()) * 3 / 4);
     let today = hours.working_day_from(hours.date_at(now));
     let tomorrow = hours.working_day_from(today.saturating_add(1.day()));
-    let later_today =
-        [hours.opening_on(today), hours.opening_on(today) + afternoon].into_iter().find(|&at| at > now);
+    let later_today = [hours.opening_on(today), hours.opening_on(today) + afternoon]
+        .into_iter()
+        .find(|&at| at > now);
     later_today.unwrap_or_else(|| hours.opening_on(tomorrow))
 }
 

@@ -11,7 +11,9 @@ pub fn addresses_in(cell: &str) -> Vec<(Address, String)> {
         _ if let Some(only) = read(cell) => vec![only],
         _ => {
             // Google joins a contact's addresses with three colons.
-            let parts = cell.split(":::").flat_map(|part| part.split([';', ',', '/', '|', '\n']));
+            let parts = cell
+                .split(":::")
+                .flat_map(|part| part.split([';', ',', '/', '|', '\n']));
             let in_part = |part: &str| match read(part) {
                 Some(only) => vec![only],
                 None => part.split_whitespace().filter_map(read).collect(),

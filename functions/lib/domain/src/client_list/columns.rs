@@ -8,8 +8,10 @@ use crate::{invalid::Reason, search};
 // Headings, best first, without case, accents, spaces or punctuation.
 const FULL_NAME: &str = "fullname clientname customername contactname displayname anzeigename nomcomplet \
     nomaafficher nombrecompleto nombreparamostrar";
-const SOME_NAME: &str = "name client customer contact taxpayer kunde mandant cliente nom nombre naam nome";
-const FIRST_NAME: &str = "firstname givenname forename forenames first prenom vorname nombre voornaam nome";
+const SOME_NAME: &str =
+    "name client customer contact taxpayer kunde mandant cliente nom nombre naam nome";
+const FIRST_NAME: &str =
+    "firstname givenname forename forenames first prenom vorname nombre voornaam nome";
 const LAST_NAME: &str = "lastname surname familyname last nomdefamille nachname familienname apellidos apellido \
     achternaam cognome";
 /// What is a surname beside a first name, and a first name beside a surname.
@@ -91,10 +93,17 @@ pub struct Column {
 pub fn find(rows: &[TableRow]) -> Option<(Vec<Column>, &[TableRow])> {
     let (headings, body) = split_headings(rows)?;
     let cells_of = |column: usize| body.iter().filter_map(move |(_, cells)| cells.get(column));
-    let width = body.iter().map(|(_, cells)| cells.len()).max()?.max(headings.len());
+    let width = body
+        .iter()
+        .map(|(_, cells)| cells.len())
+        .max()?
+        .max(headings.len());
     let column = |column: usize| Column {
         heading: headings.get(column).cloned().unwrap_or_default(),
-        example: cells_of(column).find(|cell| !cell.is_empty()).cloned().unwrap_or_default(),
+        example: cells_of(column)
+            .find(|cell| !cell.is_empty())
+            .cloned()
+            .unwrap_or_default(),
         role: ColumnRole::Unused,
     };
     let mut columns: Vec<_> = (0..width).map(column).collect();
@@ -103,7 +112,12 @@ pub fn find(rows: &[TableRow]) -> Option<(Vec<Column>, &[TableRow])> {
     }
 
     let addresses_by_column: Vec<_> = (0..width)
-        .map(|column| cells_of(column).flat_map(|cell| addresses_in(cell)).collect::<HashSet<_>>().len())
+        .map(|column| {
+            cells_of(column)
+                .flat_map(|cell| addresses_in(cell))
+                .collect::<HashSet<_>>()
+                .len()
+        })
         .collect();
     let with_addresses = (0..width).filter(|&column| addresses_by_column[column] > 0);
     let mut own: Vec<_> = with_addresses
@@ -111,7 +125,9 @@ pub fn find(rows: &[TableRow]) -> Option<(Vec<Column>, &[TableRow])> {
         .filter_map(|column| Some((choice(&columns[column].heading)?, column)))
         .collect();
     own.sort();
-    let fullest = with_addresses.rev().max_by_key(|&column| addresses_by_column[column]);
+    let fullest = with_addresses
+        .rev()
+        .max_by_key(|&column| addresses_by_column[column]);
     for &(_, column) in &own {
         columns[column].role = ColumnRole::OtherEmail;
     }
@@ -131,17 +147,26 @@ pub fn find(rows: &[TableRow]) -> Option<(Vec<Column>, &[TableRow])> {
 
 /// Passes over titles to the row with the most known headings, or else to the one just above the addresses.
 fn split_headings(rows: &[TableRow]) -> Option<(&[String], &[TableRow])> {
-    let address_column = |(_, cells): &TableRow| cells.iter().position(|cell| !addresses_in(cell).is_empty());
+    let address_column =
+        |(_, cells): &TableRow| cells.iter().position(|cell| !addresses_in(cell).is_empty());
     let last = rows.iter().rposition(|row| address_column(row).is_some())?;
     let known = |(_, cells): &TableRow| {
         by_heading(cells).len() + cells.iter().filter_map(|cell| choice(cell)).count()
     };
     let candidates = (0..last.min(TITLE_ROWS)).filter(|&at| address_column(&rows[at]).is_none());
-    let best = candidates.rev().max_by_key(|&at| known(&rows[at])).filter(|&at| known(&rows[at]) > 0);
+    let best = candidates
+        .rev()
+        .max_by_key(|&at| known(&rows[at]))
+        .filter(|&at| known(&rows[at]) > 0);
 
-    let (first, column) = rows.iter().enumerate().find_map(|(at, row)| Some((at, address_column(row)?)))?;
+    let (first, column) = rows
+        .iter()
+        .enumerate()
+        .find_map(|(at, row)| Some((at, address_column(row)?)))?;
     let is_heading = |cell: &String| !cell.is_empty() && !cell.contains('@');
-    let above = (0..first).rev().find(|&at| rows[at].1.get(column).is_some_and(is_heading));
+    let above = (0..first)
+        .rev()
+        .find(|&at| rows[at].1.get(column).is_some_and(is_heading));
     Some(match best.or(above) {
         Some(at) => (&rows[at].1, &rows[at + 1..]),
         None => (&[], &rows[first..]),
@@ -151,20 +176,37 @@ fn split_headings(rows: &[TableRow]) -> Option<(&[String], &[TableRow])> {
 /// 1 for a heading over the client's own address, 2 for one over a spare.
 fn choice(heading: &str) -> Option<u8> {
     let is_in = |list: &str, word: &String| list.split_whitespace().any(|known| known == word);
-    let spaced = heading.replace(|c: char| c.is_ascii_digit() && c != '1', " 2 ").replace('1', " 1 ");
+    let spaced = heading
+        .replace(|c: char| c.is_ascii_digit() && c != '1', " 2 ")
+        .replace('1', " 1 ");
     let words = search::words(&spaced);
-    let is_known = |word| [MAIL, FIRST_CHOICE, SECOND_CHOICE].iter().any(|list| is_in(list, word));
+    let is_known = |word| {
+        [MAIL, FIRST_CHOICE, SECOND_CHOICE]
+            .iter()
+            .any(|list| is_in(list, word))
+    };
     let is_own = words.iter().any(|word| is_in(MAIL, word)) && words.iter().all(is_known);
-    is_own.then(|| if words.iter().any(|word| is_in(SECOND_CHOICE, word)) { 2 } else { 1 })
+    is_own.then(|| {
+        if words.iter().any(|word| is_in(SECOND_CHOICE, word)) {
+            2
+        } else {
+            1
+        }
+    })
 }
 
 fn by_heading(cells: &[String]) -> Vec<(usize, ColumnRole)> {
-    let headings: Vec<_> = cells.iter().map(|cell| search::words(cell).concat()).collect();
+    let headings: Vec<_> = cells
+        .iter()
+        .map(|cell| search::words(cell).concat())
+        .collect();
     let find = |names: &str| {
         names.split_whitespace().find_map(|name| {
             let mut prefixes = [""].into_iter().chain(WHOSE.split_whitespace());
             prefixes.find_map(|whose| {
-                headings.iter().position(|heading| heading.strip_prefix(whose) == Some(name))
+                headings
+                    .iter()
+                    .position(|heading| heading.strip_prefix(whose) == Some(name))
             })
         })
     };
@@ -179,7 +221,14 @@ fn by_heading(cells: &[String]) -> Vec<(usize, ColumnRole)> {
         (first, ColumnRole::FirstName),
         (last, ColumnRole::LastName),
         (full, ColumnRole::Name),
-        (find(SOME_NAME), if has_whole_name { ColumnRole::Company } else { ColumnRole::Name }),
+        (
+            find(SOME_NAME),
+            if has_whole_name {
+                ColumnRole::Company
+            } else {
+                ColumnRole::Name
+            },
+        ),
         (find(COMPANY), ColumnRole::Company),
         (find(REFERENCE), ColumnRole::Reference),
         (find(LANGUAGE), ColumnRole::Language),

@@ -35,19 +35,29 @@ impl ImportEffect {
 /// For each row, in order. No client is given to two rows.
 pub fn effects(rows: &[&ClientDetails], known: &[Client]) -> Vec<ImportEffect> {
     let index = Index::of(known);
-    let rows: Vec<_> =
-        rows.iter().map(|row| (*row, Marks::of(&row.recipient, row.reference.as_deref()))).collect();
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| (*row, Marks::of(&row.recipient, row.reference.as_deref())))
+        .collect();
     let mut effects = vec![ImportEffect::New; rows.len()];
     let mut taken = HashSet::<ClientId>::new();
     // Surest first, so that a weak likeness never takes the client that another row plainly is.
-    for likeness in
-        [Likeness::AddressAndName, Likeness::ReferenceAndOneMore, Likeness::OnlyOneThere, Likeness::One]
-    {
-        for ((row, marks), effect) in
-            rows.iter().zip(&mut effects).filter(|(_, effect)| **effect == ImportEffect::New)
+    for likeness in [
+        Likeness::AddressAndName,
+        Likeness::ReferenceAndOneMore,
+        Likeness::OnlyOneThere,
+        Likeness::One,
+    ] {
+        for ((row, marks), effect) in rows
+            .iter()
+            .zip(&mut effects)
+            .filter(|(_, effect)| **effect == ImportEffect::New)
         {
-            let mut candidates = index.sharing_any(marks).filter(|(client, _)| !taken.contains(&client.id));
-            let Some((client, _)) = candidates.find(|(_, theirs)| likeness.holds(marks, theirs, &index))
+            let mut candidates = index
+                .sharing_any(marks)
+                .filter(|(client, _)| !taken.contains(&client.id));
+            let Some((client, _)) =
+                candidates.find(|(_, theirs)| likeness.holds(marks, theirs, &index))
             else {
                 continue;
             };
@@ -123,12 +133,24 @@ impl<'a> Index<'a> {
         let mut index = Self::default();
         for (position, client) in clients.iter().enumerate() {
             let marks = Marks::of(&client.recipient, client.reference.as_deref());
-            index.by_address.entry(marks.address.clone()).or_default().push(position);
+            index
+                .by_address
+                .entry(marks.address.clone())
+                .or_default()
+                .push(position);
             if let Some(name) = &marks.name {
-                index.by_name.entry(name.clone()).or_default().push(position);
+                index
+                    .by_name
+                    .entry(name.clone())
+                    .or_default()
+                    .push(position);
             }
             if let Some(reference) = &marks.reference {
-                index.by_reference.entry(reference.clone()).or_default().push(position);
+                index
+                    .by_reference
+                    .entry(reference.clone())
+                    .or_default()
+                    .push(position);
             }
             index.clients.push((client, marks));
         }
@@ -139,8 +161,15 @@ impl<'a> Index<'a> {
         let positions = [
             self.by_address.get(&marks.address),
             marks.name.as_ref().and_then(|name| self.by_name.get(name)),
-            marks.reference.as_ref().and_then(|reference| self.by_reference.get(reference)),
+            marks
+                .reference
+                .as_ref()
+                .and_then(|reference| self.by_reference.get(reference)),
         ];
-        positions.into_iter().flatten().flatten().map(|&position| &self.clients[position])
+        positions
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|&position| &self.clients[position])
     }
 }

@@ -47,7 +47,10 @@ impl Request {
         if self.completed_at.is_some() {
             return Err(Violation::Complete);
         }
-        let owed = self.documents.iter().filter(|document| self.is_owed(document));
+        let owed = self
+            .documents
+            .iter()
+            .filter(|document| self.is_owed(document));
         let owed = owed.map(|document| document.id).collect();
         Ok(FollowUp {
             text,
@@ -70,25 +73,43 @@ impl Request {
         digest: String,
         now: Timestamp,
     ) {
-        self.queue(Purpose::FollowUp { message, approval, digest }, now);
+        self.queue(
+            Purpose::FollowUp {
+                message,
+                approval,
+                digest,
+            },
+            now,
+        );
     }
 
     /// `open` are all of the client's open requests, since a stop or a reminder on any of them counts.
     pub fn obstacle_to_reminder(&self, open: &[Self], now: Timestamp) -> Option<Obstacle> {
         let others = || open.iter().filter(|other| other.id != self.id);
         let its_day = self.hours.date_at(self.hours.next_open(now));
-        let is_due =
-            |other: &Self| other.next_reminder(now).is_some_and(|at| self.hours.date_at(at) <= its_day);
+        let is_due = |other: &Self| {
+            other
+                .next_reminder(now)
+                .is_some_and(|at| self.hours.date_at(at) <= its_day)
+        };
         let obstacles = [
             (Obstacle::Ended, self.status() != Status::Open),
             (Obstacle::Undeliverable, self.ensure_can_write().is_err()),
             (Obstacle::NotAsked, !self.has_been_asked()),
-            (Obstacle::Stopped, self.wants_quiet() || others().any(Self::wants_quiet)),
+            (
+                Obstacle::Stopped,
+                self.wants_quiet() || others().any(Self::wants_quiet),
+            ),
             (Obstacle::NothingOwed, self.owed().next().is_none()),
             (Obstacle::OneADay, self.is_reminded_today(now)),
-            (Obstacle::OneADay, others().any(|other| other.is_reminded_today(now) || is_due(other))),
+            (
+                Obstacle::OneADay,
+                others().any(|other| other.is_reminded_today(now) || is_due(other)),
+            ),
         ];
-        obstacles.into_iter().find_map(|(obstacle, applies)| applies.then_some(obstacle))
+        obstacles
+            .into_iter()
+            .find_map(|(obstacle, applies)| applies.then_some(obstacle))
     }
 
     /// For when [`Request::obstacle_to_reminder`] finds none.
@@ -107,23 +128,38 @@ impl Request {
 
     fn is_reminded_today(&self, now: Timestamp) -> bool {
         let is_today = |at| self.hours.date_at(at) >= self.hours.date_at(now);
-        let mut reminders = self.mails.iter().filter(|mail| matches!(mail.purpose, Purpose::Reminder { .. }));
-        reminders.any(|mail| mail.is_on_its_way() || is_today(mail.sent_at().unwrap_or(mail.queued_at)))
+        let mut reminders = self
+            .mails
+            .iter()
+            .filter(|mail| matches!(mail.purpose, Purpose::Reminder { .. }));
+        reminders
+            .any(|mail| mail.is_on_its_way() || is_today(mail.sent_at().unwrap_or(mail.queued_at)))
     }
 
     /// The client's mail that an approval caused or, if that did not go and was sent anew, the latest try.
     pub fn mail_caused_by(&self, approval: ApprovalId) -> Option<&Mail> {
-        let first = self.mails.iter().find(|mail| self.approval_of(mail) == Some(approval))?;
-        let later = self.mails.iter().filter(|mail| mail.no > first.no && mail.purpose == first.purpose);
+        let first = self
+            .mails
+            .iter()
+            .find(|mail| self.approval_of(mail) == Some(approval))?;
+        let later = self
+            .mails
+            .iter()
+            .filter(|mail| mail.no > first.no && mail.purpose == first.purpose);
         Some(later.fold(first, |last, next| {
             let is_replaced = last.dismissed || last.purpose == Purpose::Invitation;
-            if last.sent_at().is_none() && is_replaced { next } else { last }
+            if last.sent_at().is_none() && is_replaced {
+                next
+            } else {
+                last
+            }
         }))
     }
 
     /// The approval that a mail goes under, if an agent caused it.
     pub fn approval_of(&self, mail: &Mail) -> Option<ApprovalId> {
-        mail.prompted_by.or_else(|| self.approval_for(&mail.purpose))
+        mail.prompted_by
+            .or_else(|| self.approval_for(&mail.purpose))
     }
 
     /// The approval that froze what a mail of this kind says.
@@ -131,22 +167,34 @@ impl Request {
         match purpose {
             Purpose::FollowUp { approval, .. } => Some(*approval),
             Purpose::Invitation | Purpose::Copy { .. } | Purpose::Reminder { scheduled: true } => {
-                self.approval_ref.as_ref().map(|approval_ref| approval_ref.approval)
+                self.approval_ref
+                    .as_ref()
+                    .map(|approval_ref| approval_ref.approval)
             }
             _ => None,
         }
     }
 
     /// Restarts the cadence if a refusal has come since it last did, and says whether it has. It lifts no stop.
-    pub fn request_replacement(&mut self, remark: Option<String>, now: Timestamp) -> Result<bool, Violation> {
+    pub fn request_replacement(
+        &mut self,
+        remark: Option<String>,
+        now: Timestamp,
+    ) -> Result<bool, Violation> {
         let refused_at = self.files.iter().filter_map(|file| match file.review {
             Review::Refused { at, .. } => Some(at),
             _ => None,
         });
         let latest = refused_at.max().ok_or(Violation::NothingRefused)?;
-        let is_unused = self.reminders.restarted_at.is_none_or(|restarted| restarted < latest);
+        let is_unused = self
+            .reminders
+            .restarted_at
+            .is_none_or(|restarted| restarted < latest);
         let restarts = is_unused && !self.is_notice_coming() && self.chasing().is_ok();
-        self.note(Event::ReplacementRequested { restarted: restarts, remark });
+        self.note(Event::ReplacementRequested {
+            restarted: restarts,
+            remark,
+        });
         if restarts {
             self.restart_reminders(now);
         }

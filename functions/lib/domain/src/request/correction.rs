@@ -37,15 +37,19 @@ impl Request {
     ///
     /// Nobody can tell which of two refusals or notes one new file is for, so both stand until each has a file.
     pub fn corrections(&self, document: &Document) -> Vec<Correction<'_>> {
-        let set_aside = document.satisfied_at.max(document.excuse.as_ref().map(|excuse| excuse.at));
+        let set_aside = document
+            .satisfied_at
+            .max(document.excuse.as_ref().map(|excuse| excuse.at));
         let mut standing = self.corrections_made(document.id);
         standing.retain(|correction| Some(correction.at) > set_aside);
         if standing.is_empty() || self.closure_of(document).is_some() {
             return Vec::new();
         }
 
-        let mut files: Vec<_> =
-            self.files_of(document.id).filter(|file| file.status() != FileStatus::Withdrawn).collect();
+        let mut files: Vec<_> = self
+            .files_of(document.id)
+            .filter(|file| file.status() != FileStatus::Withdrawn)
+            .collect();
         files.sort_by_key(|file| file.filed_at);
         let mut come = [(Need::Replacement, 0), (Need::More, 0), (Need::Nothing, 0)];
         for file in files {
@@ -69,7 +73,9 @@ impl Request {
 
     /// Whether a correction keeps the document open.
     pub fn awaits_correction(&self, document: &Document) -> bool {
-        self.corrections(document).iter().any(|correction| correction.need != Need::Nothing)
+        self.corrections(document)
+            .iter()
+            .any(|correction| correction.need != Need::Nothing)
     }
 
     /// What else members have asked for, and not had.
@@ -82,7 +88,11 @@ impl Request {
     }
 
     pub fn refusal_stands(&self, file: &File) -> bool {
-        let is_standing = |document| self.corrections(document).iter().any(|it| it.file == Some(file.id));
+        let is_standing = |document| {
+            self.corrections(document)
+                .iter()
+                .any(|it| it.file == Some(file.id))
+        };
         file.status() == FileStatus::Refused && self.document(file.document).is_ok_and(is_standing)
     }
 
@@ -91,12 +101,18 @@ impl Request {
         if self.cancelled_at.is_some() {
             return Vec::new();
         }
-        self.documents.iter().flat_map(|document| self.corrections(document)).collect()
+        self.documents
+            .iter()
+            .flat_map(|document| self.corrections(document))
+            .collect()
     }
 
     /// Answered or not, oldest first.
     pub(super) fn corrections_made(&self, id: DocumentId) -> Vec<Correction<'_>> {
-        let asked = self.document(id).ok().and_then(|document| document.asked_again.as_ref());
+        let asked = self
+            .document(id)
+            .ok()
+            .and_then(|document| document.asked_again.as_ref());
         let asked = asked.map(|asked| Correction {
             at: asked.at,
             document: id,
@@ -105,8 +121,11 @@ impl Request {
             words: asked.note.as_deref(),
             tell: Tell::InAMoment,
         });
-        let mut made: Vec<_> =
-            self.files_of(id).filter_map(|file| self.correction_of(file)).chain(asked).collect();
+        let mut made: Vec<_> = self
+            .files_of(id)
+            .filter_map(|file| self.correction_of(file))
+            .chain(asked)
+            .collect();
         made.sort_by_key(|correction| correction.at);
         made
     }
@@ -134,14 +153,17 @@ impl Request {
     fn counts_towards(&self, file: &File, need: Need) -> bool {
         match need {
             // A refused file counts only if its own refusal carries the need on.
-            Need::Replacement => file.is_in_play() || self.need_after_refusing(file) == Need::Replacement,
+            Need::Replacement => {
+                file.is_in_play() || self.need_after_refusing(file) == Need::Replacement
+            }
             Need::More => file.is_in_play(),
             Need::Nothing => true,
         }
     }
 
     fn need_after_refusing(&self, file: &File) -> Need {
-        let was_beside = |other: &File| other.is_in_play() && Some(other.filed_at) < file.judged_at();
+        let was_beside =
+            |other: &File| other.is_in_play() && Some(other.filed_at) < file.judged_at();
         if !file.terms.more_needed && self.files_of(file.document).any(was_beside) {
             Need::Nothing
         } else {
@@ -152,16 +174,28 @@ impl Request {
 
 /// One for each refusal, or for each different note on a file. The corrections are all of one need.
 fn files_wanted(corrections: &[Correction]) -> usize {
-    let replacements = corrections.iter().filter(|it| it.need == Need::Replacement).count();
-    let on_files = corrections.iter().filter(|it| it.need == Need::More && it.file.is_some());
-    replacements + on_files.filter_map(|it| it.words).collect::<BTreeSet<_>>().len()
+    let replacements = corrections
+        .iter()
+        .filter(|it| it.need == Need::Replacement)
+        .count();
+    let on_files = corrections
+        .iter()
+        .filter(|it| it.need == Need::More && it.file.is_some());
+    replacements
+        + on_files
+            .filter_map(|it| it.words)
+            .collect::<BTreeSet<_>>()
+            .len()
 }
 
 impl File {
     /// Only a file whose sender had read the words can be an answer to them.
     fn answers(&self, correction: &Correction) -> bool {
         let had_read = correction.words.is_none()
-            || self.known.as_ref().is_none_or(|known| known.contains(&correction.at));
+            || self
+                .known
+                .as_ref()
+                .is_none_or(|known| known.contains(&correction.at));
         self.filed_at > correction.at && had_read
     }
 }

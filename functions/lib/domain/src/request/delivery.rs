@@ -64,20 +64,39 @@ impl Request {
         match mail.state {
             MailState::Queued { due, .. } if due <= now => {}
             // Whoever began the last attempt died before recording its end.
-            MailState::Sending => return self.finish_attempt(no, Delivery::Unknown, now).map(|()| None),
+            MailState::Sending => {
+                return self
+                    .finish_attempt(no, Delivery::Unknown, now)
+                    .map(|()| None);
+            }
             _ => return Ok(None),
         }
         let next_open = self.hours.next_open(now);
         let letter = self.letter(&mail.purpose, now);
         match (&letter, attempt.suppressed, attempt.over_limit_until) {
             (None, ..) => self.enter(no, MailState::Dropped),
-            _ if attempt.is_altered => {
-                self.enter(no, MailState::Failed { reason: "It is not what was approved.".to_owned() })
-            }
+            _ if attempt.is_altered => self.enter(
+                no,
+                MailState::Failed {
+                    reason: "It is not what was approved.".to_owned(),
+                },
+            ),
             (_, Some(cause), _) => self.mark_undeliverable(no, cause, now)?,
-            (_, _, Some(due)) => self.enter(no, MailState::Queued { due, hold: Some(Hold::DailyLimit) }),
+            (_, _, Some(due)) => self.enter(
+                no,
+                MailState::Queued {
+                    due,
+                    hold: Some(Hold::DailyLimit),
+                },
+            ),
             _ if mail.purpose == (Purpose::Reminder { scheduled: true }) && next_open > now => {
-                self.enter(no, MailState::Queued { due: next_open, hold: Some(Hold::WorkingHours) });
+                self.enter(
+                    no,
+                    MailState::Queued {
+                        due: next_open,
+                        hold: Some(Hold::WorkingHours),
+                    },
+                );
             }
             _ => {
                 if mail.purpose.is_for_client() {
@@ -96,7 +115,13 @@ impl Request {
         if let MailState::Queued { due, hold } = self.mail(no)?.state
             && hold != Some(Hold::Provider)
         {
-            self.enter(no, MailState::Queued { due, hold: Some(Hold::Provider) });
+            self.enter(
+                no,
+                MailState::Queued {
+                    due,
+                    hold: Some(Hold::Provider),
+                },
+            );
         }
         Ok(())
     }
@@ -120,14 +145,24 @@ impl Request {
         let mail = self.mail(no)?.clone();
         let state = match (&mail.state, delivery) {
             (MailState::Sending | MailState::Unknown, Delivery::Accepted { provider_id }) => {
-                MailState::Sent { at: now, provider_id }
+                MailState::Sent {
+                    at: now,
+                    provider_id,
+                }
             }
-            (MailState::Sending | MailState::Unknown, Delivery::Kept) => MailState::Kept { at: now },
+            (MailState::Sending | MailState::Unknown, Delivery::Kept) => {
+                MailState::Kept { at: now }
+            }
             (MailState::Sending, Delivery::Unknown) => MailState::Unknown,
             // A member who has decided on it meanwhile may have sent it again.
-            (MailState::Sending | MailState::Unknown, Delivery::Paused { .. }) if !mail.dismissed => {
+            (MailState::Sending | MailState::Unknown, Delivery::Paused { .. })
+                if !mail.dismissed =>
+            {
                 self.forget_attempt(no);
-                MailState::Queued { due: now, hold: Some(Hold::Provider) }
+                MailState::Queued {
+                    due: now,
+                    hold: Some(Hold::Provider),
+                }
             }
             (MailState::Sending | MailState::Unknown, Delivery::Bounced { .. })
                 if mail.purpose.is_for_client() =>
@@ -136,7 +171,10 @@ impl Request {
             }
             (MailState::Sending, Delivery::Deferred { .. }) if mail.attempts < MAX_ATTEMPTS => {
                 let wait = (FIRST_RETRY * (1 << (mail.attempts - 1).min(10))).min(LONGEST_RETRY);
-                MailState::Queued { due: now + wait, hold: Some(Hold::Provider) }
+                MailState::Queued {
+                    due: now + wait,
+                    hold: Some(Hold::Provider),
+                }
             }
             (
                 MailState::Sending | MailState::Unknown,
@@ -167,9 +205,13 @@ impl Request {
         if matches!(mail.state, MailState::Undeliverable(_)) {
             return Ok(());
         }
-        let last_invitation = self.mails.iter().rfind(|mail| mail.purpose == Purpose::Invitation);
+        let last_invitation = self
+            .mails
+            .iter()
+            .rfind(|mail| mail.purpose == Purpose::Invitation);
         let is_present_address = last_invitation.is_none_or(|invitation| invitation.no <= no);
-        let stops_mail = mail.purpose.is_for_client() && is_present_address && self.undeliverable.is_none();
+        let stops_mail =
+            mail.purpose.is_for_client() && is_present_address && self.undeliverable.is_none();
         self.enter(no, MailState::Undeliverable(cause));
         if stops_mail {
             self.undeliverable = Some(cause);
@@ -190,7 +232,9 @@ impl Request {
                 MailState::Queued { .. } if self.letter(&mail.purpose, now).is_none() => {
                     self.enter(mail.no, MailState::Dropped)
                 }
-                MailState::Queued { .. } | MailState::Sending => self.enter(mail.no, MailState::Unknown),
+                MailState::Queued { .. } | MailState::Sending => {
+                    self.enter(mail.no, MailState::Unknown)
+                }
                 _ => {}
             }
         }

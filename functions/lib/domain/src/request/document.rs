@@ -80,7 +80,10 @@ impl DocumentStatus {
     }
 
     pub fn is_settled(self) -> bool {
-        matches!(self, Self::Accepted | Self::Waived | Self::ReceivedElsewhere)
+        matches!(
+            self,
+            Self::Accepted | Self::Waived | Self::ReceivedElsewhere
+        )
     }
 }
 
@@ -100,11 +103,17 @@ impl Document {
 
 impl Request {
     pub fn document(&self, id: DocumentId) -> Result<&Document, Violation> {
-        self.documents.iter().find(|document| document.id == id).ok_or(Violation::NoSuchPart)
+        self.documents
+            .iter()
+            .find(|document| document.id == id)
+            .ok_or(Violation::NoSuchPart)
     }
 
     pub fn status_of(&self, document: &Document) -> DocumentStatus {
-        let has = |status| self.files_of(document.id).any(|file| file.status() == status);
+        let has = |status| {
+            self.files_of(document.id)
+                .any(|file| file.status() == status)
+        };
         let awaits_correction = self.awaits_correction(document);
         match self.closure_of(document) {
             Some(Closure::Waived) => DocumentStatus::Waived,
@@ -141,7 +150,9 @@ impl Request {
     }
 
     pub fn needed(&self) -> impl Iterator<Item = &Document> {
-        self.documents.iter().filter(|document| self.is_needed(document))
+        self.documents
+            .iter()
+            .filter(|document| self.is_needed(document))
     }
 
     /// The needed documents that the client has something to send for.
@@ -150,12 +161,22 @@ impl Request {
     }
 
     /// The client says that they do not have it, which pauses its reminders.
-    pub fn excuse(&mut self, id: DocumentId, reason: String, now: Timestamp) -> Result<(), Violation> {
+    pub fn excuse(
+        &mut self,
+        id: DocumentId,
+        reason: String,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
         let document = self.document(id)?;
         if !self.is_owed(document) && self.status_of(document) != DocumentStatus::Unavailable {
             return Err(Violation::NotOwed);
         }
-        if !self.is_owed(document) && document.excuse.as_ref().is_some_and(|given| given.reason == reason) {
+        if !self.is_owed(document)
+            && document
+                .excuse
+                .as_ref()
+                .is_some_and(|given| given.reason == reason)
+        {
             return Ok(());
         }
         let at = self.next_moment(now);
@@ -166,20 +187,36 @@ impl Request {
     }
 
     /// The client is told as they are of a refusal, and the cadence starts again.
-    pub fn add_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Violation> {
+    pub fn add_document(
+        &mut self,
+        id: DocumentId,
+        wanted: Wanted,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         if self.documents.len() >= MAX_DOCUMENTS {
             return Err(Violation::TooManyDocuments);
         }
-        let asked_again =
-            wanted.required.then(|| AskedAgain { note: None, at: self.next_moment(now), told: None });
-        self.documents.push(Document { asked_again, ..Document::new(id, wanted) });
+        let asked_again = wanted.required.then(|| AskedAgain {
+            note: None,
+            at: self.next_moment(now),
+            told: None,
+        });
+        self.documents.push(Document {
+            asked_again,
+            ..Document::new(id, wanted)
+        });
         self.note(Event::DocumentAdded { document_id: id });
         Ok(())
     }
 
     /// One that becomes required is asked for as an added one is.
-    pub fn edit_document(&mut self, id: DocumentId, wanted: Wanted, now: Timestamp) -> Result<(), Violation> {
+    pub fn edit_document(
+        &mut self,
+        id: DocumentId,
+        wanted: Wanted,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
         let before = self.document(id)?;
         if before.wanted == wanted {
             return Ok(());
@@ -190,14 +227,21 @@ impl Request {
         let document = self.document_mut(id)?;
         match (document.wanted.required, wanted.required) {
             (false, true) if has_nothing => {
-                document.asked_again = Some(AskedAgain { note: None, at, told: None })
+                document.asked_again = Some(AskedAgain {
+                    note: None,
+                    at,
+                    told: None,
+                })
             }
             (true, false) => drop(document.asked_again.take_if(|asked| asked.note.is_none())),
             _ => {}
         }
         document.wanted = wanted;
         if is_reworded {
-            self.files.iter_mut().filter(|file| file.document == id).for_each(File::forget_match);
+            self.files
+                .iter_mut()
+                .filter(|file| file.document == id)
+                .for_each(File::forget_match);
         }
         self.note(Event::DocumentEdited { document_id: id });
         Ok(())
@@ -206,11 +250,22 @@ impl Request {
     /// Only a document that no file was ever sent for can go, so that none is left without its place.
     pub fn can_remove(&self, id: DocumentId) -> Result<(), Violation> {
         self.document(id)?;
-        let of_files = self.files.iter().chain(&self.removed).map(|file| file.document);
-        if of_files.chain(self.uploads.iter().map(|upload| upload.document)).any(|other| other == id) {
+        let of_files = self
+            .files
+            .iter()
+            .chain(&self.removed)
+            .map(|file| file.document);
+        if of_files
+            .chain(self.uploads.iter().map(|upload| upload.document))
+            .any(|other| other == id)
+        {
             return Err(Violation::DocumentHasFiles);
         }
-        if self.documents.len() == 1 { Err(Violation::LastDocument) } else { Ok(()) }
+        if self.documents.len() == 1 {
+            Err(Violation::LastDocument)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn remove_document(&mut self, id: DocumentId) -> Result<(), Violation> {
@@ -250,16 +305,25 @@ impl Request {
         now: Timestamp,
     ) -> Result<(), Violation> {
         for &id in ids {
-            let standing = self.corrections(self.document(id)?).into_iter().find(|it| it.file.is_none());
+            let standing = self
+                .corrections(self.document(id)?)
+                .into_iter()
+                .find(|it| it.file.is_none());
             let note = both_notes(standing.and_then(|it| it.words), note);
             let at = self.next_moment(now);
             let document = self.document_mut(id)?;
             document.closure = None;
             document.excuse = None;
-            document.asked_again = Some(AskedAgain { note, at, told: None });
+            document.asked_again = Some(AskedAgain {
+                note,
+                at,
+                told: None,
+            });
         }
         if !ids.is_empty() {
-            self.note(Event::DocumentsAskedAgain { document_ids: ids.to_vec() });
+            self.note(Event::DocumentsAskedAgain {
+                document_ids: ids.to_vec(),
+            });
         }
         Ok(())
     }
@@ -270,7 +334,9 @@ impl Request {
         let document = self.document(id)?;
         if self.closure_of(document).is_some() {
             self.document_mut(id)?.closure = None;
-        } else if self.awaits_correction(document) && self.files_of(id).any(|file| file.is_in_play()) {
+        } else if self.awaits_correction(document)
+            && self.files_of(id).any(|file| file.is_in_play())
+        {
             let at = self.next_moment(now);
             let document = self.document_mut(id)?;
             document.satisfied_at = Some(at);
@@ -283,12 +349,16 @@ impl Request {
     }
 
     fn verdict_wants_more(&self, document: &Document, since: Option<Timestamp>) -> bool {
-        self.files_of(document.id).any(|file| file.terms.more_needed && file.judged_at() > since)
+        self.files_of(document.id)
+            .any(|file| file.terms.more_needed && file.judged_at() > since)
     }
 
     pub(super) fn document_mut(&mut self, id: DocumentId) -> Result<&mut Document, Violation> {
         self.ensure_not_cancelled()?;
-        self.documents.iter_mut().find(|document| document.id == id).ok_or(Violation::NoSuchPart)
+        self.documents
+            .iter_mut()
+            .find(|document| document.id == id)
+            .ok_or(Violation::NoSuchPart)
     }
 }
 

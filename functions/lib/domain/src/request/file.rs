@@ -63,7 +63,10 @@ pub struct Inspection {
 
 impl Inspection {
     pub fn failed(reason: &str) -> Self {
-        Self { findings: Findings::not_checked(reason), ..Self::default() }
+        Self {
+            findings: Findings::not_checked(reason),
+            ..Self::default()
+        }
     }
 }
 
@@ -170,11 +173,16 @@ impl File {
 
 impl Request {
     pub fn file(&self, id: FileId) -> Result<&File, Violation> {
-        self.files.iter().find(|file| file.id == id).ok_or(Violation::NoSuchPart)
+        self.files
+            .iter()
+            .find(|file| file.id == id)
+            .ok_or(Violation::NoSuchPart)
     }
 
     pub fn files_of(&self, document: DocumentId) -> impl Iterator<Item = &File> {
-        self.files.iter().filter(move |file| file.document == document)
+        self.files
+            .iter()
+            .filter(move |file| file.document == document)
     }
 
     /// A document's files, each with the check's advice once it has run.
@@ -193,8 +201,13 @@ impl Request {
             .map(|file| {
                 (
                     file,
-                    file.findings()
-                        .and_then(|alone| if file.is_in_play() { joint.next() } else { Some(alone.clone()) }),
+                    file.findings().and_then(|alone| {
+                        if file.is_in_play() {
+                            joint.next()
+                        } else {
+                            Some(alone.clone())
+                        }
+                    }),
                 )
             })
             .collect()
@@ -202,12 +215,19 @@ impl Request {
 
     /// The documents that a file could belong to instead, in the order that the check is told them.
     pub fn documents_besides(&self, id: DocumentId) -> impl Iterator<Item = &super::Document> {
-        self.documents.iter().filter(move |document| document.id != id)
+        self.documents
+            .iter()
+            .filter(move |document| document.id != id)
     }
 
     /// Records what the check made of a file. It is advice, and changes no status.
     pub fn record_check(&mut self, id: FileId, inspection: Inspection) -> Result<(), Violation> {
-        let Inspection { findings, previews, has_thumbnail, has_table } = inspection;
+        let Inspection {
+            findings,
+            previews,
+            has_thumbnail,
+            has_table,
+        } = inspection;
         let uploaded_for = self.held_file(id)?.document;
         let fits = findings
             .fits_other
@@ -260,7 +280,9 @@ impl Request {
             _ if file.document == to => return Ok(()),
             Review::Pending => {}
             Review::Withdrawn { .. } => return Err(Violation::FileWithdrawn),
-            Review::Accepted { .. } | Review::Refused { .. } => return Err(Violation::AlreadyReviewed),
+            Review::Accepted { .. } | Review::Refused { .. } => {
+                return Err(Violation::AlreadyReviewed);
+            }
         }
         let known = self.known_to(by, to, &BTreeSet::new());
         let filed_at = self.next_moment(now);
@@ -270,12 +292,19 @@ impl Request {
         file.known = Some(known);
         file.forget_match();
         self.document_mut(to)?.excuse = None;
-        self.note(Event::FileMoved { file_id: id, document_id: to });
+        self.note(Event::FileMoved {
+            file_id: id,
+            document_id: to,
+        });
         Ok(())
     }
 
     pub(super) fn file_mut(&mut self, id: FileId) -> Result<&mut File, Violation> {
-        self.files.iter_mut().chain(&mut self.removed).find(|file| file.id == id).ok_or(Violation::NoSuchPart)
+        self.files
+            .iter_mut()
+            .chain(&mut self.removed)
+            .find(|file| file.id == id)
+            .ok_or(Violation::NoSuchPart)
     }
 }
 
@@ -284,9 +313,9 @@ impl File {
         self.fits = None;
         if let Check::Done(findings) = &mut self.check {
             findings.fits_other = None;
-            findings
-                .flags
-                .retain(|flag| !matches!(flag.code, FlagCode::WrongDocument | FlagCode::WrongPeriod));
+            findings.flags.retain(|flag| {
+                !matches!(flag.code, FlagCode::WrongDocument | FlagCode::WrongPeriod)
+            });
         }
     }
 }

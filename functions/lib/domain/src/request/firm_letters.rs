@@ -19,19 +19,25 @@ impl Request {
                     && file.status() == FileStatus::Pending
                     && is_new(file.received_at)
             });
-            let flags = files.iter().flat_map(|(_, advice)| advice).flat_map(|advice| &advice.flags);
+            let flags = files
+                .iter()
+                .flat_map(|(_, advice)| advice)
+                .flat_map(|advice| &advice.flags);
             let mut lines: Vec<_> = flags.map(|flag| flag.message.clone()).collect();
             if !files.is_empty() {
                 lines.insert(0, text::count(files.len(), "new file"));
             }
             if self.status_of(document) == DocumentStatus::Unavailable {
                 let excuse = document.excuse.iter().filter(|excuse| is_new(excuse.at));
-                lines.extend(
-                    excuse.map(|excuse| format!("They do not have this. They wrote: \"{}\"", excuse.reason)),
-                );
+                lines.extend(excuse.map(|excuse| {
+                    format!("They do not have this. They wrote: \"{}\"", excuse.reason)
+                }));
             }
             if !lines.is_empty() {
-                entries.push(Entry { title: document.wanted.title.clone(), detail: Some(lines.join("\n")) });
+                entries.push(Entry {
+                    title: document.wanted.title.clone(),
+                    detail: Some(lines.join("\n")),
+                });
             }
             total += files.len();
         }
@@ -44,18 +50,28 @@ impl Request {
             (0, false, _) => format!("{client} cannot send everything"),
             _ => format!("{client} sent {}", text::count(total, "file")),
         };
-        let mut body =
-            vec![Block::Paragraph(format!("There is news from {client} on \"{}\".", self.heading()))];
+        let mut body = vec![Block::Paragraph(format!(
+            "There is news from {client} on \"{}\".",
+            self.heading()
+        ))];
         body.extend((!entries.is_empty()).then_some(Block::List(entries)));
-        body.extend(has_stopped.then(|| Block::Paragraph("They have stopped the reminders.".to_owned())));
-        body.push(Block::Paragraph(format!("Still owed: {}.", text::count(self.owed().count(), "document"))));
+        body.extend(
+            has_stopped.then(|| Block::Paragraph("They have stopped the reminders.".to_owned())),
+        );
+        body.push(Block::Paragraph(format!(
+            "Still owed: {}.",
+            text::count(self.owed().count(), "document")
+        )));
         Some(Letter::to_member(&self.sender, subject, body))
     }
 
     pub(super) fn ran_out(&self) -> Option<Letter> {
         self.chasing().ok()?;
         let client = self.recipient.display_name();
-        let owed = self.owed().map(|document| Entry { title: document.wanted.title.clone(), detail: None });
+        let owed = self.owed().map(|document| Entry {
+            title: document.wanted.title.clone(),
+            detail: None,
+        });
         let heading = self.heading();
         let last = self
             .mails
@@ -65,7 +81,9 @@ impl Request {
             Some(MailState::Failed { .. }) => {
                 format!("The last mail for \"{heading}\" could not be delivered")
             }
-            Some(MailState::Unknown) => format!("The last mail for \"{heading}\" may not have gone"),
+            Some(MailState::Unknown) => {
+                format!("The last mail for \"{heading}\" may not have gone")
+            }
             _ if self.sent_reminders().next().is_none() => {
                 format!("The reminder days for \"{heading}\" have passed")
             }
@@ -74,9 +92,15 @@ impl Request {
         let body = vec![
             Block::Paragraph(format!("{what}, and {client} still owes:")),
             Block::List(owed.collect()),
-            Block::Paragraph("No more will go by themselves. It may be time for a call.".to_owned()),
+            Block::Paragraph(
+                "No more will go by themselves. It may be time for a call.".to_owned(),
+            ),
         ];
-        Some(Letter::to_member(&self.sender, format!("Reminders to {client} have run out"), body))
+        Some(Letter::to_member(
+            &self.sender,
+            format!("Reminders to {client} have run out"),
+            body,
+        ))
     }
 
     pub(super) fn mail_stopped(&self, cause: Undeliverable) -> Letter {
@@ -86,8 +110,13 @@ impl Request {
             Undeliverable::Bounce => format!("Mail to {email} bounced"),
             Undeliverable::Complaint => format!("{email} marked a mail from you as spam"),
         };
-        let body =
-            format!("{what}, so nothing more goes there. You can correct the address on the request's page.");
-        Letter::to_member(&self.sender, format!("Mail to {client} has stopped"), vec![Block::Paragraph(body)])
+        let body = format!(
+            "{what}, so nothing more goes there. You can correct the address on the request's page."
+        );
+        Letter::to_member(
+            &self.sender,
+            format!("Mail to {client} has stopped"),
+            vec![Block::Paragraph(body)],
+        )
     }
 }

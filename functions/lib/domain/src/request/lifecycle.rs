@@ -65,7 +65,10 @@ impl Request {
     pub fn write_to_client(&mut self, text: String, now: Timestamp) -> Result<(), Violation> {
         self.ensure_can_write()?;
         let note = Purpose::Note { text };
-        let is_waiting = self.mails.iter().any(|mail| mail.purpose == note && mail.is_on_its_way());
+        let is_waiting = self
+            .mails
+            .iter()
+            .any(|mail| mail.purpose == note && mail.is_on_its_way());
         if !is_waiting && !self.has_just_sent(|purpose| *purpose == note, now) {
             self.queue(note, now);
         }
@@ -75,7 +78,13 @@ impl Request {
     /// Asks at that address for what is still owed. The link that went to another address stops working.
     ///
     /// Naming the address that the request has does nothing, unless mail to it had stopped.
-    pub fn correct_address(&mut self, client: ClientId, email: Address, nonce: LinkNonce, now: Timestamp) {
+    pub fn correct_address(
+        &mut self,
+        client: ClientId,
+        email: Address,
+        nonce: LinkNonce,
+        now: Timestamp,
+    ) {
         self.client = client;
         if email != self.recipient.email {
             self.recipient.email = email;
@@ -89,7 +98,9 @@ impl Request {
     }
 
     pub(super) fn settle_completion(&mut self, now: Timestamp) {
-        let is_complete = self.needed().all(|document| self.status_of(document).is_settled());
+        let is_complete = self
+            .needed()
+            .all(|document| self.status_of(document).is_settled());
         match (is_complete, self.completed_at) {
             (true, None) => {
                 self.completed_at = Some(now);
@@ -105,6 +116,10 @@ impl Request {
     }
 
     pub(super) fn ensure_not_cancelled(&self) -> Result<(), Violation> {
-        if self.cancelled_at.is_some() { Err(Violation::Cancelled) } else { Ok(()) }
+        if self.cancelled_at.is_some() {
+            Err(Violation::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 }

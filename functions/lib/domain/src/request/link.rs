@@ -50,19 +50,25 @@ impl Link {
 
     /// A code that is likely still on its way. Asking again now is a double tap, and a new one would kill it.
     pub fn has_fresh_code(&self, digits: usize, now: Timestamp) -> bool {
-        self.code_digits == digits && self.code_issued_at.is_some_and(|issued| now < issued + MINUTE)
+        self.code_digits == digits
+            && self
+                .code_issued_at
+                .is_some_and(|issued| now < issued + MINUTE)
     }
 
     /// When the code that is still good was issued. The code itself is derived from this.
     pub fn code_issued_at(&self, now: Timestamp) -> Option<Timestamp> {
-        self.code_issued_at.filter(|&issued| now < issued + Self::CODE_LIFE)
+        self.code_issued_at
+            .filter(|&issued| now < issued + Self::CODE_LIFE)
     }
 }
 
 impl Request {
     pub fn link_ends_at(&self) -> Timestamp {
         match self.completed_at {
-            Some(completed_at) => completed_at.max(self.link.mailed_at) + DAY * DAYS_AFTER_COMPLETION,
+            Some(completed_at) => {
+                completed_at.max(self.link.mailed_at) + DAY * DAYS_AFTER_COMPLETION
+            }
             None => self.link.active_at.max(self.link.mailed_at) + DAY * IDLE_DAYS,
         }
     }
@@ -73,7 +79,11 @@ impl Request {
             return Err(Violation::LinkReplaced);
         }
         self.ensure_not_cancelled()?;
-        if now < self.link_ends_at() { Ok(()) } else { Err(Violation::LinkExpired) }
+        if now < self.link_ends_at() {
+            Ok(())
+        } else {
+            Err(Violation::LinkExpired)
+        }
     }
 
     /// Notes that a person is on the page, at most once a day.
@@ -128,7 +138,10 @@ impl Request {
     }
 
     fn reissue(&mut self, nonce: LinkNonce, now: Timestamp) {
-        self.link = Link { opened_at: self.link.opened_at, ..Link::new(nonce, now) };
+        self.link = Link {
+            opened_at: self.link.opened_at,
+            ..Link::new(nonce, now)
+        };
         if self.has_been_asked() || self.owed().next().is_none() {
             self.queue(Purpose::NewLink, now);
         } else {

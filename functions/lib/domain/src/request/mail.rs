@@ -154,7 +154,10 @@ impl Purpose {
     }
 
     pub fn is_for_client(&self) -> bool {
-        !matches!(self, Self::Copy { .. } | Self::News { .. } | Self::RanOut | Self::Undeliverable)
+        !matches!(
+            self,
+            Self::Copy { .. } | Self::News { .. } | Self::RanOut | Self::Undeliverable
+        )
     }
 }
 
@@ -189,7 +192,10 @@ impl Mail {
 
 impl Request {
     pub fn mail(&self, no: MailNo) -> Result<&Mail, Violation> {
-        self.mails.iter().find(|mail| mail.no == no).ok_or(Violation::NoSuchPart)
+        self.mails
+            .iter()
+            .find(|mail| mail.no == no)
+            .ok_or(Violation::NoSuchPart)
     }
 
     pub fn addressee<'a>(&'a self, purpose: &'a Purpose) -> &'a Address {
@@ -201,7 +207,12 @@ impl Request {
     }
 
     /// A member's decision on a mail that failed or may not have gone.
-    pub fn decide_mail(&mut self, no: MailNo, send_again: bool, now: Timestamp) -> Result<(), Violation> {
+    pub fn decide_mail(
+        &mut self,
+        no: MailNo,
+        send_again: bool,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
         let mail = self.mail(no)?.clone();
         if !mail.needs_decision() {
             return Err(Violation::MailSettled);
@@ -214,14 +225,20 @@ impl Request {
             self.forget_what_it_carried(no);
             self.queue(mail.purpose, now);
         }
-        self.mails.iter_mut().filter(|mail| mail.no == no).for_each(|mail| mail.dismissed = true);
+        self.mails
+            .iter_mut()
+            .filter(|mail| mail.no == no)
+            .for_each(|mail| mail.dismissed = true);
         self.note(Event::MailDismissed { mail: no });
         Ok(())
     }
 
     pub(super) fn queue(&mut self, purpose: Purpose, now: Timestamp) {
         let no = self.mails.last().map_or(1, |last| last.no + 1);
-        let state = MailState::Queued { due: now, hold: None };
+        let state = MailState::Queued {
+            due: now,
+            hold: None,
+        };
         self.mails.push(Mail {
             no,
             purpose,
@@ -236,9 +253,14 @@ impl Request {
     }
 
     pub(super) fn has_just_sent(&self, is_same: impl Fn(&Purpose) -> bool, now: Timestamp) -> bool {
-        let is_recent =
-            |mail: &Mail| now.duration_since(mail.sent_at().unwrap_or(mail.queued_at)).abs() < JUST_NOW;
-        self.mails.iter().any(|mail| is_same(&mail.purpose) && mail.may_have_arrived() && is_recent(mail))
+        let is_recent = |mail: &Mail| {
+            now.duration_since(mail.sent_at().unwrap_or(mail.queued_at))
+                .abs()
+                < JUST_NOW
+        };
+        self.mails
+            .iter()
+            .any(|mail| is_same(&mail.purpose) && mail.may_have_arrived() && is_recent(mail))
     }
 
     pub(super) fn ensure_can_write(&self) -> Result<(), Violation> {
@@ -253,15 +275,23 @@ impl Request {
     pub(super) fn enter(&mut self, no: MailNo, state: MailState) {
         let approval_id = self.mail(no).ok().and_then(|mail| self.approval_of(mail));
         self.note(match &state {
-            MailState::Queued { due, .. } => Event::MailHeld { mail: no, until: *due },
+            MailState::Queued { due, .. } => Event::MailHeld {
+                mail: no,
+                until: *due,
+            },
             MailState::Sending => Event::MailAttempted { mail: no },
-            MailState::Sent { provider_id, .. } => {
-                Event::MailSent { mail: no, provider_id: provider_id.clone(), approval_id }
-            }
+            MailState::Sent { provider_id, .. } => Event::MailSent {
+                mail: no,
+                provider_id: provider_id.clone(),
+                approval_id,
+            },
             MailState::Kept { .. } => Event::MailKept { mail: no },
             MailState::Unknown => Event::MailUnknown { mail: no },
             MailState::Failed { .. } => Event::MailFailed { mail: no },
-            MailState::Undeliverable(cause) => Event::MailUndeliverable { mail: no, cause: *cause },
+            MailState::Undeliverable(cause) => Event::MailUndeliverable {
+                mail: no,
+                cause: *cause,
+            },
             MailState::Dropped => Event::MailDropped { mail: no },
         });
         if let Some(mail) = self.mails.iter_mut().find(|mail| mail.no == no) {

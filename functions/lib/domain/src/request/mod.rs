@@ -132,7 +132,11 @@ impl Request {
             title: spec.title,
             message: spec.message,
             deadline: spec.deadline,
-            documents: spec.documents.into_iter().map(|wanted| Document::new(new_id(), wanted)).collect(),
+            documents: spec
+                .documents
+                .into_iter()
+                .map(|wanted| Document::new(new_id(), wanted))
+                .collect(),
             reminders: Reminders::new(spec.cadence, spec.hours.date_at(now)),
             hours: spec.hours,
             language: spec.language,
@@ -172,7 +176,11 @@ impl Request {
             title: self.title.clone(),
             message: self.message.clone(),
             deadline: self.deadline,
-            documents: self.documents.iter().map(|document| document.wanted.clone()).collect(),
+            documents: self
+                .documents
+                .iter()
+                .map(|document| document.wanted.clone())
+                .collect(),
             cadence: self.reminders.cadence.clone(),
             hours: self.hours.clone(),
             language: self.language,
@@ -191,7 +199,10 @@ impl Request {
     }
 
     pub fn heading(&self) -> String {
-        spec::heading(self.title.as_deref(), self.documents.iter().map(|document| &document.wanted))
+        spec::heading(
+            self.title.as_deref(),
+            self.documents.iter().map(|document| &document.wanted),
+        )
     }
 
     /// Draws the consequences of what changed since `before`, and hands over the events to audit.

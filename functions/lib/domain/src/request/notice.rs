@@ -46,7 +46,9 @@ impl Mail {
             (None, Purpose::ActionNeeded { files, documents }) => {
                 let is_named = correction
                     .file
-                    .map_or(documents.contains(&correction.document), |file| files.contains(&file));
+                    .map_or(documents.contains(&correction.document), |file| {
+                        files.contains(&file)
+                    });
                 is_named && self.queued_at >= correction.at
             }
             (None, _) => false,
@@ -77,15 +79,23 @@ impl Request {
     }
 
     pub(super) fn untold(&self) -> Vec<Correction<'_>> {
-        self.all_corrections().into_iter().filter(|correction| !self.was_told(correction)).collect()
+        self.all_corrections()
+            .into_iter()
+            .filter(|correction| !self.was_told(correction))
+            .collect()
     }
 
     /// What a notice that went now would be about. It repeats what a mail in doubt carried, so that one can be sent again.
     pub(super) fn due_for_notice(&self) -> Vec<Correction<'_>> {
         let is_told = |correction: &Correction| {
-            self.mails.iter().any(|mail| !mail.dismissed && mail.has_told(correction))
+            self.mails
+                .iter()
+                .any(|mail| !mail.dismissed && mail.has_told(correction))
         };
-        self.all_corrections().into_iter().filter(|correction| !is_told(correction)).collect()
+        self.all_corrections()
+            .into_iter()
+            .filter(|correction| !is_told(correction))
+            .collect()
     }
 
     /// Those of a document's corrections that the sender of a new file knows of, by mail or from their page.
@@ -98,24 +108,46 @@ impl Request {
         shown: &BTreeSet<Timestamp>,
     ) -> BTreeSet<Timestamp> {
         let is_known = |correction: &&Correction| {
-            let was_mailed =
-                self.mails.iter().any(|mail| mail.sent_at().is_some() && mail.has_told(correction));
+            let was_mailed = self
+                .mails
+                .iter()
+                .any(|mail| mail.sent_at().is_some() && mail.has_told(correction));
             sender != Uploader::Client || shown.contains(&correction.at) || was_mailed
         };
-        self.corrections_made(document).iter().filter(is_known).map(|correction| correction.at).collect()
+        self.corrections_made(document)
+            .iter()
+            .filter(is_known)
+            .map(|correction| correction.at)
+            .collect()
     }
 
     /// Plans the notice for whatever has come to stand, and calls it off when nothing is left to tell.
     pub(super) fn settle_notice(&mut self, before: Option<&Self>, now: Timestamp) {
-        let stood: Vec<_> =
-            before.iter().flat_map(|before| before.all_corrections()).map(|it| it.at).collect();
-        let waits: Vec<_> = self.untold().iter().filter_map(|it| Some((it.at, it.tell.wait()?))).collect();
-        if let Some(wait) = waits.iter().filter(|(at, _)| !stood.contains(at)).map(|&(_, wait)| wait).max() {
+        let stood: Vec<_> = before
+            .iter()
+            .flat_map(|before| before.all_corrections())
+            .map(|it| it.at)
+            .collect();
+        let waits: Vec<_> = self
+            .untold()
+            .iter()
+            .filter_map(|it| Some((it.at, it.tell.wait()?)))
+            .collect();
+        if let Some(wait) = waits
+            .iter()
+            .filter(|(at, _)| !stood.contains(at))
+            .map(|&(_, wait)| wait)
+            .max()
+        {
             self.notice_due = Some(now + wait);
         }
         if waits.is_empty() {
             self.notice_due = None;
-        } else if self.files.iter().all(|file| file.status() != FileStatus::Pending) {
+        } else if self
+            .files
+            .iter()
+            .all(|file| file.status() != FileStatus::Pending)
+        {
             self.notice_due = self.notice_due.map(|due| due.min(now + MOMENT));
         }
         if let Some(no) = self.queued_notice()
@@ -129,17 +161,30 @@ impl Request {
         self.notice_due = None;
         if self.has_untold() {
             let untold = self.untold();
-            let files = untold.iter().filter_map(|correction| correction.file).collect();
-            let documents = untold.iter().filter(|it| it.file.is_none()).map(|it| it.document).collect();
+            let files = untold
+                .iter()
+                .filter_map(|correction| correction.file)
+                .collect();
+            let documents = untold
+                .iter()
+                .filter(|it| it.file.is_none())
+                .map(|it| it.document)
+                .collect();
             self.queue(Purpose::ActionNeeded { files, documents }, now);
         }
     }
 
     /// Kept on the mail, so that one notice about many files rewrites none of them.
     pub(super) fn record_what_it_carries(&mut self, no: MailNo) {
-        let untold: Vec<_> = self.untold().iter().map(|correction| correction.at).collect();
-        if let Some(mail) =
-            self.mails.iter_mut().find(|mail| mail.no == no && mail.purpose.lists_what_to_do())
+        let untold: Vec<_> = self
+            .untold()
+            .iter()
+            .map(|correction| correction.at)
+            .collect();
+        if let Some(mail) = self
+            .mails
+            .iter_mut()
+            .find(|mail| mail.no == no && mail.purpose.lists_what_to_do())
         {
             mail.carried = Some(untold);
         }
@@ -154,6 +199,10 @@ impl Request {
 
     fn queued_notice(&self) -> Option<MailNo> {
         let is_notice = |mail: &&Mail| matches!(mail.purpose, Purpose::ActionNeeded { .. });
-        self.mails.iter().filter(is_notice).find(|mail| mail.due().is_some()).map(|mail| mail.no)
+        self.mails
+            .iter()
+            .filter(is_notice)
+            .find(|mail| mail.due().is_some())
+            .map(|mail| mail.no)
     }
 }

@@ -76,14 +76,22 @@ impl Request {
         let soonest = self.hours.next_open(now);
         // A notice restarts the cadence only when it goes, so that until then there is nothing to undo.
         let dates = if self.is_notice_coming() {
-            self.reminders.cadence.dates(self.hours.date_at(now), self.deadline, &self.hours)
+            self.reminders
+                .cadence
+                .dates(self.hours.date_at(now), self.deadline, &self.hours)
         } else {
             self.remaining_dates().collect()
         };
-        let mut times: Vec<_> =
-            dates.into_iter().map(|date| self.hours.opening_on(date).max(soonest)).collect();
+        let mut times: Vec<_> = dates
+            .into_iter()
+            .map(|date| self.hours.opening_on(date).max(soonest))
+            .collect();
         times.dedup();
-        if times.is_empty() { Err(NoReminders::CadenceUsedUp) } else { Ok(times) }
+        if times.is_empty() {
+            Err(NoReminders::CadenceUsedUp)
+        } else {
+            Ok(times)
+        }
     }
 
     pub fn next_reminder(&self, now: Timestamp) -> Option<Timestamp> {
@@ -136,7 +144,10 @@ impl Request {
 
     /// Its time has come, though outside working hours it would wait for the morning.
     pub(super) fn has_missed_reminder(&self, now: Timestamp) -> bool {
-        self.chasing().is_ok() && self.remaining_dates().any(|date| self.hours.opening_on(date) <= now)
+        self.chasing().is_ok()
+            && self
+                .remaining_dates()
+                .any(|date| self.hours.opening_on(date) <= now)
     }
 
     pub(super) fn queue_reminder(&mut self, scheduled: bool, now: Timestamp) {
@@ -147,7 +158,11 @@ impl Request {
             Purpose::Invitation => true,
             _ => false,
         };
-        if self.mails.iter().any(|mail| mail.is_on_its_way() && says_it(mail)) {
+        if self
+            .mails
+            .iter()
+            .any(|mail| mail.is_on_its_way() && says_it(mail))
+        {
             return;
         }
         if self.has_been_asked() {
@@ -160,7 +175,10 @@ impl Request {
 
     /// The cadence counts from the day that the client was really written to.
     pub(super) fn count_reminders_from(&mut self, mail: &Mail, now: Timestamp) {
-        let tells_of_more = mail.carried.as_ref().is_some_and(|carried| !carried.is_empty());
+        let tells_of_more = mail
+            .carried
+            .as_ref()
+            .is_some_and(|carried| !carried.is_empty());
         match mail.purpose {
             Purpose::Invitation => drop(self.start_cadence(now)),
             Purpose::Reminder { scheduled } if scheduled || !tells_of_more => {
@@ -169,7 +187,11 @@ impl Request {
             _ if tells_of_more => {
                 let Reminders { start, ran_out, .. } = self.reminders;
                 let mut before_restarts = std::mem::take(&mut self.reminders.before_restarts);
-                before_restarts.push(BeforeRestart { mail: mail.no, start, ran_out });
+                before_restarts.push(BeforeRestart {
+                    mail: mail.no,
+                    start,
+                    ran_out,
+                });
                 self.restart_reminders(now);
                 self.reminders.before_restarts = before_restarts;
             }
@@ -189,8 +211,15 @@ impl Request {
     }
 
     fn told_only_what_is_undone(&self, no: MailNo) -> bool {
-        let carried = self.mail(no).ok().and_then(|mail| mail.carried.as_deref()).unwrap_or_default();
-        let mut made = self.documents.iter().flat_map(|document| self.corrections_made(document.id));
+        let carried = self
+            .mail(no)
+            .ok()
+            .and_then(|mail| mail.carried.as_deref())
+            .unwrap_or_default();
+        let mut made = self
+            .documents
+            .iter()
+            .flat_map(|document| self.corrections_made(document.id));
         !made.any(|correction| carried.contains(&correction.at))
     }
 
@@ -223,17 +252,33 @@ impl Request {
     /// When to tell the professional that the cadence has run out with documents still owed.
     pub(super) fn runs_out_at(&self, now: Timestamp) -> Option<Timestamp> {
         let is_used_up = self.coming_reminders(now) == Err(NoReminders::CadenceUsedUp);
-        let had_any =
-            !self.reminders.cadence.dates(self.reminders.start, self.deadline, &self.hours).is_empty();
-        let day = self.hours.working_day_from(self.reminders.covered.saturating_add(DAYS_OF_GRACE.days()));
-        let is_writing =
-            self.mails.iter().any(|mail| mail.purpose.lists_what_to_do() && mail.is_on_its_way());
-        (is_used_up && had_any && !is_writing && !self.is_notice_coming() && !self.reminders.ran_out)
+        let had_any = !self
+            .reminders
+            .cadence
+            .dates(self.reminders.start, self.deadline, &self.hours)
+            .is_empty();
+        let day = self
+            .hours
+            .working_day_from(self.reminders.covered.saturating_add(DAYS_OF_GRACE.days()));
+        let is_writing = self
+            .mails
+            .iter()
+            .any(|mail| mail.purpose.lists_what_to_do() && mail.is_on_its_way());
+        (is_used_up
+            && had_any
+            && !is_writing
+            && !self.is_notice_coming()
+            && !self.reminders.ran_out)
             .then(|| self.hours.opening_on(day))
     }
 
     fn remaining_dates(&self) -> impl Iterator<Item = Date> {
-        let dates = self.reminders.cadence.dates(self.reminders.start, self.deadline, &self.hours);
-        dates.into_iter().filter(|&date| date > self.reminders.covered)
+        let dates = self
+            .reminders
+            .cadence
+            .dates(self.reminders.start, self.deadline, &self.hours);
+        dates
+            .into_iter()
+            .filter(|&date| date > self.reminders.covered)
     }
 }

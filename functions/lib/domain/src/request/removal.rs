@@ -27,7 +27,11 @@ impl File {
 impl Request {
     /// A file whose bytes are kept, even if the client has taken it back.
     pub fn held_file(&self, id: FileId) -> Result<&File, Violation> {
-        self.files.iter().chain(&self.removed).find(|file| file.id == id).ok_or(Violation::NoSuchPart)
+        self.files
+            .iter()
+            .chain(&self.removed)
+            .find(|file| file.id == id)
+            .ok_or(Violation::NoSuchPart)
     }
 
     /// Takes one of the firm's own uploads out of review. Its bytes stay.
@@ -35,9 +39,13 @@ impl Request {
         let file = self.file_mut(id)?;
         match file.review {
             Review::Withdrawn { .. } => return Ok(()),
-            Review::Pending if file.uploader == Uploader::Client => return Err(Violation::NotYourFile),
+            Review::Pending if file.uploader == Uploader::Client => {
+                return Err(Violation::NotYourFile);
+            }
             Review::Pending => file.review = Review::Withdrawn { at: now },
-            Review::Accepted { .. } | Review::Refused { .. } => return Err(Violation::AlreadyReviewed),
+            Review::Accepted { .. } | Review::Refused { .. } => {
+                return Err(Violation::AlreadyReviewed);
+            }
         }
         self.note(Event::FileWithdrawn { file_id: id });
         Ok(())
@@ -52,7 +60,10 @@ impl Request {
             _ => return Err(Violation::NotYourFile),
         }
         for file in self.files.extract_if(.., |file| file.id == id) {
-            self.removed.push(File { review: Review::Withdrawn { at: now }, ..file });
+            self.removed.push(File {
+                review: Review::Withdrawn { at: now },
+                ..file
+            });
         }
         self.note(Event::FileWithdrawn { file_id: id });
         Ok(())
@@ -60,18 +71,27 @@ impl Request {
 
     /// The removed files that the client can still put back.
     pub fn restorable(&self, now: Timestamp) -> impl Iterator<Item = &File> {
-        self.removed.iter().filter(move |file| file.destroyed_at() > Some(now))
+        self.removed
+            .iter()
+            .filter(move |file| file.destroyed_at() > Some(now))
     }
 
     pub fn put_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
         if self.file(id).is_ok() {
             return Ok(());
         }
-        let file = self.restorable(now).find(|file| file.id == id).ok_or(Violation::NoSuchPart)?.clone();
+        let file = self
+            .restorable(now)
+            .find(|file| file.id == id)
+            .ok_or(Violation::NoSuchPart)?
+            .clone();
         self.removed.retain(|file| file.id != id);
         self.ensure_room_for(file.content.size)?;
         self.document_mut(file.document)?.excuse = None;
-        self.files.push(File { review: Review::Pending, ..file });
+        self.files.push(File {
+            review: Review::Pending,
+            ..file
+        });
         self.files.sort_by_key(|file| file.id);
         self.note(Event::FilePutBack { file_id: id });
         Ok(())

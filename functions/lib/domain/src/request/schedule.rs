@@ -33,7 +33,13 @@ impl Request {
             self.queue(Purpose::RanOut, now);
         }
         if let Some(news) = self.news.take_if(|news| news.due <= now) {
-            self.queue(Purpose::News { since: news.since, until: self.after_last_moment(now) }, now);
+            self.queue(
+                Purpose::News {
+                    since: news.since,
+                    until: self.after_last_moment(now),
+                },
+                now,
+            );
         }
     }
 
@@ -43,24 +49,49 @@ impl Request {
         self.forget_missed_reminders(now);
         self.link.mailed_at = self.link.mailed_at.min(now);
         self.notice_due = self.notice_due.map(|due| due.min(now));
-        self.news = self.news.map(|news| News { due: news.due.min(now + QUIET), ..news });
-        for mail in self.mails.clone().into_iter().filter(|mail| mail.due() > Some(now)) {
-            let is_early = matches!(mail.purpose, Purpose::Reminder { scheduled: true } | Purpose::RanOut);
+        self.news = self.news.map(|news| News {
+            due: news.due.min(now + QUIET),
+            ..news
+        });
+        for mail in self
+            .mails
+            .clone()
+            .into_iter()
+            .filter(|mail| mail.due() > Some(now))
+        {
+            let is_early = matches!(
+                mail.purpose,
+                Purpose::Reminder { scheduled: true } | Purpose::RanOut
+            );
             self.enter(
                 mail.no,
-                if is_early { MailState::Dropped } else { MailState::Queued { due: now, hold: None } },
+                if is_early {
+                    MailState::Dropped
+                } else {
+                    MailState::Queued {
+                        due: now,
+                        hold: None,
+                    }
+                },
             );
         }
     }
 
     pub(super) fn next_due(&self, now: Timestamp) -> Option<Timestamp> {
-        let schedule =
-            [self.notice_due, self.next_reminder(now), self.runs_out_at(now), self.news.map(|news| news.due)];
+        let schedule = [
+            self.notice_due,
+            self.next_reminder(now),
+            self.runs_out_at(now),
+            self.news.map(|news| news.due),
+        ];
         schedule.into_iter().flatten().min()
     }
 
     pub(super) fn client_acted(&mut self, now: Timestamp) {
         self.link.active_at = now;
-        self.news = Some(News { since: self.news.map_or(now, |news| news.since), due: now + QUIET });
+        self.news = Some(News {
+            since: self.news.map_or(now, |news| news.since),
+            due: now + QUIET,
+        });
     }
 }

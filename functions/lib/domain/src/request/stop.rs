@@ -62,13 +62,18 @@ impl Request {
 
     /// Takes a stop, or a cadence that has run out, off the list of what needs a member.
     pub fn mark_dealt_with(&mut self) {
-        if (self.is_stopped_by_client() || self.reminders.ran_out) && !self.reminders.is_dealt_with {
+        if (self.is_stopped_by_client() || self.reminders.ran_out) && !self.reminders.is_dealt_with
+        {
             self.reminders.is_dealt_with = true;
             self.note(Event::RemindersDealtWith);
         }
     }
 
     pub(super) fn ensure_client_allows_reminders(&self) -> Result<(), Violation> {
-        if self.is_stopped_by_client() { Err(Violation::RemindersStopped) } else { Ok(()) }
+        if self.is_stopped_by_client() {
+            Err(Violation::RemindersStopped)
+        } else {
+            Ok(())
+        }
     }
 }

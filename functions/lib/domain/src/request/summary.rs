@@ -113,7 +113,10 @@ impl Summary {
 
     /// It needs a member only because reminders were stopped or ran out, which nothing in Sheaf settles.
     pub fn is_stalled(&self) -> bool {
-        matches!(self.attention, Some(Attention::StoppedByClient | Attention::RemindersRanOut))
+        matches!(
+            self.attention,
+            Some(Attention::StoppedByClient | Attention::RemindersRanOut)
+        )
     }
 
     pub fn terms(&self) -> Terms {
@@ -127,10 +130,17 @@ impl Summary {
 
 impl Request {
     pub fn summary(&self) -> Summary {
-        let mut files: Vec<_> =
-            self.documents.iter().flat_map(|document| self.advised_files_of(document.id)).collect();
+        let mut files: Vec<_> = self
+            .documents
+            .iter()
+            .flat_map(|document| self.advised_files_of(document.id))
+            .collect();
         files.retain(|(file, _)| file.status() != FileStatus::Withdrawn);
-        let pending = || files.iter().filter(|(file, _)| file.status() == FileStatus::Pending);
+        let pending = || {
+            files
+                .iter()
+                .filter(|(file, _)| file.status() == FileStatus::Pending)
+        };
         Summary {
             id: self.id,
             client: self.client,
@@ -143,7 +153,10 @@ impl Request {
             member: self.sender.member,
             link_opened: self.link.opened_at.is_some(),
             needed: self.needed().count(),
-            settled: self.needed().filter(|document| self.status_of(document).is_settled()).count(),
+            settled: self
+                .needed()
+                .filter(|document| self.status_of(document).is_settled())
+                .count(),
             owed: self.owed().count(),
             files: files.len(),
             files_to_review: pending().count(),
@@ -157,22 +170,50 @@ impl Request {
 
     fn attention(&self) -> Option<Attention> {
         let is_held = |state: &MailState| {
-            matches!(state, MailState::Queued { hold: Some(Hold::Provider | Hold::DailyLimit), .. })
+            matches!(
+                state,
+                MailState::Queued {
+                    hold: Some(Hold::Provider | Hold::DailyLimit),
+                    ..
+                }
+            )
         };
         let is_stalled = self.owed().next().is_some() && !self.reminders.is_dealt_with;
         let concerns = [
             (Attention::Undeliverable, self.undeliverable.is_some()),
-            (Attention::MailInDoubt, self.mails.iter().any(|mail| mail.needs_decision())),
-            (Attention::MailWaiting, self.mails.iter().any(|mail| is_held(&mail.state))),
-            (Attention::ClientNotTold, self.notice_due.is_none() && self.has_untold()),
+            (
+                Attention::MailInDoubt,
+                self.mails.iter().any(|mail| mail.needs_decision()),
+            ),
+            (
+                Attention::MailWaiting,
+                self.mails.iter().any(|mail| is_held(&mail.state)),
+            ),
+            (
+                Attention::ClientNotTold,
+                self.notice_due.is_none() && self.has_untold(),
+            ),
             (
                 Attention::DocumentUnavailable,
-                self.needed().any(|d| self.status_of(d) == DocumentStatus::Unavailable),
+                self.needed()
+                    .any(|d| self.status_of(d) == DocumentStatus::Unavailable),
             ),
-            (Attention::StoppedByClient, is_stalled && self.is_stopped_by_client()),
-            (Attention::RemindersRanOut, is_stalled && self.reminders.ran_out && !self.is_notice_coming()),
+            (
+                Attention::StoppedByClient,
+                is_stalled && self.is_stopped_by_client(),
+            ),
+            (
+                Attention::RemindersRanOut,
+                is_stalled && self.reminders.ran_out && !self.is_notice_coming(),
+            ),
         ];
-        let first = concerns.into_iter().find_map(|(attention, applies)| applies.then_some(attention));
-        if self.status() == Status::Open { first } else { None }
+        let first = concerns
+            .into_iter()
+            .find_map(|(attention, applies)| applies.then_some(attention));
+        if self.status() == Status::Open {
+            first
+        } else {
+            None
+        }
     }
 }

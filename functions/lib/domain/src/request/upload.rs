@@ -49,17 +49,29 @@ impl Request {
         }
         let shown = upload.known.take().unwrap_or_default();
         upload.known = Some(self.known_to(upload.uploader, upload.document, &shown));
-        self.note(Event::UploadStarted { file_id: upload.id, document_id: upload.document });
+        self.note(Event::UploadStarted {
+            file_id: upload.id,
+            document_id: upload.document,
+        });
         self.uploads.push(upload);
         Ok(())
     }
 
     /// Takes in the bytes of an announced upload, even if the link has ended meanwhile. Safe to repeat.
-    pub fn receive(&mut self, id: FileId, content: Content, now: Timestamp) -> Result<(), Violation> {
+    pub fn receive(
+        &mut self,
+        id: FileId,
+        content: Content,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
         let Some(upload) = self.take_upload(id) else {
             return self.held_file(id).map(drop);
         };
-        if let Some(document) = self.documents.iter_mut().find(|document| document.id == upload.document) {
+        if let Some(document) = self
+            .documents
+            .iter_mut()
+            .find(|document| document.id == upload.document)
+        {
             document.excuse = None;
         }
         if upload.uploader == Uploader::Client {
@@ -83,7 +95,11 @@ impl Request {
             review: Review::Pending,
             terms: VerdictTerms::default(),
             has_had_verdict: Some(false),
-            check: if upload.to_be_checked { Check::Waiting } else { Check::Off },
+            check: if upload.to_be_checked {
+                Check::Waiting
+            } else {
+                Check::Off
+            },
             fits: None,
             pages: None,
             previews: 0,
@@ -98,24 +114,36 @@ impl Request {
     /// Gives up on an upload that never came, or came as something that Sheaf does not take.
     pub fn discard_upload(&mut self, id: FileId, why: Violation) {
         if self.take_upload(id).is_some() {
-            self.note(Event::UploadDiscarded { file_id: id, code: why.code().to_owned() });
+            self.note(Event::UploadDiscarded {
+                file_id: id,
+                code: why.code().to_owned(),
+            });
         }
     }
 
     /// Refused and removed files leave room for what replaces them, within a wider limit.
     pub(super) fn ensure_room_for(&self, size: u64) -> Result<(), Violation> {
         let fits = |files: Vec<&File>, times: u8| {
-            let sizes =
-                files.iter().map(|file| file.content.size).chain(self.uploads.iter().map(|it| it.size));
+            let sizes = files
+                .iter()
+                .map(|file| file.content.size)
+                .chain(self.uploads.iter().map(|it| it.size));
             sizes.clone().count() < MAX_FILES * usize::from(times)
                 && sizes.sum::<u64>() + size <= MAX_BYTES * u64::from(times)
         };
         let in_play = self.files.iter().filter(|file| file.is_in_play()).collect();
         let held = self.files.iter().chain(&self.removed).collect();
-        if fits(in_play, 1) && fits(held, SLACK) { Ok(()) } else { Err(Violation::TooManyFiles) }
+        if fits(in_play, 1) && fits(held, SLACK) {
+            Ok(())
+        } else {
+            Err(Violation::TooManyFiles)
+        }
     }
 
     fn take_upload(&mut self, id: FileId) -> Option<Upload> {
-        self.uploads.iter().position(|upload| upload.id == id).map(|at| self.uploads.remove(at))
+        self.uploads
+            .iter()
+            .position(|upload| upload.id == id)
+            .map(|at| self.uploads.remove(at))
     }
 }

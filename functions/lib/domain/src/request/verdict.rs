@@ -29,13 +29,19 @@ impl Request {
     ) -> Result<(), Violation> {
         let file = self.judgeable(id)?;
         if file.status() == FileStatus::Accepted {
-            let standing = self.all_corrections().into_iter().find(|it| it.file == Some(id));
+            let standing = self
+                .all_corrections()
+                .into_iter()
+                .find(|it| it.file == Some(id));
             terms.note = both_notes(standing.and_then(|it| it.words), terms.note.as_deref());
             if !terms.more_needed || standing.is_some_and(|it| it.words == terms.note.as_deref()) {
                 return Ok(());
             }
         }
-        self.note(Event::FileAccepted { file_id: id, sha256: file.content.sha256.clone() });
+        self.note(Event::FileAccepted {
+            file_id: id,
+            sha256: file.content.sha256.clone(),
+        });
         let at = self.next_moment(now);
         self.judge(id, Review::Accepted { by, at }, terms)
     }
@@ -52,7 +58,10 @@ impl Request {
         if file.refusal_reason() == Some(&reason) && file.terms.more_needed >= terms.more_needed {
             return Ok(());
         }
-        self.note(Event::FileRefused { file_id: id, sha256: file.content.sha256.clone() });
+        self.note(Event::FileRefused {
+            file_id: id,
+            sha256: file.content.sha256.clone(),
+        });
         let at = self.next_moment(now);
         self.judge(id, Review::Refused { by, at, reason }, terms)
     }
@@ -63,8 +72,13 @@ impl Request {
         if file.status() == FileStatus::Pending {
             return Ok(false);
         }
-        let client_was_told = self.correction_of(file).is_some_and(|correction| self.was_told(&correction));
-        self.note(Event::VerdictUndone { file_id: id, client_was_told });
+        let client_was_told = self
+            .correction_of(file)
+            .is_some_and(|correction| self.was_told(&correction));
+        self.note(Event::VerdictUndone {
+            file_id: id,
+            client_was_told,
+        });
         self.judge(id, Review::Pending, VerdictTerms::default())?;
         Ok(client_was_told)
     }
@@ -84,6 +98,10 @@ impl Request {
     fn judgeable(&self, id: FileId) -> Result<&File, Violation> {
         self.ensure_not_cancelled()?;
         let file = self.held_file(id)?;
-        if file.status() == FileStatus::Withdrawn { Err(Violation::FileWithdrawn) } else { Ok(file) }
+        if file.status() == FileStatus::Withdrawn {
+            Err(Violation::FileWithdrawn)
+        } else {
+            Ok(file)
+        }
     }
 }

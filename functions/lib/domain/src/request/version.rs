@@ -25,7 +25,11 @@ pub enum RequestPart {
 
 impl File {
     pub fn version(&self) -> String {
-        format!("{}-{}", self.status().name(), self.judged_at().unwrap_or(self.filed_at).as_nanosecond())
+        format!(
+            "{}-{}",
+            self.status().name(),
+            self.judged_at().unwrap_or(self.filed_at).as_nanosecond()
+        )
     }
 }
 
@@ -35,10 +39,20 @@ impl Request {
         match part {
             RequestPart::File(id) => self.file(id).map(File::version).unwrap_or_default(),
             RequestPart::Document(id) => {
-                let Ok(document) = self.document(id) else { return String::new() };
-                let files = self.files_of(id).map(|file| file.judged_at().unwrap_or(file.filed_at));
-                let latest = files.chain(document.asked_again.as_ref().map(|asked| asked.at)).max();
-                let Wanted { title, description, required } = &document.wanted;
+                let Ok(document) = self.document(id) else {
+                    return String::new();
+                };
+                let files = self
+                    .files_of(id)
+                    .map(|file| file.judged_at().unwrap_or(file.filed_at));
+                let latest = files
+                    .chain(document.asked_again.as_ref().map(|asked| asked.at))
+                    .max();
+                let Wanted {
+                    title,
+                    description,
+                    required,
+                } = &document.wanted;
                 let wording = fingerprint(&(title, description, required));
                 format!(
                     "{}-{}-{wording}",
@@ -46,9 +60,13 @@ impl Request {
                     latest.unwrap_or_default().as_nanosecond()
                 )
             }
-            RequestPart::Documents => {
-                fingerprint(&self.documents.iter().map(|document| document.id.0).collect::<Vec<_>>())
-            }
+            RequestPart::Documents => fingerprint(
+                &self
+                    .documents
+                    .iter()
+                    .map(|document| document.id.0)
+                    .collect::<Vec<_>>(),
+            ),
             RequestPart::Link => fingerprint(&(self.link.nonce >> 32)),
             RequestPart::Deadline => self.deadline.to_string(),
             RequestPart::Cadence => self.reminders.cadence.in_words(),
@@ -69,16 +87,18 @@ impl Request {
             | Event::FileWithdrawn { file_id }
             | Event::FilePutBack { file_id } => {
                 part == RequestPart::File(file_id)
-                    || self.held_file(file_id).is_ok_and(|file| part == RequestPart::Document(file.document))
+                    || self
+                        .held_file(file_id)
+                        .is_ok_and(|file| part == RequestPart::Document(file.document))
             }
             Event::DocumentUnavailable { document_id }
             | Event::DocumentWaived { document_id }
             | Event::DocumentReceivedElsewhere { document_id }
             | Event::DocumentEdited { document_id }
             | Event::DocumentReset { document_id } => part == RequestPart::Document(document_id),
-            Event::DocumentsAskedAgain { ref document_ids } => {
-                document_ids.iter().any(|&id| part == RequestPart::Document(id))
-            }
+            Event::DocumentsAskedAgain { ref document_ids } => document_ids
+                .iter()
+                .any(|&id| part == RequestPart::Document(id)),
             Event::DocumentAdded { .. } => part == RequestPart::Documents,
             Event::DocumentRemoved { document_id } => {
                 part == RequestPart::Documents || part == RequestPart::Document(document_id)

@@ -10,13 +10,20 @@ use sheaf_domain::{
 use crate::seeded;
 
 fn adjustable_tool() -> impl Strategy<Value = Tool> {
-    select(Tool::all().filter(|tool| tool.is_adjustable()).collect::<Vec<_>>())
+    select(
+        Tool::all()
+            .filter(|tool| tool.is_adjustable())
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn controls() -> impl Strategy<Value = Controls> {
     let preset = select(vec![Preset::Guided, Preset::Interactive, Preset::ReadOnly]);
     let mode = select(vec![Mode::Off, Mode::Ask, Mode::Automatic]);
-    (preset, prop::collection::vec((adjustable_tool(), mode), 0..4))
+    (
+        preset,
+        prop::collection::vec((adjustable_tool(), mode), 0..4),
+    )
         .prop_map(|(preset, modes)| Controls::new(preset, modes))
 }
 

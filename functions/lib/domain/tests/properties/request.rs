@@ -8,8 +8,8 @@ use sheaf_domain::{
     archive,
     media::Media,
     request::{
-        Attempt, Closure, Content, Delivery, MailState, Purpose, Request, Status, StoppedBy, Tell, Upload,
-        Uploader, VerdictTerms,
+        Attempt, Closure, Content, Delivery, MailState, Purpose, Request, Status, StoppedBy, Tell,
+        Upload, Uploader, VerdictTerms,
     },
     spec::{DocumentForm, RequestForm},
     violation::Violation,
@@ -51,34 +51,68 @@ fn any_step() -> impl Strategy<Value = Step> {
 
 fn sent(now: Timestamp) -> Request {
     let email = "owner@firm.test".parse().unwrap();
-    let member = Member { id: Uuid::nil().into(), email, name: None, role: Role::Owner, sessions_from: now };
-    let settings = Settings::starting("Firm".to_owned(), TimeZone::get("America/New_York").unwrap());
-    let document = |required| DocumentForm { title: "Same".to_owned(), description: String::new(), required };
+    let member = Member {
+        id: Uuid::nil().into(),
+        email,
+        name: None,
+        role: Role::Owner,
+        sessions_from: now,
+    };
+    let settings = Settings::starting(
+        "Firm".to_owned(),
+        TimeZone::get("America/New_York").unwrap(),
+    );
+    let document = |required| DocumentForm {
+        title: "Same".to_owned(),
+        description: String::new(),
+        required,
+    };
     let form = RequestForm {
         email: "client@example.test".to_owned(),
         deadline: "2027-04-01".to_owned(),
         documents: [true, true, false].map(document).to_vec(),
         ..RequestForm::default()
     };
-    let spec = form.parse(&member, &settings, settings.hours.date_at(now)).unwrap();
+    let spec = form
+        .parse(&member, &settings, settings.hours.date_at(now))
+        .unwrap();
     let mut ids = (0..).map(Uuid::from_u128);
-    let mut request =
-        Request::send(Uuid::nil().into(), Uuid::nil().into(), spec, 0, || ids.next().unwrap().into(), now);
+    let mut request = Request::send(
+        Uuid::nil().into(),
+        Uuid::nil().into(),
+        spec,
+        0,
+        || ids.next().unwrap().into(),
+        now,
+    );
     request.settle(None, now);
     request
 }
 
 fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Violation> {
     let files: Vec<_> = request.files.iter().map(|file| file.id).collect();
-    let file = |at: usize| files.get(at % files.len().max(1)).copied().ok_or(Violation::NoSuchPart);
-    let documents = request.documents.iter().map(|document| document.id).collect::<Vec<_>>();
+    let file = |at: usize| {
+        files
+            .get(at % files.len().max(1))
+            .copied()
+            .ok_or(Violation::NoSuchPart)
+    };
+    let documents = request
+        .documents
+        .iter()
+        .map(|document| document.id)
+        .collect::<Vec<_>>();
     let by = Uuid::nil().into();
     match *step {
         Step::Upload(at, ref name) => {
             let id = Uuid::from_u128((files.len() + request.removed.len()) as u128).into();
             let name = name.clone();
-            let content =
-                Content { size: 1, sha256: name.clone(), version: None, media: Media::of(b"%PDF-", &name)? };
+            let content = Content {
+                size: 1,
+                sha256: name.clone(),
+                version: None,
+                media: Media::of(b"%PDF-", &name)?,
+            };
             let uploader = Uploader::Client;
             request.announce(Upload {
                 id,
@@ -121,10 +155,20 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Viola
 fn deliver(request: &mut Request, now: Timestamp) -> usize {
     let before = request.clone();
     let mut reminders = 0;
-    for mail in before.mails.iter().filter(|mail| matches!(mail.state, MailState::Queued { .. })) {
-        if request.begin_attempt(mail.no, Attempt::default(), now).unwrap().is_some() {
+    for mail in before
+        .mails
+        .iter()
+        .filter(|mail| matches!(mail.state, MailState::Queued { .. }))
+    {
+        if request
+            .begin_attempt(mail.no, Attempt::default(), now)
+            .unwrap()
+            .is_some()
+        {
             reminders += usize::from(mail.purpose == Purpose::Reminder { scheduled: true });
-            request.finish_attempt(mail.no, Delivery::Accepted { provider_id: None }, now).unwrap();
+            request
+                .finish_attempt(mail.no, Delivery::Accepted { provider_id: None }, now)
+                .unwrap();
         }
     }
     request.settle(Some(&before), now);

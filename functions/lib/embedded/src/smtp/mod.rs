@@ -61,13 +61,21 @@ impl Smtp {
             Some(from) => Some(from.parse().map_err(PortError::other)?),
             None => server.user.parse().ok(),
         };
-        Ok(Self { server, from, idle: Mutex::default() })
+        Ok(Self {
+            server,
+            from,
+            idle: Mutex::default(),
+        })
     }
 
     async fn deliver(&self, mail: &OutgoingMail) -> Result<Delivery, PortError> {
         let to: Address = mail.to.email.as_str().parse().map_err(PortError::other)?;
         let member = mail.reply_to.as_ref().unwrap_or(&mail.to.email);
-        let from = self.from.clone().map_or_else(|| member.as_str().parse(), Ok).map_err(PortError::other)?;
+        let from = self
+            .from
+            .clone()
+            .map_or_else(|| member.as_str().parse(), Ok)
+            .map_err(PortError::other)?;
         let message = message::compose(mail, &from)?;
 
         let name = self.server.greeting_for(&from);
@@ -83,7 +91,9 @@ impl Smtp {
             }
             Err(undelivered) => {
                 // Only a courtesy, so it is not waited for long.
-                timeout(LEAVING, connection.abort()).await.unwrap_or_default();
+                timeout(LEAVING, connection.abort())
+                    .await
+                    .unwrap_or_default();
                 Ok(undelivered)
             }
         }
@@ -108,7 +118,11 @@ impl Smtp {
 #[async_trait]
 impl Mailer for Smtp {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
-        self.deliver(mail).await.unwrap_or_else(|fault| Delivery::Rejected { reason: fault.to_string() })
+        self.deliver(mail)
+            .await
+            .unwrap_or_else(|fault| Delivery::Rejected {
+                reason: fault.to_string(),
+            })
     }
 }
 
@@ -119,13 +133,23 @@ async fn converse(
     message: &[u8],
 ) -> Result<(), Delivery> {
     let is_ascii = from.user().is_ascii() && from.domain().is_ascii();
-    let options = if is_ascii { Vec::new() } else { vec![MailParameter::SmtpUtfEight] };
+    let options = if is_ascii {
+        Vec::new()
+    } else {
+        vec![MailParameter::SmtpUtfEight]
+    };
     let limit = Instant::now() + ADDRESSING;
     let sender = connection.command(Mail::new(Some(from), options));
-    by(limit, sender).await.map_err(|failure| failure.at(Step::Sender))?;
+    by(limit, sender)
+        .await
+        .map_err(|failure| failure.at(Step::Sender))?;
     let recipient = connection.command(Rcpt::new(to, Vec::new()));
-    by(limit, recipient).await.map_err(|failure| failure.at(Step::Recipient))?;
-    by(limit, connection.command(Data)).await.map_err(|failure| failure.at(Step::Content))?;
+    by(limit, recipient)
+        .await
+        .map_err(|failure| failure.at(Step::Recipient))?;
+    by(limit, connection.command(Data))
+        .await
+        .map_err(|failure| failure.at(Step::Content))?;
     match by(Instant::now() + SENDING, connection.message(message)).await {
         Ok(reply) if u16::from(reply.code()) < 300 => Ok(()),
         Err(Failure::Refused(refusal)) => Err(refusal.meaning(Step::Content)),
@@ -134,15 +158,26 @@ async fn converse(
     }
 }
 
-async fn by<T>(limit: Instant, step: impl Future<Output = Result<T, smtp::Error>>) -> Result<T, Failure> {
+async fn by<T>(
+    limit: Instant,
+    step: impl Future<Output = Result<T, smtp::Error>>,
+) -> Result<T, Failure> {
     let silence = |_| Failure::Broken("The mail server does not answer.".to_owned());
-    timeout_at(limit, step).await.map_err(silence)?.map_err(|error| {
-        let words = error.source().map(ToString::to_string).unwrap_or_default();
-        match error.status() {
-            Some(code) => Failure::Refused(SmtpRefusal { code: code.into(), words }),
-            None => Failure::Broken(format!("The connection to the mail server failed: {words}")),
-        }
-    })
+    timeout_at(limit, step)
+        .await
+        .map_err(silence)?
+        .map_err(|error| {
+            let words = error.source().map(ToString::to_string).unwrap_or_default();
+            match error.status() {
+                Some(code) => Failure::Refused(SmtpRefusal {
+                    code: code.into(),
+                    words,
+                }),
+                None => {
+                    Failure::Broken(format!("The connection to the mail server failed: {words}"))
+                }
+            }
+        })
 }
 
 impl Failure {

@@ -79,14 +79,18 @@ impl SmtpRefusal {
             Some((2, 2 | 3) | (3, 4) | (6, _)) => Blame::ThisMail,
             _ if self.says(&OF_THE_ACCOUNT) && !self.says(&OF_ONE_MAILBOX) => Blame::Account,
             // Policy, before any content was seen, and not said to be about the recipient.
-            Some((7, _)) if is_at_recipient && !self.says(&["recipient"]) && !self.says(&OF_ONE_MAILBOX) => {
+            Some((7, _))
+                if is_at_recipient && !self.says(&["recipient"]) && !self.says(&OF_ONE_MAILBOX) =>
+            {
                 Blame::Account
             }
             Some((7, _)) if !self.is_passing() => Blame::ThisMail,
             Some((4, 4)) if is_at_recipient => Blame::NoSuchAddress,
             _ if is_at_recipient && self.says(&OF_NO_SUCH_ADDRESS) => Blame::NoSuchAddress,
             Some((1 | 2, _)) if is_at_recipient => Blame::ThisMail,
-            _ if self.is_passing() && self.code != 450 && !self.says(&OF_ONE_MAILBOX) => Blame::Account,
+            _ if self.is_passing() && self.code != 450 && !self.says(&OF_ONE_MAILBOX) => {
+                Blame::Account
+            }
             _ => Blame::ThisMail,
         }
     }
@@ -97,7 +101,13 @@ impl SmtpRefusal {
 
     /// The subject and detail of a status such as 5.1.1.
     fn status(&self) -> Option<(u16, u16)> {
-        match self.words.split_whitespace().next()?.split('.').collect::<Vec<_>>()[..] {
+        match self
+            .words
+            .split_whitespace()
+            .next()?
+            .split('.')
+            .collect::<Vec<_>>()[..]
+        {
             ["4" | "5", subject, detail] => subject.parse().ok().zip(detail.parse().ok()),
             _ => None,
         }
@@ -105,7 +115,11 @@ impl SmtpRefusal {
 
     /// Leaves out the addresses and links that it quotes, which may hold any word.
     fn says(&self, phrases: &[&str]) -> bool {
-        let own: Vec<_> = self.words.split_whitespace().filter(|word| !word.contains(['@', '/'])).collect();
+        let own: Vec<_> = self
+            .words
+            .split_whitespace()
+            .filter(|word| !word.contains(['@', '/']))
+            .collect();
         let own = own.join(" ").to_lowercase();
         phrases.iter().any(|phrase| own.contains(phrase))
     }

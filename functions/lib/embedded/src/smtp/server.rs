@@ -36,9 +36,14 @@ impl Server {
         if url.fragment().is_some() {
             return Err(PortError::other("write a # in the password as %23"));
         }
-        let host =
-            url.host_str().ok_or_else(|| PortError::other("it names no host"))?.trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
+        let host = url
+            .host_str()
+            .ok_or_else(|| PortError::other("it names no host"))?
+            .trim_matches(['[', ']']);
+        let is_local = host == "localhost"
+            || host
+                .parse()
+                .is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
         let parameters = || TlsParameters::new(host.to_owned()).map_err(PortError::other);
         let (tls, usual_port) = match (url.scheme(), url.query().unwrap_or_default()) {
             ("smtp", "") if is_local => (Tls::Off, SMTP_PORT),
@@ -48,12 +53,18 @@ impl Server {
                 (Tls::FromTheStart(parameters()?), SUBMISSIONS_PORT)
             }
             ("smtp" | "smtps", _) => {
-                return Err(PortError::other("its only options are tls=required and tls=opportunistic"));
+                return Err(PortError::other(
+                    "its only options are tls=required and tls=opportunistic",
+                ));
             }
             _ => return Err(PortError::other("it must start with smtps:// or smtp://")),
         };
-        let decode =
-            |text| percent_decode_str(text).decode_utf8().map(String::from).map_err(PortError::other);
+        let decode = |text| {
+            percent_decode_str(text)
+                .decode_utf8()
+                .map(String::from)
+                .map_err(PortError::other)
+        };
         Ok(Self {
             user: decode(url.username())?,
             password: url.password().map(decode).transpose()?,
@@ -70,9 +81,14 @@ impl Server {
     }
 
     pub async fn connect(&self, name: &ClientId) -> Result<AsyncSmtpConnection, smtp::Error> {
-        let wrapper = if let Tls::FromTheStart(tls) = &self.tls { Some(tls.clone()) } else { None };
+        let wrapper = if let Tls::FromTheStart(tls) = &self.tls {
+            Some(tls.clone())
+        } else {
+            None
+        };
         let address = (self.host.as_str(), self.port);
-        let mut connection = AsyncSmtpConnection::connect_tokio1(address, None, name, wrapper, None).await?;
+        let mut connection =
+            AsyncSmtpConnection::connect_tokio1(address, None, name, wrapper, None).await?;
         match &self.tls {
             Tls::Required(tls) => connection.starttls(tls.clone(), name).await?,
             Tls::IfOffered(tls) if connection.can_starttls() => {
@@ -82,7 +98,10 @@ impl Server {
         }
         if let Some(password) = &self.password {
             connection
-                .auth(DEFAULT_MECHANISMS, &Credentials::new(self.user.clone(), password.clone()))
+                .auth(
+                    DEFAULT_MECHANISMS,
+                    &Credentials::new(self.user.clone(), password.clone()),
+                )
                 .await?;
         }
         Ok(connection)

@@ -18,7 +18,12 @@ pub const INSTRUCTIONS: &str = "Sheaf collects documents from a firm's clients. 
 pub fn describe(tool: Tool, agent: &Agent, now: Timestamp) -> Value {
     let Schemas { input, output } = tools::of(tool).schemas();
     let mut description = tools::of(tool).description(agent).to_owned();
-    match (agent.key().controls.mode(tool), agent.key().permission(&agent.workspace().settings.hours, now)) {
+    match (
+        agent.key().controls.mode(tool),
+        agent
+            .key()
+            .permission(&agent.workspace().settings.hours, now),
+    ) {
         (Mode::Ask, _) if !tool.mails_a_client() && tool != Tool::RequestHumanApproval => {
             description += " With this key each call needs a member's yes: call, wait for the approval, then call again unchanged.";
         }

@@ -35,7 +35,10 @@ pub fn routes() -> Routes {
         .get("/agent/dokutrak/v1/requests/{id}", read)
         .post("/agent/dokutrak/v1/requests/{id}/send", send)
         .get("/agent/dokutrak/v1/requests/{id}/documents", files)
-        .post("/agent/dokutrak/v1/requests/{id}/request-resubmission", resubmit)
+        .post(
+            "/agent/dokutrak/v1/requests/{id}/request-resubmission",
+            resubmit,
+        )
         .get("/agent/dokutrak/v1/requests/{id}/download-zip", download)
 }
 
@@ -73,10 +76,18 @@ async fn create(
         title: new.title.unwrap_or_default(),
         message: new.message.unwrap_or_default(),
         deadline: new.deadline,
-        documents: new.documents.iter().map(|wanted| DocumentForm::from(wanted.document.clone())).collect(),
+        documents: new
+            .documents
+            .iter()
+            .map(|wanted| DocumentForm::from(wanted.document.clone()))
+            .collect(),
         ..RequestForm::default()
     };
-    if new.documents.iter().any(|wanted| wanted.coverage_days.is_some()) {
+    if new
+        .documents
+        .iter()
+        .any(|wanted| wanted.coverage_days.is_some())
+    {
         let language = web.app.language_for(&agent, &form).await?;
         for (row, wanted) in form.documents.iter_mut().zip(&new.documents) {
             if let Some(days) = wanted.coverage_days {
@@ -85,7 +96,10 @@ async fn create(
             }
         }
     }
-    let proposed = web.app.propose_request(&agent, &form, ProposalTerms::default()).await?;
+    let proposed = web
+        .app
+        .propose_request(&agent, &form, ProposalTerms::default())
+        .await?;
     Ok((StatusCode::CREATED, data(proposal(&proposed.approval))?))
 }
 
@@ -96,7 +110,11 @@ async fn send(
     Path(id): Path<RequestId>,
 ) -> Answer<Json<Value>> {
     let approval = web.app.agent_proposal_for(&agent, id).await?;
-    if approval.outcomes.iter().any(|(_, outcome)| outcome.is_on_course()) {
+    if approval
+        .outcomes
+        .iter()
+        .any(|(_, outcome)| outcome.is_on_course())
+    {
         return data(json!({}));
     }
     let next_step = ApprovalBrief::new(web.app.url(), agent.workspace(), &approval).next_step;
@@ -110,7 +128,11 @@ async fn send(
     let has_gone_wrong = approval.status() == Decision::Approved && !agent.key().is_test;
     Err(Problem::new(
         StatusCode::CONFLICT,
-        if has_gone_wrong { "not-sent" } else { "approval-required" },
+        if has_gone_wrong {
+            "not-sent"
+        } else {
+            "approval-required"
+        },
         detail,
     ))
 }
@@ -127,9 +149,18 @@ async fn list(
     KeyCaller(agent): KeyCaller,
     Query(wanted): Query<Search>,
 ) -> Answer<Json<Value>> {
-    let found = web.app.connector_search(&agent, &wanted.search, wanted.limit.unwrap_or(10)).await?;
-    let rows: Vec<_> = found.first.iter().map(|state| shown(state, web.app.now())).collect();
-    Ok(Json(json!({ "data": rows, "pagination": { "total": found.total } })))
+    let found = web
+        .app
+        .connector_search(&agent, &wanted.search, wanted.limit.unwrap_or(10))
+        .await?;
+    let rows: Vec<_> = found
+        .first
+        .iter()
+        .map(|state| shown(state, web.app.now()))
+        .collect();
+    Ok(Json(
+        json!({ "data": rows, "pagination": { "total": found.total } }),
+    ))
 }
 
 async fn read(
@@ -137,7 +168,10 @@ async fn read(
     KeyCaller(agent): KeyCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<Value>> {
-    data(shown(&web.app.connector_request(&agent, id).await?, web.app.now()))
+    data(shown(
+        &web.app.connector_request(&agent, id).await?,
+        web.app.now(),
+    ))
 }
 
 async fn files(
@@ -170,14 +204,25 @@ async fn resubmit(
     Path(id): Path<RequestId>,
     Json(given): Json<ReplacementInput>,
 ) -> Answer<Json<Value>> {
-    let done = match web.app.request_replacement(&agent, id, &given.message.unwrap_or_default()).await {
+    let done = match web
+        .app
+        .request_replacement(&agent, id, &given.message.unwrap_or_default())
+        .await
+    {
         Err(Error::Violation(why @ Violation::NothingRefused)) => {
-            return Err(Problem::new(StatusCode::BAD_REQUEST, why.code(), why.to_string()));
+            return Err(Problem::new(
+                StatusCode::BAD_REQUEST,
+                why.code(),
+                why.to_string(),
+            ));
         }
         done => done?,
     };
     if let Err(why) = done.request.coming_reminders(web.app.now()) {
-        let detail = format!("No reminder will reach the client. {} Tell the member.", in_words(why));
+        let detail = format!(
+            "No reminder will reach the client. {} Tell the member.",
+            in_words(why)
+        );
         return Err(Problem::new(StatusCode::CONFLICT, "no-reminders", detail));
     }
     data(
@@ -190,7 +235,13 @@ async fn download(
     KeyCaller(agent): KeyCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Response> {
-    match web.app.agent_download(&agent, id, false, false).await?.archive.ok_or(Error::NotFound)? {
+    match web
+        .app
+        .agent_download(&agent, id, false, false)
+        .await?
+        .archive
+        .ok_or(Error::NotFound)?
+    {
         // The connector would save a 202's empty body as the zip.
         Archive::Building => Err(Problem::new(
             StatusCode::SERVICE_UNAVAILABLE,
@@ -210,8 +261,10 @@ fn shown(state: &RequestState, now: Timestamp) -> Value {
 
 fn sent(request: &Request, now: Timestamp) -> Value {
     let summary = request.summary();
-    let has_refusal =
-        request.documents.iter().any(|document| request.status_of(document) == DocumentStatus::Refused);
+    let has_refusal = request
+        .documents
+        .iter()
+        .any(|document| request.status_of(document) == DocumentStatus::Refused);
     let status = match summary.status {
         Status::Complete => "completed",
         Status::Cancelled => "cancelled",
@@ -247,7 +300,9 @@ fn in_words(why: NoReminders) -> &'static str {
 }
 
 fn proposal(approval: &Approval) -> Value {
-    let Some(spec) = approval.action.spec() else { return Value::Null };
+    let Some(spec) = approval.action.spec() else {
+        return Value::Null;
+    };
     let status = match approval.status() {
         Decision::Pending | Decision::Held => "awaiting_approval",
         Decision::Approved => "pending",

@@ -10,8 +10,9 @@ use axum::{
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
+        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+        Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+        ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
     transport::streamable_http_server::{
@@ -42,7 +43,10 @@ async fn serve(State(web): State<Web>, KeyCaller(agent): KeyCaller, request: Req
         .with_max_request_body_bytes(MAX_UPLOAD_BODY_BYTES)
         .with_allowed_origins([origin_with_port(web.app.url().origin())])
         .disable_allowed_hosts();
-    let server = Server { web, agent: Arc::new(agent) };
+    let server = Server {
+        web,
+        agent: Arc::new(agent),
+    };
     let service = StreamableHttpService::new(
         move || Ok(server.clone()),
         Arc::new(NeverSessionManager::default()),
@@ -78,11 +82,20 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let on = self.agent.key().controls.modes().filter(|&(_, mode)| mode != Mode::Off);
-        let tools =
-            typed(on.map(|(tool, _)| catalogue::describe(tool, &self.agent, self.web.app.now())).collect())?;
+        let on = self
+            .agent
+            .key()
+            .controls
+            .modes()
+            .filter(|&(_, mode)| mode != Mode::Off);
+        let tools = typed(
+            on.map(|(tool, _)| catalogue::describe(tool, &self.agent, self.web.app.now()))
+                .collect(),
+        )?;
         // The list depends on the key, and on controls that can change at any time.
-        Ok(ListToolsResult::with_all_items(tools).with_ttl_ms(0).with_cache_scope(CacheScope::Private))
+        Ok(ListToolsResult::with_all_items(tools)
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
@@ -93,7 +106,13 @@ impl ServerHandler for Server {
         let tool = Tool::named(&call.name)
             .ok_or_else(|| ErrorData::invalid_params("There is no such tool.", None))?;
         let arguments = without_nulls(Value::Object(call.arguments.unwrap_or_default()));
-        let answer = match tools::of(tool).call(Call { web: &self.web, agent: &self.agent, arguments }).await
+        let answer = match tools::of(tool)
+            .call(Call {
+                web: &self.web,
+                agent: &self.agent,
+                arguments,
+            })
+            .await
         {
             Ok(answer) => answer,
             Err(problem) => {
@@ -104,11 +123,10 @@ impl ServerHandler for Server {
         // The retry after an elicitation is a repeat, and so gets the same approval: no state need travel with it.
         let is_waiting = answer["approval"]["status"] == "pending" && answer["dry_run"] == false;
         if is_waiting && call.input_responses.is_none() && can_open_a_page(&context) {
-            let message =
-                "Nothing has been sent. Review the proposal in Sheaf, and approve or reject it there.";
-            let params =
-                json!({ "mode": "url", "message": message, "url": answer["approval"]["review_url"] });
-            let requests = json!({ "review": { "method": "elicitation/create", "params": params } });
+            let message = "Nothing has been sent. Review the proposal in Sheaf, and approve or reject it there.";
+            let params = json!({ "mode": "url", "message": message, "url": answer["approval"]["review_url"] });
+            let requests =
+                json!({ "review": { "method": "elicitation/create", "params": params } });
             return typed(json!({ "resultType": "input_required", "inputRequests": requests }))
                 .map(CallToolResponse::InputRequired);
         }
@@ -118,7 +136,9 @@ impl ServerHandler for Server {
 
 /// Before 2026-07-28 a client says what it can do only once, to a session that this server does not keep.
 fn can_open_a_page(context: &RequestContext<RoleServer>) -> bool {
-    context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
+    context
+        .protocol_version()
+        .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
         && json!(context.client_capabilities())["elicitation"]["url"].is_object()
 }
 
@@ -127,7 +147,9 @@ fn without_nulls(value: Value) -> Value {
     match value {
         Value::Object(fields) => {
             let given = fields.into_iter().filter(|(_, value)| !value.is_null());
-            given.map(|(name, value)| (name, without_nulls(value))).collect()
+            given
+                .map(|(name, value)| (name, without_nulls(value)))
+                .collect()
         }
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         other => other,
@@ -135,5 +157,6 @@ fn without_nulls(value: Value) -> Value {
 }
 
 fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
-    serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    serde_json::from_value(value)
+        .map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }

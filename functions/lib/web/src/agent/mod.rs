@@ -13,9 +13,13 @@ pub use self::{proposal::ProposalView, tools::create_request::create_request};
 use crate::{api::Router, routes::Routes};
 
 pub fn routes() -> Routes {
-    Routes::from(rest_routes()).merge(mcp::routes()).merge(dokutrak::routes())
+    Routes::from(rest_routes())
+        .merge(mcp::routes())
+        .merge(dokutrak::routes())
 }
 
 pub fn rest_routes() -> Router {
-    Tool::all().map(|tool| tools::of(tool).route()).fold(powers::route(), Router::merge)
+    Tool::all()
+        .map(|tool| tools::of(tool).route())
+        .fold(powers::route(), Router::merge)
 }

@@ -44,7 +44,9 @@ impl KeyPowers {
         Self {
             name: key.name.clone(),
             is_test: key.is_test,
-            standing_permission: key.permission(hours, now).map(|standing| standing.in_words()),
+            standing_permission: key
+                .permission(hours, now)
+                .map(|standing| standing.in_words()),
             tools: key.controls.modes().map(power).collect(),
         }
     }

@@ -108,6 +108,14 @@ impl ProposalView {
 
 impl IntoResponse for ProposalView {
     fn into_response(self) -> Response {
-        (if self.dry_run { StatusCode::OK } else { StatusCode::ACCEPTED }, Json(self)).into_response()
+        (
+            if self.dry_run {
+                StatusCode::OK
+            } else {
+                StatusCode::ACCEPTED
+            },
+            Json(self),
+        )
+            .into_response()
     }
 }

@@ -29,7 +29,11 @@ pub fn routes() -> Router {
 }
 
 fn show(web: &Web, who: &SignedIn, approval: sheaf_app::Result<Approval>) -> Shown {
-    Ok(Json(ApprovalView::new(web.app.url(), who.workspace(), &approval?)))
+    Ok(Json(ApprovalView::new(
+        web.app.url(),
+        who.workspace(),
+        &approval?,
+    )))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -54,7 +58,9 @@ async fn list_approvals(
     } else {
         web.app.approvals(&who, cursor).await
     };
-    Ok(List::of(page?, |approval| ApprovalView::new(web.app.url(), who.workspace(), &approval)))
+    Ok(List::of(page?, |approval| {
+        ApprovalView::new(web.app.url(), who.workspace(), &approval)
+    }))
 }
 
 /// An approval with what only a member may see, since a warning can name another client.
@@ -82,10 +88,10 @@ async fn get_approval(
     Path(id): Path<ApprovalId>,
 ) -> Answer<Json<ApprovalCard>> {
     let approval = web.app.approval(&who, id).await?;
-    let warnings = approval
-        .cautions
-        .iter()
-        .map(|(request, caution)| Warning { request_id: request.0, message: caution.in_words() });
+    let warnings = approval.cautions.iter().map(|(request, caution)| Warning {
+        request_id: request.0,
+        message: caution.in_words(),
+    });
     Ok(Json(ApprovalCard {
         approval: ApprovalView::new(web.app.url(), who.workspace(), &approval),
         warnings: warnings.collect(),

@@ -35,9 +35,9 @@ pub struct NewAttachment {
 impl NewAttachment {
     pub fn bytes(&self) -> Result<Vec<u8>, Invalid> {
         let unwrapped: String = self.content_base64.split_whitespace().collect();
-        STANDARD
-            .decode(unwrapped)
-            .map_err(|error| Invalid::field("content_base64", format!("This is not base64: {error}")))
+        STANDARD.decode(unwrapped).map_err(|error| {
+            Invalid::field("content_base64", format!("This is not base64: {error}"))
+        })
     }
 }
 
@@ -52,7 +52,12 @@ pub struct AttachmentView {
 
 impl From<&Attachment> for AttachmentView {
     fn from(Attachment { id, name, content }: &Attachment) -> Self {
-        Self { id: id.0, name: name.clone(), size: content.size, sha256: content.sha256.clone() }
+        Self {
+            id: id.0,
+            name: name.clone(),
+            size: content.size,
+            sha256: content.sha256.clone(),
+        }
     }
 }
 
@@ -63,7 +68,16 @@ async fn add_attachment(
     SessionCaller(who): SessionCaller,
     Json(new): Json<NewAttachment>,
 ) -> Answer<(StatusCode, Json<AttachmentView>)> {
-    Ok((StatusCode::CREATED, Json((&web.app.add_attachment(&who, &new.name, new.bytes()?).await?).into())))
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            (&web
+                .app
+                .add_attachment(&who, &new.name, new.bytes()?)
+                .await?)
+                .into(),
+        ),
+    ))
 }
 
 /// Download an attachment

@@ -33,7 +33,10 @@ async fn list_audit(
     ReadingCaller(reader): ReadingCaller,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<EventView>>> {
-    Ok(List::of(web.app.audit(&reader, at.cursor.as_deref()).await?, EventView))
+    Ok(List::of(
+        web.app.audit(&reader, at.cursor.as_deref()).await?,
+        EventView,
+    ))
 }
 
 /// One request's part of the audit trail, newest first
@@ -62,7 +65,9 @@ async fn audit_checkpoint(
     State(web): State<Web>,
     ReadingCaller(reader): ReadingCaller,
 ) -> Answer<Json<CheckpointView>> {
-    Ok(Json(CheckpointView(web.app.audit_checkpoint(&reader).await?)))
+    Ok(Json(CheckpointView(
+        web.app.audit_checkpoint(&reader).await?,
+    )))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -83,5 +88,7 @@ async fn export_audit(
     ReadingCaller(reader): ReadingCaller,
     Query(extent): Query<Extent>,
 ) -> Answer<Response> {
-    Ok(archive_response(web.app.audit_export(&reader, extent.through).await?))
+    Ok(archive_response(
+        web.app.audit_export(&reader, extent.through).await?,
+    ))
 }

@@ -56,14 +56,38 @@ struct MailCounts {
 }
 
 impl From<BulkMail> for MailCounts {
-    fn from(BulkMail { sent, waiting, kept, failed, unknown, undeliverable, dropped }: BulkMail) -> Self {
-        Self { sent, waiting, kept, failed, unknown, undeliverable, dropped }
+    fn from(
+        BulkMail {
+            sent,
+            waiting,
+            kept,
+            failed,
+            unknown,
+            undeliverable,
+            dropped,
+        }: BulkMail,
+    ) -> Self {
+        Self {
+            sent,
+            waiting,
+            kept,
+            failed,
+            unknown,
+            undeliverable,
+            dropped,
+        }
     }
 }
 
 impl From<Bulk> for Progress {
     fn from(bulk: Bulk) -> Self {
-        Self { id: bulk.id.0, total: bulk.total, done: bulk.done, is_running: bulk.is_running(), mail: None }
+        Self {
+            id: bulk.id.0,
+            total: bulk.total,
+            done: bulk.done,
+            is_running: bulk.is_running(),
+            mail: None,
+        }
     }
 }
 
@@ -134,7 +158,12 @@ async fn send_bulk(
     SessionCaller(who): SessionCaller,
     Json(seen): Json<PreviewedBulk>,
 ) -> Answer<Json<Progress>> {
-    Ok(Json(web.app.send_bulk(&who, &seen.bulk.into(), seen.id.into(), &seen.digest).await?.into()))
+    Ok(Json(
+        web.app
+            .send_bulk(&who, &seen.bulk.into(), seen.id.into(), &seen.digest)
+            .await?
+            .into(),
+    ))
 }
 
 /// How far a bulk send or an import has got
@@ -146,7 +175,10 @@ async fn get_bulk(
 ) -> Answer<Json<Progress>> {
     let bulk = web.app.bulk(&who, id).await?;
     let mail = web.app.bulk_mail(&who, &bulk).await?.map(MailCounts::from);
-    Ok(Json(Progress { mail, ..bulk.into() }))
+    Ok(Json(Progress {
+        mail,
+        ..bulk.into()
+    }))
 }
 
 /// Stop a bulk send or an import. What is done stays done
@@ -173,7 +205,11 @@ struct RecurrenceView {
 impl From<Repeating> for RecurrenceView {
     fn from(repeating: Repeating) -> Self {
         let obstacle = repeating.obstacle().map(str::to_owned);
-        let Repeating { recurrence, clients, .. } = repeating;
+        let Repeating {
+            recurrence,
+            clients,
+            ..
+        } = repeating;
         Self {
             id: recurrence.id.0,
             template_id: recurrence.template.0,

@@ -40,13 +40,21 @@ pub fn routes() -> Router {
 
 /// Stop reminders
 #[utoipa::path(post, path = "/v1/requests/{id}/reminders/stop", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn stop_reminders(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
+async fn stop_reminders(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): At,
+) -> Shown {
     web.show(web.app.stop_reminders(&who, id).await)
 }
 
 /// Resume reminders, without those that were missed
 #[utoipa::path(post, path = "/v1/requests/{id}/reminders/resume", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn resume_reminders(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
+async fn resume_reminders(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): At,
+) -> Shown {
     web.show(web.app.resume_reminders(&who, id).await)
 }
 
@@ -65,14 +73,21 @@ async fn remind_now(
     Path(id): At,
     Json(how): Json<Option<Reminder>>,
 ) -> Shown {
-    let if_stopped =
-        if how.is_some_and(|how| how.despite_stop) { IfStopped::SendAnyway } else { IfStopped::Refuse };
+    let if_stopped = if how.is_some_and(|how| how.despite_stop) {
+        IfStopped::SendAnyway
+    } else {
+        IfStopped::Refuse
+    };
     web.show(web.app.remind_now(&who, id, if_stopped).await)
 }
 
 /// Take a request whose reminders were stopped or ran out off the list of those that need a member
 #[utoipa::path(post, path = "/v1/requests/{id}/reminders/dealt-with", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn mark_dealt_with(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
+async fn mark_dealt_with(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): At,
+) -> Shown {
     web.show(web.app.mark_dealt_with(&who, id).await)
 }
 
@@ -143,13 +158,21 @@ async fn assign_request(
 
 /// Cancel a request. Its link ends and its files stay
 #[utoipa::path(post, path = "/v1/requests/{id}/cancel", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn cancel_request(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
+async fn cancel_request(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): At,
+) -> Shown {
     web.show(web.app.cancel(&who, id).await)
 }
 
 /// End the client's link and mail them a new one
 #[utoipa::path(post, path = "/v1/requests/{id}/replace-link", tag = "chasing", responses((status = 200, body = RequestView)))]
-async fn replace_link(State(web): State<Web>, SessionCaller(who): SessionCaller, Path(id): At) -> Shown {
+async fn replace_link(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): At,
+) -> Shown {
     web.show(web.app.replace_link(&who, id).await)
 }
 
@@ -169,7 +192,11 @@ async fn correct_address(
     Path(id): At,
     Json(new): Json<AddressChange>,
 ) -> Shown {
-    let reach = if new.only_this_request { AddressScope::OnlyThisRequest } else { AddressScope::Client };
+    let reach = if new.only_this_request {
+        AddressScope::OnlyThisRequest
+    } else {
+        AddressScope::Client
+    };
     web.show(web.app.correct_address(&who, id, &new.email, reach).await)
 }
 
@@ -186,5 +213,9 @@ async fn decide_mail(
     Path((id, mail)): Path<(RequestId, MailNo)>,
     Json(decision): Json<MailDecision>,
 ) -> Shown {
-    web.show(web.app.decide_mail(&who, id, mail, decision.send_again).await)
+    web.show(
+        web.app
+            .decide_mail(&who, id, mail, decision.send_again)
+            .await,
+    )
 }

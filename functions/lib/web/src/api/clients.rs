@@ -50,7 +50,13 @@ impl From<NewClient> for ClientForm {
     fn from(new: NewClient) -> Self {
         let [name, language, time_zone] =
             [new.name, new.language, new.time_zone].map(Option::unwrap_or_default);
-        Self { email: new.email, name, language, time_zone, reference: new.reference }
+        Self {
+            email: new.email,
+            name,
+            language,
+            time_zone,
+            reference: new.reference,
+        }
     }
 }
 
@@ -64,7 +70,14 @@ pub struct ClientView {
 }
 
 impl From<ClientDetails> for NewClient {
-    fn from(ClientDetails { recipient, language, zone, reference }: ClientDetails) -> Self {
+    fn from(
+        ClientDetails {
+            recipient,
+            language,
+            zone,
+            reference,
+        }: ClientDetails,
+    ) -> Self {
         Self {
             email: recipient.email.to_string(),
             name: recipient.name,
@@ -77,7 +90,11 @@ impl From<ClientDetails> for NewClient {
 
 impl From<Client> for ClientView {
     fn from(client: Client) -> Self {
-        Self { id: client.id.0, version: version(&client), details: client.details().into() }
+        Self {
+            id: client.id.0,
+            version: version(&client),
+            details: client.details().into(),
+        }
     }
 }
 
@@ -89,7 +106,12 @@ async fn list_clients(
     Query(wanted): Query<ClientSearch>,
 ) -> Answer<Json<List<ClientView>>> {
     let search = wanted.search.as_deref().unwrap_or_default();
-    Ok(List::of(web.app.clients(&reader, search, wanted.cursor.as_deref()).await?, Into::into))
+    Ok(List::of(
+        web.app
+            .clients(&reader, search, wanted.cursor.as_deref())
+            .await?,
+        Into::into,
+    ))
 }
 
 /// Add a client, or update the one with that name and address
@@ -99,7 +121,10 @@ async fn add_client(
     SessionCaller(who): SessionCaller,
     Json(new): Json<NewClient>,
 ) -> Answer<(StatusCode, Json<ClientView>)> {
-    Ok((StatusCode::CREATED, Json(web.app.add_client(&who, &new.into()).await?.into())))
+    Ok((
+        StatusCode::CREATED,
+        Json(web.app.add_client(&who, &new.into()).await?.into()),
+    ))
 }
 
 /// Read a client
@@ -121,7 +146,12 @@ async fn edit_client(
     Query(seen): Query<Seen>,
     Json(new): Json<NewClient>,
 ) -> Answer<Json<ClientView>> {
-    Ok(Json(web.app.edit_client(&who, id, &new.into(), seen.version.as_deref()).await?.into()))
+    Ok(Json(
+        web.app
+            .edit_client(&who, id, &new.into(), seen.version.as_deref())
+            .await?
+            .into(),
+    ))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -138,7 +168,12 @@ async fn merge_client(
     Path(id): Path<ClientId>,
     Json(merge): Json<Merge>,
 ) -> Answer<Json<ClientView>> {
-    Ok(Json(web.app.merge_clients(&who, id, merge.into.into()).await?.into()))
+    Ok(Json(
+        web.app
+            .merge_clients(&who, id, merge.into.into())
+            .await?
+            .into(),
+    ))
 }
 
 /// A client's requests, newest first
@@ -153,5 +188,7 @@ async fn client_requests(
         web.app.client(&reader, id),
         web.app.client_history(&reader, id, at.cursor.as_deref())
     )?;
-    Ok(List::of(history, |summary| SummaryView::new(summary, web.app.today(&reader))))
+    Ok(List::of(history, |summary| {
+        SummaryView::new(summary, web.app.today(&reader))
+    }))
 }

@@ -56,9 +56,15 @@ async fn requests_csv(
 ) -> Answer<impl IntoResponse> {
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"requests.csv\""),
+        (
+            header::CONTENT_DISPOSITION,
+            "attachment; filename=\"requests.csv\"",
+        ),
     ];
-    Ok((headers, web.app.requests_csv(&reader, filter.query()?).await?))
+    Ok((
+        headers,
+        web.app.requests_csv(&reader, filter.query()?).await?,
+    ))
 }
 
 /// Export the whole workspace as a zip (owners only)
@@ -67,6 +73,9 @@ async fn requests_csv(
     (status = 202, description = "It is being built: ask again after Retry-After"),
     (status = 303, description = "To a short-lived address"),
 ))]
-async fn export_workspace(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
+async fn export_workspace(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Response> {
     Ok(archive_response(web.app.export(&who).await?))
 }

@@ -31,13 +31,25 @@ async fn subscribe(
     SessionCaller(who): SessionCaller,
     Json(Device { endpoint, keys }): Json<Device>,
 ) -> Answer<StatusCode> {
-    web.app.subscribe(&who, &Subscription { endpoint, p256dh: keys.p256dh, auth: keys.auth }).await?;
+    web.app
+        .subscribe(
+            &who,
+            &Subscription {
+                endpoint,
+                p256dh: keys.p256dh,
+                auth: keys.auth,
+            },
+        )
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Stop pushing to all of the member's devices
 #[utoipa::path(delete, path = "/v1/devices", tag = "approvals", responses((status = 204)))]
-async fn unsubscribe(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<StatusCode> {
+async fn unsubscribe(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<StatusCode> {
     web.app.unsubscribe_all(&who).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -66,7 +66,10 @@ async fn create_draft(
     Idempotent(key): Idempotent,
     Json(new): Json<NewRequest>,
 ) -> Answer<(StatusCode, Json<DraftView>)> {
-    Ok((StatusCode::CREATED, Json(web.app.create_draft(&who, &new.into(), &key).await?.into())))
+    Ok((
+        StatusCode::CREATED,
+        Json(web.app.create_draft(&who, &new.into(), &key).await?.into()),
+    ))
 }
 
 /// List drafts
@@ -76,7 +79,10 @@ async fn list_drafts(
     SessionCaller(who): SessionCaller,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<DraftView>>> {
-    Ok(List::of(web.app.drafts(&who, at.cursor.as_deref()).await?, Into::into))
+    Ok(List::of(
+        web.app.drafts(&who, at.cursor.as_deref()).await?,
+        Into::into,
+    ))
 }
 
 /// Replace a draft
@@ -88,7 +94,12 @@ async fn update_draft(
     Query(seen): Query<Seen>,
     Json(new): Json<NewRequest>,
 ) -> Answer<Json<DraftView>> {
-    Ok(Json(web.app.update_draft(&who, id, &new.into(), seen.version.as_deref()).await?.into()))
+    Ok(Json(
+        web.app
+            .update_draft(&who, id, &new.into(), seen.version.as_deref())
+            .await?
+            .into(),
+    ))
 }
 
 /// Discard a draft
@@ -99,7 +110,9 @@ async fn discard_draft(
     Path(id): Path<RequestId>,
     Query(seen): Query<Seen>,
 ) -> Answer<StatusCode> {
-    web.app.discard_draft(&who, id, seen.version.as_deref()).await?;
+    web.app
+        .discard_draft(&who, id, seen.version.as_deref())
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -79,7 +79,13 @@ struct Destination {
 pub(super) fn created(Announced { id, ticket }: Announced) -> (StatusCode, Json<UploadView>) {
     (
         StatusCode::CREATED,
-        Json(UploadView { id: id.0, upload: Destination { url: ticket.url, headers: ticket.headers } }),
+        Json(UploadView {
+            id: id.0,
+            upload: Destination {
+                url: ticket.url,
+                headers: ticket.headers,
+            },
+        }),
     )
 }
 
@@ -92,7 +98,11 @@ async fn upload_for_client(
     Idempotent(key): Idempotent,
     Json(given): Json<Announcement>,
 ) -> Answer<(StatusCode, Json<UploadView>)> {
-    Ok(created(web.app.announce_for_client(&who, id, &given.into(), &key).await?))
+    Ok(created(
+        web.app
+            .announce_for_client(&who, id, &given.into(), &key)
+            .await?,
+    ))
 }
 
 /// Say that the bytes have been PUT
@@ -103,7 +113,10 @@ async fn complete_for_client(
     Path((id, file)): Path<(RequestId, FileId)>,
 ) -> Answer<Json<FileView>> {
     let request = web.app.complete_for_client(&who, id, file).await?;
-    Ok(Json(FileView::of(&request, request.file(file).map_err(Error::from)?)))
+    Ok(Json(FileView::of(
+        &request,
+        request.file(file).map_err(Error::from)?,
+    )))
 }
 
 /// Download a file's original bytes
@@ -113,7 +126,9 @@ async fn download_file(
     ReadingCaller(reader): ReadingCaller,
     Path((id, file)): Path<(RequestId, FileId)>,
 ) -> Answer<Redirect> {
-    Ok(Redirect::to(&web.app.download_file(&reader, id, file).await?))
+    Ok(Redirect::to(
+        &web.app.download_file(&reader, id, file).await?,
+    ))
 }
 
 /// Withdraw a file that a member uploaded, before its verdict
@@ -133,7 +148,9 @@ async fn preview_page(
     ReadingCaller(reader): ReadingCaller,
     Path((id, file, page)): Path<(RequestId, FileId, usize)>,
 ) -> Answer<Redirect> {
-    Ok(Redirect::to(&web.app.preview_file(&reader, id, file, page).await?))
+    Ok(Redirect::to(
+        &web.app.preview_file(&reader, id, file, page).await?,
+    ))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -156,7 +173,9 @@ async fn download_archive(
     Path(id): Path<RequestId>,
     Query(contents): Query<Contents>,
 ) -> Answer<Response> {
-    Ok(archive_response(web.app.archive(&reader, id, contents.refused).await?))
+    Ok(archive_response(
+        web.app.archive(&reader, id, contents.refused).await?,
+    ))
 }
 
 pub fn archive_response(archive: Archive) -> Response {
@@ -166,7 +185,8 @@ pub fn archive_response(archive: Archive) -> Response {
                 (header::CONTENT_TYPE, serve_as.media_type),
                 (header::CONTENT_DISPOSITION, serve_as.disposition),
             ];
-            let body = body.inspect_err(|fault| tracing::error!(error = %fault, "an archive broke off"));
+            let body =
+                body.inspect_err(|fault| tracing::error!(error = %fault, "an archive broke off"));
             (headers, Body::from_stream(body)).into_response()
         }
         Archive::At(url) => Redirect::to(&url).into_response(),

@@ -21,7 +21,9 @@ use crate::{
 };
 
 pub fn routes() -> Router {
-    Router::new().routes(routes!(import_clients)).layer(DefaultBodyLimit::max(MAX_UPLOAD_BODY_BYTES))
+    Router::new()
+        .routes(routes!(import_clients))
+        .layer(DefaultBodyLimit::max(MAX_UPLOAD_BODY_BYTES))
 }
 
 /// Sheets, columns and rows count from 1. A CSV file is sheet 1.
@@ -58,14 +60,28 @@ impl Intent {
         };
         Ok(Corrections {
             sheets: (!self.sheet.is_empty()).then(|| self.sheet.iter().copied().collect()),
-            roles: self.column.iter().map(role).collect::<Result<_, Reason>>().in_field("column")?,
+            roles: self
+                .column
+                .iter()
+                .map(role)
+                .collect::<Result<_, Reason>>()
+                .in_field("column")?,
         })
     }
 
     fn choices(&self) -> Result<RowChoices, Invalid> {
         let places = |given: &[String], field| {
-            let place = |given: &String| pair(given).map(|(sheet, row)| Place { sheet, row: row as u64 });
-            given.iter().map(place).collect::<Result<_, _>>().in_field(field)
+            let place = |given: &String| {
+                pair(given).map(|(sheet, row)| Place {
+                    sheet,
+                    row: row as u64,
+                })
+            };
+            given
+                .iter()
+                .map(place)
+                .collect::<Result<_, _>>()
+                .in_field(field)
         };
         Ok(RowChoices {
             skip: places(&self.skip, "skip")?,
@@ -76,7 +92,9 @@ impl Intent {
 }
 
 fn pair(given: &str) -> Result<(usize, usize), Reason> {
-    let numbers = given.split_once(':').and_then(|(one, other)| one.parse().ok().zip(other.parse().ok()));
+    let numbers = given
+        .split_once(':')
+        .and_then(|(one, other)| one.parse().ok().zip(other.parse().ok()));
     numbers.ok_or_else(|| "Start with two numbers, like 1:12.".to_owned())
 }
 
@@ -146,19 +164,41 @@ impl Imported {
             {
                 problems.push((
                     place,
-                    format!("Left out. This may be {}, whom you have.", known.recipient.display_name()),
+                    format!(
+                        "Left out. This may be {}, whom you have.",
+                        known.recipient.display_name()
+                    ),
                 ));
             }
             let known = effect.client().cloned().map(Into::into);
-            rows.push(RowEffect { sheet: place.sheet, row: place.row, effect: name, known });
+            rows.push(RowEffect {
+                sheet: place.sheet,
+                row: place.row,
+                effect: name,
+                known,
+            });
         }
         problems.sort_by_key(|(place, _)| *place);
-        let problem = |(Place { sheet, row }, message)| RowProblem { sheet, row, message };
+        let problem = |(Place { sheet, row }, message)| RowProblem {
+            sheet,
+            row,
+            message,
+        };
         Self {
-            clients: preview.list.clients.into_iter().map(|(_, details)| details.into()).collect(),
+            clients: preview
+                .list
+                .clients
+                .into_iter()
+                .map(|(_, details)| details.into())
+                .collect(),
             problems: problems.into_iter().map(problem).collect(),
             rows,
-            sheets: preview.list.sheets.into_iter().map(SheetView::new).collect(),
+            sheets: preview
+                .list
+                .sheets
+                .into_iter()
+                .map(SheetView::new)
+                .collect(),
             digest: preview.digest,
             progress,
         }
@@ -166,8 +206,24 @@ impl Imported {
 }
 
 impl SheetView {
-    fn new(ListSheet { number, name, is_hidden, is_read, columns }: ListSheet) -> Self {
-        let column = |Column { heading, example, role }| ColumnView { heading, example, role: role.name() };
+    fn new(
+        ListSheet {
+            number,
+            name,
+            is_hidden,
+            is_read,
+            columns,
+        }: ListSheet,
+    ) -> Self {
+        let column = |Column {
+                          heading,
+                          example,
+                          role,
+                      }| ColumnView {
+            heading,
+            example,
+            role: role.name(),
+        };
         Self {
             number,
             name,
@@ -188,11 +244,18 @@ async fn import_clients(
     RawBody(file): RawBody,
 ) -> Answer<Json<Imported>> {
     let choices = intent.choices()?;
-    let preview = web.app.preview_import(&who, &file, &intent.corrections()?).await?;
+    let preview = web
+        .app
+        .preview_import(&who, &file, &intent.corrections()?)
+        .await?;
     let mut progress = None;
     if intent.save {
-        progress =
-            Some(web.app.import_clients(&who, &preview, &choices, intent.digest.as_deref()).await?.into());
+        progress = Some(
+            web.app
+                .import_clients(&who, &preview, &choices, intent.digest.as_deref())
+                .await?
+                .into(),
+        );
     }
     Ok(Json(Imported::new(preview, &choices, progress)))
 }

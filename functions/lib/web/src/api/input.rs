@@ -52,7 +52,10 @@ pub struct NewDocument {
 
 /// The days after sending on which reminders go, or those and days before the deadline.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
-#[serde(untagged, expecting = "expected a list of days, or {after_sending, before_deadline}")]
+#[serde(
+    untagged,
+    expecting = "expected a list of days, or {after_sending, before_deadline}"
+)]
 pub enum NewCadence {
     AfterSending(Vec<u16>),
     Both(CadenceDays),
@@ -93,7 +96,10 @@ impl TryFrom<GivenDays> for CadenceDays {
 
 impl From<&Cadence> for CadenceDays {
     fn from(cadence: &Cadence) -> Self {
-        Self { after_sending: cadence.after_sending(), before_deadline: cadence.before_deadline() }
+        Self {
+            after_sending: cadence.after_sending(),
+            before_deadline: cadence.before_deadline(),
+        }
     }
 }
 
@@ -153,7 +159,10 @@ impl From<RequestForm> for NewRequest {
             required: Some(row.required),
         };
         Self {
-            recipient: NewRecipient { email: form.email, name: given(form.name) },
+            recipient: NewRecipient {
+                email: form.email,
+                name: given(form.name),
+            },
             title: given(form.title),
             message: given(form.message),
             deadline: form.deadline,

@@ -121,14 +121,26 @@ async fn issue_key(
     let issued = web.app.issue_key(&who, &new, &once).await?;
     Ok((
         StatusCode::CREATED,
-        Json(KeyView { key: issued.secret, ..KeyView::new(issued.key, &who, web.app.now()) }),
+        Json(KeyView {
+            key: issued.secret,
+            ..KeyView::new(issued.key, &who, web.app.now())
+        }),
     ))
 }
 
 /// List keys
 #[utoipa::path(get, path = "/v1/keys", tag = "keys", responses((status = 200, body = List<KeyView>)))]
-async fn list_keys(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Json<List<KeyView>>> {
-    Ok(List::whole(web.app.keys(&who).await?.into_iter().map(|key| KeyView::new(key, &who, web.app.now()))))
+async fn list_keys(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Json<List<KeyView>>> {
+    Ok(List::whole(
+        web.app
+            .keys(&who)
+            .await?
+            .into_iter()
+            .map(|key| KeyView::new(key, &who, web.app.now())),
+    ))
 }
 
 /// Revoke a key, and cancel what it has pending
@@ -151,7 +163,9 @@ async fn set_controls(
     Json(new): Json<ControlsChange>,
 ) -> Answer<Json<KeyView>> {
     Ok(Json(KeyView::new(
-        web.app.set_controls(&who, id, Controls::new(new.preset, new.tools), None).await?,
+        web.app
+            .set_controls(&who, id, Controls::new(new.preset, new.tools), None)
+            .await?,
         &who,
         web.app.now(),
     )))
@@ -197,10 +211,15 @@ async fn grant_standing(
     };
     let before = web.app.key(&who, id).await?.controls;
     let key = web.app.set_standing(&who, id, Some(form)).await?;
-    let opened =
-        key.controls.modes().filter(|&(tool, mode)| mode == Mode::Automatic && before.mode(tool) != mode);
+    let opened = key
+        .controls
+        .modes()
+        .filter(|&(tool, mode)| mode == Mode::Automatic && before.mode(tool) != mode);
     let made_automatic = opened.map(|(tool, _)| tool.name()).collect();
-    Ok(Json(Granted { key: KeyView::new(key, &who, web.app.now()), made_automatic }))
+    Ok(Json(Granted {
+        key: KeyView::new(key, &who, web.app.now()),
+        made_automatic,
+    }))
 }
 
 /// Withdraw a standing permission (owners only). What it holds then waits for a yes
@@ -210,5 +229,9 @@ async fn withdraw_standing(
     SessionCaller(who): SessionCaller,
     Path(id): Path<KeyId>,
 ) -> Answer<Json<KeyView>> {
-    Ok(Json(KeyView::new(web.app.set_standing(&who, id, None).await?, &who, web.app.now())))
+    Ok(Json(KeyView::new(
+        web.app.set_standing(&who, id, None).await?,
+        &who,
+        web.app.now(),
+    )))
 }

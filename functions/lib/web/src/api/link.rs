@@ -20,7 +20,9 @@ use crate::{
 };
 
 pub fn routes() -> Router {
-    Router::new().routes(routes!(begin_upload)).routes(routes!(complete_upload))
+    Router::new()
+        .routes(routes!(begin_upload))
+        .routes(routes!(complete_upload))
 }
 
 /// Begin an upload
@@ -31,7 +33,9 @@ async fn begin_upload(
     Idempotent(key): Idempotent,
     Json(given): Json<Announcement>,
 ) -> Answer<(StatusCode, Json<UploadView>)> {
-    Ok(created(web.app.announce_file(&holder, &given.into(), &key).await?))
+    Ok(created(
+        web.app.announce_file(&holder, &given.into(), &key).await?,
+    ))
 }
 
 #[derive(Serialize, ToSchema)]

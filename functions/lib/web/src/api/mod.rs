@@ -86,7 +86,10 @@ struct Health {
 /// Whether the server is up
 #[utoipa::path(get, path = "/health", tag = "open", responses((status = 200, body = Health)))]
 async fn health() -> Json<Health> {
-    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+    Json(Health {
+        status: "ok",
+        version: env!("CARGO_PKG_VERSION"),
+    })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -98,11 +101,17 @@ pub struct List<T> {
 
 impl<T> List<T> {
     pub fn whole<U: Into<T>>(items: impl IntoIterator<Item = U>) -> Json<Self> {
-        Json(Self { items: items.into_iter().map(Into::into).collect(), next_cursor: None })
+        Json(Self {
+            items: items.into_iter().map(Into::into).collect(),
+            next_cursor: None,
+        })
     }
 
     pub fn of<U>(page: Page<U>, view: impl FnMut(U) -> T) -> Json<Self> {
-        Json(Self { items: page.items.into_iter().map(view).collect(), next_cursor: page.next_cursor })
+        Json(Self {
+            items: page.items.into_iter().map(view).collect(),
+            next_cursor: page.next_cursor,
+        })
     }
 }
 

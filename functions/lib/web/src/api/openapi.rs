@@ -14,7 +14,11 @@ use crate::{
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Sheaf", description = "Collects documents from clients.", license(name = "Apache-2.0")),
+    info(
+        title = "Sheaf",
+        description = "Collects documents from clients.",
+        license(name = "Apache-2.0")
+    ),
     components(schemas(Problem))
 )]
 struct Frame;
@@ -49,17 +53,28 @@ fn complete(method: &str, path: &str, operation: &mut Value) {
         operation["security"] = json!([{ "session": [] }]);
     }
 
-    let in_path = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).map(|name| {
-        let schema = match name {
-            "token" => json!({ "type": "string" }),
-            "page" | "mail" => json!({ "type": "integer", "minimum": 1 }),
-            _ => json!({ "type": "string", "format": "uuid" }),
-        };
-        json!({ "name": name, "in": "path", "required": true, "schema": schema })
-    });
-    let creates =
-        method == "post" && ["201", "202"].iter().any(|status| operation["responses"].get(status).is_some());
+    let in_path = path
+        .split('/')
+        .filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'))
+        .map(|name| {
+            let schema = match name {
+                "token" => json!({ "type": "string" }),
+                "page" | "mail" => json!({ "type": "integer", "minimum": 1 }),
+                _ => json!({ "type": "string", "format": "uuid" }),
+            };
+            json!({ "name": name, "in": "path", "required": true, "schema": schema })
+        });
+    let creates = method == "post"
+        && ["201", "202"]
+            .iter()
+            .any(|status| operation["responses"].get(status).is_some());
     let idempotency = json!({ "name": "Idempotency-Key", "in": "header", "schema": { "type": "string", "maxLength": 255 } });
-    let declared = operation["parameters"].as_array().cloned().unwrap_or_default();
-    operation["parameters"] = in_path.chain(declared).chain(creates.then_some(idempotency)).collect();
+    let declared = operation["parameters"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
+    operation["parameters"] = in_path
+        .chain(declared)
+        .chain(creates.then_some(idempotency))
+        .collect();
 }

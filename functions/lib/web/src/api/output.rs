@@ -6,8 +6,8 @@ use sheaf_domain::{
     client::Recipient,
     findings::{Findings, FlagCode, Outcome},
     request::{
-        Attention, Category, Document, File, FileStatus, Mail, NoReminders, Request, Status, Summary,
-        Undeliverable,
+        Attention, Category, Document, File, FileStatus, Mail, NoReminders, Request, Status,
+        Summary, Undeliverable,
     },
 };
 use utoipa::ToSchema;
@@ -172,7 +172,9 @@ impl RequestView {
             title: request.heading(),
             message: request.message.clone(),
             deadline: request.deadline,
-            late: request.summary().is_on(Category::Late, request.hours.date_at(now)),
+            late: request
+                .summary()
+                .is_on(Category::Late, request.hours.date_at(now)),
             sent_at: request.sent_at,
             completed_at: request.completed_at,
             link_opened_at: request.link.opened_at,
@@ -185,7 +187,10 @@ impl RequestView {
             cc: request.cc.iter().map(ToString::to_string).collect(),
             bcc: request.bcc.iter().map(ToString::to_string).collect(),
             attachments: request.attachments.iter().map(Into::into).collect(),
-            approval_id: request.approval_ref.as_ref().map(|approval_ref| approval_ref.approval.0),
+            approval_id: request
+                .approval_ref
+                .as_ref()
+                .map(|approval_ref| approval_ref.approval.0),
             reminders: RemindersView::new(request, now),
             mails: request.mails.iter().map(MailView::from).collect(),
         }
@@ -217,15 +222,19 @@ impl DocumentView {
             status: request.status_of(document).name(),
             owed: request.is_owed(document),
             unavailable_reason: document.excuse.as_ref().map(|excuse| excuse.reason.clone()),
-            files: files.map(|(file, advice)| FileView::new(file, advice)).collect(),
+            files: files
+                .map(|(file, advice)| FileView::new(file, advice))
+                .collect(),
         }
     }
 }
 
 impl FileView {
     pub fn of(request: &Request, file: &File) -> Self {
-        let advised =
-            request.advised_files_of(file.document).into_iter().find(|(other, _)| other.id == file.id);
+        let advised = request
+            .advised_files_of(file.document)
+            .into_iter()
+            .find(|(other, _)| other.id == file.id);
         Self::new(file, advised.and_then(|(_, advice)| advice))
     }
 
@@ -248,7 +257,10 @@ impl FileView {
                 flags: advice
                     .flags
                     .into_iter()
-                    .map(|flag| FlagView { code: flag.code, message: flag.message })
+                    .map(|flag| FlagView {
+                        code: flag.code,
+                        message: flag.message,
+                    })
                     .collect(),
                 not_checked_because: advice.not_checked,
             }),
@@ -279,7 +291,10 @@ impl SummaryView {
 
 impl From<Recipient> for RecipientView {
     fn from(recipient: Recipient) -> Self {
-        Self { email: recipient.email.to_string(), name: recipient.name }
+        Self {
+            email: recipient.email.to_string(),
+            name: recipient.name,
+        }
     }
 }
 

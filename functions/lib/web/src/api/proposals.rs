@@ -156,7 +156,11 @@ impl Web {
             }
             RequestState::Proposed(approval) => RequestOrProposal::Unsent(Box::new(UnsentView {
                 id: approval.action.request().map(|id| id.0),
-                status: if approval.status().is_open() { "proposed" } else { "not_sent" },
+                status: if approval.status().is_open() {
+                    "proposed"
+                } else {
+                    "not_sent"
+                },
                 approval: ApprovalBrief::new(self.app.url(), workspace, approval),
                 preview: PreviewView::new(self.app.url(), &approval.action),
             })),
@@ -167,18 +171,27 @@ impl Web {
 impl ApprovalBrief {
     pub fn new(url: &PublicUrl, workspace: &Workspace, approval: &Approval) -> Self {
         let review_url = url.to(format_args!("/approvals/{}", approval.id));
-        let outcomes = approval.all_outcomes().into_iter().map(|(request, outcome)| OutcomeView {
-            request_id: request.0,
-            state: outcome.name(),
-            message: outcome.in_words(),
-        });
+        let outcomes = approval
+            .all_outcomes()
+            .into_iter()
+            .map(|(request, outcome)| OutcomeView {
+                request_id: request.0,
+                state: outcome.name(),
+                message: outcome.in_words(),
+            });
         Self {
             outcomes: outcomes.collect(),
             id: approval.id.0,
             status: approval.status(),
             expires_at: approval.expires_at,
-            sends_at: if let State::Held { until } = approval.state { Some(until) } else { None },
-            note: approval.decision().and_then(|decision| decision.note.clone()),
+            sends_at: if let State::Held { until } = approval.state {
+                Some(until)
+            } else {
+                None
+            },
+            note: approval
+                .decision()
+                .and_then(|decision| decision.note.clone()),
             next_step: approval.next_step(&review_url, &workspace.settings.approvals),
             review_url,
         }
@@ -201,7 +214,11 @@ impl ApprovalView {
             evidence: approval.claim.evidence.clone(),
             source_ref: approval.claim.source_ref.clone(),
             superseded_by: approval.revision().map(|id| id.0),
-            changed: approval.changes.iter().map(|difference| difference.what.clone()).collect(),
+            changed: approval
+                .changes
+                .iter()
+                .map(|difference| difference.what.clone())
+                .collect(),
             left_out: approval.left_out().iter().map(|id| id.0).collect(),
         }
     }
@@ -209,7 +226,10 @@ impl ApprovalView {
 
 impl From<&Tier> for TierView {
     fn from(tier: &Tier) -> Self {
-        Self { name: tier.name(), reasons: tier.reasons() }
+        Self {
+            name: tier.name(),
+            reasons: tier.reasons(),
+        }
     }
 }
 
@@ -221,29 +241,52 @@ impl From<&Approval> for TierView {
 
 impl PreviewView {
     pub fn new(url: &PublicUrl, action: &Action) -> Self {
-        let only = |text: &String| Self { text: text.clone(), ..Self::default() };
+        let only = |text: &String| Self {
+            text: text.clone(),
+            ..Self::default()
+        };
         match action {
             Action::SendRequest { spec, .. } => Self::of_spec(url, spec),
             Action::SendBatch(batch) => {
                 let rows = batch.rows.iter().map(|row| RowPreview {
                     request_id: row.request.0,
                     to: row.recipient.clone().into(),
-                    own_text: row.has_own_wording().then(|| Self::of_spec(url, &batch.spec(row)).text),
+                    own_text: row
+                        .has_own_wording()
+                        .then(|| Self::of_spec(url, &batch.spec(row)).text),
                 });
                 let shared = Self::of_spec(url, &batch.shared);
-                Self { mail: MailPreview { to: None, ..shared.mail }, rows: rows.collect(), ..shared }
+                Self {
+                    mail: MailPreview {
+                        to: None,
+                        ..shared.mail
+                    },
+                    rows: rows.collect(),
+                    ..shared
+                }
             }
             Action::SendMessage { message, .. } => {
                 let to = Some(message.to.clone().into());
                 let reply_to = Some(message.from.reply_to.to_string());
-                Self { mail: MailPreview { to, reply_to, ..MailPreview::default() }, ..only(&message.text) }
+                Self {
+                    mail: MailPreview {
+                        to,
+                        reply_to,
+                        ..MailPreview::default()
+                    },
+                    ..only(&message.text)
+                }
             }
             Action::SendReminders { requests, .. } => Self {
-                text: "Sheaf's own reminder of what each client still owes, in their language.".to_owned(),
+                text: "Sheaf's own reminder of what each client still owes, in their language."
+                    .to_owned(),
                 request_ids: requests.iter().map(|id| id.0).collect(),
                 ..Self::default()
             },
-            Action::Call { arguments: text, .. } | Action::Checkpoint { summary: text } => only(text),
+            Action::Call {
+                arguments: text, ..
+            }
+            | Action::Checkpoint { summary: text } => only(text),
             Action::Erased => Self::default(),
         }
     }
@@ -262,6 +305,10 @@ impl PreviewView {
             documents: spec.documents.iter().map(Into::into).collect(),
             attachments: spec.attachments.iter().map(Into::into).collect(),
         };
-        Self { mail, text, ..Self::default() }
+        Self {
+            mail,
+            text,
+            ..Self::default()
+        }
     }
 }

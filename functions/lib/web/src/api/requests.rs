@@ -26,7 +26,9 @@ use crate::{
 };
 
 pub fn routes() -> Router {
-    Router::new().routes(routes!(send_request, list_requests)).routes(routes!(get_request))
+    Router::new()
+        .routes(routes!(send_request, list_requests))
+        .routes(routes!(get_request))
 }
 
 /// Send a request. With an integration key, propose one, as an agent does
@@ -40,16 +42,19 @@ async fn send_request(
     Json(body): Json<Value>,
 ) -> Answer<Response> {
     match asker {
-        SendingCaller::Key(agent) => {
-            Ok(propose_request(&web, &agent, from_json(&body)?, key).await?.into_response())
-        }
+        SendingCaller::Key(agent) => Ok(propose_request(&web, &agent, from_json(&body)?, key)
+            .await?
+            .into_response()),
         // Ignoring it would send for real what was meant as a trial.
         SendingCaller::Member(_) if body["dry_run"] == true => {
             Err(Invalid::field("dry_run", "Preview a draft instead.").into())
         }
         SendingCaller::Member(who) => {
             let form = from_json::<NewRequest>(&body)?.into();
-            Ok((StatusCode::CREATED, web.show(web.app.send_request(&who, &form, &key).await)?)
+            Ok((
+                StatusCode::CREATED,
+                web.show(web.app.send_request(&who, &form, &key).await)?,
+            )
                 .into_response())
         }
     }
@@ -82,10 +87,22 @@ impl Filter {
 }
 
 pub fn category_named(typed: &str) -> Result<Category, Invalid> {
-    let name = if typed.trim().is_empty() { "all" } else { typed.trim() };
-    let category = Category::ALL.into_iter().find(|category| category.name().eq_ignore_ascii_case(name));
+    let name = if typed.trim().is_empty() {
+        "all"
+    } else {
+        typed.trim()
+    };
+    let category = Category::ALL
+        .into_iter()
+        .find(|category| category.name().eq_ignore_ascii_case(name));
     category.ok_or_else(|| {
-        Invalid::field("status", format!("Use one of: {}.", Category::ALL.map(Category::name).join(", ")))
+        Invalid::field(
+            "status",
+            format!(
+                "Use one of: {}.",
+                Category::ALL.map(Category::name).join(", ")
+            ),
+        )
     })
 }
 
@@ -97,9 +114,10 @@ async fn list_requests(
     Query(filter): Query<Filter>,
 ) -> Answer<Json<List<SummaryView>>> {
     let today = web.app.today(&reader);
-    Ok(List::of(web.app.requests(&reader, filter.query()?).await?, |summary| {
-        SummaryView::new(summary, today)
-    }))
+    Ok(List::of(
+        web.app.requests(&reader, filter.query()?).await?,
+        |summary| SummaryView::new(summary, today),
+    ))
 }
 
 /// Read a request, or the proposal for one
@@ -109,5 +127,8 @@ async fn get_request(
     ReadingCaller(reader): ReadingCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<RequestOrProposal>> {
-    Ok(Json(web.request_or_proposal(reader.workspace(), &web.app.request_state(&reader, id).await?)))
+    Ok(Json(web.request_or_proposal(
+        reader.workspace(),
+        &web.app.request_state(&reader, id).await?,
+    )))
 }

@@ -41,7 +41,10 @@ pub fn routes() -> Router {
 }
 
 fn viewed(id: RequestId, file: FileId, seen: Option<String>) -> Viewed {
-    Viewed { id, seen: seen.map(|version| (RequestPart::File(file), version)) }
+    Viewed {
+        id,
+        seen: seen.map(|version| (RequestPart::File(file), version)),
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -63,14 +66,19 @@ async fn accept_file(
     Path((id, file)): AtFile,
     Json(how): Json<Accept>,
 ) -> Shown {
-    let more_needed = how.more_needed.then(|| how.note.as_deref().unwrap_or_default());
+    let more_needed = how
+        .more_needed
+        .then(|| how.note.as_deref().unwrap_or_default());
     web.show(
         web.app
             .accept_file(
                 &who,
                 viewed(id, file, how.seen),
                 file,
-                Acceptance { more_needed, tell: Tell::InAMoment },
+                Acceptance {
+                    more_needed,
+                    tell: Tell::InAMoment,
+                },
             )
             .await,
     )
@@ -98,14 +106,22 @@ async fn refuse_file(
     Path((id, file)): AtFile,
     Json(how): Json<Refuse>,
 ) -> Shown {
-    let tell = if how.later { Tell::Later } else { Tell::InAMoment };
+    let tell = if how.later {
+        Tell::Later
+    } else {
+        Tell::InAMoment
+    };
     web.show(
         web.app
             .refuse_file(
                 &who,
                 viewed(id, file, how.seen),
                 file,
-                Refusal { reason: &how.reason, more_needed: how.more_needed, tell },
+                Refusal {
+                    reason: &how.reason,
+                    more_needed: how.more_needed,
+                    tell,
+                },
             )
             .await,
     )
@@ -133,9 +149,15 @@ async fn undo_verdict(
     Path((id, file)): AtFile,
     Json(how): Json<Option<Undo>>,
 ) -> Answer<Json<UndoneVerdict>> {
-    let undone = web.app.undo_verdict(&who, viewed(id, file, how.and_then(|how| how.seen)), file).await?;
+    let undone = web
+        .app
+        .undo_verdict(&who, viewed(id, file, how.and_then(|how| how.seen)), file)
+        .await?;
     let request = RequestView::new(&undone.request, web.app.now());
-    Ok(Json(UndoneVerdict { request, client_was_told: undone.client_was_told }))
+    Ok(Json(UndoneVerdict {
+        request,
+        client_was_told: undone.client_was_told,
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -151,7 +173,11 @@ async fn move_file(
     Path((id, file)): AtFile,
     Json(to): Json<Move>,
 ) -> Shown {
-    web.show(web.app.move_file(&who, id, file, to.document_id.into()).await)
+    web.show(
+        web.app
+            .move_file(&who, id, file, to.document_id.into())
+            .await,
+    )
 }
 
 /// Add a document to a request that has been sent. If it is required, the client is told
@@ -193,7 +219,11 @@ async fn waive_document(
     SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
-    web.show(web.app.close_document(&who, id, document, Closure::Waived).await)
+    web.show(
+        web.app
+            .close_document(&who, id, document, Closure::Waived)
+            .await,
+    )
 }
 
 /// Mark a document as received by other means
@@ -203,7 +233,11 @@ async fn receive_elsewhere(
     SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
-    web.show(web.app.close_document(&who, id, document, Closure::ReceivedElsewhere).await)
+    web.show(
+        web.app
+            .close_document(&who, id, document, Closure::ReceivedElsewhere)
+            .await,
+    )
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -219,7 +253,11 @@ async fn ask_again(
     Path((id, document)): AtDocument,
     Json(spec): Json<AskAgain>,
 ) -> Shown {
-    web.show(web.app.ask_again(&who, id, document, spec.note.as_deref().unwrap_or_default()).await)
+    web.show(
+        web.app
+            .ask_again(&who, id, document, spec.note.as_deref().unwrap_or_default())
+            .await,
+    )
 }
 
 /// Take back "waived", "received elsewhere" or "more is needed"
@@ -259,5 +297,14 @@ async fn reopen_request(
     Path(id): Path<RequestId>,
     Json(how): Json<Reopen>,
 ) -> Shown {
-    web.show(web.app.reopen(&who, id, &how.document_ids, how.note.as_deref().unwrap_or_default()).await)
+    web.show(
+        web.app
+            .reopen(
+                &who,
+                id,
+                &how.document_ids,
+                how.note.as_deref().unwrap_or_default(),
+            )
+            .await,
+    )
 }

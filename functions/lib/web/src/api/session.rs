@@ -40,7 +40,12 @@ impl From<SignedIn> for Session {
     fn from(who: SignedIn) -> Self {
         let member = who.member();
         let workspace = who.workspace().settings.name.clone();
-        Self { member_id: member.id.0, email: member.email.to_string(), role: member.role, workspace }
+        Self {
+            member_id: member.id.0,
+            email: member.email.to_string(),
+            role: member.role,
+            workspace,
+        }
     }
 }
 
@@ -51,7 +56,15 @@ async fn sign_in(
     visitor: Visitor,
     Json(given): Json<Credentials>,
 ) -> Answer<(CookieJar, Json<Session>)> {
-    let token = web.app.sign_in(web.passwords()?, &given.email, &given.password, &visitor.marks).await?;
+    let token = web
+        .app
+        .sign_in(
+            web.passwords()?,
+            &given.email,
+            &given.password,
+            &visitor.marks,
+        )
+        .await?;
     let who = web.app.signed_in(&token).await?;
     Ok((cookies::of_session(web.app.url(), token), Json(who.into())))
 }
@@ -69,5 +82,8 @@ async fn sign_out(
     SessionCaller(who): SessionCaller,
 ) -> Answer<(StatusCode, CookieJar)> {
     web.app.sign_out(&who).await?;
-    Ok((StatusCode::NO_CONTENT, CookieJar::new().add(cookies::ended(web.app.url(), SESSION_COOKIE))))
+    Ok((
+        StatusCode::NO_CONTENT,
+        CookieJar::new().add(cookies::ended(web.app.url(), SESSION_COOKIE)),
+    ))
 }

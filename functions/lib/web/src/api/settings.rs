@@ -115,7 +115,9 @@ async fn change_settings(
         retention_days: new.retention_days.unwrap_or(old.retention_days),
         language: new.language.unwrap_or(old.language),
         approval_hours: new.approval_hours.unwrap_or(old.approval_hours),
-        checkpoint_description: new.checkpoint_description.unwrap_or(old.checkpoint_description),
+        checkpoint_description: new
+            .checkpoint_description
+            .unwrap_or(old.checkpoint_description),
         checkpoint_approved: new.checkpoint_approved.unwrap_or(old.checkpoint_approved),
         checkpoint_rejected: new.checkpoint_rejected.unwrap_or(old.checkpoint_rejected),
     };

@@ -27,7 +27,7 @@ pub fn routes() -> Router {
 }
 
 #[derive(Serialize, ToSchema)]
-#[schema(as = SessionCaller)]
+#[schema(as = Member)]
 struct MemberView {
     id: Uuid,
     email: String,
@@ -38,7 +38,12 @@ struct MemberView {
 
 impl From<workspace::Member> for MemberView {
     fn from(member: workspace::Member) -> Self {
-        Self { id: member.id.0, email: member.email.to_string(), name: member.name, role: member.role }
+        Self {
+            id: member.id.0,
+            email: member.email.to_string(),
+            name: member.name,
+            role: member.role,
+        }
     }
 }
 
@@ -113,7 +118,10 @@ async fn invite(
     Idempotent(key): Idempotent,
     Json(new): Json<Invite>,
 ) -> Answer<(StatusCode, Json<Invited>)> {
-    let id = web.app.invite(&who, &new.email, new.role.unwrap_or(Role::Member), &key).await?;
+    let id = web
+        .app
+        .invite(&who, &new.email, new.role.unwrap_or(Role::Member), &key)
+        .await?;
     Ok((StatusCode::CREATED, Json(Invited { id: id.0 })))
 }
 
@@ -143,14 +151,23 @@ struct Measure {
 
 /// What the workspace has used, and the operator's limits
 #[utoipa::path(get, path = "/v1/plan", tag = "workspace", responses((status = 200, body = PlanView)))]
-async fn get_plan(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Json<PlanView>> {
+async fn get_plan(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+) -> Answer<Json<PlanView>> {
     let usage = web.app.usage(&who).await?;
     Ok(Json(PlanView {
-        requests_this_month: Measure { used: usage.requests_this_month, limit: usage.plan.requests_a_month },
+        requests_this_month: Measure {
+            used: usage.requests_this_month,
+            limit: usage.plan.requests_a_month,
+        },
         mails_today: Measure {
             used: usage.mails_today.into(),
             limit: usage.plan.mails_a_day.map(Into::into),
         },
-        storage_bytes: Measure { used: usage.storage_bytes, limit: usage.plan.storage_bytes },
+        storage_bytes: Measure {
+            used: usage.storage_bytes,
+            limit: usage.plan.storage_bytes,
+        },
     }))
 }

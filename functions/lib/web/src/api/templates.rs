@@ -19,11 +19,9 @@ use crate::{
 };
 
 pub fn routes() -> Router {
-    Router::new().routes(routes!(list_templates, create_template)).routes(routes!(
-        get_template,
-        update_template,
-        delete_template
-    ))
+    Router::new()
+        .routes(routes!(list_templates, create_template))
+        .routes(routes!(get_template, update_template, delete_template))
 }
 
 /// In its wording, `{month}`, `{quarter}`, `{year}`, `{last month}` and so on are filled in when a request is sent.
@@ -41,10 +39,25 @@ pub struct NewTemplate {
 
 impl NewTemplate {
     fn parts(self) -> (String, RequestForm) {
-        let Self { name, title, message, documents, cadence, attachment_ids } = self;
+        let Self {
+            name,
+            title,
+            message,
+            documents,
+            cadence,
+            attachment_ids,
+        } = self;
         (
             name,
-            NewRequest { title, message, documents, cadence, attachment_ids, ..NewRequest::default() }.into(),
+            NewRequest {
+                title,
+                message,
+                documents,
+                cadence,
+                attachment_ids,
+                ..NewRequest::default()
+            }
+            .into(),
         )
     }
 }
@@ -63,10 +76,28 @@ pub struct TemplateView {
 impl From<Template> for TemplateView {
     fn from(template: Template) -> Self {
         let version = version(&template);
-        let NewRequest { title, message, documents, cadence, attachment_ids, .. } =
-            template.fill(RequestForm::default()).into();
-        let content = NewTemplate { name: template.name, title, message, documents, cadence, attachment_ids };
-        Self { id: template.id.0, is_starter: is_starter(template.id), version, template: content }
+        let NewRequest {
+            title,
+            message,
+            documents,
+            cadence,
+            attachment_ids,
+            ..
+        } = template.fill(RequestForm::default()).into();
+        let content = NewTemplate {
+            name: template.name,
+            title,
+            message,
+            documents,
+            cadence,
+            attachment_ids,
+        };
+        Self {
+            id: template.id.0,
+            is_starter: is_starter(template.id),
+            version,
+            template: content,
+        }
     }
 }
 
@@ -88,7 +119,15 @@ async fn create_template(
     Json(new): Json<NewTemplate>,
 ) -> Answer<(StatusCode, Json<TemplateView>)> {
     let (name, form) = new.parts();
-    Ok((StatusCode::CREATED, Json(web.app.create_template(&who, &name, &form, &key).await?.into())))
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            web.app
+                .create_template(&who, &name, &form, &key)
+                .await?
+                .into(),
+        ),
+    ))
 }
 
 /// Read a template
@@ -111,7 +150,12 @@ async fn update_template(
     Json(new): Json<NewTemplate>,
 ) -> Answer<Json<TemplateView>> {
     let (name, form) = new.parts();
-    Ok(Json(web.app.update_template(&who, id, &name, &form, seen.version.as_deref()).await?.into()))
+    Ok(Json(
+        web.app
+            .update_template(&who, id, &name, &form, seen.version.as_deref())
+            .await?
+            .into(),
+    ))
 }
 
 /// Delete a template, unless a repeating send uses it
@@ -122,6 +166,8 @@ async fn delete_template(
     Path(id): Path<TemplateId>,
     Query(seen): Query<Seen>,
 ) -> Answer<StatusCode> {
-    web.app.delete_template(&who, id, seen.version.as_deref()).await?;
+    web.app
+        .delete_template(&who, id, seen.version.as_deref())
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -38,7 +38,11 @@ struct WebhookView {
 
 impl From<(Webhook, String)> for WebhookView {
     fn from((Webhook { id, url }, secret): (Webhook, String)) -> Self {
-        Self { id: id.0, url, secret }
+        Self {
+            id: id.0,
+            url,
+            secret,
+        }
     }
 }
 
@@ -58,7 +62,10 @@ async fn add_webhook(
     SessionCaller(who): SessionCaller,
     Json(new): Json<NewWebhook>,
 ) -> Answer<(StatusCode, Json<WebhookView>)> {
-    Ok((StatusCode::CREATED, Json(web.app.add_webhook(&who, &new.url).await?.into())))
+    Ok((
+        StatusCode::CREATED,
+        Json(web.app.add_webhook(&who, &new.url).await?.into()),
+    ))
 }
 
 /// Remove a webhook (owners only)
@@ -86,7 +93,10 @@ pub struct DeliveryView {
 impl From<WebhookDelivery> for DeliveryView {
     fn from(delivery: WebhookDelivery) -> Self {
         Self {
-            event_type: serde_json::json!(delivery.event)["type"].as_str().unwrap_or_default().to_owned(),
+            event_type: serde_json::json!(delivery.event)["type"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned(),
             at: delivery.event.at,
             is_delivered: delivery.is_delivered(),
             next_attempt_at: delivery.next_at,
@@ -107,5 +117,8 @@ async fn webhook_log(
     Path(id): Path<WebhookId>,
     Query(at): Query<Paging>,
 ) -> Answer<Json<List<DeliveryView>>> {
-    Ok(List::of(web.app.webhook_log(&who, id, at.cursor.as_deref()).await?, Into::into))
+    Ok(List::of(
+        web.app.webhook_log(&who, id, at.cursor.as_deref()).await?,
+        Into::into,
+    ))
 }

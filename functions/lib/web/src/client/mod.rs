@@ -78,12 +78,27 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
     };
     Ok(match view {
         LinkView::Live(request) => {
-            let status = if problem.is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
-            page(status, &UploadPage::new(web.urls(), &at.url, &request, web.app.now(), problem))
+            let status = if problem.is_some() {
+                StatusCode::UNPROCESSABLE_ENTITY
+            } else {
+                StatusCode::OK
+            };
+            page(
+                status,
+                &UploadPage::new(web.urls(), &at.url, &request, web.app.now(), problem),
+            )
         }
-        LinkView::Closed { why, sender, language, is_code_out } => {
-            let status =
-                if why == Violation::CodeRequired { StatusCode::FORBIDDEN } else { StatusCode::GONE };
+        LinkView::Closed {
+            why,
+            sender,
+            language,
+            is_code_out,
+        } => {
+            let status = if why == Violation::CodeRequired {
+                StatusCode::FORBIDDEN
+            } else {
+                StatusCode::GONE
+            };
             let closed = Closed {
                 urls: web.urls(),
                 link: &at.url,
@@ -104,7 +119,9 @@ async fn attachment(
     LinkCaller(holder): LinkCaller,
     Path((_, id)): Path<(String, AttachmentId)>,
 ) -> Answer<Redirect> {
-    Ok(Redirect::to(&web.app.download_for_client(&holder, id).await?))
+    Ok(Redirect::to(
+        &web.app.download_for_client(&holder, id).await?,
+    ))
 }
 
 async fn thumbnail(
@@ -114,7 +131,10 @@ async fn thumbnail(
 ) -> Answer<impl IntoResponse> {
     let address = web.app.thumbnail_for_client(&holder, file).await?;
     // Less than the address lasts. Each refresh of the page would otherwise ask for all of them again.
-    Ok(([(header::CACHE_CONTROL, "private, max-age=120")], Redirect::to(&address)))
+    Ok((
+        [(header::CACHE_CONTROL, "private, max-age=120")],
+        Redirect::to(&address),
+    ))
 }
 
 async fn logo(State(web): State<Web>, Path(token): Path<String>) -> Answer<Redirect> {
@@ -126,16 +146,30 @@ async fn logo(State(web): State<Web>, Path(token): Path<String>) -> Answer<Redir
 #[serde(tag = "action", rename_all = "snake_case")]
 enum Action {
     Visit,
-    Keep { file: FileId },
-    Remove { file: FileId },
-    PutBack { file: FileId },
-    Move { file: FileId, document: DocumentId },
-    Unavailable { document: DocumentId, reason: String },
+    Keep {
+        file: FileId,
+    },
+    Remove {
+        file: FileId,
+    },
+    PutBack {
+        file: FileId,
+    },
+    Move {
+        file: FileId,
+        document: DocumentId,
+    },
+    Unavailable {
+        document: DocumentId,
+        reason: String,
+    },
     StopReminders,
     ResumeReminders,
     Renew,
     MailCode,
-    EnterCode { code: String },
+    EnterCode {
+        code: String,
+    },
 }
 
 async fn act(
@@ -144,14 +178,20 @@ async fn act(
     headers: HeaderMap,
     Form(action): Form<Action>,
 ) -> Answer<Response> {
-    let onward = if matches!(action, Action::Renew) { format!("{}?renewed", at.url) } else { at.url.clone() };
+    let onward = if matches!(action, Action::Renew) {
+        format!("{}?renewed", at.url)
+    } else {
+        at.url.clone()
+    };
     let problem = match apply(&web, &at, action).await {
         Ok(cookies) => return Ok((cookies, Redirect::to(&onward)).into_response()),
         Err(Error::Violation(Violation::WrongCode)) => "code.wrong",
         Err(Error::Throttled { .. }) => "code.wait",
         Err(error) if !accepts_html(&headers) => return Err(error.into()),
         // The link's own page says how it stands, as after a second tap on renewing it.
-        Err(Error::Violation(why)) if why.is_about_link() => return Ok(Redirect::to(&at.url).into_response()),
+        Err(Error::Violation(why)) if why.is_about_link() => {
+            return Ok(Redirect::to(&at.url).into_response());
+        }
         Err(error) => Problem::from(error).client_message,
     };
     render(&web, &at, After::default(), Some(problem)).await
@@ -165,9 +205,12 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
         Action::Keep { file } => app.keep_file(&holder.await?, file).await?,
         Action::Remove { file } => app.remove_file(&holder.await?, file).await?,
         Action::PutBack { file } => app.put_file_back(&holder.await?, file).await?,
-        Action::Move { file, document } => app.move_own_file(&holder.await?, file, document).await?,
+        Action::Move { file, document } => {
+            app.move_own_file(&holder.await?, file, document).await?
+        }
         Action::Unavailable { document, reason } => {
-            app.say_unavailable(&holder.await?, document, &reason).await?
+            app.say_unavailable(&holder.await?, document, &reason)
+                .await?
         }
         Action::StopReminders => app.stop_own_reminders(&holder.await?).await?,
         Action::ResumeReminders => app.resume_own_reminders(&holder.await?).await?,
@@ -175,7 +218,11 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
         Action::MailCode => app.mail_code(&at.link).await?,
         Action::EnterCode { code } => {
             let newest = app.enter_code(&at.link, &code).await?;
-            let passes: Vec<_> = [newest].into_iter().chain(at.passes.clone()).take(PASSES_KEPT).collect();
+            let passes: Vec<_> = [newest]
+                .into_iter()
+                .chain(at.passes.clone())
+                .take(PASSES_KEPT)
+                .collect();
             return Ok(CookieJar::new().add(cookies::new(
                 app.url(),
                 PASS_COOKIE,

@@ -38,9 +38,10 @@ pub fn message_for(error: &Error) -> &'static str {
         Violation::LinkReplaced => "ended.replaced",
         Violation::CodeRequired => "code.title",
         Violation::WrongCode => "code.wrong",
-        Violation::NoSuchPart | Violation::NotOwed | Violation::FileWithdrawn | Violation::NotYourFile => {
-            "problem.changed"
-        }
+        Violation::NoSuchPart
+        | Violation::NotOwed
+        | Violation::FileWithdrawn
+        | Violation::NotYourFile => "problem.changed",
         _ => "problem.other",
     }
 }
@@ -57,12 +58,22 @@ struct InEveryLanguage {
 
 /// The page's script names the page's language. A program that names none gets the problem as it is.
 pub fn for_client(urls: Urls, headers: &HeaderMap, problem: Problem) -> Response {
-    let accepted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
-    let language = accepted.and_then(|list| list.split(',').find_map(|tag| tag.parse::<Language>().ok()));
+    let accepted = headers
+        .get(header::ACCEPT_LANGUAGE)
+        .and_then(|value| value.to_str().ok());
+    let language =
+        accepted.and_then(|list| list.split(',').find_map(|tag| tag.parse::<Language>().ok()));
     if accepts_html(headers) {
         let mut languages = Language::ALL.to_vec();
         languages.sort_by_key(|other| Some(*other) != language);
-        return page(problem.status(), &InEveryLanguage { urls, languages, message: problem.client_message });
+        return page(
+            problem.status(),
+            &InEveryLanguage {
+                urls,
+                languages,
+                message: problem.client_message,
+            },
+        );
     }
     match language {
         Some(language) => problem.in_language(language).into_response(),

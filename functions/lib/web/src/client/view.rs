@@ -72,25 +72,42 @@ impl<'a> UploadPage<'a> {
         let language = request.language;
         let needed = request.needed().count();
         let owed = request.owed().count();
-        let documents: Vec<_> =
-            request.documents.iter().map(|document| DocumentCard::new(request, document, now)).collect();
-        let doubted = || documents.iter().filter(|card| card.files.iter().any(|row| row.advice.is_some()));
-        let in_doubt = doubted().filter(|card| request.is_needed(card.document) && !card.is_owed).count();
+        let documents: Vec<_> = request
+            .documents
+            .iter()
+            .map(|document| DocumentCard::new(request, document, now))
+            .collect();
+        let doubted = || {
+            documents
+                .iter()
+                .filter(|card| card.files.iter().any(|row| row.advice.is_some()))
+        };
+        let in_doubt = doubted()
+            .filter(|card| request.is_needed(card.document) && !card.is_owed)
+            .count();
         let (headline, standing) = match request.status() {
-            _ if owed == 0 && !request.all_corrections().is_empty() => {
-                (language.say("page.refused").to_owned(), language.with("page.refused_detail", &sender.firm))
-            }
-            Status::Complete => {
-                (language.say("page.done").to_owned(), language.with("page.done_detail", &sender.firm))
-            }
-            _ if owed == 0 && doubted().next().is_some() => {
-                (language.say("page.flagged").to_owned(), language.with("page.flagged_detail", &sender.firm))
-            }
-            _ if owed == 0 => {
-                (language.say("page.sent").to_owned(), language.with("page.sent_detail", &sender.firm))
-            }
+            _ if owed == 0 && !request.all_corrections().is_empty() => (
+                language.say("page.refused").to_owned(),
+                language.with("page.refused_detail", &sender.firm),
+            ),
+            Status::Complete => (
+                language.say("page.done").to_owned(),
+                language.with("page.done_detail", &sender.firm),
+            ),
+            _ if owed == 0 && doubted().next().is_some() => (
+                language.say("page.flagged").to_owned(),
+                language.with("page.flagged_detail", &sender.firm),
+            ),
+            _ if owed == 0 => (
+                language.say("page.sent").to_owned(),
+                language.with("page.sent_detail", &sender.firm),
+            ),
             _ => (
-                language.counting(if owed < needed { "page.more" } else { "needs" }, &sender.firm, owed),
+                language.counting(
+                    if owed < needed { "page.more" } else { "needs" },
+                    &sender.firm,
+                    owed,
+                ),
                 language.due(request.deadline, request.hours.date_at(now)),
             ),
         };
@@ -134,10 +151,19 @@ impl<'a> DocumentCard<'a> {
             status,
             tag,
             is_owed,
-            removed: request.restorable(now).filter(|file| file.document == document.id).collect(),
+            removed: request
+                .restorable(now)
+                .filter(|file| file.document == document.id)
+                .collect(),
             notes: request.notes_on(document),
-            shown: request.corrections(document).iter().map(|correction| correction.at).collect(),
-            files: files.map(|(file, advice)| FileRow::new(request, file, advice)).collect(),
+            shown: request
+                .corrections(document)
+                .iter()
+                .map(|correction| correction.at)
+                .collect(),
+            files: files
+                .map(|(file, advice)| FileRow::new(request, file, advice))
+                .collect(),
         }
     }
 }
@@ -156,8 +182,14 @@ impl<'a> FileRow<'a> {
             .map(|findings| Advice {
                 text: request.language.advice(&findings.flags),
                 is_retaken: file.content.media.media_type.starts_with("image/")
-                    && findings.flags.iter().all(|flag| flag.code == FlagCode::Unreadable),
-                fits: findings.fits_other.and(file.fits).and_then(|other| request.document(other).ok()),
+                    && findings
+                        .flags
+                        .iter()
+                        .all(|flag| flag.code == FlagCode::Unreadable),
+                fits: findings
+                    .fits_other
+                    .and(file.fits)
+                    .and_then(|other| request.document(other).ok()),
             });
         Self {
             file,

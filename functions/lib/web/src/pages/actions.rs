@@ -126,17 +126,29 @@ impl TurnedBack {
     /// Only for an error that the member can do something about.
     pub fn of(action: PostedAction, error: Error) -> Result<Self, Error> {
         let stale = match error {
-            Error::Stale | Error::Violation(Violation::NoSuchPart) => part_of(action.action, &action.target),
+            Error::Stale | Error::Violation(Violation::NoSuchPart) => {
+                part_of(action.action, &action.target)
+            }
             Error::Invalid(_) | Error::Violation(_) => None,
             _ => return Err(error),
         };
         let problem = Problem::from(error);
-        Ok(Self { status: problem.status(), message: Some(problem.in_words()), stale, action })
+        Ok(Self {
+            status: problem.status(),
+            message: Some(problem.in_words()),
+            stale,
+            action,
+        })
     }
 
     /// Words that would otherwise be lost, since their form may have gone with the state that it was for.
     pub fn unsent_words(&self) -> Option<String> {
-        let PostedAction { action, text, description, .. } = &self.action;
+        let PostedAction {
+            action,
+            text,
+            description,
+            ..
+        } = &self.action;
         let has_words = matches!(
             action,
             RequestAction::AcceptMore
@@ -201,9 +213,10 @@ async fn act(
         return Ok(web.redirect("/requests?done=erased"));
     }
     match action.apply(&web.app, &frame.who, id).await {
-        Ok(Applied { notice: Some(notice), .. }) => {
-            Ok(web.redirect(format_args!("/requests/{id}?done={notice}")))
-        }
+        Ok(Applied {
+            notice: Some(notice),
+            ..
+        }) => Ok(web.redirect(format_args!("/requests/{id}?done={notice}"))),
         Ok(Applied { request, .. }) => {
             Ok(web.redirect(format_args!("/requests/{id}{}", action.anchor(&request))))
         }
@@ -220,43 +233,90 @@ pub(super) struct Applied {
 impl PostedAction {
     pub async fn apply(&self, app: &App, who: &SignedIn, id: RequestId) -> Result<Applied, Error> {
         let began = app.now();
-        let viewed = Viewed { id, seen: part_of(self.action, &self.target).zip(self.seen.clone()) };
+        let viewed = Viewed {
+            id,
+            seen: part_of(self.action, &self.target).zip(self.seen.clone()),
+        };
         let text = self.text.as_str();
-        let tell = if self.later { Tell::Later } else { Tell::AfterReview };
+        let tell = if self.later {
+            Tell::Later
+        } else {
+            Tell::AfterReview
+        };
         let request = match self.action {
             RequestAction::Accept => {
-                app.accept_file(who, viewed, self.target()?, Acceptance { more_needed: None, tell }).await
+                app.accept_file(
+                    who,
+                    viewed,
+                    self.target()?,
+                    Acceptance {
+                        more_needed: None,
+                        tell,
+                    },
+                )
+                .await
             }
             RequestAction::AcceptMore => {
-                app.accept_file(who, viewed, self.target()?, Acceptance { more_needed: Some(text), tell })
-                    .await
+                app.accept_file(
+                    who,
+                    viewed,
+                    self.target()?,
+                    Acceptance {
+                        more_needed: Some(text),
+                        tell,
+                    },
+                )
+                .await
             }
             RequestAction::Refuse => {
-                let refusal = Refusal { reason: text, more_needed: self.more_needed, tell };
+                let refusal = Refusal {
+                    reason: text,
+                    more_needed: self.more_needed,
+                    tell,
+                };
                 app.refuse_file(who, viewed, self.target()?, refusal).await
             }
             RequestAction::Undo => {
-                let Undone { request, client_was_told } =
-                    app.undo_verdict(who, viewed, self.target()?).await?;
-                return Ok(Applied { request, notice: client_was_told.then_some("undone_late") });
+                let Undone {
+                    request,
+                    client_was_told,
+                } = app.undo_verdict(who, viewed, self.target()?).await?;
+                return Ok(Applied {
+                    request,
+                    notice: client_was_told.then_some("undone_late"),
+                });
             }
             RequestAction::Move => {
-                app.move_file(who, viewed, self.target()?, text.parse().map_err(|_| Error::NotFound)?).await
+                app.move_file(
+                    who,
+                    viewed,
+                    self.target()?,
+                    text.parse().map_err(|_| Error::NotFound)?,
+                )
+                .await
             }
             RequestAction::Withdraw => app.withdraw_own_upload(who, id, self.target()?).await,
-            RequestAction::Waive => app.close_document(who, viewed, self.target()?, Closure::Waived).await,
+            RequestAction::Waive => {
+                app.close_document(who, viewed, self.target()?, Closure::Waived)
+                    .await
+            }
             RequestAction::Elsewhere => {
-                app.close_document(who, viewed, self.target()?, Closure::ReceivedElsewhere).await
+                app.close_document(who, viewed, self.target()?, Closure::ReceivedElsewhere)
+                    .await
             }
             RequestAction::AskAgain => app.ask_again(who, viewed, self.target()?, text).await,
             RequestAction::Reset => app.reset_document(who, viewed, self.target()?).await,
             RequestAction::AddDocument => app.add_document(who, viewed, &self.document()).await,
             RequestAction::EditDocument => {
-                app.edit_document(who, viewed, self.target()?, &self.document()).await
+                app.edit_document(who, viewed, self.target()?, &self.document())
+                    .await
             }
             RequestAction::RemoveDocument => app.remove_document(who, viewed, self.target()?).await,
             RequestAction::Tell => app.tell_client(who, id).await,
-            RequestAction::Reopen => app.reopen(who, id, self.target().ok().as_slice(), text).await,
+            RequestAction::Reopen => {
+                app.reopen(who, id, self.target().ok().as_slice(), text)
+                    .await
+            }
             RequestAction::Stop => app.stop_reminders(who, id).await,
             RequestAction::Resume => app.resume_reminders(who, viewed).await,
             RequestAction::Remind => app.remind_now(who, id, IfStopped::Refuse).await,
@@ -272,13 +332,17 @@ impl PostedAction {
             RequestAction::Write => app.write_to_client(who, id, text).await,
             RequestAction::Deadline => app.move_deadline(who, viewed, text).await,
             RequestAction::Address => {
-                let reach =
-                    if self.only_this_request { AddressScope::OnlyThisRequest } else { AddressScope::Client };
+                let reach = if self.only_this_request {
+                    AddressScope::OnlyThisRequest
+                } else {
+                    AddressScope::Client
+                };
                 app.correct_address(who, viewed, text, reach).await
             }
             RequestAction::NewLink => app.replace_link(who, viewed).await,
             RequestAction::Assign => {
-                app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?).await
+                app.assign(who, viewed, text.parse().map_err(|_| Error::NotFound)?)
+                    .await
             }
             RequestAction::Cancel => app.cancel(who, id).await,
             RequestAction::Resend => app.decide_mail(who, id, self.target()?, true).await,
@@ -329,15 +393,24 @@ impl PostedAction {
     }
 
     fn moves_client(&self, request: &Request) -> bool {
-        let is_another =
-            self.seen.as_ref().is_some_and(|seen| *seen != request.version(RequestPart::Address));
+        let is_another = self
+            .seen
+            .as_ref()
+            .is_some_and(|seen| *seen != request.version(RequestPart::Address));
         is_another && !self.only_this_request
     }
 
     /// Back to the document that was acted on.
     fn anchor(&self, request: &Request) -> String {
-        let of_file = self.target().ok().and_then(|file| request.file(file).ok()).map(|file| file.document);
-        of_file.or(self.target().ok()).map(|document| format!("#document-{document}")).unwrap_or_default()
+        let of_file = self
+            .target()
+            .ok()
+            .and_then(|file| request.file(file).ok())
+            .map(|file| file.document);
+        of_file
+            .or(self.target().ok())
+            .map(|document| format!("#document-{document}"))
+            .unwrap_or_default()
     }
 
     pub fn target<T: FromStr>(&self) -> Result<T, Error> {

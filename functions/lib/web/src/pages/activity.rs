@@ -35,11 +35,15 @@ struct Activity {
 
 impl Activity {
     fn subject(&self, audited: &AuditEvent) -> Option<&Summary> {
-        self.requests.iter().find(|request| Some(request.id) == request_of(audited))
+        self.requests
+            .iter()
+            .find(|request| Some(request.id) == request_of(audited))
     }
 
     fn proposal(&self, audited: &AuditEvent) -> Option<&Approval> {
-        self.proposals.iter().find(|approval| Some(approval.id) == audited.event.approval())
+        self.proposals
+            .iter()
+            .find(|approval| Some(approval.id) == audited.event.approval())
     }
 }
 
@@ -48,7 +52,11 @@ fn is_proposing(audited: &AuditEvent) -> bool {
 }
 
 fn request_of(audited: &AuditEvent) -> Option<RequestId> {
-    if let Event::ToolUsed { about, .. } = audited.event { about } else { audited.request_id }
+    if let Event::ToolUsed { about, .. } = audited.event {
+        about
+    } else {
+        audited.request_id
+    }
 }
 
 #[derive(Deserialize)]
@@ -58,29 +66,58 @@ struct Which {
     cursor: Option<String>,
 }
 
-async fn show(State(web): State<Web>, frame: Frame, Query(which): Query<Which>) -> Answer<Response> {
+async fn show(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(which): Query<Which>,
+) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
     let cursor = which.cursor.as_deref();
     let (events, request) = match (which.key, which.request) {
         (Some(key), _) => (app.key_activity(who, key, cursor).await?, None),
-        (None, Some(id)) => (app.timeline(who, id, cursor).await?, Some(app.request(who, id).await?)),
+        (None, Some(id)) => (
+            app.timeline(who, id, cursor).await?,
+            Some(app.request(who, id).await?),
+        ),
         (None, None) => (app.audit(who, cursor).await?, None),
     };
     let about: BTreeSet<_> = events.items.iter().filter_map(request_of).collect();
-    let proposed: BTreeSet<_> = events.items.iter().filter_map(|audited| audited.event.approval()).collect();
+    let proposed: BTreeSet<_> = events
+        .items
+        .iter()
+        .filter_map(|audited| audited.event.approval())
+        .collect();
     let (members, keys, requests, proposals) = futures::try_join!(
         app.members(who),
         app.keys(who),
         app.summaries(who, about),
         app.approvals_by_id(who, proposed)
     )?;
-    let narrator = Narrator { members: &members, keys: &keys, request: request.as_ref() };
-    let notable = events.items.into_iter().filter(|audited| !Narrator::is_routine(&audited.event));
-    let rows = notable.map(|audited| (narrator.tell(&audited), audited)).collect();
+    let narrator = Narrator {
+        members: &members,
+        keys: &keys,
+        request: request.as_ref(),
+    };
+    let notable = events
+        .items
+        .into_iter()
+        .filter(|audited| !Narrator::is_routine(&audited.event));
+    let rows = notable
+        .map(|audited| (narrator.tell(&audited), audited))
+        .collect();
     let next_cursor = events.next_cursor;
     Ok(page(
         StatusCode::OK,
-        &Activity { frame, key: which.key, request, keys, rows, requests, proposals, next_cursor },
+        &Activity {
+            frame,
+            key: which.key,
+            request,
+            keys,
+            rows,
+            requests,
+            proposals,
+            next_cursor,
+        },
     ))
 }

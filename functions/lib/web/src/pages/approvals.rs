@@ -55,14 +55,29 @@ struct Position {
     resolved: Paging,
 }
 
-async fn list(State(web): State<Web>, frame: Frame, Query(at): Query<Position>) -> Answer<Response> {
+async fn list(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(at): Query<Position>,
+) -> Answer<Response> {
     let (mut open, mut resolved) = futures::try_join!(
         web.app.open_approvals(&frame.who, at.open.as_deref()),
         web.app.approvals(&frame.who, at.resolved.cursor.as_deref()),
     )?;
-    open.items.sort_by_key(|approval| approval.status() != ApprovalStatus::Held);
-    resolved.items.retain(|approval| !approval.status().is_open());
-    Ok(page(StatusCode::OK, &List { frame, open, resolved, push_key: web.app.push_public_key() }))
+    open.items
+        .sort_by_key(|approval| approval.status() != ApprovalStatus::Held);
+    resolved
+        .items
+        .retain(|approval| !approval.status().is_open());
+    Ok(page(
+        StatusCode::OK,
+        &List {
+            frame,
+            open,
+            resolved,
+            push_key: web.app.push_public_key(),
+        },
+    ))
 }
 
 #[derive(Template)]
@@ -97,9 +112,16 @@ impl Review {
         let mut rows: Vec<_> = match &self.approval.action {
             Action::SendBatch(batch) => {
                 let own = |row| {
-                    Difference::of_row(batch, row).into_iter().map(|own| (own.what, own.after)).collect()
+                    Difference::of_row(batch, row)
+                        .into_iter()
+                        .map(|own| (own.what, own.after))
+                        .collect()
                 };
-                batch.rows.iter().map(|row| self.row(row.request, &row.recipient, own(row))).collect()
+                batch
+                    .rows
+                    .iter()
+                    .map(|row| self.row(row.request, &row.recipient, own(row)))
+                    .collect()
             }
             _ => {
                 let about = |request: &Summary| vec![("For".to_owned(), request.heading.clone())];
@@ -116,20 +138,31 @@ impl Review {
         rows
     }
 
-    fn row<'a>(&'a self, request: RequestId, to: &'a Recipient, own: Vec<(String, String)>) -> Row<'a> {
+    fn row<'a>(
+        &'a self,
+        request: RequestId,
+        to: &'a Recipient,
+        own: Vec<(String, String)>,
+    ) -> Row<'a> {
         let approval = &self.approval;
         let cautions: Vec<_> = approval.cautions_about(request).collect();
-        let outcome = approval.outcomes.iter().find(|(about, _)| *about == request);
+        let outcome = approval
+            .outcomes
+            .iter()
+            .find(|(about, _)| *about == request);
         let is_ticked = match approval.status() {
-            ApprovalStatus::Pending | ApprovalStatus::Held => {
-                self.typed.as_ref().is_none_or(|typed| typed.row.contains(&request))
-            }
+            ApprovalStatus::Pending | ApprovalStatus::Held => self
+                .typed
+                .as_ref()
+                .is_none_or(|typed| typed.row.contains(&request)),
             ApprovalStatus::Approved => !approval.left_out().contains(&request),
-            ApprovalStatus::Rejected | ApprovalStatus::Expired | ApprovalStatus::Superseded => false,
+            ApprovalStatus::Rejected | ApprovalStatus::Expired | ApprovalStatus::Superseded => {
+                false
+            }
         };
         // A reminder is worded as it goes, so only one that still can has a mail to show.
-        let has_preview =
-            approval.action.spec().is_some() || (approval.status().is_open() && cautions.is_empty());
+        let has_preview = approval.action.spec().is_some()
+            || (approval.status().is_open() && cautions.is_empty());
         Row {
             request,
             to,
@@ -146,8 +179,14 @@ impl Review {
     }
 
     fn decider(&self) -> Option<String> {
-        let narrator = Narrator { members: &self.members, keys: &[], request: None };
-        self.approval.decision().map(|decision| narrator.who(Actor::Member(decision.by)).to_owned())
+        let narrator = Narrator {
+            members: &self.members,
+            keys: &[],
+            request: None,
+        };
+        self.approval
+            .decision()
+            .map(|decision| narrator.who(Actor::Member(decision.by)).to_owned())
     }
 }
 
@@ -167,8 +206,10 @@ async fn render(
     row: Option<RequestId>,
     turned_back: Option<(Decision, Problem)>,
 ) -> Answer<Response> {
-    let (approval, members) =
-        futures::try_join!(web.app.approval(&frame.who, id), web.app.members(&frame.who))?;
+    let (approval, members) = futures::try_join!(
+        web.app.approval(&frame.who, id),
+        web.app.members(&frame.who)
+    )?;
     let (letter, deliveries, to_remind) = futures::try_join!(
         web.app.approval_letter(&frame.who, &approval, row),
         web.app.mails_under(&frame.who, &approval, row),
@@ -205,7 +246,10 @@ async fn mail(
     let approval = web.app.frozen_approval(&who, id).await?;
     Ok(framed_letter(
         &web,
-        &web.app.approval_letter(&who, &approval, which.row).await?.ok_or(Error::NotFound)?,
+        &web.app
+            .approval_letter(&who, &approval, which.row)
+            .await?
+            .ok_or(Error::NotFound)?,
     ))
 }
 
@@ -261,8 +305,20 @@ async fn decide(
     match decided {
         Ok(done) if given.from_list => Ok(web.redirect(format_args!("/approvals?done={done}"))),
         Ok(done) => Ok(web.redirect(format_args!("/approvals/{id}?done={done}"))),
-        Err(error @ (Error::Invalid(_) | Error::Violation(_) | Error::Explained { .. } | Error::Stale)) => {
-            render(&web, frame.at(&format!("/approvals/{id}")), id, None, Some((given, error.into()))).await
+        Err(
+            error @ (Error::Invalid(_)
+            | Error::Violation(_)
+            | Error::Explained { .. }
+            | Error::Stale),
+        ) => {
+            render(
+                &web,
+                frame.at(&format!("/approvals/{id}")),
+                id,
+                None,
+                Some((given, error.into())),
+            )
+            .await
         }
         Err(error) => Err(error.into()),
     }

@@ -11,7 +11,11 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("/reject", "", "reject a proposal"),
     ("/approvals", "read the approvals", "decide on a proposal"),
     ("/archive", "download a request's files", ""),
-    ("/export", "export the workspace or its trail", "export the workspace"),
+    (
+        "/export",
+        "export the workspace or its trail",
+        "export the workspace",
+    ),
     ("/files", "download a file", "upload or change a file"),
     ("/review", "review files", "judge a file"),
     ("/keys", "read the keys", "issue or change a key"),
@@ -39,14 +43,23 @@ pub fn in_words(attempted: &str) -> String {
     if let Some(tool) = Tool::named(attempted) {
         return format!("use “{}”", tool.purpose());
     }
-    let Some((method, path)) =
-        attempted.split_once(' ').filter(|(method, _)| !method.contains(char::is_lowercase))
+    let Some((method, path)) = attempted
+        .split_once(' ')
+        .filter(|(method, _)| !method.contains(char::is_lowercase))
     else {
         return attempted.to_owned();
     };
     let known = ROUTES.iter().find(|(part, ..)| path.contains(part));
-    let words = known.map_or("", |&(_, reading, changing)| if method == "GET" { reading } else { changing });
-    if words.is_empty() { "reach another part of Sheaf" } else { words }.to_owned()
+    let words = known.map_or(
+        "",
+        |&(_, reading, changing)| if method == "GET" { reading } else { changing },
+    );
+    if words.is_empty() {
+        "reach another part of Sheaf"
+    } else {
+        words
+    }
+    .to_owned()
 }
 
 pub fn why_not(code: &str) -> &'static str {

@@ -36,7 +36,11 @@ pub fn routes() -> Routes {
         .post("/bulk/new", submit)
 }
 
-async fn choose(State(web): State<Web>, frame: Frame, Query(typed): Query<BulkChoice>) -> Answer<Response> {
+async fn choose(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(typed): Query<BulkChoice>,
+) -> Answer<Response> {
     choosing(&web, frame, typed, Invalid::default()).await
 }
 
@@ -52,7 +56,11 @@ struct Previewing {
     is_stale: bool,
 }
 
-async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<BulkChoice>) -> Answer<Response> {
+async fn submit(
+    State(web): State<Web>,
+    frame: Frame,
+    Form(typed): Form<BulkChoice>,
+) -> Answer<Response> {
     let (Some(template), "preview" | "send") = (typed.template, typed.then.as_str()) else {
         return choosing(&web, frame, typed, Invalid::default()).await;
     };
@@ -64,7 +72,11 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<BulkChoi
     };
     let sends = if typed.then == "send" { typed.id } else { None };
     if let Some(id) = sends {
-        match web.app.send_bulk(&frame.who, &form, id, &typed.digest).await {
+        match web
+            .app
+            .send_bulk(&frame.who, &form, id, &typed.digest)
+            .await
+        {
             Ok(_) => return Ok(web.redirect("/bulk")),
             Err(Error::Stale | Error::Invalid(_)) => {}
             Err(error) => return choosing(&web, frame, typed, beside("client_ids", error)?).await,
@@ -72,13 +84,22 @@ async fn submit(State(web): State<Web>, frame: Frame, Form(typed): Form<BulkChoi
     }
     match web.app.preview_bulk(&frame.who, &form).await {
         Ok(preview) => {
-            let links =
-                Links { upload_page: "(their own link)".to_owned(), ..Links::placeholders(web.app.url()) };
+            let links = Links {
+                upload_page: "(their own link)".to_owned(),
+                ..Links::placeholders(web.app.url())
+            };
             let text = rendering::text(&preview.letter, &links);
             let earlier = web.app.recent_bulk_like(&frame.who, &preview.batch).await?;
             Ok(page(
                 StatusCode::OK,
-                &Previewing { frame, typed, preview, text, earlier, is_stale: sends.is_some() },
+                &Previewing {
+                    frame,
+                    typed,
+                    preview,
+                    text,
+                    earlier,
+                    is_stale: sends.is_some(),
+                },
             ))
         }
         Err(error) => choosing(&web, frame, typed, beside("client_ids", error)?).await,
@@ -99,13 +120,29 @@ async fn progress(State(web): State<Web>, frame: Frame) -> Answer<Response> {
     let who = &frame.who;
     let (bulks, recurrences, pause) =
         futures::try_join!(app.bulks(who), app.recurrences(who), app.mail_pause(who))?;
-    let report = |bulk| async move { app.bulk_mail(who, &bulk).await.map(|mail| BulkReport { bulk, mail }) };
+    let report = |bulk| async move {
+        app.bulk_mail(who, &bulk)
+            .await
+            .map(|mail| BulkReport { bulk, mail })
+    };
     let reports = try_join_all(bulks.items.into_iter().map(report)).await?;
-    Ok(page(StatusCode::OK, &Progress { frame, reports, pause, recurrences }))
+    Ok(page(
+        StatusCode::OK,
+        &Progress {
+            frame,
+            reports,
+            pause,
+            recurrences,
+        },
+    ))
 }
 
 fn how_often(every: Every) -> &'static str {
-    REPEATS.into_iter().find(|(repeat, ..)| *repeat == Some(every)).unwrap_or(REPEATS[0]).2
+    REPEATS
+        .into_iter()
+        .find(|(repeat, ..)| *repeat == Some(every))
+        .unwrap_or(REPEATS[0])
+        .2
 }
 
 #[derive(Deserialize)]
@@ -120,10 +157,16 @@ async fn stop(
     Form(which): Form<Stop>,
 ) -> Answer<Response> {
     let stopped = match (which.bulk, which.recurrence) {
-        (Some(id), _) => {
-            web.app.stop_bulk(&who, id).await.map(|bulk| if bulk.is_stopped { "bulk_stopped" } else { "" })
-        }
-        (_, Some(id)) => web.app.end_recurrence(&who, id).await.map(|()| "repeat_ended"),
+        (Some(id), _) => web
+            .app
+            .stop_bulk(&who, id)
+            .await
+            .map(|bulk| if bulk.is_stopped { "bulk_stopped" } else { "" }),
+        (_, Some(id)) => web
+            .app
+            .end_recurrence(&who, id)
+            .await
+            .map(|()| "repeat_ended"),
         _ => Err(Error::NotFound),
     };
     match stopped {

@@ -48,7 +48,10 @@ pub struct BulkChoice {
 
 impl BulkChoice {
     pub fn repeat(&self) -> (Option<Every>, &'static str, &'static str) {
-        REPEATS.into_iter().find(|(_, value, _)| *value == self.repeat).unwrap_or(REPEATS[0])
+        REPEATS
+            .into_iter()
+            .find(|(_, value, _)| *value == self.repeat)
+            .unwrap_or(REPEATS[0])
     }
 }
 
@@ -78,7 +81,9 @@ pub async fn choosing(
     match typed.then.as_str() {
         "none" => typed.client.clear(),
         "all" => {
-            let all = matching(web, &frame.who, &typed.search, None, MAX_CLIENTS + 1).await?.items;
+            let all = matching(web, &frame.who, &typed.search, None, MAX_CLIENTS + 1)
+                .await?
+                .items;
             if all.len() > MAX_CLIENTS {
                 invalid.add("client_ids", format!("One send takes at most {MAX_CLIENTS} clients. Search for fewer, or tick a page at a time."));
             } else {
@@ -91,7 +96,16 @@ pub async fn choosing(
         web.app.templates(&frame.who),
         matching(web, &frame.who, &typed.search, typed.cursor.clone(), SHOWN)
     )?;
-    Ok(page(form_status(&invalid), &Choosing { frame, typed, templates, clients, invalid }))
+    Ok(page(
+        form_status(&invalid),
+        &Choosing {
+            frame,
+            typed,
+            templates,
+            clients,
+            invalid,
+        },
+    ))
 }
 
 /// At least so many, unless the list ends first.
@@ -104,7 +118,10 @@ async fn matching(
 ) -> Result<Page<Client>, Error> {
     let mut found = web.app.clients(who, search, cursor.as_deref()).await?;
     while found.items.len() < wanted && found.next_cursor.is_some() {
-        let next = web.app.clients(who, search, found.next_cursor.as_deref()).await?;
+        let next = web
+            .app
+            .clients(who, search, found.next_cursor.as_deref())
+            .await?;
         found.items.extend(next.items);
         found.next_cursor = next.next_cursor;
     }

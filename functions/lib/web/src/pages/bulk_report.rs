@@ -34,7 +34,11 @@ impl BulkReport {
     pub fn counts(&self) -> String {
         let Bulk { done, total, .. } = self.bulk;
         let Some(mail) = self.mail else {
-            let made = if self.bulk.heading.is_some() { " requests made" } else { "" };
+            let made = if self.bulk.heading.is_some() {
+                " requests made"
+            } else {
+                ""
+            };
             return format!("{done} of {total}{made}");
         };
         let others = [
@@ -47,7 +51,10 @@ impl BulkReport {
         ];
         let mut parts = vec![format!("{} of {total} sent", mail.sent)];
         parts.extend(
-            others.iter().filter(|(count, _)| *count > 0).map(|(count, state)| format!("{count} {state}")),
+            others
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, state)| format!("{count} {state}")),
         );
         parts.join(" · ")
     }

@@ -20,13 +20,25 @@ pub struct Clash {
 
 impl Clash {
     pub fn new(error: &Error, typed: &Fields, saved: Option<Fields>) -> Self {
-        let saved = saved.map(|fields| fields.into_iter().filter(|field| !typed.contains(field)).collect());
-        Self { what_happened: error.to_string(), saved }
+        let saved = saved.map(|fields| {
+            fields
+                .into_iter()
+                .filter(|field| !typed.contains(field))
+                .collect()
+        });
+        Self {
+            what_happened: error.to_string(),
+            saved,
+        }
     }
 }
 
 impl askama::filters::HtmlSafe for Clash {}
 
 pub fn status(clash: Option<&Clash>, invalid: &Invalid) -> StatusCode {
-    if clash.is_some() { StatusCode::CONFLICT } else { form_status(invalid) }
+    if clash.is_some() {
+        StatusCode::CONFLICT
+    } else {
+        form_status(invalid)
+    }
 }

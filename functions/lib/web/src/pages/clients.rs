@@ -39,7 +39,12 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/clients", list)
         .get("/clients/new", async |frame| {
-            new_client(frame, ClientForm::default(), Invalid::default(), ImportEffect::New)
+            new_client(
+                frame,
+                ClientForm::default(),
+                Invalid::default(),
+                ImportEffect::New,
+            )
         })
         .post("/clients/new", add)
         .get("/clients/import", import)
@@ -64,16 +69,33 @@ async fn list(
     Query(counting): Query<Counting>,
 ) -> Answer<Response> {
     let search = wanted.search.unwrap_or_default();
-    let clients = web.app.clients(&frame.who, &search, wanted.cursor.as_deref()).await?;
+    let clients = web
+        .app
+        .clients(&frame.who, &search, wanted.cursor.as_deref())
+        .await?;
     let is_start = search.is_empty() && wanted.cursor.is_none();
-    let total =
-        if is_start { Some(web.app.count_clients(&frame.who, counting.limit()).await?) } else { None };
-    Ok(page(StatusCode::OK, &List { frame, search, clients, total }))
+    let total = if is_start {
+        Some(web.app.count_clients(&frame.who, counting.limit()).await?)
+    } else {
+        None
+    };
+    Ok(page(
+        StatusCode::OK,
+        &List {
+            frame,
+            search,
+            clients,
+            total,
+        },
+    ))
 }
 
 impl List {
     fn next_page(&self) -> Option<String> {
-        Some(query(&[("search", &self.search), ("cursor", self.clients.next_cursor.as_deref()?)]))
+        Some(query(&[
+            ("search", &self.search),
+            ("cursor", self.clients.next_cursor.as_deref()?),
+        ]))
     }
 }
 
@@ -98,8 +120,21 @@ struct NewClient {
 }
 
 fn new_client(frame: Frame, form: ClientForm, invalid: Invalid, known: ImportEffect) -> Response {
-    let status = if known == ImportEffect::New { form_status(&invalid) } else { StatusCode::CONFLICT };
-    page(status, &NewClient { frame, form, invalid, known, zones: zone_names() })
+    let status = if known == ImportEffect::New {
+        form_status(&invalid)
+    } else {
+        StatusCode::CONFLICT
+    };
+    page(
+        status,
+        &NewClient {
+            frame,
+            form,
+            invalid,
+            known,
+            zones: zone_names(),
+        },
+    )
 }
 
 async fn add(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
@@ -108,7 +143,14 @@ async fn add(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) ->
         Ok(ImportEffect::LikelyDouble(_)) if given.is_another => {}
         Ok(ImportEffect::New | ImportEffect::Unchanged) => {}
         Ok(known) => return Ok(new_client(frame, form, Invalid::default(), known)),
-        Err(error) => return Ok(new_client(frame, form, beside("email", error)?, ImportEffect::New)),
+        Err(error) => {
+            return Ok(new_client(
+                frame,
+                form,
+                beside("email", error)?,
+                ImportEffect::New,
+            ));
+        }
     }
     let client = web.app.add_client(&frame.who, &form).await?;
     Ok(web.redirect(format_args!("/clients/{}?done=client_added", client.id)))
@@ -138,11 +180,20 @@ impl Editing {
         let form = ClientForm {
             email: client.recipient.email.to_string(),
             name: client.recipient.name.clone().unwrap_or_default(),
-            language: client.language.map(Language::code).unwrap_or_default().to_owned(),
+            language: client
+                .language
+                .map(Language::code)
+                .unwrap_or_default()
+                .to_owned(),
             time_zone: client.zone_name().unwrap_or_default().to_owned(),
             reference: client.reference.clone(),
         };
-        Self { form, version: version(client), invalid: Invalid::default(), clash: None }
+        Self {
+            form,
+            version: version(client),
+            invalid: Invalid::default(),
+            clash: None,
+        }
     }
 }
 
@@ -150,7 +201,14 @@ fn fields_of(form: &ClientForm) -> Fields {
     vec![
         ("Name", form.name.clone()),
         ("Email address", form.email.clone()),
-        ("Language", form.language.parse().map(Language::name).unwrap_or_default().to_owned()),
+        (
+            "Language",
+            form.language
+                .parse()
+                .map(Language::name)
+                .unwrap_or_default()
+                .to_owned(),
+        ),
         ("Time zone", form.time_zone.clone()),
         ("Reference", form.reference.clone().unwrap_or_default()),
     ]
@@ -172,15 +230,24 @@ async fn render(
     cursor: Option<&str>,
     typed: Option<Editing>,
 ) -> Answer<Response> {
-    let (client, history) =
-        futures::try_join!(web.app.client(&frame.who, id), web.app.client_history(&frame.who, id, cursor))
-            .map_err(|error| Problem::or_gone(error, GONE))?;
+    let (client, history) = futures::try_join!(
+        web.app.client(&frame.who, id),
+        web.app.client_history(&frame.who, id, cursor)
+    )
+    .map_err(|error| Problem::or_gone(error, GONE))?;
     let rows = history.items;
     let next_cursor = history.next_cursor;
     let editing = typed.unwrap_or_else(|| Editing::of(&client));
     Ok(page(
         clash::status(editing.clash.as_ref(), &editing.invalid),
-        &ClientPage { frame, client, rows, next_cursor, zones: zone_names(), editing },
+        &ClientPage {
+            frame,
+            client,
+            rows,
+            next_cursor,
+            zones: zone_names(),
+            editing,
+        },
     ))
 }
 
@@ -224,18 +291,33 @@ async fn change(
     }
     let form = given.form();
     let before = web.app.client(&frame.who, id).await?.recipient.email;
-    let editing = match web.app.edit_client(&frame.who, id, &form, given.version.as_deref()).await {
+    let editing = match web
+        .app
+        .edit_client(&frame.who, id, &form, given.version.as_deref())
+        .await
+    {
         Ok(client) => {
-            let done = if client.recipient.email == before { "client_saved" } else { "client_moved" };
+            let done = if client.recipient.email == before {
+                "client_saved"
+            } else {
+                "client_moved"
+            };
             return Ok(web.redirect(format_args!("/clients/{id}?done={done}")));
         }
-        Err(Error::Invalid(invalid)) => {
-            Editing { form, version: given.version.unwrap_or_default(), invalid, clash: None }
-        }
+        Err(Error::Invalid(invalid)) => Editing {
+            form,
+            version: given.version.unwrap_or_default(),
+            invalid,
+            clash: None,
+        },
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let saved = Editing::of(&web.app.client(&frame.who, id).await?);
             let clash = Clash::new(&why, &fields_of(&form), Some(fields_of(&saved.form)));
-            Editing { form, clash: Some(clash), ..saved }
+            Editing {
+                form,
+                clash: Some(clash),
+                ..saved
+            }
         }
         Err(error) => return Err(error.into()),
     };

@@ -62,7 +62,10 @@ struct Editing {
 
 impl Editing {
     fn of(draft: &Draft) -> Self {
-        Self { saved: Some((draft.id, version(&draft.form))), ..Self::default() }
+        Self {
+            saved: Some((draft.id, version(&draft.form))),
+            ..Self::default()
+        }
     }
 }
 
@@ -78,10 +81,23 @@ async fn compose(
         RequestFields::new(web, &frame.who, form, invalid),
         web.app.templates(&frame.who)
     )?;
-    Ok(page(status, &Compose { frame, state, wording, templates }))
+    Ok(page(
+        status,
+        &Compose {
+            frame,
+            state,
+            wording,
+            templates,
+        },
+    ))
 }
 
-pub(super) async fn reopen(web: &Web, frame: Frame, id: RequestId, invalid: Invalid) -> Answer<Response> {
+pub(super) async fn reopen(
+    web: &Web,
+    frame: Frame,
+    id: RequestId,
+    invalid: Invalid,
+) -> Answer<Response> {
     match web.app.draft(&frame.who, id).await {
         Ok(draft) => compose(web, frame, Editing::of(&draft), draft.form, invalid).await,
         Err(Error::NotFound) => gone(web, &frame, id).await,
@@ -91,7 +107,10 @@ pub(super) async fn reopen(web: &Web, frame: Frame, id: RequestId, invalid: Inva
 
 /// A draft that has been sent leads to its request.
 pub(super) async fn gone(web: &Web, frame: &Frame, id: RequestId) -> Answer<Response> {
-    web.app.request(&frame.who, id).await.map_err(|error| Problem::or_gone(error, DISCARDED))?;
+    web.app
+        .request(&frame.who, id)
+        .await
+        .map_err(|error| Problem::or_gone(error, DISCARDED))?;
     Ok(web.redirect(format_args!("/requests/{id}?done=sent_before")))
 }
 
@@ -104,19 +123,33 @@ async fn turn_back(
     why: Error,
 ) -> Answer<Response> {
     let (frame, state, saved) = match web.app.draft(&frame.who, id).await {
-        Ok(draft) => (frame.at(&format!("/drafts/{id}")), Editing::of(&draft), Some(fields_of(&draft.form))),
+        Ok(draft) => (
+            frame.at(&format!("/drafts/{id}")),
+            Editing::of(&draft),
+            Some(fields_of(&draft.form)),
+        ),
         Err(Error::NotFound) => {
             let once = frame.once.to_string();
             (
                 frame.at(&format!("/requests/new?once={once}")),
-                Editing { once: Some(once), ..Editing::default() },
+                Editing {
+                    once: Some(once),
+                    ..Editing::default()
+                },
                 None,
             )
         }
         Err(error) => return Err(error.into()),
     };
     let clash = Some(Clash::new(&why, &fields_of(&typed), saved));
-    compose(web, frame, Editing { clash, ..state }, typed, Invalid::default()).await
+    compose(
+        web,
+        frame,
+        Editing { clash, ..state },
+        typed,
+        Invalid::default(),
+    )
+    .await
 }
 
 /// What a new request starts from.
@@ -129,8 +162,16 @@ struct Start {
     once: Option<String>,
 }
 
-async fn blank(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) -> Answer<Response> {
-    if let Some(id) = web.app.draft_of_page(&frame.who, &IdempotencyKey(start.once.clone())).await? {
+async fn blank(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(start): Query<Start>,
+) -> Answer<Response> {
+    if let Some(id) = web
+        .app
+        .draft_of_page(&frame.who, &IdempotencyKey(start.once.clone()))
+        .await?
+    {
         return Ok(web.redirect(format_args!("/drafts/{id}")));
     }
     let mut form = starting_form(&web, &frame.who, start.template, start.copy).await?;
@@ -140,12 +181,31 @@ async fn blank(State(web): State<Web>, frame: Frame, Query(start): Query<Start>)
         form.name = name.unwrap_or_default();
     }
     let once = start.once.unwrap_or_else(|| frame.once.to_string());
-    let [template, copy, client] =
-        [start.template.map(|id| id.0), start.copy.map(|id| id.0), start.client.map(|id| id.0)]
-            .map(|id| id.map(|id| id.to_string()).unwrap_or_default());
-    let query = query(&[("template", &template), ("copy", &copy), ("client", &client), ("once", &once)]);
-    let state = Editing { once: Some(once), applied: start.template, ..Editing::default() };
-    compose(&web, frame.at(&format!("/requests/new?{query}")), state, form, Invalid::default()).await
+    let [template, copy, client] = [
+        start.template.map(|id| id.0),
+        start.copy.map(|id| id.0),
+        start.client.map(|id| id.0),
+    ]
+    .map(|id| id.map(|id| id.to_string()).unwrap_or_default());
+    let query = query(&[
+        ("template", &template),
+        ("copy", &copy),
+        ("client", &client),
+        ("once", &once),
+    ]);
+    let state = Editing {
+        once: Some(once),
+        applied: start.template,
+        ..Editing::default()
+    };
+    compose(
+        &web,
+        frame.at(&format!("/requests/new?{query}")),
+        state,
+        form,
+        Invalid::default(),
+    )
+    .await
 }
 
 async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
@@ -153,7 +213,11 @@ async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -
 }
 
 /// Whatever was typed is saved first, so that a mistake in one field loses none of the others.
-async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequest>) -> Answer<Response> {
+async fn save(
+    State(web): State<Web>,
+    frame: Frame,
+    Form(typed): Form<PostedRequest>,
+) -> Answer<Response> {
     if typed.then == "template" {
         return use_template(&web, frame, typed).await;
     }
@@ -161,7 +225,11 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequ
     let page = IdempotencyKey(typed.once);
     let id = typed.id.map(RequestId);
     let saved = match id {
-        Some(id) => web.app.update_draft(&frame.who, id, &form, typed.version.as_deref()).await,
+        Some(id) => {
+            web.app
+                .update_draft(&frame.who, id, &form, typed.version.as_deref())
+                .await
+        }
         None => web.app.save_new_draft(&frame.who, &form, &page).await,
     };
     match saved {
@@ -170,7 +238,9 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequ
         }
         Ok(draft) => Ok(web.redirect(format_args!("/drafts/{}?done=draft", draft.id))),
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
-            let id = id.or(web.app.draft_of_page(&frame.who, &page).await?).ok_or(Error::NotFound)?;
+            let id = id
+                .or(web.app.draft_of_page(&frame.who, &page).await?)
+                .ok_or(Error::NotFound)?;
             turn_back(&web, frame, id, form, why).await
         }
         Err(error) => Err(error.into()),
@@ -189,7 +259,12 @@ async fn use_template(web: &Web, frame: Frame, typed: PostedRequest) -> Answer<R
         form = chosen.add_to(form);
     }
     let saved = typed.id.map(RequestId).zip(typed.version);
-    let state = Editing { saved, once: typed.once, applied: typed.template, clash: None };
+    let state = Editing {
+        saved,
+        once: typed.once,
+        applied: typed.template,
+        clash: None,
+    };
     compose(web, frame, state, form, Invalid::default()).await
 }
 
@@ -199,7 +274,11 @@ async fn discard(
     Path(id): Path<RequestId>,
     Form(typed): Form<PostedRequest>,
 ) -> Answer<Response> {
-    match web.app.discard_draft(&frame.who, id, typed.version.as_deref()).await {
+    match web
+        .app
+        .discard_draft(&frame.who, id, typed.version.as_deref())
+        .await
+    {
         Ok(()) => Ok(web.redirect("/drafts?done=discarded")),
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let form = typed.form(&frame.who);

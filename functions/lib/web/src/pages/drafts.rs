@@ -41,7 +41,11 @@ struct PreviewPage {
     preview: Preview,
 }
 
-async fn preview(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
+async fn preview(
+    State(web): State<Web>,
+    frame: Frame,
+    Path(id): Path<RequestId>,
+) -> Answer<Response> {
     match web.app.preview_draft(&frame.who, id).await {
         Ok(preview) => Ok(page(StatusCode::OK, &PreviewPage { frame, id, preview })),
         Err(Error::Invalid(invalid)) => {
@@ -57,7 +61,10 @@ async fn mail(
     SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Response> {
-    Ok(framed_letter(&web, &web.app.preview_draft(&who, id).await?.letter))
+    Ok(framed_letter(
+        &web,
+        &web.app.preview_draft(&who, id).await?.letter,
+    ))
 }
 
 /// The mail's own HTML, for a frame. It needs inline styles and a logo, and is allowed nothing else.
@@ -102,7 +109,9 @@ async fn send(
             };
             Ok(page(StatusCode::CONFLICT, &message))
         }
-        Err(Error::Stale | Error::Invalid(_)) => Ok(web.redirect(format_args!("{preview}?done=stale"))),
+        Err(Error::Stale | Error::Invalid(_)) => {
+            Ok(web.redirect(format_args!("{preview}?done=stale")))
+        }
         Err(error) => Err(error.into()),
     }
 }

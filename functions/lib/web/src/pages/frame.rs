@@ -82,7 +82,10 @@ impl Frame {
     }
 
     pub fn at(self, path: &str) -> Self {
-        Self { address: Some(self.urls.0.to(path)), ..self }
+        Self {
+            address: Some(self.urls.0.to(path)),
+            ..self
+        }
     }
 
     pub fn is_at(&self, path: &str) -> bool {
@@ -105,7 +108,13 @@ impl Frame {
     pub fn time(&self, at: &Timestamp) -> String {
         let local = self.who.workspace().settings.hours.zone().to_datetime(*at);
         let is_near = self.now.duration_since(*at).as_hours().abs() < 120 * 24;
-        local.strftime(if is_near { "%a %-d %b, %H:%M" } else { "%-d %b %Y, %H:%M" }).to_string()
+        local
+            .strftime(if is_near {
+                "%a %-d %b, %H:%M"
+            } else {
+                "%-d %b %Y, %H:%M"
+            })
+            .to_string()
     }
 
     pub fn date(&self, date: &Date) -> String {

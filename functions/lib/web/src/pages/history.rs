@@ -39,16 +39,25 @@ impl Narrator<'_> {
             Event::WorkspaceCreated => "The workspace was created".to_owned(),
             Event::Restored => "The workspace was restored from a backup".to_owned(),
             Event::SettingsChanged => format!("{who} changed the settings"),
-            Event::MemberAdded { member_id } => format!("{} joined", self.who(Actor::Member(*member_id))),
+            Event::MemberAdded { member_id } => {
+                format!("{} joined", self.who(Actor::Member(*member_id)))
+            }
             Event::MemberRenamed => format!("{who} changed their name"),
             Event::PasswordChanged { .. } => format!("{who} changed their password"),
             Event::SignedIn => format!("{who} signed in"),
             Event::SignedOut => format!("{who} signed out"),
             Event::SessionsEnded { member_id } => {
-                format!("{who} signed {} out everywhere", self.who(Actor::Member(*member_id)))
+                format!(
+                    "{who} signed {} out everywhere",
+                    self.who(Actor::Member(*member_id))
+                )
             }
             Event::AuthFailure { code, attempted } => {
-                format!("{who} tried to {}. {}", attempts::in_words(attempted), attempts::why_not(code))
+                format!(
+                    "{who} tried to {}. {}",
+                    attempts::in_words(attempted),
+                    attempts::why_not(code)
+                )
             }
 
             Event::DraftSaved => format!("{who} saved a draft"),
@@ -74,76 +83,140 @@ impl Narrator<'_> {
                 "An upload never finished".to_owned()
             }
             Event::UploadDiscarded { .. } => "An upload was turned away for its type".to_owned(),
-            Event::FileReceived { file_id, document_id, .. } => {
-                format!("{who} uploaded {} for {}", self.file(*file_id), self.document(*document_id))
+            Event::FileReceived {
+                file_id,
+                document_id,
+                ..
+            } => {
+                format!(
+                    "{who} uploaded {} for {}",
+                    self.file(*file_id),
+                    self.document(*document_id)
+                )
             }
             Event::FileChecked { file_id, flags: 0 } => {
                 format!("The check looked at {}", self.file(*file_id))
             }
-            Event::FileChecked { file_id, .. } => format!("The check flagged {}", self.file(*file_id)),
+            Event::FileChecked { file_id, .. } => {
+                format!("The check flagged {}", self.file(*file_id))
+            }
             Event::FileKept { file_id } => {
-                format!("{who} saw the advice on {}, and kept it", self.file(*file_id))
+                format!(
+                    "{who} saw the advice on {}, and kept it",
+                    self.file(*file_id)
+                )
             }
             Event::FileWithdrawn { file_id } => format!("{who} removed {}", self.file(*file_id)),
             Event::FilePutBack { file_id } => format!("{who} put {} back", self.file(*file_id)),
-            Event::FileDestroyed { .. } => "A file that the client had removed was destroyed".to_owned(),
-            Event::FileMoved { file_id, document_id } => {
-                format!("{who} moved {} to {}", self.file(*file_id), self.document(*document_id))
+            Event::FileDestroyed { .. } => {
+                "A file that the client had removed was destroyed".to_owned()
             }
-            Event::FileAccepted { file_id, .. } => format!("{who} accepted {}", self.file(*file_id)),
+            Event::FileMoved {
+                file_id,
+                document_id,
+            } => {
+                format!(
+                    "{who} moved {} to {}",
+                    self.file(*file_id),
+                    self.document(*document_id)
+                )
+            }
+            Event::FileAccepted { file_id, .. } => {
+                format!("{who} accepted {}", self.file(*file_id))
+            }
             Event::FileRefused { file_id, .. } => format!("{who} refused {}", self.file(*file_id)),
-            Event::VerdictUndone { file_id, client_was_told: true } => {
-                format!("{who} took back the verdict on {}, after the client was told", self.file(*file_id))
+            Event::VerdictUndone {
+                file_id,
+                client_was_told: true,
+            } => {
+                format!(
+                    "{who} took back the verdict on {}, after the client was told",
+                    self.file(*file_id)
+                )
             }
             Event::VerdictUndone { file_id, .. } => {
                 format!("{who} took back the verdict on {}", self.file(*file_id))
             }
-            Event::FileDownloaded { file_id } => format!("{who} downloaded {}", self.file(*file_id)),
+            Event::FileDownloaded { file_id } => {
+                format!("{who} downloaded {}", self.file(*file_id))
+            }
 
             Event::DocumentUnavailable { document_id } => {
                 format!("{who} does not have {}", self.document(*document_id))
             }
-            Event::DocumentWaived { document_id } => format!("{who} waived {}", self.document(*document_id)),
+            Event::DocumentWaived { document_id } => {
+                format!("{who} waived {}", self.document(*document_id))
+            }
             Event::DocumentReceivedElsewhere { document_id } => {
-                format!("{who} marked {} as received elsewhere", self.document(*document_id))
+                format!(
+                    "{who} marked {} as received elsewhere",
+                    self.document(*document_id)
+                )
             }
             Event::DocumentsAskedAgain { document_ids } => match document_ids[..] {
                 [only] => format!("{who} asked again for {}", self.document(only)),
-                _ => format!("{who} asked again for {}", count(document_ids.len(), "document")),
+                _ => format!(
+                    "{who} asked again for {}",
+                    count(document_ids.len(), "document")
+                ),
             },
             Event::DocumentReset { document_id } => {
-                format!("{who} took back their word on {}", self.document(*document_id))
+                format!(
+                    "{who} took back their word on {}",
+                    self.document(*document_id)
+                )
             }
 
             Event::RemindersStopped => format!("{who} stopped the reminders"),
             Event::RemindersResumed => format!("{who} resumed the reminders"),
             Event::RemindersRestarted => "The reminders start again from today".to_owned(),
             Event::CadenceChanged => format!("{who} changed the reminder days"),
-            Event::RemindersDealtWith => format!("{who} marked the end of the reminders as dealt with"),
+            Event::RemindersDealtWith => {
+                format!("{who} marked the end of the reminders as dealt with")
+            }
             Event::RemindersRanOut => "The reminders ran out".to_owned(),
 
             Event::MailQueued { mail } => format!("{} was queued", self.mail(*mail)),
-            Event::MailAttempted { mail } => format!("{} was handed to the mail server", self.mail(*mail)),
+            Event::MailAttempted { mail } => {
+                format!("{} was handed to the mail server", self.mail(*mail))
+            }
             Event::MailSent { mail, .. } => format!("{} was mailed", self.mail(*mail)),
             Event::MailKept { mail } => format!("{} was saved, not delivered", self.mail(*mail)),
             Event::MailHeld { mail, .. } => format!("{} had to wait", self.mail(*mail)),
             Event::MailDropped { mail } => format!("{} was no longer needed", self.mail(*mail)),
             Event::MailFailed { mail } => format!("{} could not be mailed", self.mail(*mail)),
             Event::MailUnknown { mail } => format!("{} may or may not have gone", self.mail(*mail)),
-            Event::MailUndeliverable { mail, cause: Undeliverable::Bounce } => {
+            Event::MailUndeliverable {
+                mail,
+                cause: Undeliverable::Bounce,
+            } => {
                 format!("{} bounced", self.mail(*mail))
             }
-            Event::MailUndeliverable { mail, .. } => format!("{} was reported as spam", self.mail(*mail)),
+            Event::MailUndeliverable { mail, .. } => {
+                format!("{} was reported as spam", self.mail(*mail))
+            }
             Event::MailDismissed { .. } => format!("{who} dealt with a mail problem"),
 
             Event::NoticeMailed { went: true } => "Sheaf mailed a member".to_owned(),
-            Event::NoticeMailed { went: false } => "A mail to a member may not have gone".to_owned(),
+            Event::NoticeMailed { went: false } => {
+                "A mail to a member may not have gone".to_owned()
+            }
 
             Event::KeyIssued { key_id } => format!("{who} issued the key “{}”", self.key(*key_id)),
-            Event::KeyActivated { key_id } => format!("The key “{}” became active", self.key(*key_id)),
-            Event::KeyChanged { key_id } => format!("{who} changed what “{}” may do", self.key(*key_id)),
-            Event::KeyRevoked { key_id } => format!("{who} revoked the key “{}”", self.key(*key_id)),
-            Event::StandingGranted { key_id, per_day, until } => {
+            Event::KeyActivated { key_id } => {
+                format!("The key “{}” became active", self.key(*key_id))
+            }
+            Event::KeyChanged { key_id } => {
+                format!("{who} changed what “{}” may do", self.key(*key_id))
+            }
+            Event::KeyRevoked { key_id } => {
+                format!("{who} revoked the key “{}”", self.key(*key_id))
+            }
+            Event::StandingGranted {
+                key_id,
+                per_day,
+                until,
+            } => {
                 format!(
                     "{who} let “{}” send {per_day} a day until {}",
                     self.key(*key_id),
@@ -151,7 +224,10 @@ impl Narrator<'_> {
                 )
             }
             Event::StandingWithdrawn { key_id } => {
-                format!("{who} ended the standing permission of “{}”", self.key(*key_id))
+                format!(
+                    "{who} ended the standing permission of “{}”",
+                    self.key(*key_id)
+                )
             }
             Event::ToolUsed { tool, .. } => format!("{who} used “{}”", tool.purpose()),
             Event::ReplacementRequested { .. } => match &audited.message {
@@ -162,7 +238,9 @@ impl Narrator<'_> {
             },
 
             Event::Proposed { tool, .. } => format!("{who} asked for approval: {}", tool.purpose()),
-            Event::Held { tool, .. } => format!("{who} used its standing permission: {}", tool.purpose()),
+            Event::Held { tool, .. } => {
+                format!("{who} used its standing permission: {}", tool.purpose())
+            }
             Event::Promoted { .. } => "A held mail now needs a yes".to_owned(),
             Event::Released { .. } => "A held mail was released".to_owned(),
             Event::Approved { .. } => format!("{who} approved a proposal"),
@@ -180,13 +258,20 @@ impl Narrator<'_> {
                 format!("{who} began sending {}", count(*requests, "request"))
             }
             Event::DevicesChanged => format!("{who} changed which devices are notified"),
-            Event::DocumentAdded { document_id } => format!("{who} added {}", self.document(*document_id)),
-            Event::DocumentEdited { document_id } => format!("{who} edited {}", self.document(*document_id)),
+            Event::DocumentAdded { document_id } => {
+                format!("{who} added {}", self.document(*document_id))
+            }
+            Event::DocumentEdited { document_id } => {
+                format!("{who} edited {}", self.document(*document_id))
+            }
             Event::DocumentRemoved { .. } => format!("{who} removed a document"),
 
             Event::CodeAccepted => format!("{who} entered their code"),
             Event::RequestAssigned { member_id } => {
-                format!("{who} assigned the request to {}", self.who(Actor::Member(*member_id)))
+                format!(
+                    "{who} assigned the request to {}",
+                    self.who(Actor::Member(*member_id))
+                )
             }
             Event::RequestErased => format!("{who} erased a request"),
             Event::ClientErased { .. } => format!("{who} erased a client"),
@@ -194,17 +279,25 @@ impl Narrator<'_> {
                 format!("{who} began importing {}", count(*clients, "client"))
             }
             Event::BulkStopped { .. } => format!("{who} stopped a bulk send or import"),
-            Event::RecurrenceSaved { .. } => format!("{who} planned the next round of a repeating send"),
+            Event::RecurrenceSaved { .. } => {
+                format!("{who} planned the next round of a repeating send")
+            }
             Event::RecurrenceEnded { .. } => format!("{who} ended a repeating send"),
 
             Event::MemberInvited { .. } => format!("{who} invited someone"),
             Event::InvitationWithdrawn { .. } => format!("{who} withdrew an invitation"),
             Event::RoleChanged { member_id, .. } => {
-                format!("{who} changed the role of {}", self.who(Actor::Member(*member_id)))
+                format!(
+                    "{who} changed the role of {}",
+                    self.who(Actor::Member(*member_id))
+                )
             }
             Event::MemberRemoved { .. } => format!("{who} removed a member"),
             Event::ResetRequested { member_id } => {
-                format!("{who} asked to reset the password of {}", self.who(Actor::Member(*member_id)))
+                format!(
+                    "{who} asked to reset the password of {}",
+                    self.who(Actor::Member(*member_id))
+                )
             }
             Event::Exported => format!("{who} exported the workspace"),
             Event::WebhookAdded { .. } => format!("{who} added a webhook"),
@@ -213,7 +306,9 @@ impl Narrator<'_> {
             Event::TooManyToRecord { .. } => {
                 format!("{who} made too many such calls for each to be recorded this hour")
             }
-            Event::JobFailed { job } => format!("A background task failed ({})", job.replace('_', " ")),
+            Event::JobFailed { job } => {
+                format!("A background task failed ({})", job.replace('_', " "))
+            }
         }
     }
 
@@ -232,7 +327,10 @@ impl Narrator<'_> {
     }
 
     fn key(&self, id: KeyId) -> &str {
-        self.keys.iter().find(|key| key.id == id).map_or("An agent", |key| &key.name)
+        self.keys
+            .iter()
+            .find(|key| key.id == id)
+            .map_or("An agent", |key| &key.name)
     }
 
     fn file(&self, id: FileId) -> String {
@@ -242,7 +340,10 @@ impl Narrator<'_> {
 
     fn document(&self, id: DocumentId) -> String {
         let document = self.request.and_then(|request| request.document(id).ok());
-        document.map_or_else(|| "a document".to_owned(), |document| format!("“{}”", document.wanted.title))
+        document.map_or_else(
+            || "a document".to_owned(),
+            |document| format!("“{}”", document.wanted.title),
+        )
     }
 
     fn mail(&self, no: MailNo) -> &str {

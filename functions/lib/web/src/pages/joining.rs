@@ -39,8 +39,14 @@ struct Typed {
 }
 
 enum Step {
-    Join { firm: String, email: Address, name: String },
-    Forgotten { email: String },
+    Join {
+        firm: String,
+        email: Address,
+        name: String,
+    },
+    Forgotten {
+        email: String,
+    },
     Reset,
 }
 
@@ -53,13 +59,28 @@ struct Joining {
 }
 
 fn form(web: &Web, step: Step, invalid: Invalid) -> Response {
-    page(form_status(&invalid), &Joining { urls: web.urls(), step, invalid })
+    page(
+        form_status(&invalid),
+        &Joining {
+            urls: web.urls(),
+            step,
+            invalid,
+        },
+    )
 }
 
-fn signed_in_or_again(web: &Web, step: Step, outcome: Result<SessionToken, Error>) -> Answer<Response> {
+fn signed_in_or_again(
+    web: &Web,
+    step: Step,
+    outcome: Result<SessionToken, Error>,
+) -> Answer<Response> {
     match outcome {
         Err(Error::Invalid(invalid)) => Ok(form(web, step, invalid)),
-        session => Ok((cookies::of_session(web.app.url(), session?), web.redirect("/")).into_response()),
+        session => Ok((
+            cookies::of_session(web.app.url(), session?),
+            web.redirect("/"),
+        )
+            .into_response()),
     }
 }
 
@@ -75,13 +96,24 @@ const RESET_ENDED: &DeadEnd = &DeadEnd {
 };
 
 async fn invitation(web: &Web, token: &str) -> Answer<(String, Address)> {
-    web.app.view_invitation(token).await.map_err(|error| Problem::or_gone(error, INVITATION_ENDED))
+    web.app
+        .view_invitation(token)
+        .await
+        .map_err(|error| Problem::or_gone(error, INVITATION_ENDED))
 }
 
 async fn show_invitation(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
     let (firm, email) = invitation(&web, &token).await?;
     if web.passwords().is_ok() {
-        return Ok(form(&web, Step::Join { firm, email, name: String::new() }, Invalid::default()));
+        return Ok(form(
+            &web,
+            Step::Join {
+                firm,
+                email,
+                name: String::new(),
+            },
+            Invalid::default(),
+        ));
     }
     let title = format!("Join {firm}");
     let text = format!("Sign in as {email} to accept the invitation.");
@@ -104,8 +136,19 @@ async fn join(
     Form(typed): Form<Typed>,
 ) -> Answer<Response> {
     let (firm, email) = invitation(&web, &token).await?;
-    let joined = web.app.join(&token, web.passwords()?, &typed.name, &typed.password).await;
-    signed_in_or_again(&web, Step::Join { firm, email, name: typed.name }, joined)
+    let joined = web
+        .app
+        .join(&token, web.passwords()?, &typed.name, &typed.password)
+        .await;
+    signed_in_or_again(
+        &web,
+        Step::Join {
+            firm,
+            email,
+            name: typed.name,
+        },
+        joined,
+    )
 }
 
 #[derive(Deserialize)]
@@ -119,10 +162,20 @@ async fn show_forgotten(State(web): State<Web>, Query(after): Query<After>) -> A
     if after.asked {
         return Ok(check_your_mail(&web));
     }
-    Ok(form(&web, Step::Forgotten { email: String::new() }, Invalid::default()))
+    Ok(form(
+        &web,
+        Step::Forgotten {
+            email: String::new(),
+        },
+        Invalid::default(),
+    ))
 }
 
-async fn request_reset(State(web): State<Web>, _: Visitor, Form(typed): Form<Typed>) -> Answer<Response> {
+async fn request_reset(
+    State(web): State<Web>,
+    _: Visitor,
+    Form(typed): Form<Typed>,
+) -> Answer<Response> {
     web.passwords()?;
     match web.app.request_reset(&typed.email).await {
         Err(Error::Invalid(invalid)) => {
@@ -130,7 +183,12 @@ async fn request_reset(State(web): State<Web>, _: Visitor, Form(typed): Form<Typ
         }
         Err(Error::Throttled { .. }) => {
             let text = "Several links have been asked for within the hour. If that address is a member's, use the one in the latest mail.";
-            let message = Message { urls: web.urls(), title: "Check your mail", text, onward: None };
+            let message = Message {
+                urls: web.urls(),
+                title: "Check your mail",
+                text,
+                onward: None,
+            };
             return Ok(page(StatusCode::TOO_MANY_REQUESTS, &message));
         }
         requested => requested?,
@@ -144,11 +202,22 @@ fn check_your_mail(web: &Web) -> Response {
     } else {
         "No mail server is set. If that address is a member's, the link is in the mail folder, where whoever runs Sheaf can find it."
     };
-    page(StatusCode::OK, &Message { urls: web.urls(), title: "Check your mail", text, onward: None })
+    page(
+        StatusCode::OK,
+        &Message {
+            urls: web.urls(),
+            title: "Check your mail",
+            text,
+            onward: None,
+        },
+    )
 }
 
 async fn show_reset(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
-    web.app.check_reset_link(&token).await.map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
+    web.app
+        .check_reset_link(&token)
+        .await
+        .map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
     Ok(form(&web, Step::Reset, Invalid::default()))
 }
 
@@ -158,10 +227,15 @@ async fn reset(
     Path(token): Path<String>,
     Form(typed): Form<Typed>,
 ) -> Answer<Response> {
-    web.app.check_reset_link(&token).await.map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
+    web.app
+        .check_reset_link(&token)
+        .await
+        .map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
     signed_in_or_again(
         &web,
         Step::Reset,
-        web.app.reset_password(&token, web.passwords()?, &typed.password).await,
+        web.app
+            .reset_password(&token, web.passwords()?, &typed.password)
+            .await,
     )
 }

@@ -27,13 +27,19 @@ fn figures(month: &KeyMonth) -> [(&'static str, String); 9] {
     [
         ("Mails after a yes", month.mails_approved.to_string()),
         ("Mails unattended", month.mails_unattended.to_string()),
-        ("Ran freely", at_least(month.ran.total, month.ran.overflowed)),
+        (
+            "Ran freely",
+            at_least(month.ran.total, month.ran.overflowed),
+        ),
         ("Held", month.held.to_string()),
         ("Over its limits, so asked", month.promoted.to_string()),
         ("Approved", month.approved.to_string()),
         ("Rejected", month.rejected.to_string()),
         ("Expired", month.expired.to_string()),
-        ("Denied", at_least(month.denied.total, month.denied.overflowed)),
+        (
+            "Denied",
+            at_least(month.denied.total, month.denied.overflowed),
+        ),
     ]
 }
 
@@ -43,8 +49,20 @@ struct When {
     back: u8,
 }
 
-async fn review(State(web): State<Web>, frame: Frame, Query(when): Query<When>) -> Answer<Response> {
+async fn review(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(when): Query<When>,
+) -> Answer<Response> {
     let month = frame.today().saturating_sub(i32::from(when.back).months());
     let keys = web.app.month_in_review(&frame.who, month).await?;
-    Ok(page(StatusCode::OK, &Review { frame, month, months_back: when.back, keys }))
+    Ok(page(
+        StatusCode::OK,
+        &Review {
+            frame,
+            month,
+            months_back: when.back,
+            keys,
+        },
+    ))
 }

@@ -35,12 +35,30 @@ use crate::{
 };
 
 const PRESETS: [(Preset, &str, &str, &str); 3] = [
-    (Preset::Guided, "guided", "Guided", "whatever reaches a person asks you first"),
-    (Preset::Interactive, "interactive", "Interactive", "every call asks, downloads too"),
-    (Preset::ReadOnly, "read_only", "Read-only", "it can look, and change nothing"),
+    (
+        Preset::Guided,
+        "guided",
+        "Guided",
+        "whatever reaches a person asks you first",
+    ),
+    (
+        Preset::Interactive,
+        "interactive",
+        "Interactive",
+        "every call asks, downloads too",
+    ),
+    (
+        Preset::ReadOnly,
+        "read_only",
+        "Read-only",
+        "it can look, and change nothing",
+    ),
 ];
-const MODES: [(Mode, &str, &str); 3] =
-    [(Mode::Off, "off", "Off"), (Mode::Ask, "ask", "Ask"), (Mode::Automatic, "automatic", "Automatic")];
+const MODES: [(Mode, &str, &str); 3] = [
+    (Mode::Off, "off", "Off"),
+    (Mode::Ask, "ask", "Ask"),
+    (Mode::Automatic, "automatic", "Automatic"),
+];
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -72,14 +90,26 @@ struct Typed {
 
 async fn list(State(web): State<Web>, frame: Frame) -> Answer<Response> {
     let keys = web.app.keys(&frame.who).await?;
-    Ok(page(StatusCode::OK, &List { frame, keys, typed: Typed::default(), invalid: Invalid::default() }))
+    Ok(page(
+        StatusCode::OK,
+        &List {
+            frame,
+            keys,
+            typed: Typed::default(),
+            invalid: Invalid::default(),
+        },
+    ))
 }
 
 /// Answers with the page itself, since a redirect could not carry the key.
 async fn issue(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -> Answer<Response> {
     let new = NewKey {
         name: typed.name.clone(),
-        kind: if typed.is_integration { KeyKind::Integration } else { KeyKind::Agent },
+        kind: if typed.is_integration {
+            KeyKind::Integration
+        } else {
+            KeyKind::Agent
+        },
         controls: Controls::new(typed.preset, []),
         is_test: typed.is_test,
         last_day: typed.expires_at.clone(),
@@ -92,12 +122,24 @@ async fn issue(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -
         Ok(Issued { key, secret }) => {
             let mut frame = frame.at(&format!("/keys/{}", key.id));
             frame.is_done = true;
-            Ok(KeyPage { secret, ..KeyPage::load(&web, frame, key.id).await? }.answer())
+            Ok(KeyPage {
+                secret,
+                ..KeyPage::load(&web, frame, key.id).await?
+            }
+            .answer())
         }
         Err(error) => {
             let invalid = beside("name", error)?;
             let keys = web.app.keys(&frame.who).await?;
-            Ok(page(form_status(&invalid), &List { frame, keys, typed, invalid }))
+            Ok(page(
+                form_status(&invalid),
+                &List {
+                    frame,
+                    keys,
+                    typed,
+                    invalid,
+                },
+            ))
         }
     }
 }
@@ -132,16 +174,27 @@ impl Limits {
         Self {
             per_day: granted.map_or(10, |standing| standing.per_day).to_string(),
             until: granted
-                .map_or(frame.today().saturating_add(1.month()), |standing| standing.until)
+                .map_or(frame.today().saturating_add(1.month()), |standing| {
+                    standing.until
+                })
                 .to_string(),
-            templates: key.standing.iter().flat_map(|standing| standing.templates.clone()).collect(),
+            templates: key
+                .standing
+                .iter()
+                .flat_map(|standing| standing.templates.clone())
+                .collect(),
             covered: key.usual_cover(),
         }
     }
 
     fn parse(self) -> Result<StandingForm, Error> {
         let per_day = numbers::whole(&self.per_day, "mail").in_field("per_day")?;
-        Ok(StandingForm { per_day, until: self.until, templates: self.templates, tools: Some(self.covered) })
+        Ok(StandingForm {
+            per_day,
+            until: self.until,
+            templates: self.templates,
+            tools: Some(self.covered),
+        })
     }
 }
 
@@ -172,7 +225,8 @@ impl KeyPage {
     }
 
     fn desktop_configuration(&self) -> String {
-        let environment = json!({ "SHEAF_URL": self.frame.urls.to_string(), "SHEAF_API_KEY": self.secret() });
+        let environment =
+            json!({ "SHEAF_URL": self.frame.urls.to_string(), "SHEAF_API_KEY": self.secret() });
         format!(
             "{:#}",
             json!({ "mcpServers": { "sheaf": { "command": "sheaf", "args": ["mcp"], "env": environment } } })
@@ -180,12 +234,17 @@ impl KeyPage {
     }
 
     fn permission(&self) -> Option<&Standing> {
-        self.key.permission(&self.frame.who.workspace().settings.hours, self.frame.now)
+        self.key
+            .permission(&self.frame.who.workspace().settings.hours, self.frame.now)
     }
 
     /// The tools that a grant can cover.
     fn coverable(&self) -> Vec<Tool> {
-        let on = self.key.controls.modes().filter(|&(tool, mode)| tool.can_be_held() && mode != Mode::Off);
+        let on = self
+            .key
+            .controls
+            .modes()
+            .filter(|&(tool, mode)| tool.can_be_held() && mode != Mode::Off);
         on.map(|(tool, _)| tool).collect()
     }
 
@@ -203,8 +262,16 @@ async fn show(State(web): State<Web>, frame: Frame, Path(id): Path<KeyId>) -> An
 }
 
 fn fields_of(controls: &Controls) -> Fields {
-    let label = |mode| MODES.iter().find(|(other, ..)| *other == mode).map_or("", |&(.., label)| label);
-    controls.modes().map(|(tool, mode)| (tool.purpose(), label(mode).to_owned())).collect()
+    let label = |mode| {
+        MODES
+            .iter()
+            .find(|(other, ..)| *other == mode)
+            .map_or("", |&(.., label)| label)
+    };
+    controls
+        .modes()
+        .map(|(tool, mode)| (tool.purpose(), label(mode).to_owned()))
+        .collect()
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -246,25 +313,39 @@ async fn change(
         covered: given.covered,
     };
     let changed = match given.action {
-        Some(KeyAction::Controls) => {
-            app.set_controls(who, id, controls.clone(), given.version.as_deref()).await.map(|_| "tools_saved")
-        }
+        Some(KeyAction::Controls) => app
+            .set_controls(who, id, controls.clone(), given.version.as_deref())
+            .await
+            .map(|_| "tools_saved"),
         Some(KeyAction::Grant) => match limits.clone().parse() {
-            Ok(form) => app.set_standing(who, id, Some(form)).await.map(|_| "granted"),
+            Ok(form) => app
+                .set_standing(who, id, Some(form))
+                .await
+                .map(|_| "granted"),
             Err(error) => Err(error),
         },
-        Some(KeyAction::Withdraw) => app.set_standing(who, id, None).await.map(|_| "permission_withdrawn"),
+        Some(KeyAction::Withdraw) => app
+            .set_standing(who, id, None)
+            .await
+            .map(|_| "permission_withdrawn"),
         Some(KeyAction::Revoke) => app.revoke_key(who, id).await.map(|()| "key_revoked"),
         None => Err(Error::NotFound),
     };
     match changed {
         Ok(done) => Ok(web.redirect(format_args!("/keys/{id}?done={done}"))),
-        Err(Error::Invalid(invalid)) => {
-            Ok(KeyPage { limits, invalid, ..KeyPage::load(&web, frame, id).await? }.answer())
+        Err(Error::Invalid(invalid)) => Ok(KeyPage {
+            limits,
+            invalid,
+            ..KeyPage::load(&web, frame, id).await?
         }
+        .answer()),
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let mut again = KeyPage::load(&web, frame, id).await?;
-            again.clash = Some(Clash::new(&why, &fields_of(&controls), Some(fields_of(&again.key.controls))));
+            again.clash = Some(Clash::new(
+                &why,
+                &fields_of(&controls),
+                Some(fields_of(&again.key.controls)),
+            ));
             again.key.controls = controls;
             Ok(again.answer())
         }

@@ -5,8 +5,8 @@ use sheaf_domain::{
     approval::{Approval, State, Succession},
     key::KeyStatus,
     request::{
-        Attention, Category, DocumentStatus, FileStatus, Hold, MailState, NoReminders, Purpose, Status,
-        Summary,
+        Attention, Category, DocumentStatus, FileStatus, Hold, MailState, NoReminders, Purpose,
+        Status, Summary,
     },
     text::count,
     tier::Tier,
@@ -32,7 +32,10 @@ pub fn category(category: Category) -> &'static str {
 pub fn request_tags(summary: &Summary, today: Date) -> Vec<Tag> {
     let mut tags = Vec::new();
     if summary.is_on(Category::Review, today) {
-        tags.push(Tag::new(format!("{} to review", count(summary.files_to_review, "file")), "info"));
+        tags.push(Tag::new(
+            format!("{} to review", count(summary.files_to_review, "file")),
+            "info",
+        ));
         tags.extend(
             (summary.files_flagged > 0)
                 .then(|| Tag::new(format!("{} flagged", summary.files_flagged), "warn")),
@@ -44,7 +47,9 @@ pub fn request_tags(summary: &Summary, today: Date) -> Vec<Tag> {
         Status::Complete => tags.push(Tag::new("Complete", "good")),
         Status::Open if summary.is_on(Category::Late, today) => tags.push(Tag::new("Late", "bad")),
         Status::Open if !tags.is_empty() => {}
-        Status::Open if summary.link_opened || summary.files > 0 => tags.push(Tag::new("Waiting", "plain")),
+        Status::Open if summary.link_opened || summary.files > 0 => {
+            tags.push(Tag::new("Waiting", "plain"))
+        }
         Status::Open => tags.push(Tag::new("Not opened yet", "plain")),
     }
     tags
@@ -113,15 +118,18 @@ pub fn mail(purpose: &Purpose) -> &'static str {
 
 pub fn mail_state(state: &MailState) -> Tag {
     match state {
-        MailState::Queued { hold: Some(Hold::Provider), .. } => {
-            Tag::new("Waiting for the mail server", "warn")
-        }
-        MailState::Queued { hold: Some(Hold::DailyLimit), .. } => {
-            Tag::new("Waiting: daily limit reached", "warn")
-        }
-        MailState::Queued { hold: Some(Hold::WorkingHours), .. } => {
-            Tag::new("Waiting for working hours", "plain")
-        }
+        MailState::Queued {
+            hold: Some(Hold::Provider),
+            ..
+        } => Tag::new("Waiting for the mail server", "warn"),
+        MailState::Queued {
+            hold: Some(Hold::DailyLimit),
+            ..
+        } => Tag::new("Waiting: daily limit reached", "warn"),
+        MailState::Queued {
+            hold: Some(Hold::WorkingHours),
+            ..
+        } => Tag::new("Waiting for working hours", "plain"),
         MailState::Queued { hold: None, .. } | MailState::Sending => Tag::new("Sending", "plain"),
         MailState::Sent { .. } => Tag::new("Sent", "good"),
         MailState::Kept { .. } => Tag::new("Not delivered", "warn"),
@@ -134,10 +142,17 @@ pub fn mail_state(state: &MailState) -> Tag {
 
 pub fn approval(approval: &Approval, now: Timestamp) -> Tag {
     match approval.state {
-        State::Pending => {
-            Tag::new(format!("Expires in {}", duration(approval.expires_at.duration_since(now))), "plain")
-        }
-        State::Held { until } => Tag::new(format!("Goes in {}", duration(until.duration_since(now))), "info"),
+        State::Pending => Tag::new(
+            format!(
+                "Expires in {}",
+                duration(approval.expires_at.duration_since(now))
+            ),
+            "plain",
+        ),
+        State::Held { until } => Tag::new(
+            format!("Goes in {}", duration(until.duration_since(now))),
+            "info",
+        ),
         State::Approved(_) => Tag::new("Approved", "good"),
         State::Released { .. } => Tag::new("Within limits", "good"),
         State::Rejected(_) => Tag::new("Rejected", "bad"),
@@ -151,14 +166,32 @@ pub fn approval(approval: &Approval, now: Timestamp) -> Tag {
 /// Whom a proposal is for, and what became of its mail.
 pub fn reach(approval: &Approval) -> String {
     const NAMED: usize = 3;
-    let action = approval.action.without(approval.left_out()).unwrap_or_else(|| approval.action.clone());
+    let action = approval
+        .action
+        .without(approval.left_out())
+        .unwrap_or_else(|| approval.action.clone());
     let recipients = action.recipients();
-    let mut named: Vec<_> = recipients.iter().take(NAMED).map(|to| to.email.to_string()).collect();
-    named.extend((recipients.len() > NAMED).then(|| format!("and {} more", recipients.len() - NAMED)));
+    let mut named: Vec<_> = recipients
+        .iter()
+        .take(NAMED)
+        .map(|to| to.email.to_string())
+        .collect();
+    named.extend(
+        (recipients.len() > NAMED).then(|| format!("and {} more", recipients.len() - NAMED)),
+    );
     let to = (!named.is_empty()).then(|| format!("To {}", named.join(", ")));
-    let outcome = approval.outcomes.first().map(|(_, outcome)| outcome.in_words().to_owned());
-    let detail = action.call_details().map(|(label, words)| format!("{label}: {words}"));
-    [to, detail, outcome].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let outcome = approval
+        .outcomes
+        .first()
+        .map(|(_, outcome)| outcome.in_words().to_owned());
+    let detail = action
+        .call_details()
+        .map(|(label, words)| format!("{label}: {words}"));
+    [to, detail, outcome]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 pub fn key(status: KeyStatus) -> Tag {
@@ -181,7 +214,10 @@ pub fn tier(tier: &Tier) -> &'static str {
 
 /// In one rough unit.
 pub fn duration(span: SignedDuration) -> String {
-    let minutes = usize::try_from(span.as_secs()).unwrap_or_default().div_ceil(60).max(1);
+    let minutes = usize::try_from(span.as_secs())
+        .unwrap_or_default()
+        .div_ceil(60)
+        .max(1);
     match minutes {
         ..90 => count(minutes, "minute"),
         90..2_880 => count((minutes + 30) / 60, "hour"),

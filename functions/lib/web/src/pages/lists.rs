@@ -60,10 +60,17 @@ struct Overview {
 
 async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
     let section = async |category| {
-        let found = web.app.requests(&frame.who, ListQuery::of(category, READ)).await?;
+        let found = web
+            .app
+            .requests(&frame.who, ListQuery::of(category, READ))
+            .await?;
         let total = found.items.len();
         let count = count::figure(&match found.next_cursor {
-            Some(_) => web.app.count_requests(&frame.who, category, COUNTED).await?,
+            Some(_) => {
+                web.app
+                    .count_requests(&frame.who, category, COUNTED)
+                    .await?
+            }
             None => Count::Exactly(total),
         });
         let is_in_doubt = |row: &Summary| row.attention == Some(Attention::MailInDoubt);
@@ -81,7 +88,13 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
             rows.sort_by_key(|row| (row.attention == Some(Attention::MailWaiting), row.attention));
         }
         rows.truncate(SHOWN);
-        Ok(Section { category, count, has_more: total > rows.len(), may_have_mail_to_resend, rows })
+        Ok(Section {
+            category,
+            count,
+            has_more: total > rows.len(),
+            may_have_mail_to_resend,
+            rows,
+        })
     };
     let categories = [
         Category::Review,
@@ -98,7 +111,16 @@ async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
         web.app.mail_pause(&frame.who)
     )?;
     let is_new = sections.iter().all(|section| section.rows.is_empty());
-    Ok(page(StatusCode::OK, &Overview { frame, sections, is_new, failed_jobs, pause }))
+    Ok(page(
+        StatusCode::OK,
+        &Overview {
+            frame,
+            sections,
+            is_new,
+            failed_jobs,
+            pause,
+        },
+    ))
 }
 
 async fn retry(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
@@ -164,8 +186,13 @@ async fn list(
 ) -> Answer<Response> {
     let category = category_named(&filter.status)?;
     let member = filter.mine.then(|| frame.who.member().id);
-    let wanted =
-        ListQuery { category, member, search: &filter.search, cursor: filter.cursor.as_deref(), limit: PAGE };
+    let wanted = ListQuery {
+        category,
+        member,
+        search: &filter.search,
+        cursor: filter.cursor.as_deref(),
+        limit: PAGE,
+    };
     let found = web.app.requests(&frame.who, wanted).await?;
     let is_whole_category = member.is_none() && filter.search.is_empty();
     let stalled = if is_whole_category && category == Category::Attention {
@@ -175,9 +202,11 @@ async fn list(
     };
     let total = match (&filter.cursor, &found.next_cursor) {
         (None, None) => Some(Count::Exactly(found.items.len())),
-        (None, Some(_)) if is_whole_category => {
-            Some(web.app.count_requests(&frame.who, category, counting.limit()).await?)
-        }
+        (None, Some(_)) if is_whole_category => Some(
+            web.app
+                .count_requests(&frame.who, category, counting.limit())
+                .await?,
+        ),
         _ => None,
     };
     Ok(page(

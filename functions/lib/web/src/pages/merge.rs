@@ -17,7 +17,9 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default().get("/clients/{id}/merge", show).post("/clients/{id}/merge", merge)
+    Routes::default()
+        .get("/clients/{id}/merge", show)
+        .post("/clients/{id}/merge", merge)
 }
 
 #[derive(Template)]
@@ -43,17 +45,36 @@ async fn show(
     Path(id): Path<ClientId>,
     Query(choice): Query<Choice>,
 ) -> Answer<Response> {
-    let find = async |id| web.app.client(&frame.who, id).await.map_err(|error| Problem::or_gone(error, GONE));
+    let find = async |id| {
+        web.app
+            .client(&frame.who, id)
+            .await
+            .map_err(|error| Problem::or_gone(error, GONE))
+    };
     let client = find(id).await?;
     let into = match choice.into.filter(|&into| into != id) {
         Some(into) => Some(find(into).await?),
         None => None,
     };
-    let surname = client.recipient.display_name().rsplit(' ').next().unwrap_or_default();
+    let surname = client
+        .recipient
+        .display_name()
+        .rsplit(' ')
+        .next()
+        .unwrap_or_default();
     let search = choice.search.unwrap_or_else(|| surname.to_owned());
     let mut candidates = web.app.clients(&frame.who, &search, None).await?;
     candidates.items.retain(|other| other.id != id);
-    Ok(page(StatusCode::OK, &Merge { frame, client, into, search, candidates }))
+    Ok(page(
+        StatusCode::OK,
+        &Merge {
+            frame,
+            client,
+            into,
+            search,
+            candidates,
+        },
+    ))
 }
 
 async fn merge(

@@ -9,8 +9,16 @@ pub struct PageNotice {
 }
 
 pub fn named(name: &str) -> Option<PageNotice> {
-    let undone = undone(name).map(|text| PageNotice { text, is_undone: true });
-    undone.or_else(|| done(name).map(|text| PageNotice { text, is_undone: false }))
+    let undone = undone(name).map(|text| PageNotice {
+        text,
+        is_undone: true,
+    });
+    undone.or_else(|| {
+        done(name).map(|text| PageNotice {
+            text,
+            is_undone: false,
+        })
+    })
 }
 
 fn undone(name: &str) -> Option<&'static str> {
@@ -31,7 +39,9 @@ fn undone(name: &str) -> Option<&'static str> {
 
 fn done(done: &str) -> Option<&'static str> {
     Some(match done {
-        "welcome" => "Welcome to Sheaf. Check your firm's name and time zone, then send your first request.",
+        "welcome" => {
+            "Welcome to Sheaf. Check your firm's name and time zone, then send your first request."
+        }
         "settings_saved" => "The settings are saved.",
         "logo_saved" => "The logo is saved.",
         "logo_removed" => "The logo is removed.",
@@ -70,7 +80,9 @@ fn done(done: &str) -> Option<&'static str> {
             "The address is corrected for this client and all of their requests. The old links have stopped working, and a mail is queued for each request that still needs something."
         }
         "address_saved" => "That is the address now. No mail was needed for this request.",
-        "dealt_with" => "Marked as dealt with, and taken off Needs you. What is owed is still under Waiting.",
+        "dealt_with" => {
+            "Marked as dealt with, and taken off Needs you. What is owed is still under Waiting."
+        }
         "mailed" => "The mail is queued. Whether it has gone shows under Mail.",
         "new_link" => "The old link has stopped working, and a new one is on its way.",
         "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",

@@ -39,9 +39,24 @@ impl Plan {
         };
         let (usage, number) = (self.usage, |count: u64| count.to_string());
         [
-            meter("Requests this month", usage.requests_this_month, usage.plan.requests_a_month, number),
-            meter("Mail today", usage.mails_today.into(), usage.plan.mails_a_day.map(Into::into), number),
-            meter("Clients' files", usage.storage_bytes, usage.plan.storage_bytes, file_size),
+            meter(
+                "Requests this month",
+                usage.requests_this_month,
+                usage.plan.requests_a_month,
+                number,
+            ),
+            meter(
+                "Mail today",
+                usage.mails_today.into(),
+                usage.plan.mails_a_day.map(Into::into),
+                number,
+            ),
+            meter(
+                "Clients' files",
+                usage.storage_bytes,
+                usage.plan.storage_bytes,
+                file_size,
+            ),
         ]
     }
 }

@@ -16,8 +16,8 @@ use sheaf_domain::{
     ids::RequestId,
     language::Language,
     request::{
-        Check, Document, DocumentStatus, File, FileStatus, MailState, NoReminders, Request, Status, Summary,
-        Undeliverable, Uploader,
+        Check, Document, DocumentStatus, File, FileStatus, MailState, NoReminders, Request, Status,
+        Summary, Undeliverable, Uploader,
     },
 };
 
@@ -44,7 +44,9 @@ pub(super) const ERASED: &DeadEnd = &DeadEnd {
 };
 
 pub fn routes() -> Routes {
-    Routes::default().get("/requests/{id}", show).get("/requests/{id}/archive", archive)
+    Routes::default()
+        .get("/requests/{id}", show)
+        .get("/requests/{id}/archive", archive)
 }
 
 #[derive(Template)]
@@ -87,10 +89,14 @@ impl<'a> DocumentCard<'a> {
         Self {
             document,
             status: request.status_of(document),
-            is_short: request.is_owed(document) && request.files_of(document.id).any(File::is_in_play),
+            is_short: request.is_owed(document)
+                && request.files_of(document.id).any(File::is_in_play),
             is_removable: request.can_remove(document.id).is_ok(),
             notes: request.notes_on(document),
-            files: files.into_iter().map(|(file, advice)| FileCard::new(request, file, advice)).collect(),
+            files: files
+                .into_iter()
+                .map(|(file, advice)| FileCard::new(request, file, advice))
+                .collect(),
             removed: removed.into_iter().map(|(file, _)| file).collect(),
         }
     }
@@ -105,7 +111,10 @@ pub(super) struct FileCard<'a> {
 
 impl<'a> FileCard<'a> {
     pub fn new(request: &'a Request, file: &'a File, advice: Option<Findings>) -> Self {
-        let fits = advice.as_ref().and_then(|advice| advice.fits_other).and(file.fits);
+        let fits = advice
+            .as_ref()
+            .and_then(|advice| advice.fits_other)
+            .and(file.fits);
         Self {
             file,
             advice,
@@ -123,13 +132,19 @@ impl<'a> FileCard<'a> {
 
     /// A refusal's reason starts from what the check said, in the client's language.
     pub fn suggested_reason(&self) -> String {
-        self.advice.as_ref().map(|advice| self.language.advice(&advice.flags)).unwrap_or_default()
+        self.advice
+            .as_ref()
+            .map(|advice| self.language.advice(&advice.flags))
+            .unwrap_or_default()
     }
 
     pub fn reason_label(&self) -> String {
         match self.language {
             Language::English => "Why? The client reads this".to_owned(),
-            language => format!("Why? The client reads this, and is written to in {}", language.name()),
+            language => format!(
+                "Why? The client reads this, and is written to in {}",
+                language.name()
+            ),
         }
     }
 }
@@ -137,9 +152,16 @@ impl<'a> FileCard<'a> {
 impl RequestPage<'_> {
     /// Whether the page will change by itself within moments.
     fn is_busy(&self) -> bool {
-        let is_going =
-            |state: &MailState| matches!(state, MailState::Queued { hold: None, .. } | MailState::Sending);
-        self.request.files.iter().any(|file| file.check == Check::Waiting)
+        let is_going = |state: &MailState| {
+            matches!(
+                state,
+                MailState::Queued { hold: None, .. } | MailState::Sending
+            )
+        };
+        self.request
+            .files
+            .iter()
+            .any(|file| file.check == Check::Waiting)
             || self.request.mails.iter().any(|mail| is_going(&mail.state))
             || self.request.notice_due.is_some()
     }
@@ -166,7 +188,11 @@ pub(super) async fn render(
     id: RequestId,
     mut failure: TurnedBack,
 ) -> Answer<Response> {
-    let frame = if frame.is_answer { frame.at(&format!("/requests/{id}")) } else { frame };
+    let frame = if frame.is_answer {
+        frame.at(&format!("/requests/{id}"))
+    } else {
+        frame
+    };
     let app = &web.app;
     let who = &frame.who;
     let (request, events, members, keys) = futures::try_join!(
@@ -176,24 +202,41 @@ pub(super) async fn render(
         app.keys(who)
     )
     .map_err(|error| Problem::or_gone(error, ERASED))?;
-    let narrator = Narrator { members: &members, keys: &keys, request: Some(&request) };
-    let notable = events.items.iter().filter(|audited| !Narrator::is_routine(&audited.event));
+    let narrator = Narrator {
+        members: &members,
+        keys: &keys,
+        request: Some(&request),
+    };
+    let notable = events
+        .items
+        .iter()
+        .filter(|audited| !Narrator::is_routine(&audited.event));
     if let Some(part) = failure.stale
-        && let Some(change) = events.items.iter().find(|audited| request.changes(&audited.event, part))
+        && let Some(change) = events
+            .items
+            .iter()
+            .find(|audited| request.changes(&audited.event, part))
     {
         let change = narrator.tell(change);
-        failure.message =
-            Some(format!("This has changed since you saw it: {change}. Nothing was done. Look at it again."));
+        failure.message = Some(format!(
+            "This has changed since you saw it: {change}. Nothing was done. Look at it again."
+        ));
     }
     let view = RequestPage {
         request: &request,
         summary: request.summary(),
         here: app.url().to(format_args!("/requests/{id}")),
         api: app.url().to(format_args!("/v1/requests/{id}")),
-        documents: request.documents.iter().map(|document| DocumentCard::new(&request, document)).collect(),
+        documents: request
+            .documents
+            .iter()
+            .map(|document| DocumentCard::new(&request, document))
+            .collect(),
         reminders: request.coming_reminders(frame.now),
         cadence: (&request.reminders.cadence).into(),
-        timeline: notable.map(|audited| (narrator.tell(audited), audited.at)).collect(),
+        timeline: notable
+            .map(|audited| (narrator.tell(audited), audited.at))
+            .collect(),
         earlier: events.next_cursor.clone(),
         failure,
         members: &members,
@@ -208,7 +251,11 @@ async fn archive(
     Path(id): Path<RequestId>,
     Query(contents): Query<Contents>,
 ) -> Answer<Response> {
-    Ok(download(&web, web.app.archive(&who, id, contents.refused).await?, &format!("/requests/{id}")))
+    Ok(download(
+        &web,
+        web.app.archive(&who, id, contents.refused).await?,
+        &format!("/requests/{id}"),
+    ))
 }
 
 /// The zip, or a page that keeps asking for it.
@@ -218,6 +265,15 @@ pub(super) fn download(web: &Web, archive: Archive, back: &str) -> Response {
     }
     let title = "Preparing your zip";
     let text = "This is a large one. It downloads by itself when it is ready.";
-    let waiting = Message { urls: web.urls(), title, text, onward: Some(("Go back", back)) };
-    ([(header::REFRESH, "3")], page(StatusCode::ACCEPTED, &waiting)).into_response()
+    let waiting = Message {
+        urls: web.urls(),
+        title,
+        text,
+        onward: Some(("Go back", back)),
+    };
+    (
+        [(header::REFRESH, "3")],
+        page(StatusCode::ACCEPTED, &waiting),
+    )
+        .into_response()
 }

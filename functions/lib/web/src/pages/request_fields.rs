@@ -33,11 +33,19 @@ impl RequestFields {
         mut form: RequestForm,
         invalid: Invalid,
     ) -> Result<Self, Error> {
-        let blank = DocumentForm { title: String::new(), description: String::new(), required: true };
-        form.documents.resize(form.documents.len().max(ROWS_TO_START), blank);
+        let blank = DocumentForm {
+            title: String::new(),
+            description: String::new(),
+            required: true,
+        };
+        form.documents
+            .resize(form.documents.len().max(ROWS_TO_START), blank);
         // A date field shows nothing but this one spelling.
         form.deadline = date::parse(&form.deadline).map_or(form.deadline, |date| date.to_string());
-        let cadence = form.cadence.clone().unwrap_or_else(|| (&who.workspace().settings.cadence).into());
+        let cadence = form
+            .cadence
+            .clone()
+            .unwrap_or_else(|| (&who.workspace().settings.cadence).into());
         Ok(Self {
             attachments: web.app.attachments_named(who, &form.attachments).await?,
             form,
@@ -55,11 +63,28 @@ pub async fn starting_form(
     copy: Option<RequestId>,
 ) -> Result<RequestForm, Error> {
     Ok(match (template, copy) {
-        (Some(id), _) => web.app.template(who, id).await?.fill(RequestForm::default()),
+        (Some(id), _) => web
+            .app
+            .template(who, id)
+            .await?
+            .fill(RequestForm::default()),
         (None, Some(id)) => {
-            let RequestForm { title, message, documents, cadence, attachments, .. } =
-                (&web.app.request(who, id).await?.spec()).into();
-            RequestForm { title, message, documents, cadence, attachments, ..RequestForm::default() }
+            let RequestForm {
+                title,
+                message,
+                documents,
+                cadence,
+                attachments,
+                ..
+            } = (&web.app.request(who, id).await?.spec()).into();
+            RequestForm {
+                title,
+                message,
+                documents,
+                cadence,
+                attachments,
+                ..RequestForm::default()
+            }
         }
         (None, None) => RequestForm::default(),
     })
@@ -72,18 +97,32 @@ pub fn fields_of(form: &RequestForm) -> Fields {
         format!("{}{need}{joint}{}", row.title, row.description)
     };
     let reminders = |typed: &CadenceForm| {
-        typed.parse().map_or_else(|_| typed.after_sending.clone(), |days| days.in_words())
+        typed
+            .parse()
+            .map_or_else(|_| typed.after_sending.clone(), |days| days.in_words())
     };
     vec![
         ("Name", form.name.clone()),
         ("Email address", form.email.clone()),
         ("Cc", form.cc.replace('\n', ", ")),
         ("Bcc", form.bcc.replace('\n', ", ")),
-        ("Documents", form.documents.iter().map(document).collect::<Vec<_>>().join(" · ")),
+        (
+            "Documents",
+            form.documents
+                .iter()
+                .map(document)
+                .collect::<Vec<_>>()
+                .join(" · "),
+        ),
         ("Title", form.title.clone()),
         ("Deadline", form.deadline.clone()),
         ("Message", form.message.replace("\r\n", "\n")),
-        ("Reminders", form.cadence.as_ref().map_or_else(|| "As the firm's".to_owned(), reminders)),
+        (
+            "Reminders",
+            form.cadence
+                .as_ref()
+                .map_or_else(|| "As the firm's".to_owned(), reminders),
+        ),
         ("Attachments", text::count(form.attachments.len(), "file")),
     ]
 }
@@ -120,14 +159,20 @@ pub struct PostedRequest {
 impl PostedRequest {
     pub fn form(&self, who: &SignedIn) -> RequestForm {
         let typed = self.clone();
-        let rows = typed.document_title.into_iter().zip(typed.document_description).zip(typed.document_need);
+        let rows = typed
+            .document_title
+            .into_iter()
+            .zip(typed.document_description)
+            .zip(typed.document_need);
         let rows = rows.map(|((title, description), need)| DocumentForm {
             title,
             description,
             required: need != "optional",
         });
-        let cadence =
-            CadenceForm { after_sending: typed.after_sending, before_deadline: typed.before_deadline };
+        let cadence = CadenceForm {
+            after_sending: typed.after_sending,
+            before_deadline: typed.before_deadline,
+        };
         RequestForm {
             email: typed.email,
             name: typed.name,

@@ -24,7 +24,9 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default().get("/review", show).post("/review/{id}", judge)
+    Routes::default()
+        .get("/review", show)
+        .post("/review/{id}", judge)
 }
 
 /// Where the queue stands: just past a file, or on it again.
@@ -54,11 +56,18 @@ struct Queue<'a> {
 
 impl Queue<'_> {
     fn address_of(&self, request: &Request, file: &File) -> String {
-        self.frame.urls.0.to(format_args!("/v1/requests/{}/files/{}", request.id, file.id))
+        self.frame.urls.0.to(format_args!(
+            "/v1/requests/{}/files/{}",
+            request.id, file.id
+        ))
     }
 }
 
-async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) -> Answer<Response> {
+async fn show(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(place): Query<Place>,
+) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
     let past = place.request.zip(place.file);
@@ -68,12 +77,17 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
         }
         _ => app.next_to_review(who, past).await?,
     };
-    let waiting =
-        if let NextFile::Waiting(request, id) = &next { Some((request.as_ref(), id)) } else { None };
+    let waiting = if let NextFile::Waiting(request, id) = &next {
+        Some((request.as_ref(), id))
+    } else {
+        None
+    };
     let current = waiting.and_then(|(request, id)| {
         let document = request.document(request.file(*id).ok()?.document).ok()?;
-        let (file, advice) =
-            request.advised_files_of(document.id).into_iter().find(|(file, _)| file.id == *id)?;
+        let (file, advice) = request
+            .advised_files_of(document.id)
+            .into_iter()
+            .find(|(file, _)| file.id == *id)?;
         Some((request, document, FileCard::new(request, file, advice)))
     });
     let sheets = match &current {
@@ -87,10 +101,19 @@ async fn show(State(web): State<Web>, frame: Frame, Query(place): Query<Place>) 
         RequestAction::Refuse => Some("Refused. The client's mail waits at least ten seconds."),
         _ => None,
     };
-    let last = past.zip(verdict).map(|((request, file), words)| (request, file, words));
+    let last = past
+        .zip(verdict)
+        .map(|((request, file), words)| (request, file, words));
     Ok(page(
         StatusCode::OK,
-        &Queue { frame, current, last, last_version: place.version, next: &next, sheets },
+        &Queue {
+            frame,
+            current,
+            last,
+            last_version: place.version,
+            next: &next,
+            sheets,
+        },
     ))
 }
 
@@ -102,16 +125,22 @@ async fn judge(
 ) -> Answer<Response> {
     let file: FileId = action.target()?;
     let did = match action.action {
-        verdict @ (RequestAction::Accept | RequestAction::AcceptMore | RequestAction::Refuse) => verdict,
+        verdict @ (RequestAction::Accept | RequestAction::AcceptMore | RequestAction::Refuse) => {
+            verdict
+        }
         // A file that has moved still needs its verdict.
         RequestAction::Undo | RequestAction::Move => RequestAction::Undo,
         _ => return Err(Error::NotFound.into()),
     };
     let applied = match action.apply(&web.app, &frame.who, id).await {
         Ok(applied) => applied,
-        Err(error) => return request::render(&web, frame, id, TurnedBack::of(action, error)?).await,
+        Err(error) => {
+            return request::render(&web, frame, id, TurnedBack::of(action, error)?).await;
+        }
     };
     let version = applied.request.version(RequestPart::File(file));
     let done = applied.notice.unwrap_or_default();
-    Ok(web.redirect(format_args!("/review?request={id}&file={file}&did={did}&version={version}&done={done}")))
+    Ok(web.redirect(format_args!(
+        "/review?request={id}&file={file}&did={did}&version={version}&done={done}"
+    )))
 }

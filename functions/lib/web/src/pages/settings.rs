@@ -20,11 +20,19 @@ use super::{
     request::download,
 };
 use crate::{
-    Web, callers::SessionCaller, cookies, extract::Form, html::page, problem::Answer, routes::Routes,
+    Web, callers::SessionCaller, cookies, extract::Form, html::page, problem::Answer,
+    routes::Routes,
 };
 
-const WEEKDAYS: [(i8, &str); 7] =
-    [(1, "Mon"), (2, "Tue"), (3, "Wed"), (4, "Thu"), (5, "Fri"), (6, "Sat"), (7, "Sun")];
+const WEEKDAYS: [(i8, &str); 7] = [
+    (1, "Mon"),
+    (2, "Tue"),
+    (3, "Wed"),
+    (4, "Thu"),
+    (5, "Fri"),
+    (6, "Sat"),
+    (7, "Sun"),
+];
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -37,9 +45,13 @@ pub fn routes() -> Routes {
 }
 
 pub(super) fn zone_names() -> Vec<String> {
-    let is_listed = |name: &String| name == "UTC" || (name.contains('/') && !name.starts_with("Etc/"));
-    let mut names: Vec<_> =
-        jiff::tz::db().available().map(|name| name.to_string()).filter(is_listed).collect();
+    let is_listed =
+        |name: &String| name == "UTC" || (name.contains('/') && !name.starts_with("Etc/"));
+    let mut names: Vec<_> = jiff::tz::db()
+        .available()
+        .map(|name| name.to_string())
+        .filter(is_listed)
+        .collect();
     names.sort();
     names
 }
@@ -108,7 +120,10 @@ impl SettingsPage {
     }
 
     fn has_checkpoint_problem(&self) -> bool {
-        self.invalid.0.iter().any(|problem| problem.field.starts_with("checkpoint"))
+        self.invalid
+            .0
+            .iter()
+            .any(|problem| problem.field.starts_with("checkpoint"))
     }
 
     fn night_of(&self, erasure: &FirstErasure) -> String {
@@ -130,8 +145,16 @@ fn or_again(web: &Web, frame: Frame, outcome: Result<Response, Error>) -> Answer
 }
 
 async fn show(State(web): State<Web>, frame: Frame) -> Answer<Response> {
-    let coming = web.app.coming_erasure(&frame.who).await?.filter(|erasure| erasure.requests > 0);
-    Ok(SettingsPage { coming, ..SettingsPage::new(&web, frame, None, Invalid::default()) }.answer())
+    let coming = web
+        .app
+        .coming_erasure(&frame.who)
+        .await?
+        .filter(|erasure| erasure.requests > 0);
+    Ok(SettingsPage {
+        coming,
+        ..SettingsPage::new(&web, frame, None, Invalid::default())
+    }
+    .answer())
 }
 
 #[derive(Default, Deserialize)]
@@ -169,13 +192,21 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
     // What is no number gets a harmless value, so that the other fields can still be checked.
     let saved = SettingsForm::from(&frame.who.workspace().settings);
     let mut unread = Invalid::default();
-    let days = if numbers.retention_days.trim().is_empty() { "0" } else { &numbers.retention_days };
+    let days = if numbers.retention_days.trim().is_empty() {
+        "0"
+    } else {
+        &numbers.retention_days
+    };
     let form = SettingsForm {
         name: typed.name,
         phone: typed.phone,
         time_zone: typed.time_zone,
-        opens: unread.take("opens", numbers::hour(&numbers.opens)).unwrap_or(0),
-        closes: unread.take("closes", numbers::hour(&numbers.closes)).unwrap_or(24),
+        opens: unread
+            .take("opens", numbers::hour(&numbers.opens))
+            .unwrap_or(0),
+        closes: unread
+            .take("closes", numbers::hour(&numbers.closes))
+            .unwrap_or(24),
         working_days: typed.working_days,
         check_files: typed.check_files,
         colour: typed.colour,
@@ -185,12 +216,18 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
             .unwrap_or(saved.retention_days),
         language: typed.language,
         approval_hours: unread
-            .take("approval_hours", numbers::whole(&numbers.approval_hours, "hour"))
+            .take(
+                "approval_hours",
+                numbers::whole(&numbers.approval_hours, "hour"),
+            )
             .unwrap_or(saved.approval_hours),
         checkpoint_description: typed.checkpoint_description,
         checkpoint_approved: typed.checkpoint_approved,
         checkpoint_rejected: typed.checkpoint_rejected,
-        cadence: CadenceForm { after_sending: typed.after_sending, before_deadline: typed.before_deadline },
+        cadence: CadenceForm {
+            after_sending: typed.after_sending,
+            before_deadline: typed.before_deadline,
+        },
     };
     let mut to_confirm = None;
     let saved = match web.app.preview_retention(&frame.who, &form).await {
@@ -206,19 +243,31 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
             )
             .into())
         }
-        Ok(_) => web.app.change_settings(&frame.who, &form, typed.version.as_deref()).await,
+        Ok(_) => {
+            web.app
+                .change_settings(&frame.who, &form, typed.version.as_deref())
+                .await
+        }
         Err(error) => Err(error),
     };
     let again = match saved {
         Ok(_) => return Ok(web.redirect("/settings?done=settings_saved")),
         Err(Error::Invalid(invalid)) => {
             let again = SettingsPage::new(&web, frame, Some(form), invalid);
-            SettingsPage { to_confirm, numbers, version: typed.version.unwrap_or(again.version), ..again }
+            SettingsPage {
+                to_confirm,
+                numbers,
+                version: typed.version.unwrap_or(again.version),
+                ..again
+            }
         }
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
             let saved = fields_of(&(&frame.who.workspace().settings).into());
             let clash = Some(Clash::new(&why, &fields_of(&form), Some(saved)));
-            SettingsPage { clash, ..SettingsPage::new(&web, frame, Some(form), Invalid::default()) }
+            SettingsPage {
+                clash,
+                ..SettingsPage::new(&web, frame, Some(form), Invalid::default())
+            }
         }
         Err(error) => return Err(error.into()),
     };
@@ -226,22 +275,49 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
 }
 
 fn fields_of(form: &SettingsForm) -> Fields {
-    let days = WEEKDAYS.iter().filter(|(day, _)| form.working_days.contains(day)).map(|&(_, name)| name);
+    let days = WEEKDAYS
+        .iter()
+        .filter(|(day, _)| form.working_days.contains(day))
+        .map(|&(_, name)| name);
     vec![
         ("Name", form.name.clone()),
         ("Phone", form.phone.clone()),
-        ("Clients' language", form.language.parse().map_or("", Language::name).to_owned()),
+        (
+            "Clients' language",
+            form.language.parse().map_or("", Language::name).to_owned(),
+        ),
         ("Colour", form.colour.clone()),
         ("Days after sending", form.cadence.after_sending.clone()),
-        ("Days before the deadline", form.cadence.before_deadline.clone()),
+        (
+            "Days before the deadline",
+            form.cadence.before_deadline.clone(),
+        ),
         ("Time zone", form.time_zone.clone()),
-        ("Working hours", format!("{} to {}", form.opens, form.closes)),
+        (
+            "Working hours",
+            format!("{} to {}", form.opens, form.closes),
+        ),
         ("Working days", days.collect::<Vec<_>>().join(", ")),
-        ("The check", if form.check_files { "On" } else { "Off" }.to_owned()),
-        ("A code for each client", if form.require_code { "On" } else { "Off" }.to_owned()),
-        ("Days until requests are erased", form.retention_days.to_string()),
-        ("Hours until a proposal expires", form.approval_hours.to_string()),
-        ("The checkpoint's description", form.checkpoint_description.clone()),
+        (
+            "The check",
+            if form.check_files { "On" } else { "Off" }.to_owned(),
+        ),
+        (
+            "A code for each client",
+            if form.require_code { "On" } else { "Off" }.to_owned(),
+        ),
+        (
+            "Days until requests are erased",
+            form.retention_days.to_string(),
+        ),
+        (
+            "Hours until a proposal expires",
+            form.approval_hours.to_string(),
+        ),
+        (
+            "The checkpoint's description",
+            form.checkpoint_description.clone(),
+        ),
         ("Its words on a yes", form.checkpoint_approved.clone()),
         ("Its words on a no", form.checkpoint_rejected.clone()),
     ]
@@ -252,10 +328,22 @@ struct Logo {
     attachment: Option<AttachmentId>,
 }
 
-async fn set_logo(State(web): State<Web>, frame: Frame, Form(given): Form<Logo>) -> Answer<Response> {
+async fn set_logo(
+    State(web): State<Web>,
+    frame: Frame,
+    Form(given): Form<Logo>,
+) -> Answer<Response> {
     let saved = web.app.set_logo(&frame.who, given.attachment).await;
-    let done = if given.attachment.is_some() { "logo_saved" } else { "logo_removed" };
-    or_again(&web, frame, saved.map(|_| web.redirect(format_args!("/settings?done={done}"))))
+    let done = if given.attachment.is_some() {
+        "logo_saved"
+    } else {
+        "logo_removed"
+    };
+    or_again(
+        &web,
+        frame,
+        saved.map(|_| web.redirect(format_args!("/settings?done={done}"))),
+    )
 }
 
 #[derive(Deserialize)]
@@ -288,10 +376,19 @@ async fn change_password(
 ) -> Answer<Response> {
     let changed = web
         .app
-        .change_password(&frame.who, web.passwords()?, &typed.current_password, &typed.new_password)
+        .change_password(
+            &frame.who,
+            web.passwords()?,
+            &typed.current_password,
+            &typed.new_password,
+        )
         .await;
     let onward = |token| {
-        (cookies::of_session(web.app.url(), token), web.redirect("/settings?done=password")).into_response()
+        (
+            cookies::of_session(web.app.url(), token),
+            web.redirect("/settings?done=password"),
+        )
+            .into_response()
     };
     or_again(&web, frame, changed.map(onward))
 }

@@ -61,10 +61,24 @@ struct SignInPage {
 
 async fn show(State(web): State<Web>, Query(typed): Query<Credentials>) -> Answer<Response> {
     let Some(SignIn::Hosted(provider)) = &web.sign_in else {
-        return Ok(page(StatusCode::OK, &SignInPage { urls: web.urls(), typed, problem: None }));
+        return Ok(page(
+            StatusCode::OK,
+            &SignInPage {
+                urls: web.urls(),
+                typed,
+                problem: None,
+            },
+        ));
     };
-    let departure = web.app.depart_to_provider(provider.as_ref(), own_path(&typed.next));
-    let cookie = cookies::new(web.app.url(), TRIP_COOKIE, departure.ticket, SignedDuration::from_hours(1));
+    let departure = web
+        .app
+        .depart_to_provider(provider.as_ref(), own_path(&typed.next));
+    let cookie = cookies::new(
+        web.app.url(),
+        TRIP_COOKIE,
+        departure.ticket,
+        SignedDuration::from_hours(1),
+    );
     Ok((CookieJar::new().add(cookie), Redirect::to(&departure.url)).into_response())
 }
 
@@ -73,20 +87,44 @@ async fn sign_in(
     visitor: Visitor,
     Form(typed): Form<Credentials>,
 ) -> Answer<Response> {
-    match web.app.sign_in(web.passwords()?, &typed.email, &typed.password, &visitor.marks).await {
-        Ok(token) => {
-            Ok((cookies::of_session(web.app.url(), token), web.redirect(own_path(&typed.next)))
-                .into_response())
-        }
+    match web
+        .app
+        .sign_in(
+            web.passwords()?,
+            &typed.email,
+            &typed.password,
+            &visitor.marks,
+        )
+        .await
+    {
+        Ok(token) => Ok((
+            cookies::of_session(web.app.url(), token),
+            web.redirect(own_path(&typed.next)),
+        )
+            .into_response()),
         Err(Error::Throttled { .. }) => {
             let problem = Some(TOO_MANY_GUESSES.to_owned());
-            Ok(page(StatusCode::TOO_MANY_REQUESTS, &SignInPage { urls: web.urls(), typed, problem }))
+            Ok(page(
+                StatusCode::TOO_MANY_REQUESTS,
+                &SignInPage {
+                    urls: web.urls(),
+                    typed,
+                    problem,
+                },
+            ))
         }
         Err(error) => {
             let problem = Problem::from(error);
             let status = problem.status();
             let words = problem.in_words();
-            Ok(page(status, &SignInPage { urls: web.urls(), typed, problem: Some(words) }))
+            Ok(page(
+                status,
+                &SignInPage {
+                    urls: web.urls(),
+                    typed,
+                    problem: Some(words),
+                },
+            ))
         }
     }
 }
@@ -98,13 +136,24 @@ struct Return {
     state: String,
 }
 
-async fn arrive(State(web): State<Web>, headers: HeaderMap, Query(back): Query<Return>) -> Answer<Response> {
-    let Some(SignIn::Hosted(provider)) = &web.sign_in else { return Err(Error::NotFound.into()) };
+async fn arrive(
+    State(web): State<Web>,
+    headers: HeaderMap,
+    Query(back): Query<Return>,
+) -> Answer<Response> {
+    let Some(SignIn::Hosted(provider)) = &web.sign_in else {
+        return Err(Error::NotFound.into());
+    };
     let url = web.app.url();
     let ticket = cookies::read(url, &headers, TRIP_COOKIE).unwrap_or_default();
-    match web.app.arrive_from_provider(provider.as_ref(), &ticket, &back.state, &back.code).await {
+    match web
+        .app
+        .arrive_from_provider(provider.as_ref(), &ticket, &back.state, &back.code)
+        .await
+    {
         Ok(arrival) => {
-            let cookies = cookies::of_session(url, arrival.session).add(cookies::ended(url, TRIP_COOKIE));
+            let cookies =
+                cookies::of_session(url, arrival.session).add(cookies::ended(url, TRIP_COOKIE));
             Ok((cookies, web.redirect(&arrival.next)).into_response())
         }
         // Sending them straight back to the provider could loop.
@@ -112,7 +161,15 @@ async fn arrive(State(web): State<Web>, headers: HeaderMap, Query(back): Query<R
             let title = "You are not signed in";
             let text = "Signing in did not work, or took too long.";
             let onward = Some(("Try again", "/sign-in"));
-            Ok(page(StatusCode::UNAUTHORIZED, &Message { urls: web.urls(), title, text, onward }))
+            Ok(page(
+                StatusCode::UNAUTHORIZED,
+                &Message {
+                    urls: web.urls(),
+                    title,
+                    text,
+                    onward,
+                },
+            ))
         }
         Err(error) => Err(error.into()),
     }
@@ -125,14 +182,25 @@ async fn sign_out(State(web): State<Web>, SessionCaller(who): SessionCaller) -> 
         Some(SignIn::Hosted(provider)) => provider.sign_out_url(&signed_out),
         _ => signed_out,
     };
-    Ok((CookieJar::new().add(cookies::ended(web.app.url(), SESSION_COOKIE)), Redirect::to(&next))
+    Ok((
+        CookieJar::new().add(cookies::ended(web.app.url(), SESSION_COOKIE)),
+        Redirect::to(&next),
+    )
         .into_response())
 }
 
 async fn signed_out(State(web): State<Web>) -> Response {
     let title = "You are signed out";
     let text = "Reminders keep going while you are away.";
-    page(StatusCode::OK, &Message { urls: web.urls(), title, text, onward: Some(("Sign in", "/sign-in")) })
+    page(
+        StatusCode::OK,
+        &Message {
+            urls: web.urls(),
+            title,
+            text,
+            onward: Some(("Sign in", "/sign-in")),
+        },
+    )
 }
 
 #[derive(Default, Deserialize)]
@@ -155,9 +223,20 @@ struct SetupPage {
 }
 
 async fn show_setup(State(web): State<Web>, Path(token): Path<String>) -> Answer<Response> {
-    web.app.check_setup_link(&token).await.map_err(|error| Problem::or_gone(error, SETUP_ENDED))?;
+    web.app
+        .check_setup_link(&token)
+        .await
+        .map_err(|error| Problem::or_gone(error, SETUP_ENDED))?;
     let (typed, invalid) = Default::default();
-    Ok(page(StatusCode::OK, &SetupPage { urls: web.urls(), typed, invalid, zones: zone_names() }))
+    Ok(page(
+        StatusCode::OK,
+        &SetupPage {
+            urls: web.urls(),
+            typed,
+            invalid,
+            zones: zone_names(),
+        },
+    ))
 }
 
 async fn set_up(
@@ -174,10 +253,19 @@ async fn set_up(
         time_zone: &typed.time_zone,
     };
     match web.app.set_up(&token, web.passwords()?, &owner).await {
-        Ok(session) => Ok((cookies::of_session(web.app.url(), session), web.redirect("/")).into_response()),
+        Ok(session) => Ok((
+            cookies::of_session(web.app.url(), session),
+            web.redirect("/"),
+        )
+            .into_response()),
         Err(Error::Invalid(invalid)) => Ok(page(
             StatusCode::UNPROCESSABLE_ENTITY,
-            &SetupPage { urls: web.urls(), typed, invalid, zones: zone_names() },
+            &SetupPage {
+                urls: web.urls(),
+                typed,
+                invalid,
+                zones: zone_names(),
+            },
         )),
         Err(error) => Err(Problem::or_gone(error, SETUP_ENDED)),
     }
@@ -185,5 +273,9 @@ async fn set_up(
 
 /// It is put after the public URL, so a leading slash is all that keeps it on this site.
 fn own_path(next: &str) -> &str {
-    if next.starts_with('/') && next.bytes().all(|byte| byte.is_ascii_graphic()) { next } else { "/" }
+    if next.starts_with('/') && next.bytes().all(|byte| byte.is_ascii_graphic()) {
+        next
+    } else {
+        "/"
+    }
 }

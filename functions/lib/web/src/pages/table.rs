@@ -30,9 +30,23 @@ async fn show(
     frame: Frame,
     Path((id, file)): Path<(RequestId, FileId)>,
 ) -> Answer<Response> {
-    let (request, sheets) =
-        futures::try_join!(web.app.request(&frame.who, id), web.app.preview_table(&frame.who, id, file))?;
+    let (request, sheets) = futures::try_join!(
+        web.app.request(&frame.who, id),
+        web.app.preview_table(&frame.who, id, file)
+    )?;
     let name = request.file(file).map_err(Error::from)?.name.clone();
-    let original = web.app.url().to(format_args!("/v1/requests/{id}/files/{file}"));
-    Ok(page(StatusCode::OK, &Table { frame, id, name, original, sheets }))
+    let original = web
+        .app
+        .url()
+        .to(format_args!("/v1/requests/{id}/files/{file}"));
+    Ok(page(
+        StatusCode::OK,
+        &Table {
+            frame,
+            id,
+            name,
+            original,
+            sheets,
+        },
+    ))
 }

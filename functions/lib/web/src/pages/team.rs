@@ -61,28 +61,69 @@ struct Team {
 async fn team(web: &Web, frame: Frame, typed: Change, invalid: Invalid) -> Answer<Response> {
     let (members, invitations) =
         futures::try_join!(web.app.members(&frame.who), web.app.invitations(&frame.who))?;
-    Ok(page(form_status(&invalid), &Team { frame, members, invitations, typed, invalid }))
+    Ok(page(
+        form_status(&invalid),
+        &Team {
+            frame,
+            members,
+            invitations,
+            typed,
+            invalid,
+        },
+    ))
 }
 
-async fn change_team(State(web): State<Web>, frame: Frame, Form(given): Form<Change>) -> Answer<Response> {
+async fn change_team(
+    State(web): State<Web>,
+    frame: Frame,
+    Form(given): Form<Change>,
+) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
-    let role = if given.as_owner { Role::Owner } else { Role::Member };
-    let key = IdempotencyKey(given.once.as_ref().map(|once| format!("{once} {} {role:?}", given.email)));
-    let invited = if app.delivers_mail() { "invited" } else { "invited_by_link" };
+    let role = if given.as_owner {
+        Role::Owner
+    } else {
+        Role::Member
+    };
+    let key = IdempotencyKey(
+        given
+            .once
+            .as_ref()
+            .map(|once| format!("{once} {} {role:?}", given.email)),
+    );
+    let invited = if app.delivers_mail() {
+        "invited"
+    } else {
+        "invited_by_link"
+    };
     let (changed, done) = match given.action {
-        Some(TeamAction::Invite) => (app.invite(who, &given.email, role, &key).await.map(drop), invited),
-        Some(TeamAction::Withdraw) => (app.withdraw_invitation(who, given.id.into()).await, "uninvited"),
+        Some(TeamAction::Invite) => (
+            app.invite(who, &given.email, role, &key).await.map(drop),
+            invited,
+        ),
+        Some(TeamAction::Withdraw) => (
+            app.withdraw_invitation(who, given.id.into()).await,
+            "uninvited",
+        ),
         Some(TeamAction::Role) => (app.set_role(who, given.id.into(), Some(role)).await, "role"),
-        Some(TeamAction::SignOut) => (app.end_all_sessions(who, given.id.into()).await, "signed_out"),
-        Some(TeamAction::Remove) => (app.set_role(who, given.id.into(), None).await, "member_removed"),
+        Some(TeamAction::SignOut) => (
+            app.end_all_sessions(who, given.id.into()).await,
+            "signed_out",
+        ),
+        Some(TeamAction::Remove) => (
+            app.set_role(who, given.id.into(), None).await,
+            "member_removed",
+        ),
         None => return Err(Error::NotFound.into()),
     };
     match changed {
         Ok(()) => Ok(web.redirect(format_args!("/settings/team?done={done}"))),
         // It is a second press, or a colleague was first.
         Err(Error::NotFound)
-            if matches!(given.action, Some(TeamAction::Withdraw) | Some(TeamAction::Remove)) =>
+            if matches!(
+                given.action,
+                Some(TeamAction::Withdraw) | Some(TeamAction::Remove)
+            ) =>
         {
             Ok(web.redirect("/settings/team"))
         }

@@ -25,7 +25,10 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default().get("/templates", list).get("/templates/edit", edit).post("/templates", save)
+    Routes::default()
+        .get("/templates", list)
+        .get("/templates/edit", edit)
+        .post("/templates", save)
 }
 
 #[derive(Template)]
@@ -58,12 +61,20 @@ struct Start {
 }
 
 /// Editing a starter makes a copy of it.
-async fn edit(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) -> Answer<Response> {
+async fn edit(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(start): Query<Start>,
+) -> Answer<Response> {
     let (saved, name, form) = match start.template {
         Some(id) => {
             let template = web.app.template(&frame.who, id).await?;
             let saved = (!is_starter(id)).then(|| (id, version(&template)));
-            (saved, template.name.clone(), template.fill(RequestForm::default()))
+            (
+                saved,
+                template.name.clone(),
+                template.fill(RequestForm::default()),
+            )
         }
         None => {
             let form = starting_form(&web, &frame.who, None, start.copy).await?;
@@ -71,22 +82,42 @@ async fn edit(State(web): State<Web>, frame: Frame, Query(start): Query<Start>) 
         }
     };
     let wording = RequestFields::new(&web, &frame.who, form, Invalid::default()).await?;
-    Ok(page(StatusCode::OK, &Editor { frame, saved, name, wording, clash: None }))
+    Ok(page(
+        StatusCode::OK,
+        &Editor {
+            frame,
+            saved,
+            name,
+            wording,
+            clash: None,
+        },
+    ))
 }
 
-async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequest>) -> Answer<Response> {
+async fn save(
+    State(web): State<Web>,
+    frame: Frame,
+    Form(typed): Form<PostedRequest>,
+) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
     let form = typed.form(who);
     let id = typed.id.map(TemplateId);
     let seen = typed.version.as_deref();
     let outcome = match id {
-        Some(id) if typed.then == "delete" => {
-            app.delete_template(who, id, seen).await.map(|()| "template_deleted")
-        }
-        Some(id) => app.update_template(who, id, &typed.name, &form, seen).await.map(|_| "template_saved"),
+        Some(id) if typed.then == "delete" => app
+            .delete_template(who, id, seen)
+            .await
+            .map(|()| "template_deleted"),
+        Some(id) => app
+            .update_template(who, id, &typed.name, &form, seen)
+            .await
+            .map(|_| "template_saved"),
         None => {
-            let once = typed.once.as_ref().map(|once| format!("{once} {}", version(&(&typed.name, &form))));
+            let once = typed
+                .once
+                .as_ref()
+                .map(|once| format!("{once} {}", version(&(&typed.name, &form))));
             app.create_template(who, &typed.name, &form, &IdempotencyKey(once))
                 .await
                 .map(|_| "template_saved")
@@ -95,18 +126,40 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<PostedRequ
     let (saved, invalid, clash) = match outcome {
         Ok(done) => return Ok(web.redirect(format_args!("/templates?done={done}"))),
         Err(why @ (Error::Stale | Error::Overtaken(_))) => {
-            let current = app.templates(who).await?.into_iter().find(|template| Some(template.id) == id);
+            let current = app
+                .templates(who)
+                .await?
+                .into_iter()
+                .find(|template| Some(template.id) == id);
             let as_typed = |template: &RequestTemplate| {
-                fields_of(
-                    &template.fill(RequestForm { name: template.name.clone(), ..RequestForm::default() }),
-                )
+                fields_of(&template.fill(RequestForm {
+                    name: template.name.clone(),
+                    ..RequestForm::default()
+                }))
             };
             let clash = Clash::new(&why, &fields_of(&form), current.as_ref().map(as_typed));
-            (current.map(|template| (template.id, version(&template))), Invalid::default(), Some(clash))
+            (
+                current.map(|template| (template.id, version(&template))),
+                Invalid::default(),
+                Some(clash),
+            )
         }
-        Err(error) => (id.map(|id| (id, seen.unwrap_or_default().to_owned())), beside("name", error)?, None),
+        Err(error) => (
+            id.map(|id| (id, seen.unwrap_or_default().to_owned())),
+            beside("name", error)?,
+            None,
+        ),
     };
     let status = clash::status(clash.as_ref(), &invalid);
     let wording = RequestFields::new(&web, who, form, invalid).await?;
-    Ok(page(status, &Editor { frame, saved, name: typed.name, wording, clash }))
+    Ok(page(
+        status,
+        &Editor {
+            frame,
+            saved,
+            name: typed.name,
+            wording,
+            clash,
+        },
+    ))
 }

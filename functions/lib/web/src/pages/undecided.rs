@@ -60,7 +60,10 @@ impl Outcome {
         Some(match self.passed_over {
             0 => done,
             mails => {
-                format!("{done} {} had been settled already, or can no longer go.", count(mails, "mail"))
+                format!(
+                    "{done} {} had been settled already, or can no longer go.",
+                    count(mails, "mail")
+                )
             }
         })
     }
@@ -74,9 +77,20 @@ struct List {
     outcome: Option<String>,
 }
 
-async fn list(State(web): State<Web>, frame: Frame, Query(outcome): Query<Outcome>) -> Answer<Response> {
+async fn list(
+    State(web): State<Web>,
+    frame: Frame,
+    Query(outcome): Query<Outcome>,
+) -> Answer<Response> {
     let undecided = web.app.undecided_mail(&frame.who).await?;
-    Ok(page(StatusCode::OK, &List { frame, undecided, outcome: outcome.in_words() }))
+    Ok(page(
+        StatusCode::OK,
+        &List {
+            frame,
+            undecided,
+            outcome: outcome.in_words(),
+        },
+    ))
 }
 
 async fn decide(
@@ -86,9 +100,15 @@ async fn decide(
 ) -> Answer<Response> {
     let mails: Option<Vec<_>> = ticked.mail.iter().map(|name| mail_named(name)).collect();
     let send_again = ticked.decision == Decision::Resend;
-    let decided = web.app.decide_mails(&who, mails.ok_or(Error::NotFound)?, send_again).await?;
+    let decided = web
+        .app
+        .decide_mails(&who, mails.ok_or(Error::NotFound)?, send_again)
+        .await?;
     let what = if send_again { "resent" } else { "left" };
-    Ok(web.redirect(format!("/mail?{what}={decided}&passed_over={}", ticked.mail.len() - decided)))
+    Ok(web.redirect(format!(
+        "/mail?{what}={decided}&passed_over={}",
+        ticked.mail.len() - decided
+    )))
 }
 
 fn mail_named(name: &str) -> Option<(RequestId, MailNo)> {

@@ -51,14 +51,31 @@ struct Webhooks<'a> {
 
 async fn webhooks(web: &Web, frame: Frame, typed: &str, invalid: Invalid) -> Answer<Response> {
     let listed = web.app.webhooks(&frame.who).await?;
-    let logs =
-        try_join_all(listed.iter().map(|(webhook, _)| web.app.webhook_log(&frame.who, webhook.id, None)))
-            .await?;
+    let logs = try_join_all(
+        listed
+            .iter()
+            .map(|(webhook, _)| web.app.webhook_log(&frame.who, webhook.id, None)),
+    )
+    .await?;
     let rows = listed
         .into_iter()
         .zip(logs)
-        .map(|((webhook, secret), log)| (webhook, secret, log.items.into_iter().map(Into::into).collect()));
-    Ok(page(form_status(&invalid), &Webhooks { frame, webhooks: rows.collect(), typed, invalid }))
+        .map(|((webhook, secret), log)| {
+            (
+                webhook,
+                secret,
+                log.items.into_iter().map(Into::into).collect(),
+            )
+        });
+    Ok(page(
+        form_status(&invalid),
+        &Webhooks {
+            frame,
+            webhooks: rows.collect(),
+            typed,
+            invalid,
+        },
+    ))
 }
 
 async fn change_webhooks(
@@ -67,11 +84,17 @@ async fn change_webhooks(
     Form(given): Form<Change>,
 ) -> Answer<Response> {
     let changed = match given.action {
-        Some(WebhookAction::Remove) => match web.app.remove_webhook(&frame.who, given.id.into()).await {
-            Ok(()) | Err(Error::NotFound) => Ok("webhook_removed"),
-            Err(error) => Err(error),
-        },
-        _ => web.app.add_webhook(&frame.who, &given.url).await.map(|_| "webhook_added"),
+        Some(WebhookAction::Remove) => {
+            match web.app.remove_webhook(&frame.who, given.id.into()).await {
+                Ok(()) | Err(Error::NotFound) => Ok("webhook_removed"),
+                Err(error) => Err(error),
+            }
+        }
+        _ => web
+            .app
+            .add_webhook(&frame.who, &given.url)
+            .await
+            .map(|_| "webhook_added"),
     };
     match changed {
         Ok(done) => Ok(web.redirect(format_args!("/settings/webhooks?done={done}"))),

@@ -25,7 +25,10 @@ fn compare(schema: &Value, value: &Value, path: &str, invalid: &mut Invalid) {
     match value {
         Value::Object(fields) => {
             if fields.is_empty() && schema.get("minProperties").is_some() {
-                invalid.add(field, format!("Give at least one of {}, or leave this out.", names(schema)));
+                invalid.add(
+                    field,
+                    format!("Give at least one of {}, or leave this out.", names(schema)),
+                );
             }
             compare_fields(schema, fields, path, invalid);
         }
@@ -41,17 +44,30 @@ fn compare(schema: &Value, value: &Value, path: &str, invalid: &mut Invalid) {
 }
 
 fn compare_fields(schema: &Value, fields: &Map<String, Value>, path: &str, invalid: &mut Invalid) {
-    let path_of = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    let path_of = |name: &str| {
+        if path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{path}.{name}")
+        }
+    };
     for (name, value) in fields {
         match schema["properties"].get(name) {
             Some(field) => compare(field, value, &path_of(name), invalid),
             None if schema["additionalProperties"] == false => {
-                invalid.add(&path_of(name), format!("There is no such field. Use {}.", names(schema)));
+                invalid.add(
+                    &path_of(name),
+                    format!("There is no such field. Use {}.", names(schema)),
+                );
             }
             None => {}
         }
     }
-    let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     for name in required.filter(|name| !fields.contains_key(*name)) {
         invalid.add(&path_of(name), "This is required.");
     }
@@ -89,7 +105,11 @@ fn in_words(schema: &Value) -> Option<&'static str> {
 }
 
 fn names(schema: &Value) -> String {
-    let names: Vec<_> =
-        schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    let names: Vec<_> = schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .map(String::as_str)
+        .collect();
     names.join(", ")
 }

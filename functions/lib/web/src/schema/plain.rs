@@ -11,8 +11,11 @@ pub fn plain(schema: &Value) -> Value {
     let mut choices = choices(schema);
     choices.retain(|choice| choice["type"] != "null");
     // Where there is a short form and an object, the object can say more.
-    let chosen =
-        choices.iter().find(|choice| choice["type"] == "object").or(choices.first()).unwrap_or(schema);
+    let chosen = choices
+        .iter()
+        .find(|choice| choice["type"] == "object")
+        .or(choices.first())
+        .unwrap_or(schema);
 
     let mut listed = json!({ "type": chosen["type"] });
     if let Some(description) = description(schema).or(description(chosen)) {
@@ -27,7 +30,9 @@ pub fn plain(schema: &Value) -> Value {
         listed["items"] = plain(items);
     }
     if chosen["type"] == "object" {
-        listed["properties"] = fields(chosen).map(|(name, field)| (name.clone(), plain(field))).collect();
+        listed["properties"] = fields(chosen)
+            .map(|(name, field)| (name.clone(), plain(field)))
+            .collect();
     }
     listed
 }
@@ -45,8 +50,10 @@ pub fn outline(schema: &Value) -> Value {
             }
         }
     }
-    let properties: Value =
-        outlines.into_iter().filter_map(|(name, outline)| Some((name, outline?))).collect();
+    let properties: Value = outlines
+        .into_iter()
+        .filter_map(|(name, outline)| Some((name, outline?)))
+        .collect();
     json!({ "type": "object", "properties": properties })
 }
 
@@ -63,5 +70,7 @@ fn fields(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// An optional field of a named type has its own on the variant.
 fn description(schema: &Value) -> Option<&str> {
-    schema["description"].as_str().or_else(|| schema["oneOf"].as_array()?.iter().find_map(description))
+    schema["description"]
+        .as_str()
+        .or_else(|| schema["oneOf"].as_array()?.iter().find_map(description))
 }

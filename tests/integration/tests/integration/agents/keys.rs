@@ -8,14 +8,24 @@ use crate::world::{CLIENT, DAY, HOUR, World, ask, proposal, text};
 async fn a_key_is_shown_once_stored_hashed_and_taken_in_either_header() {
     let world = World::new().await;
     let owner = world.owner().await.with("idempotency-key", "once");
-    let issue =
-        async || owner.post("/v1/keys", json!({ "name": "Assistant", "kind": "agent" })).await.is(201).json();
+    let issue = async || {
+        owner
+            .post("/v1/keys", json!({ "name": "Assistant", "kind": "agent" }))
+            .await
+            .is(201)
+            .json()
+    };
     let issued = issue().await;
     let again = issue().await;
     let secret = text(&issued["key"]);
     assert_eq!((&again["id"], &again["key"]), (&issued["id"], &json!(null)));
 
-    world.nobody().with("authorization", format!("bearer {secret}")).get("/agent/v1/requests").await.is(200);
+    world
+        .nobody()
+        .with("authorization", format!("bearer {secret}"))
+        .get("/agent/v1/requests")
+        .await
+        .is(200);
     world
         .nobody()
         .with("x-api-key", &secret[..secret.len() - 2])
@@ -35,15 +45,35 @@ async fn revoking_counts_from_the_next_call_and_cancels_what_is_pending_or_held(
     let agent = world.trusted_agent(5).await;
     let pending = agent.propose(ask(&["Invoice"])).await;
     let held = text(&agent.remind(&[&sent.id]).await["approval"]["id"]);
-    world.owner().await.delete(&format!("/v1/keys/{}", agent.id)).await.is(204);
+    world
+        .owner()
+        .await
+        .delete(&format!("/v1/keys/{}", agent.id))
+        .await
+        .is(204);
 
-    agent.caller.get("/agent/v1/requests").await.fails_with(401, "invalid-key");
+    agent
+        .caller
+        .get("/agent/v1/requests")
+        .await
+        .fails_with(401, "invalid-key");
     for id in [pending, held] {
-        world.approve(&id).await.fails_with(409, "approval-superseded");
+        world
+            .approve(&id)
+            .await
+            .fails_with(409, "approval-superseded");
     }
     world.pass(HOUR).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
-    assert!(world.owner().await.all("/v1/audit").await.iter().any(|event| event["code"] == "key-revoked"));
+    assert!(
+        world
+            .owner()
+            .await
+            .all("/v1/audit")
+            .await
+            .iter()
+            .any(|event| event["code"] == "key-revoked")
+    );
 }
 
 #[tokio::test]
@@ -61,11 +91,16 @@ async fn both_kinds_of_key_are_stopped_at_a_verdict_and_the_page_shows_what_they
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;
     let accept = format!("{}/files/{}/accept", sent.path, sent.upload_pdf(0).await);
-    for (kind, code) in [("agent", "agent-endpoint-not-allowed"), ("integration", "approval-requires-human")]
-    {
+    for (kind, code) in [
+        ("agent", "agent-endpoint-not-allowed"),
+        ("integration", "approval-requires-human"),
+    ] {
         let key = world.key(json!({ "kind": kind })).await;
         let id = key.propose(ask(&["Payslip"])).await;
-        key.caller.post(&accept, json!({})).await.fails_with(403, code);
+        key.caller
+            .post(&accept, json!({}))
+            .await
+            .fails_with(403, code);
         key.caller
             .post(
                 &format!("/v1/approvals/{id}/approve"),
@@ -76,10 +111,18 @@ async fn both_kinds_of_key_are_stopped_at_a_verdict_and_the_page_shows_what_they
 
         let trail = world.owner().await.all("/v1/audit").await;
         assert_eq!(
-            trail.iter().filter(|event| event["type"] == "auth.failure" && event["code"] == code).count(),
+            trail
+                .iter()
+                .filter(|event| event["type"] == "auth.failure" && event["code"] == code)
+                .count(),
             2
         );
-        let page = world.owner().await.get(&format!("/activity?key={}", key.id)).await.text();
+        let page = world
+            .owner()
+            .await
+            .get(&format!("/activity?key={}", key.id))
+            .await
+            .text();
         assert!(page.contains("Assistant tried to accept a file"));
         assert!(page.contains("Assistant asked for approval"));
     }
@@ -90,7 +133,12 @@ async fn both_kinds_of_key_are_stopped_at_a_verdict_and_the_page_shows_what_they
 async fn an_integration_keys_request_is_only_a_proposal() {
     let world = World::new().await;
     let key = world.key(json!({ "kind": "integration" })).await;
-    let proposed = key.caller.post("/v1/requests", proposal(ask(&["Passport"]))).await.is(202).json();
+    let proposed = key
+        .caller
+        .post("/v1/requests", proposal(ask(&["Passport"])))
+        .await
+        .is(202)
+        .json();
     world.settle().await;
     assert!(proposed["approval"]["status"] == "pending");
     assert!(world.outbox.to(CLIENT).is_empty());

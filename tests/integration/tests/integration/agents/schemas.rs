@@ -15,21 +15,43 @@ async fn rpc(key: &Key, method: &str, params: Value) -> Value {
 
 async fn create_request(key: &Key, changes: Value) -> Value {
     let arguments = but(proposal(ask(&["Passport"])), changes);
-    rpc(key, "tools/call", json!({ "name": "create_request", "arguments": arguments })).await
+    rpc(
+        key,
+        "tools/call",
+        json!({ "name": "create_request", "arguments": arguments }),
+    )
+    .await
 }
 
 fn assert_plain(schema: &Value) {
     for keyword in schema.as_object().unwrap().keys() {
-        let known = ["type", "description", "enum", "items", "properties", "required"];
+        let known = [
+            "type",
+            "description",
+            "enum",
+            "items",
+            "properties",
+            "required",
+        ];
         assert!(known.contains(&keyword.as_str()), "{keyword} in {schema}");
     }
     match text(&schema["type"]).as_str() {
         "array" => assert_plain(&schema["items"]),
-        "object" => schema["properties"].as_object().into_iter().flat_map(Map::values).for_each(assert_plain),
-        other => assert!(["string", "integer", "number", "boolean"].contains(&other), "{schema}"),
+        "object" => schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::values)
+            .for_each(assert_plain),
+        other => assert!(
+            ["string", "integer", "number", "boolean"].contains(&other),
+            "{schema}"
+        ),
     }
     for name in schema["required"].as_array().into_iter().flatten() {
-        assert!(schema["properties"][text(name)].is_object(), "{name} in {schema}");
+        assert!(
+            schema["properties"][text(name)].is_object(),
+            "{name} in {schema}"
+        );
     }
 }
 
@@ -42,7 +64,10 @@ async fn each_field_has_one_type_and_the_list_is_short() {
         assert_plain(&tool["outputSchema"]);
     }
     let size = listed.to_string().len();
-    assert!(size < 26_000, "every conversation pays for these {size} bytes");
+    assert!(
+        size < 26_000,
+        "every conversation pays for these {size} bytes"
+    );
 }
 
 #[tokio::test]
@@ -50,10 +75,21 @@ async fn what_a_request_cannot_do_without_is_marked_as_required() {
     let world = World::new().await;
     let listed = rpc(&world.agent().await, "tools/list", json!({})).await;
     let input = |name: &str| {
-        &listed["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap()["inputSchema"]
+        &listed["tools"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|tool| tool["name"] == name)
+            .unwrap()["inputSchema"]
     };
-    assert_eq!(input("create_request")["required"], json!(["reason", "recipient", "deadline"]));
-    assert_eq!(input("create_request")["properties"]["recipient"]["required"], json!(["email"]));
+    assert_eq!(
+        input("create_request")["required"],
+        json!(["reason", "recipient", "deadline"])
+    );
+    assert_eq!(
+        input("create_request")["properties"]["recipient"]["required"],
+        json!(["email"])
+    );
     let row = &input("create_requests")["properties"]["requests"]["items"];
     assert_eq!(row["properties"]["recipient"]["required"], json!(["email"]));
     assert_eq!(input("save_draft")["required"], Value::Null);
@@ -70,7 +106,10 @@ async fn null_and_each_earlier_spelling_are_still_taken() {
     ];
     for changes in accepted {
         let answer = create_request(&agent, changes).await;
-        assert_eq!(answer["structuredContent"]["approval"]["status"], "pending", "{answer}");
+        assert_eq!(
+            answer["structuredContent"]["approval"]["status"], "pending",
+            "{answer}"
+        );
     }
 }
 
@@ -80,8 +119,14 @@ async fn a_value_of_the_wrong_kind_is_named_over_mcp_and_rest() {
     let agent = world.agent().await;
     let mistakes = [
         (json!({ "documents": "Passport" }), "documents"),
-        (json!({ "documents": [{ "title": "Passport", "required": "yes" }] }), "documents[0].required"),
-        (json!({ "documents": [{ "description": "Both sides" }] }), "documents[0].title"),
+        (
+            json!({ "documents": [{ "title": "Passport", "required": "yes" }] }),
+            "documents[0].required",
+        ),
+        (
+            json!({ "documents": [{ "description": "Both sides" }] }),
+            "documents[0].title",
+        ),
         (json!({ "urgent": "true" }), "urgent"),
         (json!({ "template_id": "Tax return" }), "template_id"),
         (json!({ "cadence": [-1] }), "cadence[0]"),
@@ -90,9 +135,17 @@ async fn a_value_of_the_wrong_kind_is_named_over_mcp_and_rest() {
     ];
     for (changes, field) in mistakes {
         let answer = create_request(&agent, changes.clone()).await;
-        assert!(text(&answer["content"][0]["text"]).starts_with(&format!("{field}: ")), "{answer}");
+        assert!(
+            text(&answer["content"][0]["text"]).starts_with(&format!("{field}: ")),
+            "{answer}"
+        );
         let body = but(proposal(ask(&["Passport"])), changes);
-        let problem = agent.caller.post("/agent/v1/requests", body).await.is(422).json();
+        let problem = agent
+            .caller
+            .post("/agent/v1/requests", body)
+            .await
+            .is(422)
+            .json();
         assert_eq!(problem["errors"][0]["field"], field);
     }
 }

@@ -24,12 +24,19 @@ async fn a_yes_to_a_card_that_has_since_gained_a_warning_is_turned_back() {
     let path = format!("/approvals/{id}");
     let approve = async |page: &str| {
         let field = |name: &str| {
-            let (_, rest) = page.split_once(&format!(r#"name="{name}" value=""#)).unwrap_or_default();
+            let (_, rest) = page
+                .split_once(&format!(r#"name="{name}" value=""#))
+                .unwrap_or_default();
             rest.split('"').next().unwrap().to_owned()
         };
         let digest = field("digest");
         let seen = field("seen");
-        let fields = [("action", "approve"), ("digest", &digest), ("seen", &seen), ("note", "Go on")];
+        let fields = [
+            ("action", "approve"),
+            ("digest", &digest),
+            ("seen", &seen),
+            ("note", "Go on"),
+        ];
         owner.submit(&path, &fields).await
     };
     let stale = owner.get(&path).await.text();
@@ -49,7 +56,11 @@ async fn a_request_like_one_that_is_open_waits_however_many_came_after_that() {
     for number in 0..9 {
         world.send(&[&format!("Receipt {number}")]).await;
     }
-    let id = world.trusted_agent(9).await.propose(world.templated("Lease").await).await;
+    let id = world
+        .trusted_agent(9)
+        .await
+        .propose(world.templated("Lease").await)
+        .await;
     assert_eq!(world.approval(&id).await["status"], "pending");
 }
 
@@ -60,7 +71,9 @@ async fn of_three_held_requests_for_the_same_thing_one_goes() {
     let agent = world.trusted_agent(9).await;
     let templated = world.templated("Lease").await;
     for deadline in ["2027-07-01", "2027-07-02", "2027-07-03"] {
-        agent.propose(but(templated.clone(), json!({ "deadline": deadline }))).await;
+        agent
+            .propose(but(templated.clone(), json!({ "deadline": deadline })))
+            .await;
     }
     world.pass(HOUR).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 2);

@@ -35,7 +35,11 @@ impl Store for Billed {
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
         for write in transaction.writes() {
-            let bytes = self.get(write.key()).await.unwrap().map_or(0, |item| item.body.len());
+            let bytes = self
+                .get(write.key())
+                .await
+                .unwrap()
+                .map_or(0, |item| item.body.len());
             self.bytes.fetch_add(bytes, Ordering::Relaxed);
         }
         self.store.commit(transaction).await
@@ -55,8 +59,16 @@ impl Clock for ClockOf {
 
 /// Gives the id of the import.
 async fn import(owner: &Caller, clients: usize) -> String {
-    let rows: String = (0..clients).map(|row| format!("Client {row},client{row}@example.test\n")).collect();
-    let begun = owner.call(Method::POST, "/v1/clients/import?save=true", format!("Name,Email\n{rows}")).await;
+    let rows: String = (0..clients)
+        .map(|row| format!("Client {row},client{row}@example.test\n"))
+        .collect();
+    let begun = owner
+        .call(
+            Method::POST,
+            "/v1/clients/import?save=true",
+            format!("Name,Email\n{rows}"),
+        )
+        .await;
     text(&begun.is(200).json()["progress"]["id"])
 }
 
@@ -67,10 +79,24 @@ async fn a_row_is_not_billed_for_all_the_others() {
     let owner = world.owner().await;
     import(&owner, CLIENTS).await;
 
-    let store = Arc::new(Billed { store: world.store.clone(), bytes: AtomicUsize::default() });
-    let secret = DataFolder::open(world.folder.path()).unwrap().secret().unwrap();
-    let app = App::new(store.clone(), world.files.clone(), secret, BASE.parse().unwrap());
-    let worker = Worker::new(app.with_clock(Arc::new(ClockOf(world.app.clone()))), world.outbox.clone());
+    let store = Arc::new(Billed {
+        store: world.store.clone(),
+        bytes: AtomicUsize::default(),
+    });
+    let secret = DataFolder::open(world.folder.path())
+        .unwrap()
+        .secret()
+        .unwrap();
+    let app = App::new(
+        store.clone(),
+        world.files.clone(),
+        secret,
+        BASE.parse().unwrap(),
+    );
+    let worker = Worker::new(
+        app.with_clock(Arc::new(ClockOf(world.app.clone()))),
+        world.outbox.clone(),
+    );
     worker.sweep().await.unwrap();
     assert_eq!(owner.all("/v1/clients").await.len(), CLIENTS);
     let bytes_a_row = store.bytes.load(Ordering::Relaxed) / CLIENTS;
@@ -91,6 +117,11 @@ async fn a_client_who_is_erased_in_the_middle_of_a_turn_is_not_imported_again() 
     };
     tokio::join!(biased; world.store.overtake(id.leak(), erase), world.settle());
     world.pass(MINUTE).await;
-    let names: Vec<_> = owner.all("/v1/clients").await.iter().map(|client| text(&client["name"])).collect();
+    let names: Vec<_> = owner
+        .all("/v1/clients")
+        .await
+        .iter()
+        .map(|client| text(&client["name"]))
+        .collect();
     assert_eq!(names, ["Client 0", "Client 1"]);
 }

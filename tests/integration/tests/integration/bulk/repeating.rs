@@ -8,12 +8,24 @@ const COLLEAGUE: &str = "colleague@firm.test";
 
 /// Gives the send's form.
 async fn repeat_monthly(world: &World, member: &Caller) -> Value {
-    let template = json!({ "name": "Books", "documents": [{ "title": "Statement" }], "cadence": [] });
+    let template =
+        json!({ "name": "Books", "documents": [{ "title": "Statement" }], "cadence": [] });
     let template = member.post("/v1/templates", template).await.is(201).json();
-    let client = member.post("/v1/clients", json!({ "email": CLIENT })).await.is(201).json();
+    let client = member
+        .post("/v1/clients", json!({ "email": CLIENT }))
+        .await
+        .is(201)
+        .json();
     let form = json!({ "template_id": template["id"], "client_ids": [client["id"]], "deadline": "2027-01-20", "repeat": "month" });
-    let preview = member.post("/v1/bulk/preview", form.clone()).await.is(200).json();
-    let previewed = but(form.clone(), json!({ "id": preview["id"], "digest": preview["digest"] }));
+    let preview = member
+        .post("/v1/bulk/preview", form.clone())
+        .await
+        .is(200)
+        .json();
+    let previewed = but(
+        form.clone(),
+        json!({ "id": preview["id"], "digest": preview["digest"] }),
+    );
     member.post("/v1/bulk", previewed).await.is(200);
     world.settle().await;
     form
@@ -26,11 +38,19 @@ async fn it_passes_to_whoever_removes_its_member() {
     let colleague = world.sign_in(COLLEAGUE).await;
     repeat_monthly(&world, &colleague).await;
     let id = text(&colleague.get("/v1/session").await.json()["member_id"]);
-    world.owner().await.delete(&format!("/v1/members/{id}")).await.is(204);
+    world
+        .owner()
+        .await
+        .delete(&format!("/v1/members/{id}"))
+        .await
+        .is(204);
 
     world.pass(DAY * 32).await;
     assert_eq!(world.outbox.to(CLIENT).len(), 2);
-    assert_eq!(world.outbox.last_to(CLIENT).reply_to.unwrap().as_str(), OWNER);
+    assert_eq!(
+        world.outbox.last_to(CLIENT).reply_to.unwrap().as_str(),
+        OWNER
+    );
 }
 
 #[tokio::test]
@@ -38,10 +58,16 @@ async fn its_template_cannot_be_deleted_until_it_is_stopped() {
     let world = World::new().await;
     let owner = world.owner().await;
     let id = text(&repeat_monthly(&world, &owner).await["template_id"]);
-    owner.delete(&format!("/v1/templates/{id}")).await.fails_with(409, "template-in-use");
+    owner
+        .delete(&format!("/v1/templates/{id}"))
+        .await
+        .fails_with(409, "template-in-use");
 
     let recurrence = text(&owner.all("/v1/recurrences").await[0]["id"]);
-    owner.delete(&format!("/v1/recurrences/{recurrence}")).await.is(204);
+    owner
+        .delete(&format!("/v1/recurrences/{recurrence}"))
+        .await
+        .is(204);
     owner.delete(&format!("/v1/templates/{id}")).await.is(204);
 }
 
@@ -51,7 +77,10 @@ async fn a_round_that_cannot_go_is_not_promised_and_its_member_is_mailed() {
     let owner = world.owner().await;
     let client = text(&repeat_monthly(&world, &owner).await["client_ids"][0]);
     assert!(owner.get("/bulk").await.text().contains("Next on"));
-    owner.submit(&format!("/clients/{client}"), &[("erase", "true")]).await.is(303);
+    owner
+        .submit(&format!("/clients/{client}"), &[("erase", "true")])
+        .await
+        .is(303);
     world.pass(DAY).await;
 
     let page = world.owner().await.get("/bulk").await.text();
@@ -61,5 +90,9 @@ async fn a_round_that_cannot_go_is_not_promised_and_its_member_is_mailed() {
     let notices = world.outbox.to(OWNER);
     assert_eq!(notices.len(), 1);
     assert_eq!(notices[0].subject, "A repeating send did not go: Books");
-    assert!(notices[0].text.contains("All of its clients have been erased"));
+    assert!(
+        notices[0]
+            .text
+            .contains("All of its clients have been erased")
+    );
 }

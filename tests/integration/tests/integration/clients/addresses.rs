@@ -14,15 +14,27 @@ async fn whether_it_is_corrected_on_a_request_or_on_the_clients_record() {
         let world = World::new().await;
         let done = world.send(&["Lease"]).await;
         done.accept(&done.upload_pdf(0).await).await;
-        let open = [world.send(&["Passport"]).await, world.send(&["Payslip"]).await];
-        let housemate = json!({ "recipient": { "email": CLIENT, "name": "Another Client" }, "cadence": [] });
+        let open = [
+            world.send(&["Passport"]).await,
+            world.send(&["Payslip"]).await,
+        ];
+        let housemate =
+            json!({ "recipient": { "email": CLIENT, "name": "Another Client" }, "cadence": [] });
         let housemate = world.send_json(but(ask(&["P60"]), housemate)).await;
 
         if on_the_record {
             let path = format!("/v1/clients/{}", text(&done.read().await["client_id"]));
-            world.owner().await.put(&path, json!({ "email": RIGHT, "name": "Test Client" })).await.is(200);
+            world
+                .owner()
+                .await
+                .put(&path, json!({ "email": RIGHT, "name": "Test Client" }))
+                .await
+                .is(200);
         } else {
-            open[0].act("address", json!({ "email": RIGHT })).await.is(200);
+            open[0]
+                .act("address", json!({ "email": RIGHT }))
+                .await
+                .is(200);
         }
         world.pass(HOUR).await;
         assert_eq!(world.outbox.to(RIGHT).len(), 2);
@@ -42,12 +54,21 @@ async fn a_request_that_went_to_the_wrong_client_can_move_alone() {
     let world = World::new().await;
     let own = world.send(&["Passport"]).await;
     let stray = world.send(&["Payslip"]).await;
-    stray.act("address", json!({ "email": RIGHT, "only_this_request": true })).await.is(200);
+    stray
+        .act(
+            "address",
+            json!({ "email": RIGHT, "only_this_request": true }),
+        )
+        .await
+        .is(200);
     world.pass(HOUR).await;
 
     assert_eq!(world.outbox.to(RIGHT).len(), 1);
     assert_eq!(own.read().await["recipient"]["email"], CLIENT);
-    assert_ne!(own.read().await["client_id"], stray.read().await["client_id"]);
+    assert_ne!(
+        own.read().await["client_id"],
+        stray.read().await["client_id"]
+    );
     own.page().await;
 }
 
@@ -56,13 +77,22 @@ async fn a_client_who_was_entered_twice_becomes_one() {
     let world = World::new().await;
     let right = json!({ "recipient": { "email": RIGHT, "name": "Test Client" } });
     let first = world.send_json(but(ask(&["Lease"]), right)).await;
-    let mistyped = [world.send(&["Passport"]).await, world.send(&["Payslip"]).await];
-    mistyped[0].act("address", json!({ "email": RIGHT })).await.is(200);
+    let mistyped = [
+        world.send(&["Passport"]).await,
+        world.send(&["Payslip"]).await,
+    ];
+    mistyped[0]
+        .act("address", json!({ "email": RIGHT }))
+        .await
+        .is(200);
     world.pass(HOUR).await;
 
     let owner = world.owner().await;
     assert_eq!(owner.all("/v1/clients").await.len(), 1);
-    let history = format!("/v1/clients/{}/requests", text(&first.read().await["client_id"]));
+    let history = format!(
+        "/v1/clients/{}/requests",
+        text(&first.read().await["client_id"])
+    );
     assert_eq!(owner.all(&history).await.len(), 3);
     first.page().await;
 }
@@ -70,12 +100,25 @@ async fn a_client_who_was_entered_twice_becomes_one() {
 #[tokio::test]
 async fn saying_that_a_bounced_address_works_takes_up_each_request_with_its_own_link() {
     let world = World::new().await;
-    let both = [world.send(&["Passport"]).await, world.send(&["Payslip"]).await];
-    let bounce = MailEvent::Undeliverable { address: CLIENT.parse().unwrap(), cause: Undeliverable::Bounce };
+    let both = [
+        world.send(&["Passport"]).await,
+        world.send(&["Payslip"]).await,
+    ];
+    let bounce = MailEvent::Undeliverable {
+        address: CLIENT.parse().unwrap(),
+        cause: Undeliverable::Bounce,
+    };
     for mail in world.outbox.to(CLIENT) {
-        world.worker.on_mail_event(mail.tag, bounce.clone()).await.unwrap();
+        world
+            .worker
+            .on_mail_event(mail.tag, bounce.clone())
+            .await
+            .unwrap();
     }
-    both[0].act("address", json!({ "email": CLIENT })).await.is(200);
+    both[0]
+        .act("address", json!({ "email": CLIENT }))
+        .await
+        .is(200);
     world.pass(HOUR).await;
 
     assert_eq!(world.outbox.to(CLIENT).len(), 4);
@@ -92,11 +135,20 @@ async fn the_page_says_how_far_a_new_address_has_reached() {
     let owner = world.owner().await;
     let record = format!("/clients/{}", text(&sent.read().await["client_id"]));
     for (address, fields) in [
-        (format!("/requests/{}", sent.id), [("action", "address"), ("seen", CLIENT), ("text", RIGHT)]),
-        (record, [("name", "Test Client"), ("language", ""), ("email", CLIENT)]),
+        (
+            format!("/requests/{}", sent.id),
+            [("action", "address"), ("seen", CLIENT), ("text", RIGHT)],
+        ),
+        (
+            record,
+            [("name", "Test Client"), ("language", ""), ("email", CLIENT)],
+        ),
     ] {
         let saved = owner.submit(&address, &fields).await.is(303);
         let page = owner.get(saved.header("location")).await.text();
-        assert!(page.contains("corrected for this client and all of their requests"), "{address}");
+        assert!(
+            page.contains("corrected for this client and all of their requests"),
+            "{address}"
+        );
     }
 }

@@ -8,11 +8,17 @@ use crate::world::{Caller, MINUTE, Reply, World, text};
 const CLEAN: &str = "Name,Email\nZoë Müller,zoe@example.test\n\"Test, Client\",two@example.test\n";
 
 async fn read(owner: &Caller, file: impl Into<Vec<u8>>) -> Reply {
-    owner.call(Method::POST, "/v1/clients/import", file.into()).await
+    owner
+        .call(Method::POST, "/v1/clients/import", file.into())
+        .await
 }
 
 fn utf16(text: &str) -> Vec<u8> {
-    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{FEFF}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 #[tokio::test]
@@ -56,7 +62,11 @@ async fn every_spelling_of_a_list_reads_like_the_clean_one() {
         format!("{CLEAN}Name,Email\n").into(),
     ];
     for (number, variant) in variants.into_iter().enumerate() {
-        assert_eq!(people(read(&owner, variant).await), clean, "variant {number}");
+        assert_eq!(
+            people(read(&owner, variant).await),
+            clean,
+            "variant {number}"
+        );
     }
     assert!(owner.all("/v1/clients").await.is_empty());
 }
@@ -65,8 +75,9 @@ async fn every_spelling_of_a_list_reads_like_the_clean_one() {
 async fn what_cannot_be_read_for_certain_gets_a_message_that_names_the_cause() {
     let world = World::new().await;
     let owner = world.owner().await;
-    let too_long =
-        (0..2001).fold("Email\n".to_owned(), |list, number| list + &format!("c{number}@example.test\n"));
+    let too_long = (0..2001).fold("Email\n".to_owned(), |list, number| {
+        list + &format!("c{number}@example.test\n")
+    });
     let cases: [(&[u8], &str); 4] = [
         (b"Name,Phone\nZoe,1", "No email addresses"),
         (b"\xD0\xCF\x11\xE0", "old .xls format"),
@@ -86,18 +97,32 @@ async fn problems_come_by_row_a_couple_stay_two_and_importing_again_adds_nobody(
     let list = "Name,Email,Language,Time zone\r\nOne Test,both@example.test,Français,Europe/Paris\r\n\r\nTwo Test,both@example.test\r\n\
                 Three,\r\nFour,four@\r\none test,BOTH@example.test\r\nSix,six@example.test,Klingon\r\n";
     for _ in 0..2 {
-        let answer = owner.call(Method::POST, "/v1/clients/import?save=true", list).await.is(200).json();
-        let rows: Vec<&Value> =
-            answer["problems"].as_array().unwrap().iter().map(|problem| &problem["row"]).collect();
+        let answer = owner
+            .call(Method::POST, "/v1/clients/import?save=true", list)
+            .await
+            .is(200)
+            .json();
+        let rows: Vec<&Value> = answer["problems"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|problem| &problem["row"])
+            .collect();
         assert_eq!(rows, [5, 6, 7, 8]);
         world.pass(MINUTE).await;
     }
     let clients = owner.all("/v1/clients").await;
     assert_eq!(
-        clients.iter().map(|client| text(&client["name"])).collect::<Vec<_>>(),
+        clients
+            .iter()
+            .map(|client| text(&client["name"]))
+            .collect::<Vec<_>>(),
         ["One Test", "Six", "Two Test"]
     );
-    assert_eq!((&clients[0]["language"], &clients[0]["time_zone"]), (&json!("fr"), &json!("Europe/Paris")));
+    assert_eq!(
+        (&clients[0]["language"], &clients[0]["time_zone"]),
+        (&json!("fr"), &json!("Europe/Paris"))
+    );
     assert!(world.outbox.to("both@example.test").is_empty());
 }
 
@@ -109,13 +134,23 @@ async fn what_is_guessed_or_dropped_is_remarked_on_and_the_columns_can_be_correc
     let guessed = read(&owner, list).await.is(200).json();
     assert_eq!(guessed["clients"][0]["email"], "zoe.o'test@example.test");
     assert!(text(&guessed["problems"][0]["message"]).starts_with("It has 2 addresses"));
-    assert!(text(&guessed["problems"][1]["message"]).starts_with("No column is known to hold names"));
+    assert!(
+        text(&guessed["problems"][1]["message"]).starts_with("No column is known to hold names")
+    );
 
-    let corrected =
-        owner.call(Method::POST, "/v1/clients/import?column=1:2:name&column=1:1:reference", list).await;
+    let corrected = owner
+        .call(
+            Method::POST,
+            "/v1/clients/import?column=1:2:name&column=1:1:reference",
+            list,
+        )
+        .await;
     let client = &corrected.is(200).json()["clients"][0];
     assert_eq!([&client["name"], &client["reference"]], ["Zoe", "7"]);
-    owner.call(Method::POST, "/v1/clients/import?column=1:2:age", list).await.fails_with(422, "invalid");
+    owner
+        .call(Method::POST, "/v1/clients/import?column=1:2:age", list)
+        .await
+        .fails_with(422, "invalid");
 }
 
 #[tokio::test]
@@ -124,20 +159,37 @@ async fn someone_elses_address_never_stands_in_for_a_clients_own() {
     let list = "Name,Email,Spouse email\nOne,one@example.test,x@example.test\nTwo,,y@example.test";
     let answer = read(&world.owner().await, list).await.is(200).json();
     assert_eq!(answer["clients"].as_array().unwrap().len(), 1);
-    assert_eq!(answer["problems"][0]["message"], "Left out. There is no email address.");
+    assert_eq!(
+        answer["problems"][0]["message"],
+        "Left out. There is no email address."
+    );
 }
 
 /// Gives what it made of each row.
 async fn import(world: &World, choices: &str, list: &'static str) -> Vec<String> {
     let address = format!("/v1/clients/import?save=true&{choices}");
-    let answer = world.owner().await.call(Method::POST, &address, list).await.is(200).json();
+    let answer = world
+        .owner()
+        .await
+        .call(Method::POST, &address, list)
+        .await
+        .is(200)
+        .json();
     world.pass(MINUTE).await;
-    answer["rows"].as_array().unwrap().iter().map(|row| text(&row["effect"])).collect()
+    answer["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| text(&row["effect"]))
+        .collect()
 }
 
 async fn book(world: &World) -> Vec<String> {
     let clients = world.owner().await.all("/v1/clients").await;
-    clients.iter().map(|client| format!("{} {}", text(&client["name"]), text(&client["email"]))).collect()
+    clients
+        .iter()
+        .map(|client| format!("{} {}", text(&client["name"]), text(&client["email"])))
+        .collect()
 }
 
 #[tokio::test]
@@ -146,7 +198,10 @@ async fn a_reference_follows_a_client_to_a_new_name_or_address_with_their_open_r
     import(&world, "", "Client ref,Name,Email\n01,Test Client,client@example.test\n02,Ann Old,ann@example.test\n03,Bo Same,bo@example.test").await;
     let sent = world.send(&["Passport"]).await;
     let later = "Client ref,Name,Email\n1,Test Client,moved@example.test\n02,Ann New,ann@example.test\n03,Bo Same,bo@example.test\n04,Bo Same,other@example.test";
-    assert_eq!(import(&world, "", later).await, ["changed", "changed", "unchanged", "new"]);
+    assert_eq!(
+        import(&world, "", later).await,
+        ["changed", "changed", "unchanged", "new"]
+    );
     assert_eq!(
         book(&world).await,
         [
@@ -164,7 +219,12 @@ async fn a_reference_follows_a_client_to_a_new_name_or_address_with_their_open_r
 #[tokio::test]
 async fn a_likely_double_is_left_out_until_a_member_says_who_it_is() {
     let world = World::new().await;
-    import(&world, "", "Name,Email\nAnn Old,ann@example.test\nBo Test,bo@example.test").await;
+    import(
+        &world,
+        "",
+        "Name,Email\nAnn Old,ann@example.test\nBo Test,bo@example.test",
+    )
+    .await;
     let before = book(&world).await;
     let later = "Name,Email\nAnn New,ann@example.test\nBo Test,other@example.test";
     assert_eq!(import(&world, "", later).await, ["likely_double"; 2]);
@@ -172,20 +232,35 @@ async fn a_likely_double_is_left_out_until_a_member_says_who_it_is() {
     import(&world, "update=1:2&add=1:3", later).await;
     assert_eq!(
         book(&world).await,
-        ["Ann New ann@example.test", "Bo Test bo@example.test", "Bo Test other@example.test"]
+        [
+            "Ann New ann@example.test",
+            "Bo Test bo@example.test",
+            "Bo Test other@example.test"
+        ]
     );
 }
 
 #[tokio::test]
 async fn row_numbers_that_shift_move_nobody_to_another_clients_address() {
     let world = World::new().await;
-    import(&world, "", "ID,Name,Email\n1,Ann Test,ann@example.test\n2,Cy Test,cy@example.test").await;
-    let shifted =
-        "ID,Name,Email\n1,Al Test,al@example.test\n2,Bo Test,bo@example.test\n3,Cy Test,cy@example.test";
-    assert_eq!(import(&world, "", shifted).await, ["likely_double", "new", "changed"]);
+    import(
+        &world,
+        "",
+        "ID,Name,Email\n1,Ann Test,ann@example.test\n2,Cy Test,cy@example.test",
+    )
+    .await;
+    let shifted = "ID,Name,Email\n1,Al Test,al@example.test\n2,Bo Test,bo@example.test\n3,Cy Test,cy@example.test";
+    assert_eq!(
+        import(&world, "", shifted).await,
+        ["likely_double", "new", "changed"]
+    );
     assert_eq!(
         book(&world).await,
-        ["Ann Test ann@example.test", "Bo Test bo@example.test", "Cy Test cy@example.test"]
+        [
+            "Ann Test ann@example.test",
+            "Bo Test bo@example.test",
+            "Cy Test cy@example.test"
+        ]
     );
 }
 
@@ -194,7 +269,13 @@ async fn a_save_that_names_its_preview_does_nothing_else() {
     let world = World::new().await;
     let owner = world.owner().await;
     let digest = text(&read(&owner, CLEAN).await.json()["digest"]);
-    owner.post("/v1/clients", json!({ "email": "zoe@example.test" })).await.is(201);
+    owner
+        .post("/v1/clients", json!({ "email": "zoe@example.test" }))
+        .await
+        .is(201);
     let save = format!("/v1/clients/import?save=true&digest={digest}");
-    owner.call(Method::POST, &save, CLEAN).await.fails_with(409, "stale");
+    owner
+        .call(Method::POST, &save, CLEAN)
+        .await
+        .fails_with(409, "stale");
 }

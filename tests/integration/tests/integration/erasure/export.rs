@@ -13,7 +13,11 @@ fn scans(entries: &BTreeMap<String, Vec<u8>>) -> usize {
 }
 
 async fn as_on_aws() -> World {
-    World::with(Options { archives: ArchiveDelivery::Stored, ..Options::default() }).await
+    World::with(Options {
+        archives: ArchiveDelivery::Stored,
+        ..Options::default()
+    })
+    .await
 }
 
 /// Asks until the export is ready, as a caller does who is told 202.
@@ -22,7 +26,12 @@ async fn wait_for_export(world: &World) -> BTreeMap<String, Vec<u8>> {
     for _ in 0..3 {
         let reply = owner.get("/v1/export").await;
         if reply.status != 202 {
-            return world.nobody().get(reply.is(303).header("location")).await.is(200).unzipped();
+            return world
+                .nobody()
+                .get(reply.is(303).header("location"))
+                .await
+                .is(200)
+                .unzipped();
         }
         world.settle().await;
     }
@@ -34,7 +43,13 @@ async fn the_export_has_every_file_client_and_event() {
     let world = World::new().await;
     let sent = world.send(&["Passport"]).await;
     sent.refuse(&sent.upload_pdf(0).await, "Blurry").await;
-    let entries = world.owner().await.get("/v1/export").await.is(200).unzipped();
+    let entries = world
+        .owner()
+        .await
+        .get("/v1/export")
+        .await
+        .is(200)
+        .unzipped();
     let with = |part: &str| {
         entries
             .iter()
@@ -56,17 +71,38 @@ async fn a_lost_or_altered_file_is_named_and_all_the_rest_is_there() {
     let mut stored = Vec::new();
     for document in 0..3 {
         sent.upload_pdf(document).await;
-        stored.push(world.folder.path().join("files").join(world.next_arrival().unwrap().original().0));
+        stored.push(
+            world
+                .folder
+                .path()
+                .join("files")
+                .join(world.next_arrival().unwrap().original().0),
+        );
     }
     fs::remove_file(&stored[0]).unwrap();
     fs::write(&stored[1], b"%PDF- altered").unwrap();
 
-    let entries = world.owner().await.get("/v1/export").await.is(200).unzipped();
-    assert_eq!(entries.keys().filter(|path| path.ends_with(".pdf")).count(), 1);
+    let entries = world
+        .owner()
+        .await
+        .get("/v1/export")
+        .await
+        .is(200)
+        .unzipped();
+    assert_eq!(
+        entries.keys().filter(|path| path.ends_with(".pdf")).count(),
+        1
+    );
     assert_eq!(scans(&entries), 1);
     let missing = String::from_utf8_lossy(&entries["MISSING FILES.csv"]);
-    assert!(missing.contains("01 Passport/scan.pdf,It is not in storage."), "{missing}");
-    assert!(missing.contains("02 Payslip/scan.pdf,Its bytes are not those"), "{missing}");
+    assert!(
+        missing.contains("01 Passport/scan.pdf,It is not in storage."),
+        "{missing}"
+    );
+    assert!(
+        missing.contains("02 Payslip/scan.pdf,Its bytes are not those"),
+        "{missing}"
+    );
 }
 
 #[tokio::test]
@@ -79,7 +115,13 @@ async fn requests_that_are_erased_during_it_are_left_out() {
     not_reached.upload_pdf(0).await;
     // It does not compress, so the stream has to pause within it.
     let noise = (0..1u32 << 15).flat_map(|count| Sha256::digest(count.to_le_bytes()));
-    under_way.upload(0, "large.pdf", &PDF.iter().copied().chain(noise).collect::<Vec<_>>()).await;
+    under_way
+        .upload(
+            0,
+            "large.pdf",
+            &PDF.iter().copied().chain(noise).collect::<Vec<_>>(),
+        )
+        .await;
     under_way.upload_pdf(1).await;
 
     let mut stream = world.owner().await.stream("/v1/export").await;
@@ -90,7 +132,12 @@ async fn requests_that_are_erased_during_it_are_left_out() {
     world.settle().await;
     zip.extend(stream.map_ok(Vec::from).try_concat().await.unwrap());
 
-    let entries = Reply { status: 200, headers: Default::default(), body: zip.into() }.unzipped();
+    let entries = Reply {
+        status: 200,
+        headers: Default::default(),
+        body: zip.into(),
+    }
+    .unzipped();
     assert_eq!(scans(&entries), 1);
     assert!(!entries.keys().any(|path| path.contains("Not reached")));
     assert!(!entries.contains_key("MISSING FILES.csv"));

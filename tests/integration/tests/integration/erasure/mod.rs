@@ -13,7 +13,12 @@ const GONE: &str = "gone@erased.test";
 
 /// Gives the path of a client at [`GONE`], who has no requests.
 async fn add_client(world: &World) -> String {
-    let client = world.owner().await.post("/v1/clients", json!({ "email": GONE })).await.json();
+    let client = world
+        .owner()
+        .await
+        .post("/v1/clients", json!({ "email": GONE }))
+        .await
+        .json();
     format!("/v1/clients/{}", text(&client["id"]))
 }
 
@@ -24,8 +29,12 @@ async fn is_stored(world: &World, trace: &str) -> bool {
 
 /// Removes a record behind Sheaf's back.
 async fn lose(world: &World, partition: &str, sort: &str) {
-    let workspace = world.owner().await.get("/v1/audit/checkpoint").await.json()["workspace"].clone();
-    let key = ItemKey { partition: format!("w#{}#{partition}", text(&workspace)), sort: sort.to_owned() };
+    let workspace =
+        world.owner().await.get("/v1/audit/checkpoint").await.json()["workspace"].clone();
+    let key = ItemKey {
+        partition: format!("w#{}#{partition}", text(&workspace)),
+        sort: sort.to_owned(),
+    };
     assert!(world.store.get(&key).await.unwrap().is_some(), "{key:?}");
     let loss = Transaction::new(vec![Write::Delete(key, Expect::Anything)]).unwrap();
     world.store.sqlite.commit(&loss).await.unwrap();
@@ -46,16 +55,25 @@ async fn erasing_a_client_leaves_no_trace_in_the_database_files_and_spares_the_o
         ))
         .await;
     kept.upload_pdf(0).await;
-    sent.refuse(&sent.upload_pdf(0).await, "Not Zebulon's").await;
+    sent.refuse(&sent.upload_pdf(0).await, "Not Zebulon's")
+        .await;
     agent
         .caller
-        .post(&format!("/agent{}/replacement", sent.path), json!({ "message": "Chasing Zebulon" }))
+        .post(
+            &format!("/agent{}/replacement", sent.path),
+            json!({ "message": "Chasing Zebulon" }),
+        )
         .await
         .is(200);
     agent.follow_up(&sent.id, "Hello Zebulon").await;
     let own_form = json!({ "attachment_ids": [agent.attach("zebulon.pdf", "JVBERi1C").await] });
     let pending = agent.propose(but(about_them("Lease"), own_form)).await;
-    agent.propose(but(ask(&["Lease"]), json!({ "recipient": { "email": "r&d.gona@erased.test" } }))).await;
+    agent
+        .propose(but(
+            ask(&["Lease"]),
+            json!({ "recipient": { "email": "r&d.gona@erased.test" } }),
+        ))
+        .await;
     agent
         .submit(
             "batches",
@@ -63,13 +81,28 @@ async fn erasing_a_client_leaves_no_trace_in_the_database_files_and_spares_the_o
         )
         .await;
     let own_form = json!({ "attachment_ids": [agent.attach("zebulon.pdf", "JVBERi1D").await] });
-    owner.post("/v1/drafts", but(about_them("P11D"), own_form)).await.is(201);
     owner
-        .post("/v1/drafts", but(ask(&["P11D"]), json!({ "message": "Ask r&d.gone@erased.test" })))
+        .post("/v1/drafts", but(about_them("P11D"), own_form))
+        .await
+        .is(201);
+    owner
+        .post(
+            "/v1/drafts",
+            but(
+                ask(&["P11D"]),
+                json!({ "message": "Ask r&d.gone@erased.test" }),
+            ),
+        )
         .await
         .is(201);
 
-    owner.delete(&format!("/v1/clients/{}", text(&sent.read().await["client_id"]))).await.is(204);
+    owner
+        .delete(&format!(
+            "/v1/clients/{}",
+            text(&sent.read().await["client_id"])
+        ))
+        .await
+        .is(204);
     world.pass(HOUR).await;
     world.store.sqlite.tidy(world.now()).await.unwrap();
 
@@ -78,7 +111,10 @@ async fn erasing_a_client_leaves_no_trace_in_the_database_files_and_spares_the_o
         assert!(!stored.contains(trace), "{trace}");
     }
     assert_eq!(
-        (world.files.list("uploads").await.len(), world.files.list("attachments").await.len()),
+        (
+            world.files.list("uploads").await.len(),
+            world.files.list("attachments").await.len()
+        ),
         (1, 0)
     );
     sent.client.get(&sent.link).await.is(404);
@@ -99,18 +135,34 @@ async fn erasing_a_client_spares_a_spouse_or_a_member_at_the_same_address() {
     let owner = world.owner().await;
     let agent = world.agent().await;
     let to = |email: &str, name: &str, title: &str| {
-        but(ask(&[title]), json!({ "recipient": { "email": email, "name": name } }))
+        but(
+            ask(&[title]),
+            json!({ "recipient": { "email": email, "name": name } }),
+        )
     };
-    owner.post("/v1/requests", to(CLIENT, "Stays", "P60")).await.is(201);
+    owner
+        .post("/v1/requests", to(CLIENT, "Stays", "P60"))
+        .await
+        .is(201);
     let stays = agent.propose(to(CLIENT, "Stays", "P45")).await;
     let goes = agent.propose(to(CLIENT, "Goes", "P45")).await;
     for name in ["Stays", "Goes"] {
-        owner.post("/v1/drafts", to(CLIENT, name, "Lease")).await.is(201);
+        owner
+            .post("/v1/drafts", to(CLIENT, name, "Lease"))
+            .await
+            .is(201);
     }
 
     for email in [CLIENT, OWNER] {
-        let sent = owner.post("/v1/requests", to(email, "Goes", "P60")).await.is(201).json();
-        owner.delete(&format!("/v1/clients/{}", text(&sent["client_id"]))).await.is(204);
+        let sent = owner
+            .post("/v1/requests", to(email, "Goes", "P60"))
+            .await
+            .is(201)
+            .json();
+        owner
+            .delete(&format!("/v1/clients/{}", text(&sent["client_id"])))
+            .await
+            .is(204);
     }
     world.pass(HOUR).await;
     assert_eq!(owner.all("/v1/drafts").await.len(), 1);
@@ -122,15 +174,32 @@ async fn erasing_a_client_spares_a_spouse_or_a_member_at_the_same_address() {
 async fn an_erased_address_goes_from_other_clients_copies_and_their_reminders_go_on() {
     let world = World::new().await;
     let client = add_client(&world).await;
-    let copied = |role: &str| but(ask(&["Passport"]), json!({ role: [GONE, "stays@example.test"] }));
+    let copied = |role: &str| {
+        but(
+            ask(&["Passport"]),
+            json!({ role: [GONE, "stays@example.test"] }),
+        )
+    };
     let with_cc = world.send_json(copied("cc")).await;
-    let approval = world.agent().await.propose(but(copied("bcc"), json!({ "title": "Approved" }))).await;
+    let approval = world
+        .agent()
+        .await
+        .propose(but(copied("bcc"), json!({ "title": "Approved" })))
+        .await;
     world.approve(&approval).await.is(200);
     world.settle().await;
-    let quoting = Delivery::Rejected { reason: format!("550 <{GONE}> is over quota") };
+    let quoting = Delivery::Rejected {
+        reason: format!("550 <{GONE}> is over quota"),
+    };
     world.outbox.answer([quoting.clone(), quoting]);
     let bcc_only = json!({ "recipient": { "email": "third@example.test" }, "bcc": [GONE] });
-    let failed = world.owner().await.post("/v1/requests", but(ask(&["P60"]), bcc_only)).await.is(201).json();
+    let failed = world
+        .owner()
+        .await
+        .post("/v1/requests", but(ask(&["P60"]), bcc_only))
+        .await
+        .is(201)
+        .json();
     world.settle().await;
 
     world.owner().await.delete(&client).await.is(204);
@@ -139,7 +208,12 @@ async fn an_erased_address_goes_from_other_clients_copies_and_their_reminders_go
     assert!(!is_stored(&world, GONE).await);
     assert_eq!(with_cc.read().await["cc"], json!(["stays@example.test"]));
     let copy = format!("/v1/requests/{}/mails/2/decide", text(&failed["id"]));
-    world.owner().await.post(&copy, json!({ "send_again": true })).await.is(409);
+    world
+        .owner()
+        .await
+        .post(&copy, json!({ "send_again": true }))
+        .await
+        .is(409);
     world.pass(DAY * 2).await;
     assert_eq!(world.outbox.times(CLIENT, "Reminder").len(), 2);
 }
@@ -151,7 +225,11 @@ async fn a_batch_that_is_under_way_stops_copying_an_erased_client() {
     let row = |row| json!({ "recipient": { "email": format!("row{row}@example.test") } });
     let shared = but(ask(&["P60"]), json!({ "cc": [GONE] }));
     let rows: Vec<Value> = (0..30).map(row).collect();
-    let batch = world.agent().await.submit("batches", json!({ "shared": shared, "requests": rows })).await;
+    let batch = world
+        .agent()
+        .await
+        .submit("batches", json!({ "shared": shared, "requests": rows }))
+        .await;
     world.owner().await.delete(&client).await.is(204);
     world.approve(&text(&batch["approval"]["id"])).await.is(200);
     world.pass(HOUR).await;
@@ -165,7 +243,10 @@ async fn an_address_is_found_whatever_stands_before_it() {
     let world = World::new().await;
     let client = add_client(&world).await;
     for before in ["\t", "\r", "\u{8}", "\n"] {
-        let draft = but(ask(&["P60"]), json!({ "message": format!("Write to{before}{GONE}") }));
+        let draft = but(
+            ask(&["P60"]),
+            json!({ "message": format!("Write to{before}{GONE}") }),
+        );
         world.owner().await.post("/v1/drafts", draft).await.is(201);
     }
     world.owner().await.delete(&client).await.is(204);
@@ -179,15 +260,25 @@ async fn a_long_erasure_goes_in_turns_and_does_not_begin_again() {
     let client = add_client(&world).await;
     let owner = world.owner().await;
     for _ in 0..210 {
-        owner.post("/v1/drafts", json!({ "message": GONE })).await.is(201);
+        owner
+            .post("/v1/drafts", json!({ "message": GONE }))
+            .await
+            .is(201);
     }
-    let stays = owner.post("/v1/drafts", json!({ "message": "Another matter" })).await.is(201).json();
+    let stays = owner
+        .post("/v1/drafts", json!({ "message": "Another matter" }))
+        .await
+        .is(201)
+        .json();
     owner.delete(&client).await.is(204);
     assert!(world.worker.sweep().await.unwrap() > 0);
     assert_eq!(owner.all("/v1/drafts").await.len(), 12);
 
     // Were it to read this draft again, it would fail.
-    world.store.alter_last(&text(&stays["id"]), "\"saved_at\"", "\"unreadable\"").await;
+    world
+        .store
+        .alter_last(&text(&stays["id"]), "\"saved_at\"", "\"unreadable\"")
+        .await;
     world.outage(SECOND * 2).await;
     owner.get(&client).await.is(404);
     assert!(!is_stored(&world, GONE).await);
@@ -196,12 +287,20 @@ async fn a_long_erasure_goes_in_turns_and_does_not_begin_again() {
 #[tokio::test]
 async fn an_erasure_goes_on_past_a_record_that_is_not_there() {
     let world = World::new().await;
-    let to_them = but(ask(&["Passport"]), json!({ "recipient": { "email": GONE } }));
+    let to_them = but(
+        ask(&["Passport"]),
+        json!({ "recipient": { "email": GONE } }),
+    );
     let sent = world.send_json(to_them).await;
     sent.upload_pdf(0).await;
     let client = format!("/v1/clients/{}", text(&sent.read().await["client_id"]));
     let follow_up = world.agent().await.follow_up(&sent.id, "Any news?").await;
-    lose(&world, &format!("approval#{}", text(&follow_up["approval"]["id"])), "approval").await;
+    lose(
+        &world,
+        &format!("approval#{}", text(&follow_up["approval"]["id"])),
+        "approval",
+    )
+    .await;
 
     world.owner().await.delete(&client).await.is(204);
     world.pass(MINUTE).await;
@@ -219,7 +318,12 @@ async fn a_job_that_lacks_a_record_fails_in_sight_unless_its_subject_has_gone() 
     assert!(!world.audited().await.contains(&"job.failed".to_owned()));
 
     let key = world.agent().await;
-    world.owner().await.delete(&format!("/v1/keys/{}", key.id)).await.is(204);
+    world
+        .owner()
+        .await
+        .delete(&format!("/v1/keys/{}", key.id))
+        .await
+        .is(204);
     lose(&world, "keys", &key.id).await;
     world.pass(DAY).await;
     assert!(world.audited().await.contains(&"job.failed".to_owned()));

@@ -21,11 +21,21 @@ impl Clock for Stopped {
 }
 
 async fn keep_for(world: &World, days: u16) {
-    world.owner().await.put("/v1/settings", json!({ "retention_days": days })).await.is(200);
+    world
+        .owner()
+        .await
+        .put("/v1/settings", json!({ "retention_days": days }))
+        .await
+        .is(200);
 }
 
 async fn end_one(world: &World) {
-    world.send(&["Passport"]).await.act("cancel", json!({})).await.is(200);
+    world
+        .send(&["Passport"])
+        .await
+        .act("cancel", json!({}))
+        .await
+        .is(200);
 }
 
 async fn left(world: &World) -> usize {
@@ -42,11 +52,28 @@ async fn retention_is_off_by_default_and_then_erases_only_what_has_been_over_lon
     world.pass(DAY * 60).await;
     recent.act("cancel", json!({})).await.is(200);
     old.read().await;
-    world.owner().await.put("/v1/settings", json!({ "retention_days": 3 })).await.is(422);
-    world.owner().await.put("/v1/settings", json!({ "retention_days": 30 })).await.is(200);
+    world
+        .owner()
+        .await
+        .put("/v1/settings", json!({ "retention_days": 3 }))
+        .await
+        .is(422);
+    world
+        .owner()
+        .await
+        .put("/v1/settings", json!({ "retention_days": 30 }))
+        .await
+        .is(200);
 
     let ids = async || {
-        world.owner().await.all("/v1/requests").await.iter().map(|row| text(&row["id"])).collect::<Vec<_>>()
+        world
+            .owner()
+            .await
+            .all("/v1/requests")
+            .await
+            .iter()
+            .map(|row| text(&row["id"]))
+            .collect::<Vec<_>>()
     };
     world.pass(DAY * 3).await;
     assert_eq!(ids().await, [recent.id.as_str(), &open.id]);
@@ -66,9 +93,17 @@ async fn shortened_just_before_midnight_it_erases_nothing_until_the_next_night()
     world.pass(DAY).await;
     assert_eq!(left(&world).await, 1);
     let pending = world.owner().await.get("/v1/settings").await.json();
-    assert_eq!(pending["first_erasure"], json!({ "after": "2027-02-15T00:00:00Z", "requests": 1 }));
+    assert_eq!(
+        pending["first_erasure"],
+        json!({ "after": "2027-02-15T00:00:00Z", "requests": 1 })
+    );
     // Saving the same period again puts nothing off.
-    world.owner().await.put("/v1/settings", pending).await.is(200);
+    world
+        .owner()
+        .await
+        .put("/v1/settings", pending)
+        .await
+        .is(200);
     world.pass(HOUR * 2).await;
     assert_eq!(left(&world).await, 0);
 }
@@ -82,17 +117,28 @@ async fn the_form_saves_a_shorter_period_only_once_its_count_is_confirmed() {
     let owner = world.owner().await;
     let save = async |days: &str, confirmed: &str| {
         let own = [("retention_days", days), ("erases", confirmed)];
-        owner.submit("/settings", &[&SETTINGS_FORM[..], &own].concat()).await
+        owner
+            .submit("/settings", &[&SETTINGS_FORM[..], &own].concat())
+            .await
     };
 
     save("365", "").await.is(303);
     for confirmed in ["", "1"] {
         let asking = save("30", confirmed).await.is(422).text();
         assert!(asking.contains("Erase 2 requests"), "{asking}");
-        assert_eq!(owner.get("/v1/settings").await.json()["retention_days"], 365);
+        assert_eq!(
+            owner.get("/v1/settings").await.json()["retention_days"],
+            365
+        );
     }
     save("30", "2").await.is(303);
-    assert!(owner.get("/settings").await.text().contains("2 requests will be erased"));
+    assert!(
+        owner
+            .get("/settings")
+            .await
+            .text()
+            .contains("2 requests will be erased")
+    );
     save("30", "").await.is(303);
 }
 
@@ -105,7 +151,10 @@ async fn a_clock_that_jumps_a_year_and_back_erases_nothing_and_retention_goes_on
 
     for second in [0, 20, 40, 60] {
         let ahead = Stopped(world.now() + DAY * 365 + SignedDuration::from_secs(second));
-        let worker = Worker::new(world.app.clone().with_clock(Arc::new(ahead)), world.outbox.clone());
+        let worker = Worker::new(
+            world.app.clone().with_clock(Arc::new(ahead)),
+            world.outbox.clone(),
+        );
         while worker.sweep().await.unwrap() > 0 {}
     }
     assert_eq!(left(&world).await, 1);

@@ -30,7 +30,10 @@ pub struct Reply {
 
 impl Caller {
     pub(super) fn new(router: Router) -> Self {
-        Self { router, headers: Vec::new() }
+        Self {
+            router,
+            headers: Vec::new(),
+        }
     }
 
     pub fn with(&self, name: &'static str, value: impl Into<String>) -> Self {
@@ -40,8 +43,16 @@ impl Caller {
     }
 
     pub fn without(&self, name: &str) -> Self {
-        let headers = self.headers.iter().filter(|(given, _)| *given != name).cloned().collect();
-        Self { router: self.router.clone(), headers }
+        let headers = self
+            .headers
+            .iter()
+            .filter(|(given, _)| *given != name)
+            .cloned()
+            .collect();
+        Self {
+            router: self.router.clone(),
+            headers,
+        }
     }
 
     /// Takes a path, or a full address from an answer or a mail.
@@ -50,21 +61,43 @@ impl Caller {
         let body = axum::body::to_bytes(body, usize::MAX)
             .await
             .unwrap_or_else(|_| Bytes::from_static(b"broken off"));
-        Reply { status: head.status.as_u16(), headers: head.headers, body }
+        Reply {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            body,
+        }
     }
 
     /// A download that goes only as far as it is read.
     pub async fn stream(&self, address: &str) -> BodyDataStream {
-        self.answer(Method::GET, address, Body::empty()).await.into_body().into_data_stream()
+        self.answer(Method::GET, address, Body::empty())
+            .await
+            .into_body()
+            .into_data_stream()
     }
 
     async fn answer(&self, method: Method, address: &str, body: Body) -> Response<Body> {
-        let address = if address.starts_with('/') { format!("{BASE}{address}") } else { address.to_owned() };
-        assert!(address.starts_with(BASE), "{address} is not under the public URL");
-        let request = Request::builder().method(method).uri(address).header("host", "sheaf.test");
-        let request =
-            self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        self.router.clone().oneshot(request.body(body).unwrap()).await.unwrap()
+        let address = if address.starts_with('/') {
+            format!("{BASE}{address}")
+        } else {
+            address.to_owned()
+        };
+        assert!(
+            address.starts_with(BASE),
+            "{address} is not under the public URL"
+        );
+        let request = Request::builder()
+            .method(method)
+            .uri(address)
+            .header("host", "sheaf.test");
+        let request = self.headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, value)
+        });
+        self.router
+            .clone()
+            .oneshot(request.body(body).unwrap())
+            .await
+            .unwrap()
     }
 
     pub async fn get(&self, address: &str) -> Reply {
@@ -72,7 +105,9 @@ impl Caller {
     }
 
     pub async fn post(&self, address: &str, body: Value) -> Reply {
-        self.with("content-type", "application/json").call(Method::POST, address, body.to_string()).await
+        self.with("content-type", "application/json")
+            .call(Method::POST, address, body.to_string())
+            .await
     }
 
     pub async fn put(&self, address: &str, body: Value) -> Reply {
@@ -84,7 +119,9 @@ impl Caller {
     }
 
     pub async fn submit(&self, address: &str, fields: &[(&str, &str)]) -> Reply {
-        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        let body = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(fields)
+            .finish();
         self.call(Method::POST, address, body).await
     }
 
@@ -94,7 +131,11 @@ impl Caller {
         let mut cursor = String::new();
         loop {
             let joint = if address.contains('?') { '&' } else { '?' };
-            let page = self.get(&format!("{address}{joint}cursor={cursor}")).await.is(200).json();
+            let page = self
+                .get(&format!("{address}{joint}cursor={cursor}"))
+                .await
+                .is(200)
+                .json();
             items.extend(page["items"].as_array().unwrap().clone());
             if page["next_cursor"].is_null() {
                 return items;
@@ -113,7 +154,12 @@ impl Reply {
 
     #[track_caller]
     pub fn fails_with(self, status: u16, code: &str) -> Self {
-        assert_eq!((self.status, self.json()["code"].as_str()), (status, Some(code)), "{}", self.text());
+        assert_eq!(
+            (self.status, self.json()["code"].as_str()),
+            (status, Some(code)),
+            "{}",
+            self.text()
+        );
         assert_eq!(self.header("content-type"), "application/problem+json");
         self
     }
@@ -146,6 +192,10 @@ impl Reply {
     }
 
     pub fn cookie(&self) -> String {
-        self.header("set-cookie").split(';').next().unwrap().to_owned()
+        self.header("set-cookie")
+            .split(';')
+            .next()
+            .unwrap()
+            .to_owned()
     }
 }

@@ -110,10 +110,14 @@ impl World {
     pub fn empty(options: Options) -> Self {
         let folder = TempDir::new().unwrap();
         if let Some(original) = &options.from {
-            for file in
-                WalkDir::new(original).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+            for file in WalkDir::new(original)
+                .into_iter()
+                .flatten()
+                .filter(|entry| entry.file_type().is_file())
             {
-                let copy = folder.path().join(file.path().strip_prefix(original).unwrap());
+                let copy = folder
+                    .path()
+                    .join(file.path().strip_prefix(original).unwrap());
                 fs::create_dir_all(copy.parent().unwrap()).unwrap();
                 fs::copy(file.path(), copy).unwrap();
             }
@@ -123,19 +127,31 @@ impl World {
         let clock = Arc::new(ManualClock::at(options.start.parse().unwrap()));
         let outbox = Arc::new(Outbox::new(clock.clone()));
         let store = Arc::new(WatchedStore::new(Sqlite::open(&data.database()).unwrap()));
-        let files = Arc::new(FileFolder::new(data, secret.clone(), BASE.parse().unwrap(), clock.clone()));
+        let files = Arc::new(FileFolder::new(
+            data,
+            secret.clone(),
+            BASE.parse().unwrap(),
+            clock.clone(),
+        ));
         let app = App::new(store.clone(), files.clone(), secret, BASE.parse().unwrap());
-        let app = app.with_clock(clock.clone()).with_archives(options.archives).with_plan(options.plan);
+        let app = app
+            .with_clock(clock.clone())
+            .with_archives(options.archives)
+            .with_plan(options.plan);
         let receiver = Arc::new(Receiver::default());
         let (arrivals, arrived) = mpsc::unbounded_channel();
         let site = Site::new(app.clone())
             .clients()
             .agents()
-            .members(SignIn::Password(Arc::new(passwords::RememberedPasswords::default())));
+            .members(SignIn::Password(Arc::new(
+                passwords::RememberedPasswords::default(),
+            )));
         Self {
             worker: Worker::new(app.clone(), outbox.clone()).with_outbound(receiver.clone()),
             routes: site.routes().to_vec(),
-            router: site.with_storage(transfer_routes(files.clone(), arrivals)).router(),
+            router: site
+                .with_storage(transfer_routes(files.clone(), arrivals))
+                .router(),
             alarms: AlarmList::default(),
             arrived: arrived.into(),
             app,
@@ -150,7 +166,10 @@ impl World {
 
     pub async fn add_user(&self, firm: &str, email: &str) {
         let london = TimeZone::get("Europe/London").unwrap();
-        self.app.add_user(&Argon2Passwords::default(), firm, email, PASSWORD, london).await.unwrap();
+        self.app
+            .add_user(&Argon2Passwords::default(), firm, email, PASSWORD, london)
+            .await
+            .unwrap();
     }
 
     pub fn nobody(&self) -> Caller {
@@ -158,9 +177,17 @@ impl World {
     }
 
     pub async fn sign_in(&self, email: &str) -> Caller {
-        let reply =
-            self.nobody().post("/v1/session", json!({ "email": email, "password": PASSWORD })).await.is(200);
-        self.nobody().with("cookie", reply.cookie()).with("origin", ORIGIN)
+        let reply = self
+            .nobody()
+            .post(
+                "/v1/session",
+                json!({ "email": email, "password": PASSWORD }),
+            )
+            .await
+            .is(200);
+        self.nobody()
+            .with("cookie", reply.cookie())
+            .with("origin", ORIGIN)
     }
 
     /// A fresh session each time, since tests let days pass.
@@ -194,7 +221,12 @@ impl World {
 
     /// Takes the next storage event. A test that drops it has lost it.
     pub fn next_arrival(&self) -> Option<FileAddress> {
-        self.arrived.lock().unwrap().try_recv().ok().and_then(|key| FileAddress::parse(UPLOADS, &key.0))
+        self.arrived
+            .lock()
+            .unwrap()
+            .try_recv()
+            .ok()
+            .and_then(|key| FileAddress::parse(UPLOADS, &key.0))
     }
 
     /// Lets time pass, with every alarm ringing at its moment.
@@ -216,20 +248,28 @@ impl World {
     }
 
     pub fn back_up(&self, to: &Path) {
-        let copied = DataFolder::at(self.folder.path()).unwrap().back_up(to, &mut || Ok(())).unwrap();
+        let copied = DataFolder::at(self.folder.path())
+            .unwrap()
+            .back_up(to, &mut || Ok(()))
+            .unwrap();
         assert_eq!(copied.damaged, Vec::<PathBuf>::new());
     }
 
     /// All that the database's files hold, live or not.
     pub fn stored_text(&self) -> String {
-        let files = ["sheaf.db", "sheaf.db-wal"].map(|name| fs::read(self.folder.path().join(name)).unwrap());
+        let files = ["sheaf.db", "sheaf.db-wal"]
+            .map(|name| fs::read(self.folder.path().join(name)).unwrap());
         String::from_utf8_lossy(&files.concat()).into_owned()
     }
 
     /// The types of the workspace's audit events, oldest first.
     pub async fn audited(&self) -> Vec<String> {
         let events = self.owner().await.all("/v1/audit").await;
-        events.iter().rev().map(|event| text(&event["type"])).collect()
+        events
+            .iter()
+            .rev()
+            .map(|event| text(&event["type"]))
+            .collect()
     }
 }
 
@@ -243,10 +283,15 @@ pub fn ask(titles: &[&str]) -> Value {
 
 /// `base` with the fields of `changes` put over it.
 pub fn but(mut base: Value, changes: Value) -> Value {
-    base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     base
 }
 
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not text")).to_owned()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not text"))
+        .to_owned()
 }

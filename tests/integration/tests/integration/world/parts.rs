@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     ports::{
-        Alarms, Clock, CommitError, Expect, Item, ItemKey, Mailer, Outbound, OutgoingMail, PortError, Range,
-        RangePage, Store, Transaction, Write,
+        Alarms, Clock, CommitError, Expect, Item, ItemKey, Mailer, Outbound, OutgoingMail,
+        PortError, Range, RangePage, Store, Transaction, Write,
     },
     worker::JOB_PARTITIONS,
 };
@@ -62,7 +62,11 @@ pub struct AlarmList(Mutex<BTreeSet<(Timestamp, ItemKey)>>);
 impl AlarmList {
     pub fn next_by(&self, time: Timestamp) -> Option<(Timestamp, ItemKey)> {
         let mut alarms = self.0.lock().unwrap();
-        if alarms.first()?.0 <= time { alarms.pop_first() } else { None }
+        if alarms.first()?.0 <= time {
+            alarms.pop_first()
+        } else {
+            None
+        }
     }
 }
 
@@ -83,7 +87,11 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn new(clock: Arc<ManualClock>) -> Self {
-        Self { clock, taken: Mutex::default(), answers: Mutex::default() }
+        Self {
+            clock,
+            taken: Mutex::default(),
+            answers: Mutex::default(),
+        }
     }
 
     pub fn answer(&self, answers: impl IntoIterator<Item = Delivery>) {
@@ -91,17 +99,27 @@ impl Outbox {
     }
 
     pub fn to(&self, address: &str) -> Vec<OutgoingMail> {
-        self.timed(address).into_iter().map(|(_, mail)| mail).collect()
+        self.timed(address)
+            .into_iter()
+            .map(|(_, mail)| mail)
+            .collect()
     }
 
     pub fn last_to(&self, address: &str) -> OutgoingMail {
-        self.to(address).pop().unwrap_or_else(|| panic!("no mail to {address}"))
+        self.to(address)
+            .pop()
+            .unwrap_or_else(|| panic!("no mail to {address}"))
     }
 
     /// When mails with that start of a subject went, in UTC, such as "Wed 6 Jan 09:00".
     pub fn times(&self, address: &str, subject: &str) -> Vec<String> {
-        let matching = self.timed(address).into_iter().filter(|(_, mail)| mail.subject.starts_with(subject));
-        matching.map(|(at, _)| at.strftime("%a %-d %b %H:%M").to_string()).collect()
+        let matching = self
+            .timed(address)
+            .into_iter()
+            .filter(|(_, mail)| mail.subject.starts_with(subject));
+        matching
+            .map(|(at, _)| at.strftime("%a %-d %b %H:%M").to_string())
+            .collect()
     }
 
     fn timed(&self, address: &str) -> Vec<(Timestamp, OutgoingMail)> {
@@ -118,11 +136,16 @@ impl Outbox {
 #[async_trait]
 impl Mailer for Outbox {
     async fn send(&self, mail: &OutgoingMail) -> Delivery {
-        let accepted = Delivery::Accepted { provider_id: Some(format!("provider-{}", mail.tag.number())) };
+        let accepted = Delivery::Accepted {
+            provider_id: Some(format!("provider-{}", mail.tag.number())),
+        };
         let answer = self.answers.lock().unwrap().pop_front().unwrap_or(accepted);
         // A lost reply is the worst case: the mail did go.
         if matches!(answer, Delivery::Accepted { .. } | Delivery::Unknown) {
-            self.taken.lock().unwrap().push((self.clock.now(), mail.clone()));
+            self.taken
+                .lock()
+                .unwrap()
+                .push((self.clock.now(), mail.clone()));
         }
         answer
     }
@@ -137,10 +160,19 @@ pub struct Receiver {
 
 #[async_trait]
 impl Outbound for Receiver {
-    async fn post(&self, _: &str, _: Vec<(&'static str, String)>, body: Vec<u8>) -> Result<u16, String> {
+    async fn post(
+        &self,
+        _: &str,
+        _: Vec<(&'static str, String)>,
+        body: Vec<u8>,
+    ) -> Result<u16, String> {
         let mut bodies = self.bodies.lock().unwrap();
         bodies.push(String::from_utf8(body).unwrap());
-        Ok(if bodies.len() > *self.failures.lock().unwrap() { 204 } else { 500 })
+        Ok(if bodies.len() > *self.failures.lock().unwrap() {
+            204
+        } else {
+            500
+        })
     }
 }
 
@@ -189,10 +221,26 @@ impl WatchedStore {
 
     /// Changes the text of the latest record with that sort key, as a bug or an intruder might.
     pub async fn alter_last(&self, sort: &str, from: &str, to: &str) {
-        let key = self.written.lock().unwrap().iter().rfind(|key| key.sort == sort).unwrap().clone();
+        let key = self
+            .written
+            .lock()
+            .unwrap()
+            .iter()
+            .rfind(|key| key.sort == sort)
+            .unwrap()
+            .clone();
         let item = self.get(&key).await.unwrap().unwrap();
-        let altered = Write::Put(Item { body: item.body.replace(from, to), ..item }, Expect::Anything);
-        self.sqlite.commit(&Transaction::new(vec![altered]).unwrap()).await.unwrap();
+        let altered = Write::Put(
+            Item {
+                body: item.body.replace(from, to),
+                ..item
+            },
+            Expect::Anything,
+        );
+        self.sqlite
+            .commit(&Transaction::new(vec![altered]).unwrap())
+            .await
+            .unwrap();
     }
 
     pub fn next_job_row(&self) -> Option<ItemKey> {
@@ -202,13 +250,16 @@ impl WatchedStore {
     async fn apply(&self, transaction: &Transaction) -> Result<(), CommitError> {
         self.sqlite.commit(transaction).await?;
         transaction.writes().iter().for_each(samples::ensure_kept);
-        let puts =
-            transaction.writes().iter().filter(|write| matches!(write, Write::Put(..))).map(Write::key);
+        let puts = transaction
+            .writes()
+            .iter()
+            .filter(|write| matches!(write, Write::Put(..)))
+            .map(Write::key);
         self.written.lock().unwrap().extend(puts.clone().cloned());
-        self.job_rows
-            .lock()
-            .unwrap()
-            .extend(puts.filter(|key| key.partition.starts_with(JOB_PARTITIONS)).cloned());
+        self.job_rows.lock().unwrap().extend(
+            puts.filter(|key| key.partition.starts_with(JOB_PARTITIONS))
+                .cloned(),
+        );
         Ok(())
     }
 }
@@ -224,8 +275,17 @@ impl Store for WatchedStore {
     }
 
     async fn commit(&self, transaction: &Transaction) -> Result<(), CommitError> {
-        let writes = |sort| transaction.writes().iter().any(|write| write.key().sort == sort);
-        let stall = self.stall.lock().unwrap().take_if(|(sort, _)| writes(*sort));
+        let writes = |sort| {
+            transaction
+                .writes()
+                .iter()
+                .any(|write| write.key().sort == sort)
+        };
+        let stall = self
+            .stall
+            .lock()
+            .unwrap()
+            .take_if(|(sort, _)| writes(*sort));
         if let Some((_, meeting)) = stall {
             meeting.wait().await;
             meeting.wait().await;

@@ -18,8 +18,14 @@ use sheaf_app::{
 
 use super::text;
 
-static KEPT: LazyLock<Mutex<BTreeSet<String>>> =
-    LazyLock::new(|| Mutex::new((1..=FORMAT).flat_map(records).flat_map(|item| fields(&item)).collect()));
+static KEPT: LazyLock<Mutex<BTreeSet<String>>> = LazyLock::new(|| {
+    Mutex::new(
+        (1..=FORMAT)
+            .flat_map(records)
+            .flat_map(|item| fields(&item))
+            .collect(),
+    )
+});
 
 pub fn is_recording() -> bool {
     std::env::var_os("RECORD_SAMPLES").is_some()
@@ -32,10 +38,22 @@ pub fn folder(format: u32) -> PathBuf {
 pub fn records(format: u32) -> Vec<Item> {
     let item = |line: &str| {
         let row: Value = serde_json::from_str(line).unwrap();
-        let key = ItemKey { partition: text(&row["partition"]), sort: text(&row["sort"]) };
-        Item { key, revision: 1, body: row["body"].to_string(), expires_at: None }
+        let key = ItemKey {
+            partition: text(&row["partition"]),
+            sort: text(&row["sort"]),
+        };
+        Item {
+            key,
+            revision: 1,
+            body: row["body"].to_string(),
+            expires_at: None,
+        }
     };
-    fs::read_to_string(folder(format).join("records.jsonl")).unwrap().lines().map(item).collect()
+    fs::read_to_string(folder(format).join("records.jsonl"))
+        .unwrap()
+        .lines()
+        .map(item)
+        .collect()
 }
 
 /// Fails whichever test first stores a kind of record that has no sample.
@@ -44,8 +62,12 @@ pub fn ensure_kept(write: &Write) {
     let mut kept = KEPT.lock().unwrap();
     if is_recording() && !kept.is_superset(&fields(item)) {
         kept.extend(fields(item));
-        let row = json!({ "partition": item.key.partition, "sort": item.key.sort, "body": body(item) });
-        let mut file = OpenOptions::new().append(true).open(folder(FORMAT).join("records.jsonl")).unwrap();
+        let row =
+            json!({ "partition": item.key.partition, "sort": item.key.sort, "body": body(item) });
+        let mut file = OpenOptions::new()
+            .append(true)
+            .open(folder(FORMAT).join("records.jsonl"))
+            .unwrap();
         writeln!(file, "{row}").unwrap();
     }
     assert!(
@@ -64,13 +86,19 @@ fn fields(item: &Item) -> BTreeSet<String> {
     fn walk(path: String, value: &Value, found: &mut BTreeSet<String>) {
         match value {
             Value::Null => return,
-            Value::Array(items) => items.iter().for_each(|item| walk(path.clone(), item, found)),
+            Value::Array(items) => items
+                .iter()
+                .for_each(|item| walk(path.clone(), item, found)),
             Value::Object(fields) => {
-                let named = fields.iter().filter(|(name, _)| !name.starts_with(|c: char| c.is_ascii_digit()));
+                let named = fields
+                    .iter()
+                    .filter(|(name, _)| !name.starts_with(|c: char| c.is_ascii_digit()));
                 named.for_each(|(name, value)| walk(format!("{path} {name}"), value, found));
             }
             Value::String(word)
-                if word.bytes().all(|byte| byte.is_ascii_lowercase() || b"._".contains(&byte)) =>
+                if word
+                    .bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || b"._".contains(&byte)) =>
             {
                 found.insert(format!("{path} {word}"));
             }

@@ -23,7 +23,13 @@ impl World {
     }
 
     pub async fn send_json(&self, body: Value) -> Sent<'_> {
-        let request = self.owner().await.post("/v1/requests", body).await.is(201).json();
+        let request = self
+            .owner()
+            .await
+            .post("/v1/requests", body)
+            .await
+            .is(201)
+            .json();
         self.sent(&text(&request["id"])).await
     }
 
@@ -50,11 +56,21 @@ impl World {
 
 impl Sent<'_> {
     pub fn link_in(mail: &OutgoingMail) -> String {
-        mail.text.lines().find(|line| line.starts_with(&format!("{BASE}/u/"))).expect("a link").to_owned()
+        mail.text
+            .lines()
+            .find(|line| line.starts_with(&format!("{BASE}/u/")))
+            .expect("a link")
+            .to_owned()
     }
 
     pub async fn read(&self) -> Value {
-        self.world.owner().await.get(&self.path).await.is(200).json()
+        self.world
+            .owner()
+            .await
+            .get(&self.path)
+            .await
+            .is(200)
+            .json()
     }
 
     pub async fn statuses(&self) -> Vec<String> {
@@ -68,15 +84,25 @@ impl Sent<'_> {
 
     /// Posts to a route below the request, as its owner.
     pub async fn act(&self, action: &str, body: Value) -> Reply {
-        self.world.owner().await.post(&format!("{}/{action}", self.path), body).await
+        self.world
+            .owner()
+            .await
+            .post(&format!("{}/{action}", self.path), body)
+            .await
     }
 
     pub async fn accept(&self, file: &str) -> Value {
-        self.act(&format!("files/{file}/accept"), json!({})).await.is(200).json()
+        self.act(&format!("files/{file}/accept"), json!({}))
+            .await
+            .is(200)
+            .json()
     }
 
     pub async fn refuse(&self, file: &str, reason: &str) -> Value {
-        self.act(&format!("files/{file}/refuse"), json!({ "reason": reason })).await.is(200).json()
+        self.act(&format!("files/{file}/refuse"), json!({ "reason": reason }))
+            .await
+            .is(200)
+            .json()
     }
 
     pub async fn page(&self) -> String {
@@ -85,18 +111,33 @@ impl Sent<'_> {
 
     pub async fn announce(&self, document: usize, name: &str, size: usize) -> Reply {
         let body = json!({ "document_id": self.documents[document], "name": name, "size": size });
-        self.client.post(&format!("{}/files", self.link), body).await
+        self.client
+            .post(&format!("{}/files", self.link), body)
+            .await
     }
 
     /// Announces and PUTs, without saying that it is complete. Gives the file's id.
     pub async fn put(&self, document: usize, name: &str, bytes: &[u8]) -> String {
-        let announced = self.announce(document, name, bytes.len()).await.is(201).json();
-        self.client.call(Method::PUT, &text(&announced["upload"]["url"]), bytes.to_vec()).await.is(200);
+        let announced = self
+            .announce(document, name, bytes.len())
+            .await
+            .is(201)
+            .json();
+        self.client
+            .call(
+                Method::PUT,
+                &text(&announced["upload"]["url"]),
+                bytes.to_vec(),
+            )
+            .await
+            .is(200);
         text(&announced["id"])
     }
 
     pub async fn complete(&self, file: &str) -> Reply {
-        self.client.post(&format!("{}/files/{file}/complete", self.link), json!({})).await
+        self.client
+            .post(&format!("{}/files/{file}/complete", self.link), json!({}))
+            .await
     }
 
     pub async fn upload(&self, document: usize, name: &str, bytes: &[u8]) -> String {
@@ -107,10 +148,18 @@ impl Sent<'_> {
 
     /// Uploads for the first document, with more fields in the announcement.
     pub async fn upload_with(&self, fields: Value) -> String {
-        let body = json!({ "document_id": self.documents[0], "name": "scan.pdf", "size": PDF.len() });
-        let announced =
-            self.client.post(&format!("{}/files", self.link), but(body, fields)).await.is(201).json();
-        self.client.call(Method::PUT, &text(&announced["upload"]["url"]), PDF).await.is(200);
+        let body =
+            json!({ "document_id": self.documents[0], "name": "scan.pdf", "size": PDF.len() });
+        let announced = self
+            .client
+            .post(&format!("{}/files", self.link), but(body, fields))
+            .await
+            .is(201)
+            .json();
+        self.client
+            .call(Method::PUT, &text(&announced["upload"]["url"]), PDF)
+            .await
+            .is(200);
         let file = text(&announced["id"]);
         self.complete(&file).await.is(200);
         file

@@ -44,8 +44,12 @@ impl App {
             {
                 self.readmit(identity, *own, member.found()?, "/").await
             }
-            (Some((inviting, invitation)), _) => self.admit_invited(&visitor, inviting, &invitation).await,
-            (None, Some((own, member))) => self.readmit(identity, *own, member.found()?, next).await,
+            (Some((inviting, invitation)), _) => {
+                self.admit_invited(&visitor, inviting, &invitation).await
+            }
+            (None, Some((own, member))) => {
+                self.readmit(identity, *own, member.found()?, next).await
+            }
             (None, None) => self.admit_as_founder(&visitor).await,
         }
     }
@@ -55,11 +59,19 @@ impl App {
         let (known, login): (Slot<Login>, _) =
             futures::try_join!(self.get(key), self.login(&identity.email))?;
         let mut membership = None;
-        if let Some(Login { workspace, member, .. }) = known.value {
+        if let Some(Login {
+            workspace, member, ..
+        }) = known.value
+        {
             let member: Slot<Member> = self.get(Scope(workspace).member(member)).await?;
             membership = member.value.is_some().then_some((Scope(workspace), member));
         }
-        Ok(Visitor { identity, known, login, membership })
+        Ok(Visitor {
+            identity,
+            known,
+            login,
+            membership,
+        })
     }
 
     async fn readmit(
@@ -71,7 +83,10 @@ impl App {
     ) -> Result<Arrival> {
         let mut change = self.change();
         let session = change.begin_session_as(scope, member.id, Some(identity.subject.clone()));
-        change.commit().await.map(|()| Arrival { session, next: next.to_owned() })
+        change.commit().await.map(|()| Arrival {
+            session,
+            next: next.to_owned(),
+        })
     }
 
     async fn admit_invited(
@@ -81,7 +96,10 @@ impl App {
         slot: &Slot<Invitation>,
     ) -> Result<Arrival> {
         self.ensure_own_address(visitor).await?;
-        let invitation = slot.value.as_ref().filter(|open| open.email == visitor.identity.email);
+        let invitation = slot
+            .value
+            .as_ref()
+            .filter(|open| open.email == visitor.identity.email);
         let role = invitation.ok_or(Error::NotSignedIn)?.role;
         let mut change = match &visitor.membership {
             Some((own, member)) => self.leave_unused(*own, member, &visitor.login).await?,
@@ -89,7 +107,10 @@ impl App {
         };
         change.remove(slot);
         let session = change.add_visitor(visitor, scope, role);
-        change.commit().await.map(|()| Arrival { session, next: "/".to_owned() })
+        change.commit().await.map(|()| Arrival {
+            session,
+            next: "/".to_owned(),
+        })
     }
 
     /// Any firm can invite any address, so an invitation is put before them, and not accepted for them.
@@ -100,7 +121,10 @@ impl App {
             return Err(Error::NotSignedIn);
         }
         let email = &visitor.identity.email;
-        let next = self.path_to_invitation_of(email).await?.unwrap_or_else(|| WELCOME.to_owned());
+        let next = self
+            .path_to_invitation_of(email)
+            .await?
+            .unwrap_or_else(|| WELCOME.to_owned());
         let mut change = self.change();
         let scope = change.found_workspace(Settings::starting(email.to_string(), TimeZone::UTC));
         let session = change.add_visitor(visitor, scope, Role::Owner);
@@ -112,7 +136,13 @@ impl App {
         let own = visitor.known.value.as_ref().map(|known| known.member);
         match &visitor.login.value {
             Some(taken) if Some(taken.member) != own => {
-                self.deny(Scope(taken.workspace), Actor::Anonymous, "unknown-identity", "sign in").await?;
+                self.deny(
+                    Scope(taken.workspace),
+                    Actor::Anonymous,
+                    "unknown-identity",
+                    "sign in",
+                )
+                .await?;
                 Err(Error::NotSignedIn)
             }
             _ => Ok(()),
@@ -122,7 +152,12 @@ impl App {
     async fn path_to_invitation_of(&self, email: &Address) -> Result<Option<String>> {
         let sent = keys::invitations_to(&self.secret.keyed_hash("invited", email.as_str()));
         for (workspace, id) in self.all::<(WorkspaceId, InvitationId)>(sent).await? {
-            if self.open_invitation(Scope(workspace), id).await?.value.is_some() {
+            if self
+                .open_invitation(Scope(workspace), id)
+                .await?
+                .value
+                .is_some()
+            {
                 return Ok(Some(self.invitation_path(Scope(workspace), id)));
             }
         }
@@ -149,19 +184,35 @@ impl App {
         let mut change = self.change();
         // Its name may be their address, and nobody is left to change it.
         let settings = Settings::starting("Closed workspace".to_owned(), TimeZone::UTC);
-        change.write(&workspace, &Workspace { settings, ..workspace.found()?.clone() });
+        change.write(
+            &workspace,
+            &Workspace {
+                settings,
+                ..workspace.found()?.clone()
+            },
+        );
         change.remove(member);
         change.delete(scope.devices(*id));
         if login.key != new_login.key {
             change.remove(&login);
         }
-        change.audit(scope, Actor::Member(*id), None, vec![Event::MemberRemoved { member_id: *id }]);
+        change.audit(
+            scope,
+            Actor::Member(*id),
+            None,
+            vec![Event::MemberRemoved { member_id: *id }],
+        );
         Ok(change)
     }
 
     /// What they must do before they can leave, if anything.
     async fn keeps_them_in(&self, scope: Scope) -> Result<Option<&'static str>> {
-        let work = [scope.clients_by_name(), scope.drafts(), scope.templates(), scope.open_approvals()];
+        let work = [
+            scope.clients_by_name(),
+            scope.drafts(),
+            scope.templates(),
+            scope.open_approvals(),
+        ];
         let (members, invitations, keys, work) = futures::try_join!(
             self.all::<Member>(scope.members()),
             self.all::<Invitation>(scope.invitations()),
@@ -170,7 +221,10 @@ impl App {
         )?;
         Ok(if members.len() > 1 {
             Some("Have another of its owners remove you")
-        } else if invitations.iter().any(|invitation| self.now() < invitation.expires_at) {
+        } else if invitations
+            .iter()
+            .any(|invitation| self.now() < invitation.expires_at)
+        {
             Some("Withdraw the invitations to it")
         } else if keys.iter().any(|key| key.is_live(self.now())) {
             Some("Revoke its keys")
@@ -185,7 +239,10 @@ impl App {
 impl Change<'_> {
     /// So that a first sign-in at the plain address finds it.
     pub(crate) fn list_invitation(&mut self, scope: Scope, invitation: &Invitation) {
-        let address = self.app.secret.keyed_hash("invited", invitation.email.as_str());
+        let address = self
+            .app
+            .secret
+            .keyed_hash("invited", invitation.email.as_str());
         self.put_until(
             keys::invitation_to(&address, scope.0),
             &(scope.0, invitation.id),
@@ -196,7 +253,14 @@ impl Change<'_> {
     fn add_visitor(&mut self, visitor: &Visitor<'_>, scope: Scope, role: Role) -> SessionToken {
         let Identity { subject, email } = visitor.identity.clone();
         let member = self.add_member(scope, &visitor.login, email, None, role, None);
-        self.write(&visitor.known, &Login { workspace: scope.0, member: member.id, password_hash: None });
+        self.write(
+            &visitor.known,
+            &Login {
+                workspace: scope.0,
+                member: member.id,
+                password_hash: None,
+            },
+        );
         self.begin_session_as(scope, member.id, Some(subject))
     }
 }

@@ -42,7 +42,10 @@ impl App {
             ends_at: self.now() + TIME_TO_SIGN_IN,
         };
         let sealed = self.secret.seal_value(PURPOSE, &ticket);
-        Departure { url: provider.authorize_url(&self.attempt(&ticket)), ticket: sealed }
+        Departure {
+            url: provider.authorize_url(&self.attempt(&ticket)),
+            ticket: sealed,
+        }
     }
 
     pub async fn arrive_from_provider(
@@ -53,12 +56,17 @@ impl App {
         code: &str,
     ) -> Result<Arrival> {
         let ticket = self.secret.open_value::<Ticket>(PURPOSE, ticket);
-        let ticket = ticket.filter(|ticket| self.now() < ticket.ends_at).ok_or(Error::NotSignedIn)?;
+        let ticket = ticket
+            .filter(|ticket| self.now() < ticket.ends_at)
+            .ok_or(Error::NotSignedIn)?;
         let attempt = self.attempt(&ticket);
         if attempt.state != state {
             return Err(Error::NotSignedIn);
         }
-        let identity = provider.redeem(code, &attempt).await?.ok_or(Error::NotSignedIn)?;
+        let identity = provider
+            .redeem(code, &attempt)
+            .await?
+            .ok_or(Error::NotSignedIn)?;
         self.retrying(|| self.admit(&identity, &ticket.next)).await
     }
 
@@ -67,6 +75,12 @@ impl App {
         let [state, nonce, verifier] =
             ["state", "nonce", "verifier"].map(|part| self.secret.keyed_hash(part, &ticket.seed));
         let challenge = URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
-        SignInAttempt { redirect_uri: self.url.to("/sign-in/return"), state, nonce, verifier, challenge }
+        SignInAttempt {
+            redirect_uri: self.url.to("/sign-in/return"),
+            state,
+            nonce,
+            verifier,
+            challenge,
+        }
     }
 }

@@ -31,7 +31,11 @@ impl Scope {
     }
 
     pub fn key_activity_within(self, id: KeyId, span: std::ops::Range<Timestamp>) -> Range {
-        Range { first: earliest_id(span.start), last: earliest_id(span.end), ..self.key_activity(id) }
+        Range {
+            first: earliest_id(span.start),
+            last: earliest_id(span.end),
+            ..self.key_activity(id)
+        }
     }
 
     pub fn held_count(self, id: KeyId, day: Date) -> ItemKey {
@@ -51,11 +55,18 @@ impl Scope {
     }
 
     pub fn approvals_within(self, span: std::ops::Range<Timestamp>) -> Range {
-        Range { first: earliest_id(span.start), last: earliest_id(span.end), ..self.approvals() }
+        Range {
+            first: earliest_id(span.start),
+            last: earliest_id(span.end),
+            ..self.approvals()
+        }
     }
 
     pub fn open_approval(self, stub: &Stub) -> ItemKey {
-        key(self.at("open-approvals"), format!("{:03}#{}", 999 - stub.risk.min(999), stub.id))
+        key(
+            self.at("open-approvals"),
+            format!("{:03}#{}", 999 - stub.risk.min(999), stub.id),
+        )
     }
 
     pub fn open_approvals(self) -> Range {

@@ -19,7 +19,10 @@ use crate::ports::{ItemKey, Range};
 
 impl Scope {
     pub fn audit_entry(self, id: EventId) -> ItemKey {
-        key(self.at(format_args!("audit#{}", shard(id.0, AUDIT_SHARDS))), id)
+        key(
+            self.at(format_args!("audit#{}", shard(id.0, AUDIT_SHARDS))),
+            id,
+        )
     }
 
     pub fn audit(self) -> impl Iterator<Item = Range> {
@@ -32,7 +35,10 @@ impl Scope {
     }
 
     pub fn unsealed(self) -> Range {
-        starting(format!("unsealed#{}", shard(self.0.0, UNSEALED_SHARDS)), &format!("{}#", self.0))
+        starting(
+            format!("unsealed#{}", shard(self.0.0, UNSEALED_SHARDS)),
+            &format!("{}#", self.0),
+        )
     }
 
     pub fn block(self, first_event: u64) -> ItemKey {
@@ -41,7 +47,10 @@ impl Scope {
 
     /// Blocks are large, so they are read a few at a time.
     pub fn blocks(self) -> Range {
-        Range { limit: 20, ..whole(self.at("sealed")) }
+        Range {
+            limit: 20,
+            ..whole(self.at("sealed"))
+        }
     }
 
     pub fn tally(self, actor: Actor, counted: Counted, month: Date) -> ItemKey {
@@ -49,8 +58,15 @@ impl Scope {
             Actor::Member(MemberId(id)) | Actor::Key(KeyId(id)) => id,
             Actor::Client | Actor::System | Actor::Anonymous => Uuid::nil(),
         };
-        let what = if counted == Counted::Calls { "calls" } else { "denials" };
-        key(self.at(format_args!("tally#{who}")), format!("{what}#{}", month.strftime("%Y-%m")))
+        let what = if counted == Counted::Calls {
+            "calls"
+        } else {
+            "denials"
+        };
+        key(
+            self.at(format_args!("tally#{who}")),
+            format!("{what}#{}", month.strftime("%Y-%m")),
+        )
     }
 
     pub fn erasure(self, client: ClientId) -> ItemKey {

@@ -4,8 +4,8 @@ use jiff::civil::Date;
 use sheaf_domain::{
     client::Client,
     ids::{
-        AttachmentId, BulkId, ClientId, EventId, InvitationId, JobId, MemberId, RecurrenceId, RequestId,
-        TemplateId, WebhookId,
+        AttachmentId, BulkId, ClientId, EventId, InvitationId, JobId, MemberId, RecurrenceId,
+        RequestId, TemplateId, WebhookId,
     },
     search,
 };
@@ -136,7 +136,10 @@ impl Scope {
     }
 
     pub fn mail_counts_from(self, day: Date) -> Range {
-        Range { first: day.to_string(), ..whole(self.at("mail-count")) }
+        Range {
+            first: day.to_string(),
+            ..whole(self.at("mail-count"))
+        }
     }
 
     pub fn devices(self, member: MemberId) -> ItemKey {

@@ -85,16 +85,25 @@ pub fn directory() -> Range {
 }
 
 pub fn job(id: JobId, due: Timestamp) -> ItemKey {
-    key(format!("{JOBS}{}", shard(id.0, JOB_SHARDS)), format!("{}#{id}", instant(due)))
+    key(
+        format!("{JOBS}{}", shard(id.0, JOB_SHARDS)),
+        format!("{}#{id}", instant(due)),
+    )
 }
 
 pub fn jobs_due_by(time: Timestamp) -> impl Iterator<Item = Range> {
     let last = format!("{}~", instant(time));
-    (0..JOB_SHARDS).map(move |shard| Range { last: last.clone(), ..whole(format!("{JOBS}{shard}")) })
+    (0..JOB_SHARDS).map(move |shard| Range {
+        last: last.clone(),
+        ..whole(format!("{JOBS}{shard}"))
+    })
 }
 
 pub fn jobs_due_from(time: Timestamp) -> impl Iterator<Item = Range> {
-    (0..JOB_SHARDS).map(move |shard| Range { first: instant(time), ..whole(format!("{JOBS}{shard}")) })
+    (0..JOB_SHARDS).map(move |shard| Range {
+        first: instant(time),
+        ..whole(format!("{JOBS}{shard}"))
+    })
 }
 
 /// The time that the clock showed when it was last found far ahead of the jobs.
@@ -126,7 +135,10 @@ impl Scope {
 }
 
 fn key(partition: impl Into<String>, sort: impl Display) -> ItemKey {
-    ItemKey { partition: partition.into(), sort: sort.to_string() }
+    ItemKey {
+        partition: partition.into(),
+        sort: sort.to_string(),
+    }
 }
 
 fn whole(partition: impl Into<String>) -> Range {
@@ -143,7 +155,11 @@ fn whole(partition: impl Into<String>) -> Range {
 }
 
 fn starting(partition: String, prefix: &str) -> Range {
-    Range { first: prefix.to_owned(), last: format!("{prefix}~"), ..whole(partition) }
+    Range {
+        first: prefix.to_owned(),
+        last: format!("{prefix}~"),
+        ..whole(partition)
+    }
 }
 
 /// An id begins with its time, in hexadecimal milliseconds.
@@ -162,5 +178,12 @@ fn instant(time: Timestamp) -> String {
 
 /// What a key's partition holds, whichever workspace it is of.
 pub fn kind(key: &ItemKey) -> &str {
-    key.partition.split('#').nth(if key.partition.starts_with("w#") { 2 } else { 0 }).unwrap_or_default()
+    key.partition
+        .split('#')
+        .nth(if key.partition.starts_with("w#") {
+            2
+        } else {
+            0
+        })
+        .unwrap_or_default()
 }

@@ -70,9 +70,10 @@ impl Scope {
     pub fn category_entry(self, category: Category, summary: &Summary) -> Option<ItemKey> {
         match category {
             Category::Late => None,
-            Category::Waiting => {
-                Some(key(self.of_category(category), format!("{}#{}", summary.deadline, summary.id)))
-            }
+            Category::Waiting => Some(key(
+                self.of_category(category),
+                format!("{}#{}", summary.deadline, summary.id),
+            )),
             _ => Some(key(self.of_category(category), summary.id)),
         }
     }
@@ -80,8 +81,13 @@ impl Scope {
     /// Work comes oldest or soonest due first, and records newest first.
     pub fn category(self, category: Category, today: Date) -> Range {
         match category {
-            Category::Late => Range { last: today.to_string(), ..whole(self.of_category(Category::Waiting)) },
-            Category::Waiting | Category::Review | Category::Attention => whole(self.of_category(category)),
+            Category::Late => Range {
+                last: today.to_string(),
+                ..whole(self.of_category(Category::Waiting))
+            },
+            Category::Waiting | Category::Review | Category::Attention => {
+                whole(self.of_category(category))
+            }
             _ => whole(self.of_category(category)).reversed(),
         }
     }

@@ -40,7 +40,10 @@ impl AgentTool for CreateRequestTool {
 
     fn schemas(&self) -> Schemas {
         Schemas {
-            input: schema::requiring(&["recipient.email", "deadline"], schema::of::<CreateRequest>()),
+            input: schema::requiring(
+                &["recipient.email", "deadline"],
+                schema::of::<CreateRequest>(),
+            ),
             output: schema::of::<ProposalView>(),
         }
     }
@@ -50,8 +53,13 @@ impl AgentTool for CreateRequestTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer =
-            create_request(call.web, call.agent, call.arguments()?, IdempotencyKey::default()).await?;
+        let answer = create_request(
+            call.web,
+            call.agent,
+            call.arguments()?,
+            IdempotencyKey::default(),
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -75,6 +83,9 @@ pub async fn create_request(
     given: CreateRequest,
     key: IdempotencyKey,
 ) -> Answer<ProposalView> {
-    let proposed = web.app.propose_request(agent, &given.request.into(), given.grounds.terms(key)).await?;
+    let proposed = web
+        .app
+        .propose_request(agent, &given.request.into(), given.grounds.terms(key))
+        .await?;
     Ok(ProposalView::new(web, agent, &proposed))
 }

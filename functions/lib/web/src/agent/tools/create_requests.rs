@@ -56,7 +56,10 @@ impl AgentTool for CreateRequestsTool {
 
     fn schemas(&self) -> Schemas {
         Schemas {
-            input: schema::requiring(&["requests.recipient.email"], schema::of::<CreateRequests>()),
+            input: schema::requiring(
+                &["requests.recipient.email"],
+                schema::of::<CreateRequests>(),
+            ),
             output: schema::of::<ProposalView>(),
         }
     }
@@ -66,8 +69,13 @@ impl AgentTool for CreateRequestsTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer =
-            create_requests(call.web, call.agent, call.arguments()?, IdempotencyKey::default()).await?;
+        let answer = create_requests(
+            call.web,
+            call.agent,
+            call.arguments()?,
+            IdempotencyKey::default(),
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -103,5 +111,11 @@ async fn create_requests(
         })
     };
     let forms: Vec<_> = given.requests.into_iter().map(form).collect();
-    Ok(ProposalView::new(web, agent, &web.app.propose_batch(agent, &forms, given.grounds.terms(key)).await?))
+    Ok(ProposalView::new(
+        web,
+        agent,
+        &web.app
+            .propose_batch(agent, &forms, given.grounds.terms(key))
+            .await?,
+    ))
 }

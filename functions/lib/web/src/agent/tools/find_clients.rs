@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -29,7 +28,10 @@ impl AgentTool for FindClientsTool {
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::of::<ClientSearch>(), output: schema::list_of(schema::of::<ClientView>()) }
+        Schemas {
+            input: schema::of::<ClientSearch>(),
+            output: schema::list_of(schema::of::<ClientView>()),
+        }
     }
 
     fn route(&self) -> Router {
@@ -54,5 +56,11 @@ async fn agent_find_clients(
 
 async fn find_clients(web: &Web, agent: &Agent, wanted: ClientSearch) -> Answer<List<ClientView>> {
     let search = wanted.search.as_deref().unwrap_or_default();
-    Ok(List::of(web.app.agent_clients(agent, search, wanted.cursor.as_deref()).await?, Into::into).0)
+    Ok(List::of(
+        web.app
+            .agent_clients(agent, search, wanted.cursor.as_deref())
+            .await?,
+        Into::into,
+    )
+    .0)
 }

@@ -46,7 +46,13 @@ impl AgentTool for GetApprovalTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer = get_approval(call.web, call.agent, call.id("approval_id")?, call.arguments()?).await?;
+        let answer = get_approval(
+            call.web,
+            call.agent,
+            call.id("approval_id")?,
+            call.arguments()?,
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -62,8 +68,19 @@ async fn agent_get_approval(
     get_approval(&web, &agent, id, patience).await.map(Json)
 }
 
-async fn get_approval(web: &Web, agent: &Agent, id: Uuid, patience: Patience) -> Answer<ApprovalView> {
-    let approval =
-        web.app.agent_approval(agent, id.into(), patience.wait_seconds.unwrap_or_default()).await?;
-    Ok(ApprovalView::new(web.app.url(), agent.workspace(), &approval))
+async fn get_approval(
+    web: &Web,
+    agent: &Agent,
+    id: Uuid,
+    patience: Patience,
+) -> Answer<ApprovalView> {
+    let approval = web
+        .app
+        .agent_approval(agent, id.into(), patience.wait_seconds.unwrap_or_default())
+        .await?;
+    Ok(ApprovalView::new(
+        web.app.url(),
+        agent.workspace(),
+        &approval,
+    ))
 }

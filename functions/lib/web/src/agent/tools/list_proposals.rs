@@ -61,8 +61,18 @@ async fn agent_list_proposals(
     list_proposals(&web, &agent, search).await.map(Json)
 }
 
-async fn list_proposals(web: &Web, agent: &Agent, search: ProposalSearch) -> Answer<List<ApprovalView>> {
+async fn list_proposals(
+    web: &Web,
+    agent: &Agent,
+    search: ProposalSearch,
+) -> Answer<List<ApprovalView>> {
     let source = search.source_ref.as_deref().unwrap_or_default();
-    let page = web.app.agent_proposals(agent, source, search.cursor.as_deref()).await?;
-    Ok(List::of(page, |approval| ApprovalView::new(web.app.url(), agent.workspace(), &approval)).0)
+    let page = web
+        .app
+        .agent_proposals(agent, source, search.cursor.as_deref())
+        .await?;
+    Ok(List::of(page, |approval| {
+        ApprovalView::new(web.app.url(), agent.workspace(), &approval)
+    })
+    .0)
 }

@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -26,7 +25,10 @@ impl AgentTool for ListRequestsTool {
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::of::<Filter>(), output: schema::list_of(schema::of::<SummaryView>()) }
+        Schemas {
+            input: schema::of::<Filter>(),
+            output: schema::list_of(schema::of::<SummaryView>()),
+        }
     }
 
     fn route(&self) -> Router {
@@ -51,8 +53,9 @@ async fn agent_list_requests(
 
 async fn list_requests(web: &Web, agent: &Agent, filter: Filter) -> Answer<List<SummaryView>> {
     let today = agent.workspace().settings.hours.date_at(web.app.now());
-    Ok(List::of(web.app.agent_requests(agent, filter.query()?).await?, |summary| {
-        SummaryView::new(summary, today)
-    })
+    Ok(List::of(
+        web.app.agent_requests(agent, filter.query()?).await?,
+        |summary| SummaryView::new(summary, today),
+    )
     .0)
 }

@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -26,7 +25,10 @@ impl AgentTool for ListTemplatesTool {
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::empty(), output: schema::list_of(schema::of::<TemplateView>()) }
+        Schemas {
+            input: schema::empty(),
+            output: schema::list_of(schema::of::<TemplateView>()),
+        }
     }
 
     fn route(&self) -> Router {

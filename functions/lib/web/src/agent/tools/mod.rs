@@ -82,7 +82,9 @@ impl Call<'_> {
 
     /// An id that REST takes in the path.
     fn id(&self, name: &str) -> Result<Uuid, Invalid> {
-        let id = self.arguments[name].as_str().and_then(|id| id.trim().parse().ok());
+        let id = self.arguments[name]
+            .as_str()
+            .and_then(|id| id.trim().parse().ok());
         id.ok_or_else(|| Invalid::field(name, "Give an id exactly as another tool returned it."))
     }
 }

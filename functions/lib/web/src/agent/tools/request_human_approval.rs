@@ -38,11 +38,20 @@ pub struct RequestHumanApprovalTool;
 #[async_trait]
 impl AgentTool for RequestHumanApprovalTool {
     fn description<'a>(&self, agent: &'a Agent) -> &'a str {
-        agent.workspace().settings.approvals.checkpoint_description.as_deref().unwrap_or(CHECKPOINT)
+        agent
+            .workspace()
+            .settings
+            .approvals
+            .checkpoint_description
+            .as_deref()
+            .unwrap_or(CHECKPOINT)
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::of::<CheckpointInput>(), output: schema::of::<ProposalView>() }
+        Schemas {
+            input: schema::of::<CheckpointInput>(),
+            output: schema::of::<ProposalView>(),
+        }
     }
 
     fn route(&self) -> Router {
@@ -50,9 +59,13 @@ impl AgentTool for RequestHumanApprovalTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer =
-            request_human_approval(call.web, call.agent, call.arguments()?, IdempotencyKey::default())
-                .await?;
+        let answer = request_human_approval(
+            call.web,
+            call.agent,
+            call.arguments()?,
+            IdempotencyKey::default(),
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -76,9 +89,26 @@ async fn request_human_approval(
     given: CheckpointInput,
     key: IdempotencyKey,
 ) -> Answer<ProposalView> {
-    let CheckpointInput { summary, source_ref, urgent, dry_run } = given;
-    let mut terms = Grounds { source_ref, urgent, dry_run, ..Grounds::default() }.terms(key);
+    let CheckpointInput {
+        summary,
+        source_ref,
+        urgent,
+        dry_run,
+    } = given;
+    let mut terms = Grounds {
+        source_ref,
+        urgent,
+        dry_run,
+        ..Grounds::default()
+    }
+    .terms(key);
     // The summary is its own reason.
     terms.claim.reason = None;
-    Ok(ProposalView::new(web, agent, &web.app.request_human_approval(agent, &summary, terms).await?))
+    Ok(ProposalView::new(
+        web,
+        agent,
+        &web.app
+            .request_human_approval(agent, &summary, terms)
+            .await?,
+    ))
 }

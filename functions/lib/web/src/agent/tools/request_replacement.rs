@@ -59,8 +59,13 @@ impl AgentTool for RequestReplacementTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer =
-            request_replacement(call.web, call.agent, call.id("request_id")?, call.arguments()?).await?;
+        let answer = request_replacement(
+            call.web,
+            call.agent,
+            call.id("request_id")?,
+            call.arguments()?,
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -82,18 +87,31 @@ async fn request_replacement(
     id: Uuid,
     given: ReplacementInput,
 ) -> Answer<ReplacementView> {
-    let done =
-        web.app.request_replacement(agent, id.into(), given.message.as_deref().unwrap_or_default()).await?;
+    let done = web
+        .app
+        .request_replacement(
+            agent,
+            id.into(),
+            given.message.as_deref().unwrap_or_default(),
+        )
+        .await?;
     let coming = done.request.coming_reminders(web.app.now());
     let message = match (done.restarted, &coming) {
         (true, Ok(_)) => {
             "Reminders start again from today. Nobody was contacted, and your message was not sent."
         }
-        (false, Ok(_)) => "Reminders had already started again for this refusal. Nobody was contacted.",
+        (false, Ok(_)) => {
+            "Reminders had already started again for this refusal. Nobody was contacted."
+        }
         (_, Err(_)) => {
             "No reminder is coming, and you cannot change that. Tell the member why. Nobody was contacted."
         }
     };
     let next_reminder_at = done.request.next_reminder(web.app.now());
-    Ok(ReplacementView { message, restarted: done.restarted, next_reminder_at, none_because: coming.err() })
+    Ok(ReplacementView {
+        message,
+        restarted: done.restarted,
+        next_reminder_at,
+        none_because: coming.err(),
+    })
 }

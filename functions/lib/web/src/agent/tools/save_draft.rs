@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use axum::{extract::State, http::StatusCode};
 use serde_json::{Value, json};
 use sheaf_app::{IdempotencyKey, auth::Agent};
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -26,7 +25,10 @@ impl AgentTool for SaveDraftTool {
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::of::<NewRequest>(), output: schema::of::<DraftView>() }
+        Schemas {
+            input: schema::of::<NewRequest>(),
+            output: schema::of::<DraftView>(),
+        }
     }
 
     fn route(&self) -> Router {
@@ -34,7 +36,13 @@ impl AgentTool for SaveDraftTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer = save_draft(call.web, call.agent, call.arguments()?, IdempotencyKey::default()).await?;
+        let answer = save_draft(
+            call.web,
+            call.agent,
+            call.arguments()?,
+            IdempotencyKey::default(),
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -47,9 +55,17 @@ async fn agent_save_draft(
     Idempotent(key): Idempotent,
     Json(new): Json<NewRequest>,
 ) -> Answer<(StatusCode, Json<DraftView>)> {
-    Ok((StatusCode::CREATED, Json(save_draft(&web, &agent, new, key).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(save_draft(&web, &agent, new, key).await?),
+    ))
 }
 
-async fn save_draft(web: &Web, agent: &Agent, new: NewRequest, key: IdempotencyKey) -> Answer<DraftView> {
+async fn save_draft(
+    web: &Web,
+    agent: &Agent,
+    new: NewRequest,
+    key: IdempotencyKey,
+) -> Answer<DraftView> {
     Ok(web.app.agent_draft(agent, &new.into(), key).await?.into())
 }

@@ -83,7 +83,9 @@ async fn send_message(
     given: MessageInput,
     key: IdempotencyKey,
 ) -> Answer<ProposalView> {
-    let proposed =
-        web.app.propose_message(agent, id.into(), &given.message, given.grounds.terms(key)).await?;
+    let proposed = web
+        .app
+        .propose_message(agent, id.into(), &given.message, given.grounds.terms(key))
+        .await?;
     Ok(ProposalView::new(web, agent, &proposed))
 }

@@ -38,7 +38,10 @@ impl AgentTool for SendRemindersTool {
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::of::<SendReminders>(), output: schema::of::<ProposalView>() }
+        Schemas {
+            input: schema::of::<SendReminders>(),
+            output: schema::of::<ProposalView>(),
+        }
     }
 
     fn route(&self) -> Router {
@@ -46,8 +49,13 @@ impl AgentTool for SendRemindersTool {
     }
 
     async fn call(&self, call: Call<'_>) -> Answer<Value> {
-        let answer =
-            send_reminders(call.web, call.agent, call.arguments()?, IdempotencyKey::default()).await?;
+        let answer = send_reminders(
+            call.web,
+            call.agent,
+            call.arguments()?,
+            IdempotencyKey::default(),
+        )
+        .await?;
         Ok(json!(answer))
     }
 }
@@ -75,6 +83,8 @@ async fn send_reminders(
     Ok(ProposalView::new(
         web,
         agent,
-        &web.app.propose_reminders(agent, &ids, given.grounds.terms(key)).await?,
+        &web.app
+            .propose_reminders(agent, &ids, given.grounds.terms(key))
+            .await?,
     ))
 }

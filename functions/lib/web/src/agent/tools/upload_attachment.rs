@@ -7,7 +7,6 @@ use axum::{
 };
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -33,7 +32,10 @@ impl AgentTool for UploadAttachmentTool {
     }
 
     fn schemas(&self) -> Schemas {
-        Schemas { input: schema::of::<NewAttachment>(), output: schema::of::<AttachmentView>() }
+        Schemas {
+            input: schema::of::<NewAttachment>(),
+            output: schema::of::<AttachmentView>(),
+        }
     }
 
     fn route(&self) -> Router {
@@ -55,9 +57,16 @@ async fn agent_upload_attachment(
     KeyCaller(agent): KeyCaller,
     Json(new): Json<NewAttachment>,
 ) -> Answer<(StatusCode, Json<AttachmentView>)> {
-    Ok((StatusCode::CREATED, Json(upload_attachment(&web, &agent, new).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(upload_attachment(&web, &agent, new).await?),
+    ))
 }
 
 async fn upload_attachment(web: &Web, agent: &Agent, new: NewAttachment) -> Answer<AttachmentView> {
-    Ok((&web.app.agent_attachment(agent, &new.name, new.bytes()?).await?).into())
+    Ok((&web
+        .app
+        .agent_attachment(agent, &new.name, new.bytes()?)
+        .await?)
+        .into())
 }

@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
