@@ -188,7 +188,7 @@ pub enum Mishap {
 /// SQLite, with a stream of the job rows written, and mishaps on demand.
 pub struct WatchedStore {
     pub sqlite: Sqlite,
-    job_rows: Mutex<VecDeque<ItemKey>>,
+    job_rows: Mutex<VecDeque<Item>>,
     written: Mutex<Vec<ItemKey>>,
     mishaps: Mutex<VecDeque<Mishap>>,
     stall: Mutex<Option<(&'static str, Arc<Barrier>)>>,
@@ -207,6 +207,11 @@ impl WatchedStore {
 
     /// One for each of the next commits.
     pub fn suffer(&self, mishaps: impl IntoIterator<Item = Mishap>) {
+        // Some commits add this job at random. It is left to a sweep, or it would use up the mishaps.
+        self.job_rows
+            .lock()
+            .unwrap()
+            .retain(|row| !row.body.contains("fold_usage"));
         *self.mishaps.lock().unwrap() = mishaps.into_iter().collect();
     }
 
@@ -244,7 +249,7 @@ impl WatchedStore {
     }
 
     pub fn next_job_row(&self) -> Option<ItemKey> {
-        self.job_rows.lock().unwrap().pop_front()
+        self.job_rows.lock().unwrap().pop_front().map(|row| row.key)
     }
 
     async fn apply(&self, transaction: &Transaction) -> Result<(), CommitError> {
@@ -255,11 +260,14 @@ impl WatchedStore {
             .iter()
             .filter(|write| matches!(write, Write::Put(..)))
             .map(Write::key);
-        self.written.lock().unwrap().extend(puts.clone().cloned());
-        self.job_rows.lock().unwrap().extend(
-            puts.filter(|key| key.partition.starts_with(JOB_PARTITIONS))
-                .cloned(),
-        );
+        self.written.lock().unwrap().extend(puts.cloned());
+        for write in transaction.writes() {
+            if let Write::Put(item, _) = write
+                && item.key.partition.starts_with(JOB_PARTITIONS)
+            {
+                self.job_rows.lock().unwrap().push_back(item.clone());
+            }
+        }
         Ok(())
     }
 }
