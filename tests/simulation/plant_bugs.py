@@ -25,27 +25,27 @@ BUGS = [
     Bug(
         "a mail whose attempt was interrupted is tried again",
         "domain/src/request/delivery.rs",
-        "MailState::Sending => return self.finish_attempt(no, Delivery::Unknown, now).map(|()| None),",
-        "MailState::Sending => {}",
+        "return self.finish_attempt(no, Delivery::Unknown, now).map(|()| None);",
+        "",
         "a mail went twice",
     ),
     Bug(
         "a held send goes although its permission was taken back",
-        "app/src/worker/approvals.rs",
+        "app/src/approvals/schedule.rs",
         "if concerns.is_empty() {",
         "if true {",
         "without an approval or standing limit",
     ),
     Bug(
         "a request is saved without checking that it is still the one that was read",
-        "app/src/storage/requests.rs",
+        "app/src/requests/stored.rs",
         "seen: loaded.map_or(Expect::Absent, |l| l.head),",
         "seen: Expect::Anything,",
         "was lost|twice|undone|never ends",
     ),
     Bug(
         "an upload that nobody confirms has no job to receive it",
-        "app/src/worker/job.rs",
+        "app/src/requests/jobs.rs",
         "jobs.push((Job::ReceiveUpload { request, file: upload.id }, now + TICKET_LIFE));",
         "",
         "an acknowledged file was lost",
@@ -136,28 +136,28 @@ BUGS = [
     ),
     Bug(
         "a round's job that runs again sends again",
-        "app/src/members/recurring.rs",
+        "app/src/bulk/recurring.rs",
         "recurrence.next == round",
         "true",
         "a round went twice",
     ),
     Bug(
         "a round does not plan the next",
-        "app/src/members/recurring.rs",
+        "app/src/bulk/recurring.rs",
         "self.enqueue(scope, Job::Recur { recurrence: recurrence.id, round: recurrence.next }, due)",
         "if actor != Actor::System { self.enqueue(scope, Job::Recur { recurrence: recurrence.id, round: recurrence.next }, due) }",
         "died unseen",
     ),
     Bug(
         "a bulk send ends after its first row",
-        "app/src/bulk.rs",
+        "app/src/bulk/mod.rs",
         "self.done + 1",
         "self.total",
         "a round missed a client",
     ),
     Bug(
         "a failed delivery is not tried again",
-        "app/src/webhooks.rs",
+        "app/src/webhooks/mod.rs",
         "change.commit().await.map(|()| delivery.next_at)",
         "change.commit().await.map(|()| None)",
         "never reached a webhook",
@@ -171,7 +171,7 @@ BUGS = [
     ),
     Bug(
         "a request made after the hand-over stays with its member",
-        "app/src/worker/mail.rs",
+        "app/src/mail/send.rs",
         "member.value.is_none()",
         "false",
         "stays with a removed member",
@@ -186,11 +186,21 @@ BUGS = [
 ]
 
 
+def planted(source: str, bug: Bug) -> str:
+    """Finds the right code however rustfmt has broken its lines."""
+    tokens = re.findall(r"\w+|\S", bug.right)
+    pattern = r"\s*".join(
+        r",?\s*" + re.escape(token) if token in ")}]" else re.escape(token) for token in tokens
+    )
+    changed, count = re.subn(pattern, lambda _: bug.wrong, source)
+    assert count == 1, f"{bug.file} has changed: plant '{bug.name}' anew"
+    return changed
+
+
 def first_catch(copy: Path, bug: Bug) -> str | None:
     source = copy / "functions/lib" / bug.file
     original = source.read_text()
-    assert original.count(bug.right) == 1, f"{bug.file} has changed: plant the bug anew"
-    source.write_text(original.replace(bug.right, bug.wrong))
+    source.write_text(planted(original, bug))
     command = ["cargo", "test", "--quiet", "--package", "sheaf-simulation", "rules_hold"]
     env = os.environ | {"CARGO_TARGET_DIR": str(ROOT / "target/planted")}
     done = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True, check=False)
