@@ -34,7 +34,6 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use sheaf_domain::ids::{KeyId, RequestId};
-use uuid::Uuid;
 
 pub use self::{
     error::{Denial, Error, Result},
@@ -46,7 +45,7 @@ use crate::{
     auth::Rates,
     exports::ArchiveDelivery,
     ports::{Clock, Files, IdentityProvider, KeptMail, Random, Store},
-    store::Turns,
+    store::Records,
     usage::Plan,
 };
 
@@ -59,10 +58,8 @@ const LINK_BURST: i32 = 1_500;
 /// The ports and settings that every use case shares. It cannot send mail: only a [`jobs::Worker`] can.
 #[derive(Clone)]
 pub struct App {
-    store: Arc<dyn Store>,
+    records: Records,
     files: Arc<dyn Files>,
-    clock: Arc<dyn Clock>,
-    random: Arc<dyn Random>,
     kept_mail: Option<Arc<dyn KeptMail>>,
     identity_provider: Option<Arc<dyn IdentityProvider>>,
     secret: Secret,
@@ -72,7 +69,6 @@ pub struct App {
     plan: Plan,
     key_rates: Arc<Rates<KeyId>>,
     link_rates: Arc<Rates<RequestId>>,
-    turns: Arc<Turns>,
 }
 
 impl App {
@@ -82,13 +78,9 @@ impl App {
         secret: Secret,
         url: PublicUrl,
     ) -> Self {
-        let clock = Arc::new(ports::SystemClock);
-        let random = Arc::new(ports::SystemRandom);
         Self {
-            store,
+            records: Records::new(store, secret.clone()),
             files,
-            clock,
-            random,
             kept_mail: None,
             identity_provider: None,
             secret,
@@ -98,16 +90,17 @@ impl App {
             plan: Plan::default(),
             key_rates: Arc::new(Rates::new(KEY_CALLS_A_SECOND, KEY_BURST)),
             link_rates: Arc::new(Rates::new(LINK_CALLS_A_SECOND, LINK_BURST)),
-            turns: Arc::default(),
         }
     }
 
-    pub fn with_clock(self, clock: Arc<dyn Clock>) -> Self {
-        Self { clock, ..self }
+    pub fn with_clock(mut self, clock: Arc<dyn Clock>) -> Self {
+        self.records.clock = clock;
+        self
     }
 
-    pub fn with_random(self, random: Arc<dyn Random>) -> Self {
-        Self { random, ..self }
+    pub fn with_random(mut self, random: Arc<dyn Random>) -> Self {
+        self.records.random = random;
+        self
     }
 
     /// For when mail is kept in a folder instead of delivered.
@@ -147,7 +140,7 @@ impl App {
     }
 
     pub fn now(&self) -> Timestamp {
-        self.clock.now()
+        self.records.now()
     }
 
     pub fn delivers_mail(&self) -> bool {
@@ -157,34 +150,5 @@ impl App {
     /// Where browsers send and fetch files, if that is not Sheaf's own origin.
     pub fn storage_origin(&self) -> Option<String> {
         self.files.origin()
-    }
-
-    /// A UUIDv7 with a fraction of the millisecond in it, so that ids sort in the order they were made.
-    fn new_id<T: From<Uuid>>(&self) -> T {
-        let now = self.now();
-        let mut bits: [u8; 10] = self.random_bytes();
-        let fraction = (now.subsec_nanosecond() % 1_000_000 / 250) as u16;
-        bits[..2].copy_from_slice(&fraction.to_be_bytes());
-        uuid::Builder::from_unix_timestamp_millis(now.as_millisecond().unsigned_abs(), &bits)
-            .into_uuid()
-            .into()
-    }
-
-    /// The same id for the same value, so that doing something twice makes one thing.
-    fn derived_id<T: From<Uuid>>(&self, from: &impl serde::Serialize) -> T {
-        let digest = u128::from_str_radix(&self.secret.digest(from)[..32], 16).unwrap_or_default();
-        uuid::Builder::from_random_bytes(digest.to_be_bytes())
-            .into_uuid()
-            .into()
-    }
-
-    fn random_number(&self) -> u64 {
-        u64::from_le_bytes(self.random_bytes())
-    }
-
-    fn random_bytes<const N: usize>(&self) -> [u8; N] {
-        let mut bytes = [0; N];
-        self.random.fill(&mut bytes);
-        bytes
     }
 }

@@ -73,7 +73,7 @@ impl App {
     }
 
     async fn proposals_matching(&self, agent: &Agent, search: &str) -> Result<Vec<Approval>> {
-        let stubs: Vec<Stub> = self.all(agent.scope().open_approvals()).await?;
+        let stubs: Vec<Stub> = self.records.all(agent.scope().open_approvals()).await?;
         let of_requests = stubs.iter().filter(|stub| stub.tool == Tool::CreateRequest);
         let loaded =
             try_join_all(of_requests.map(|stub| self.current_approval(&agent.workspace, stub.id)))

@@ -107,51 +107,53 @@ impl App {
             return Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await);
         }
         let submission = Submission::new(tool, action, Effect::StaysInside, Claim::default());
-        self.retrying(|| async {
-            let asked = self.submit(agent, &submission).await?;
-            if asked.is_simulated {
-                return Ok(None);
-            }
-            let repeat: Slot<ApprovalId> = self
-                .get(self.repeat_key(agent.scope(), agent.key.id, &submission.action))
-                .await?;
-            match asked.approval.state {
-                State::Approved(_) if repeat.value == Some(asked.approval.id) => {
-                    let covered = Limit {
-                        name: "calls on a yes",
-                        attempts: calls,
-                        window: LONGER_THAN_A_YES,
-                    };
-                    let made = self.window(covered, asked.approval.id).await?;
-                    let mut change = self.change();
-                    if covered.left_in(&made) > 1 {
-                        change.spend(covered, &made)?;
-                        change.rely_on(&repeat);
-                    } else {
-                        change.remove(&repeat);
-                    }
-                    change.commit().await.map(|()| {
-                        Some(Spent {
-                            repeat: repeat.key,
-                            approval: asked.approval.id,
+        self.records
+            .retrying(|| async {
+                let asked = self.submit(agent, &submission).await?;
+                if asked.is_simulated {
+                    return Ok(None);
+                }
+                let repeat: Slot<ApprovalId> = self
+                    .records
+                    .get(self.repeat_key(agent.scope(), agent.key.id, &submission.action))
+                    .await?;
+                match asked.approval.state {
+                    State::Approved(_) if repeat.value == Some(asked.approval.id) => {
+                        let covered = Limit {
+                            name: "calls on a yes",
+                            attempts: calls,
+                            window: LONGER_THAN_A_YES,
+                        };
+                        let made = self.window(covered, asked.approval.id).await?;
+                        let mut change = self.records.change();
+                        if covered.left_in(&made) > 1 {
+                            change.spend(covered, &made)?;
+                            change.rely_on(&repeat);
+                        } else {
+                            change.remove(&repeat);
+                        }
+                        change.commit().await.map(|()| {
+                            Some(Spent {
+                                repeat: repeat.key,
+                                approval: asked.approval.id,
+                            })
                         })
-                    })
+                    }
+                    State::Approved(_) => Err(Error::Conflict),
+                    _ => {
+                        let review_url = self
+                            .url
+                            .to(format_args!("/approvals/{}", asked.approval.id));
+                        let next_step = asked
+                            .approval
+                            .next_step(&review_url, &agent.workspace.settings.approvals);
+                        Err(Error::AwaitsApproval {
+                            approval: asked.approval.id,
+                            next_step,
+                        })
+                    }
                 }
-                State::Approved(_) => Err(Error::Conflict),
-                _ => {
-                    let review_url = self
-                        .url
-                        .to(format_args!("/approvals/{}", asked.approval.id));
-                    let next_step = asked
-                        .approval
-                        .next_step(&review_url, &agent.workspace.settings.approvals);
-                    Err(Error::AwaitsApproval {
-                        approval: asked.approval.id,
-                        next_step,
-                    })
-                }
-            }
-        })
-        .await
+            })
+            .await
     }
 }

@@ -50,7 +50,10 @@ impl App {
     pub async fn request_state(&self, reader: &Reader, id: RequestId) -> Result<RequestState> {
         match self.request_or_dry_run(reader.scope(), id).await {
             Err(Error::NotFound) => {
-                let approval = self.fetch(reader.scope().proposed_request(id)).await?;
+                let approval = self
+                    .records
+                    .fetch(reader.scope().proposed_request(id))
+                    .await?;
                 Ok(RequestState::Proposed(Box::new(
                     self.listed_approval(reader.workspace(), approval).await?,
                 )))
@@ -102,7 +105,7 @@ impl App {
         };
         let is_building = matches!(archive, Some(Archive::Building));
         if is_building && let Some(spent) = spent {
-            let mut change = self.change();
+            let mut change = self.records.change();
             change.give_back(spent.repeat, spent.approval);
             change.commit_if_possible().await;
         }
@@ -128,21 +131,22 @@ impl App {
                 request,
             });
         }
-        self.retrying(|| async {
-            let loaded = self.load(scope, id).await?;
-            let mut request = loaded.request.clone();
-            let mut change = self.change();
-            let restarted = request.request_replacement(remark.clone(), change.now)?;
-            if let Some((digest, message)) = remark.as_ref().zip(message.as_ref()) {
-                change.put(scope.remark(id, digest), message);
-            }
-            change.save(scope, agent.actor(), Some(&loaded), &mut request);
-            change
-                .commit()
-                .await
-                .map(|()| Replacement { request, restarted })
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let loaded = self.load(scope, id).await?;
+                let mut request = loaded.request.clone();
+                let mut change = self.records.change();
+                let restarted = request.request_replacement(remark.clone(), change.now)?;
+                if let Some((digest, message)) = remark.as_ref().zip(message.as_ref()) {
+                    change.put(scope.remark(id, digest), message);
+                }
+                change.save(scope, agent.actor(), Some(&loaded), &mut request);
+                change
+                    .commit()
+                    .await
+                    .map(|()| Replacement { request, restarted })
+            })
+            .await
     }
 
     /// The decision on a request, for a caller who knows only the request's id.
@@ -150,7 +154,9 @@ impl App {
         let approval = if is_simulated(id.0) {
             id.0.into()
         } else {
-            self.fetch(agent.scope().proposed_request(id)).await?
+            self.records
+                .fetch(agent.scope().proposed_request(id))
+                .await?
         };
         self.agent_approval(agent, approval, 0).await
     }
@@ -171,7 +177,7 @@ impl App {
             if !approval.status().is_open() || self.now() >= until {
                 return self.with_outcomes(agent.scope(), approval).await;
             }
-            self.clock.sleep(POLL).await;
+            self.records.clock.sleep(POLL).await;
         }
     }
 
@@ -188,6 +194,7 @@ impl App {
         let (ids, next_cursor): (Vec<_>, _) = match text::single_spaced(source_ref) {
             none if none.is_empty() => {
                 let page = self
+                    .records
                     .page::<Stub>(scope.approvals().page(cursor, PROPOSALS_PAGE)?)
                     .await?;
                 (
@@ -265,7 +272,7 @@ impl App {
         self.permit(agent, Tool::SaveDraft, None, form).await?;
         if agent.key.is_test {
             return Ok(Draft {
-                id: self.new_id(),
+                id: self.records.new_id(),
                 form: form.clone(),
                 saved_at: self.now(),
                 corrects: None,

@@ -23,6 +23,7 @@ impl Worker {
     pub async fn replace_readable_keys(&self) -> Result<()> {
         let app = &self.app;
         if app
+            .records
             .get::<Timestamp>(keys::key_digests())
             .await?
             .value
@@ -31,14 +32,15 @@ impl Worker {
             return Ok(());
         }
         for scope in app
+            .records
             .all::<WorkspaceId>(keys::directory())
             .await?
             .into_iter()
             .map(Scope)
         {
-            for key in app.all::<ApiKey>(scope.keys()).await? {
+            for key in app.records.all::<ApiKey>(scope.keys()).await? {
                 if matches!(key.gateway, Gateway::Registered { .. }) && key.revoked_at.is_none() {
-                    let mut change = app.change();
+                    let mut change = app.records.change();
                     change.enqueue(
                         scope,
                         Job::RegisterKey {
@@ -51,14 +53,14 @@ impl Worker {
                 }
             }
         }
-        let mut change = app.change();
+        let mut change = app.records.change();
         change.put(keys::key_digests(), &app.now());
         change.commit().await
     }
 
     /// Takes the key one step towards being metered by its digest, and gives the time of the next.
     pub(crate) async fn register_key(&self, scope: Scope, id: KeyId) -> Result<Option<Timestamp>> {
-        let key: ApiKey = self.app.fetch(scope.key(id)).await?;
+        let key: ApiKey = self.app.records.fetch(scope.key(id)).await?;
         let gateway = match key.gateway {
             Gateway::None | Gateway::Activating => Gateway::Metered {
                 id: self.metering()?.register(id, &key.secret_hash).await?,
@@ -77,6 +79,7 @@ impl Worker {
         // It may have been revoked before it had an id to be removed by.
         if self
             .app
+            .records
             .retrying(|| self.note_gateway(scope, id, &gateway))
             .await?
             .revoked_at
@@ -93,8 +96,8 @@ impl Worker {
 
     pub(crate) async fn retire_key(&self, scope: Scope, id: KeyId) -> Result<()> {
         let (workspace, key): (Workspace, ApiKey) = futures::try_join!(
-            self.app.fetch(scope.workspace()),
-            self.app.fetch(scope.key(id))
+            self.app.records.fetch(scope.workspace()),
+            self.app.records.fetch(scope.key(id))
         )?;
         self.app
             .end_proposals_of(&workspace, Actor::System, id)
@@ -106,12 +109,12 @@ impl Worker {
     }
 
     async fn note_gateway(&self, scope: Scope, id: KeyId, gateway: &Gateway) -> Result<ApiKey> {
-        let slot: Slot<ApiKey> = self.app.get(scope.key(id)).await?;
+        let slot: Slot<ApiKey> = self.app.records.get(scope.key(id)).await?;
         let key = ApiKey {
             gateway: gateway.clone(),
             ..slot.found()?.clone()
         };
-        let mut change = self.app.change();
+        let mut change = self.app.records.change();
         change.write(&slot, &key);
         if slot.found()?.gateway == Gateway::Activating {
             change.audit(

@@ -79,76 +79,78 @@ impl App {
         {
             return Err(Violation::TooManyKeys.into());
         }
-        self.retrying(|| async {
-            let once = self
-                .once(
+        self.records
+            .retrying(|| async {
+                let once = self
+                    .records
+                    .once(
+                        scope,
+                        who.actor(),
+                        once,
+                        ("key", &name, new.kind, &new.controls),
+                    )
+                    .await?;
+                if let Some(id) = once.created_before() {
+                    return Ok(Issued {
+                        key: self.key(who, id).await?,
+                        secret: None,
+                    });
+                }
+                let id = self.records.new_id();
+                let nonce = Uuid::from_bytes(self.records.random_bytes());
+                let mut change = self.records.change();
+                let secret = self.key_secret(scope, id, nonce);
+                let key = ApiKey {
+                    id,
+                    name: name.clone(),
+                    kind: new.kind,
+                    member: who.member().id,
+                    secret_hash: self.key_hash(&secret),
+                    is_test: new.is_test,
+                    controls: new.controls.clone(),
+                    standing: None,
+                    created_at: change.now,
+                    expires_at,
+                    revoked_at: None,
+                    last_used_at: None,
+                    gateway: if self.meters_keys {
+                        Gateway::Activating
+                    } else {
+                        Gateway::None
+                    },
+                };
+                if self.meters_keys {
+                    change.enqueue(
+                        scope,
+                        Job::RegisterKey {
+                            key: id,
+                            nonce: None,
+                        },
+                        change.now,
+                    );
+                }
+                change.remember(&once, id.0);
+                change.put(scope.key(id), &key);
+                change.audit(
                     scope,
                     who.actor(),
-                    once,
-                    ("key", &name, new.kind, &new.controls),
-                )
-                .await?;
-            if let Some(id) = once.created_before() {
-                return Ok(Issued {
-                    key: self.key(who, id).await?,
-                    secret: None,
-                });
-            }
-            let id = self.new_id();
-            let nonce = Uuid::from_bytes(self.random_bytes());
-            let mut change = self.change();
-            let secret = self.key_secret(scope, id, nonce);
-            let key = ApiKey {
-                id,
-                name: name.clone(),
-                kind: new.kind,
-                member: who.member().id,
-                secret_hash: self.key_hash(&secret),
-                is_test: new.is_test,
-                controls: new.controls.clone(),
-                standing: None,
-                created_at: change.now,
-                expires_at,
-                revoked_at: None,
-                last_used_at: None,
-                gateway: if self.meters_keys {
-                    Gateway::Activating
-                } else {
-                    Gateway::None
-                },
-            };
-            if self.meters_keys {
-                change.enqueue(
-                    scope,
-                    Job::RegisterKey {
-                        key: id,
-                        nonce: None,
-                    },
-                    change.now,
+                    None,
+                    vec![Event::KeyIssued { key_id: id }],
                 );
-            }
-            change.remember(&once, id.0);
-            change.put(scope.key(id), &key);
-            change.audit(
-                scope,
-                who.actor(),
-                None,
-                vec![Event::KeyIssued { key_id: id }],
-            );
-            change.commit().await.map(|()| Issued {
-                key,
-                secret: Some(secret),
+                change.commit().await.map(|()| Issued {
+                    key,
+                    secret: Some(secret),
+                })
             })
-        })
-        .await
+            .await
     }
 
     pub async fn keys(&self, who: &SignedIn) -> Result<Vec<ApiKey>> {
-        self.all(who.scope().keys()).await
+        self.records.all(who.scope().keys()).await
     }
 
     pub async fn key(&self, who: &SignedIn, id: KeyId) -> Result<ApiKey> {
-        self.fetch(who.scope().key(id)).await
+        self.records.fetch(who.scope().key(id)).await
     }
 
     /// Any member can revoke any key, since stopping one is never the dangerous direction.
@@ -217,23 +219,24 @@ impl App {
         id: KeyId,
     ) -> Result<()> {
         let scope = Scope(workspace.id);
-        self.retrying(|| async {
-            let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
-            let mut change = self.change();
-            if slot.found()?.revoked_at.is_none() {
-                change.write(
-                    &slot,
-                    &ApiKey {
-                        revoked_at: Some(change.now),
-                        ..slot.found()?.clone()
-                    },
-                );
-                change.enqueue(scope, Job::RetireKey { key: id }, change.now);
-                change.audit(scope, actor, None, vec![Event::KeyRevoked { key_id: id }]);
-            }
-            change.commit().await
-        })
-        .await?;
+        self.records
+            .retrying(|| async {
+                let slot: Slot<ApiKey> = self.records.get(scope.key(id)).await?;
+                let mut change = self.records.change();
+                if slot.found()?.revoked_at.is_none() {
+                    change.write(
+                        &slot,
+                        &ApiKey {
+                            revoked_at: Some(change.now),
+                            ..slot.found()?.clone()
+                        },
+                    );
+                    change.enqueue(scope, Job::RetireKey { key: id }, change.now);
+                    change.audit(scope, actor, None, vec![Event::KeyRevoked { key_id: id }]);
+                }
+                change.commit().await
+            })
+            .await?;
         // The job does this too. Doing it now means that the next page shows it.
         self.end_proposals_of(workspace, actor, id).await
     }
@@ -245,19 +248,20 @@ impl App {
         id: KeyId,
         edit: impl Fn(&mut ApiKey) -> Result<Vec<Event>>,
     ) -> Result<ApiKey> {
-        self.retrying(|| async {
-            let slot: Slot<ApiKey> = self.get(scope.key(id)).await?;
-            let mut key = slot.found()?.clone();
-            let mut change = self.change();
-            let events = edit(&mut key)?;
-            if slot.value.as_ref() == Some(&key) {
-                return Ok(key);
-            }
-            change.write(&slot, &key);
-            change.audit(scope, actor, None, events);
-            change.commit().await.map(|()| key)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<ApiKey> = self.records.get(scope.key(id)).await?;
+                let mut key = slot.found()?.clone();
+                let mut change = self.records.change();
+                let events = edit(&mut key)?;
+                if slot.value.as_ref() == Some(&key) {
+                    return Ok(key);
+                }
+                change.write(&slot, &key);
+                change.audit(scope, actor, None, events);
+                change.commit().await.map(|()| key)
+            })
+            .await
     }
 
     fn standing(&self, who: &SignedIn, form: &StandingForm) -> Result<Standing, Invalid> {

@@ -20,8 +20,8 @@ use sheaf_domain::{
 
 use crate::{
     App, Error, Result,
-    auth::SignedIn,
-    store::{Counted, Tally},
+    auth::{SignedIn, Tally},
+    store::Counted,
 };
 
 /// Nobody reads a mail and its recipient in less.
@@ -71,7 +71,8 @@ impl App {
             ..hours.end_of(month.last_of_month());
         let (keys, stubs) = futures::try_join!(
             self.keys(who),
-            self.all::<Stub>(scope.approvals_within(span.clone()))
+            self.records
+                .all::<Stub>(scope.approvals_within(span.clone()))
         )?;
         let review = async |key: ApiKey| {
             let tally = |counted| self.tally_of(scope, Actor::Key(key.id), counted, month);
@@ -128,7 +129,7 @@ impl App {
             .scope()
             .key_activity_within(review.key.id, span)
             .page(None, CALLS_READ)?;
-        let commits = self.page::<Vec<AuditEvent>>(activity).await?;
+        let commits = self.records.page::<Vec<AuditEvent>>(activity).await?;
         review.has_earlier_calls = commits.next_cursor.is_some();
         let mut by_tool = BTreeMap::<Tool, (usize, BTreeSet<RequestId>)>::new();
         for audited in commits.items.iter().flatten() {

@@ -44,7 +44,7 @@ impl App {
         let mut change = match ticked {
             _ if !key.found()?.is_live(self.now()) => {
                 approval.state = State::Superseded(Succession::KeyEnded);
-                self.change()
+                self.records.change()
             }
             Action::SendRequest { spec, .. } if spec.deadline < today => {
                 return Err(Violation::DeadlinePassed.into());
@@ -55,7 +55,7 @@ impl App {
                     Some(address) => address,
                     None => self.address(scope, &spec.recipient.email).await?,
                 };
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.send(
                     scope,
                     Dispatch {
@@ -74,7 +74,7 @@ impl App {
                 }
                 self.ensure_room_for_requests(scope, batch.rows.len())
                     .await?;
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.begin_bulk(
                     scope,
                     actor,
@@ -87,7 +87,7 @@ impl App {
             Action::SendMessage { request, message } => {
                 let loaded = self.load(scope, request).await?;
                 let mut request = loaded.request.clone();
-                let mut change = self.change();
+                let mut change = self.records.change();
                 if request.still_suits(&message) {
                     let digest = self.secret.digest(&message);
                     request.send_follow_up(message, approval.id, digest, change.now);
@@ -98,7 +98,7 @@ impl App {
                 change
             }
             Action::SendReminders { .. } => {
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.enqueue(
                     scope,
                     Job::Remind {
@@ -108,7 +108,9 @@ impl App {
                 );
                 change
             }
-            Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => self.change(),
+            Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => {
+                self.records.change()
+            }
         };
         change.rely_on(key);
         change.save_approval(workspace, actor, slot, &approval);

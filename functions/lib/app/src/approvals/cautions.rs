@@ -16,7 +16,8 @@ use super::lookups::{if_there, in_turn};
 use crate::{
     App, Result,
     ports::Range,
-    store::{AddressRecord, Scope, Slot},
+    requests::AddressRecord,
+    store::{Scope, Slot},
 };
 
 const CANDIDATES: usize = 200;
@@ -103,7 +104,7 @@ impl App {
             limit: LATEST_REQUESTS,
             ..scope.client_requests(client)
         };
-        let ids = self.page::<RequestId>(latest).await?.items;
+        let ids = self.records.page::<RequestId>(latest).await?.items;
         let open = in_turn(
             ids.into_iter()
                 .map(|id| self.request_if_open(scope, id))
@@ -114,7 +115,7 @@ impl App {
     }
 
     async fn request_if_open(&self, scope: Scope, id: RequestId) -> Result<Option<Request>> {
-        match self.get::<Summary>(scope.summary(id)).await?.value {
+        match self.records.get::<Summary>(scope.summary(id)).await?.value {
             Some(summary) if summary.status == Status::Open => {
                 if_there(self.read_request(scope, id).await)
             }
@@ -211,7 +212,7 @@ impl App {
         starts.sort();
         starts.dedup();
         let look_up = |start: &String| {
-            self.page::<Client>(Range {
+            self.records.page::<Client>(Range {
                 limit: CANDIDATES,
                 ..scope.client_search(start)
             })

@@ -59,7 +59,7 @@ impl App {
             .await?;
         if cursor.is_none() && page.next_cursor.is_some() {
             // Held mail ranks as the least risky, and is the one thing here that goes if nobody looks.
-            let mut held: Vec<Stub> = self.all(who.scope().open_approvals()).await?;
+            let mut held: Vec<Stub> = self.records.all(who.scope().open_approvals()).await?;
             held.retain(|stub| {
                 stub.status == ApprovalStatus::Held
                     && page.items.iter().all(|shown| shown.id != stub.id)
@@ -97,6 +97,7 @@ impl App {
     /// How many are open, counting no further than 100.
     pub async fn count_open_approvals(&self, who: &SignedIn) -> Result<usize> {
         Ok(self
+            .records
             .items(Range {
                 limit: COUNTED,
                 ..who.scope().open_approvals()
@@ -150,7 +151,7 @@ impl App {
         };
         let lookups = requests
             .iter()
-            .map(|&id| self.get::<Summary>(who.scope().summary(id)))
+            .map(|&id| self.records.get::<Summary>(who.scope().summary(id)))
             .collect();
         Ok(in_turn(lookups)
             .await?
@@ -193,7 +194,7 @@ impl App {
         yes: ApproveInput<'_>,
     ) -> Result<Approval> {
         let note = text::paragraphs(yes.note, text::MAX_REASON).in_field("note")?;
-        let decided = self.retrying(|| async {
+        let decided = self.records.retrying(|| async {
             let (slot, mut approval) = self.load_current(who.workspace(), id).await?;
             if approval.digest != yes.digest {
                 return Err(Error::Stale);
@@ -219,7 +220,10 @@ impl App {
                 return Err(Violation::BeingCorrected.into());
             }
             let outlook = self.outlook_as_seen(who, &mut approval, yes.seen).await?;
-            let key = self.get::<ApiKey>(who.scope().key(approval.key)).await?;
+            let key = self
+                .records
+                .get::<ApiKey>(who.scope().key(approval.key))
+                .await?;
             self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook)
                 .await
         });
@@ -235,87 +239,91 @@ impl App {
     /// Also how a held send is cancelled. The agent is given the reason.
     pub async fn reject(&self, who: &SignedIn, id: ApprovalId, reason: &str) -> Result<Approval> {
         let note = text::paragraphs(reason, text::MAX_REASON).in_field("reason")?;
-        self.retrying(|| async {
-            let (slot, mut approval) = self.load_approval(who.scope(), id).await?;
-            let decision = Decision {
-                by: who.member().id,
-                at: self.now(),
-                note: note.clone(),
-                left_out: Vec::new(),
-            };
-            self.decide(who, &mut approval, State::Rejected(decision))
-                .await?;
-            let mut change = self.change();
-            change.save_approval(who.workspace(), who.actor(), &slot, &approval);
-            change.commit().await.map(|()| approval)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (slot, mut approval) = self.load_approval(who.scope(), id).await?;
+                let decision = Decision {
+                    by: who.member().id,
+                    at: self.now(),
+                    note: note.clone(),
+                    left_out: Vec::new(),
+                };
+                self.decide(who, &mut approval, State::Rejected(decision))
+                    .await?;
+                let mut change = self.records.change();
+                change.save_approval(who.workspace(), who.actor(), &slot, &approval);
+                change.commit().await.map(|()| approval)
+            })
+            .await
     }
 
     /// Gives an expired proposal a fresh look, unless its source has since led to another.
     pub async fn reopen_approval(&self, who: &SignedIn, id: ApprovalId) -> Result<Approval> {
         let scope = who.scope();
         let settings = &who.workspace().settings;
-        self.retrying(|| async {
-            let (slot, mut approval) = self.load_approval(scope, id).await?;
-            let guard = match &approval.claim.source_ref {
-                Some(source) => self.source_slot(scope, source).await?,
-                None => {
-                    self.get(self.repeat_key(scope, approval.key, &approval.action))
-                        .await?
+        self.records
+            .retrying(|| async {
+                let (slot, mut approval) = self.load_approval(scope, id).await?;
+                let guard = match &approval.claim.source_ref {
+                    Some(source) => self.source_slot(scope, source).await?,
+                    None => {
+                        self.records
+                            .get(self.repeat_key(scope, approval.key, &approval.action))
+                            .await?
+                    }
+                };
+                if guard.value.is_some_and(|latest| latest != id) {
+                    return Err(Violation::ApprovalSuperseded.into());
                 }
-            };
-            if guard.value.is_some_and(|latest| latest != id) {
-                return Err(Violation::ApprovalSuperseded.into());
-            }
-            let mut change = self.change();
-            approval.reopen(approval::expiry(
-                &settings.hours,
-                change.now,
-                settings.approvals.life_hours,
-            ))?;
-            // Written, not just checked, so that a proposal that read it as released must look again.
-            change.write(&guard, &id);
-            change.save_approval(who.workspace(), who.actor(), &slot, &approval);
-            change.commit().await.map(|()| approval)
-        })
-        .await
+                let mut change = self.records.change();
+                approval.reopen(approval::expiry(
+                    &settings.hours,
+                    change.now,
+                    settings.approvals.life_hours,
+                ))?;
+                // Written, not just checked, so that a proposal that read it as released must look again.
+                change.write(&guard, &id);
+                change.save_approval(who.workspace(), who.actor(), &slot, &approval);
+                change.commit().await.map(|()| approval)
+            })
+            .await
     }
 
     /// Makes a proposal into a draft of the member's own, once. It cannot be approved while that draft is there, and ends when it is sent.
     pub async fn correct_proposal(&self, who: &SignedIn, id: ApprovalId) -> Result<Draft> {
         let scope = who.scope();
         let settings = &who.workspace().settings;
-        self.retrying(|| async {
-            let (slot, mut approval) = self.load_approval(scope, id).await?;
-            let mut change = self.change();
-            let Action::SendRequest { request, spec } = approval.action.clone() else {
-                return Err(Error::NotFound);
-            };
-            if let Some(begun) = self.correction_of(who, &approval).await? {
-                return Ok(begun);
-            }
-            approval.set_aside(approval::expiry(
-                &settings.hours,
-                change.now,
-                settings.approvals.life_hours,
-            ))?;
-            // Written even when unchanged, so that a yes or a correction that is under way must look again.
-            if slot.value.as_ref() == Some(&approval) {
-                change.write(&slot, &approval);
-            }
-            change.save_approval(who.workspace(), who.actor(), &slot, &approval);
-            let draft = Draft {
-                id: request,
-                form: RequestForm::from(&*spec),
-                saved_at: change.now,
-                corrects: Some(id),
-            };
-            change.put(scope.draft(request), &draft);
-            change.audit(scope, who.actor(), Some(request), vec![Event::DraftSaved]);
-            change.commit().await.map(|()| draft)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (slot, mut approval) = self.load_approval(scope, id).await?;
+                let mut change = self.records.change();
+                let Action::SendRequest { request, spec } = approval.action.clone() else {
+                    return Err(Error::NotFound);
+                };
+                if let Some(begun) = self.correction_of(who, &approval).await? {
+                    return Ok(begun);
+                }
+                approval.set_aside(approval::expiry(
+                    &settings.hours,
+                    change.now,
+                    settings.approvals.life_hours,
+                ))?;
+                // Written even when unchanged, so that a yes or a correction that is under way must look again.
+                if slot.value.as_ref() == Some(&approval) {
+                    change.write(&slot, &approval);
+                }
+                change.save_approval(who.workspace(), who.actor(), &slot, &approval);
+                let draft = Draft {
+                    id: request,
+                    form: RequestForm::from(&*spec),
+                    saved_at: change.now,
+                    corrects: Some(id),
+                };
+                change.put(scope.draft(request), &draft);
+                change.audit(scope, who.actor(), Some(request), vec![Event::DraftSaved]);
+                change.commit().await.map(|()| draft)
+            })
+            .await
     }
 
     /// The draft that a member has made of it, or of an earlier version of it.
@@ -323,7 +331,11 @@ impl App {
         let Action::SendRequest { request, .. } = approval.action else {
             return Ok(None);
         };
-        Ok(self.get::<Draft>(who.scope().draft(request)).await?.value)
+        Ok(self
+            .records
+            .get::<Draft>(who.scope().draft(request))
+            .await?
+            .value)
     }
 
     /// Those that still exist, each with what became of its mail unless it is a batch.
@@ -341,7 +353,7 @@ impl App {
     }
 
     async fn approvals_in(&self, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
-        let page = self.page::<Stub>(range).await?;
+        let page = self.records.page::<Stub>(range).await?;
         let items = try_join_all(
             page.items
                 .iter()
@@ -366,7 +378,11 @@ impl App {
             request: Some(id), ..
         } = approval.action
         {
-            approval.subject = self.get::<Summary>(who.scope().summary(id)).await?.value;
+            approval.subject = self
+                .records
+                .get::<Summary>(who.scope().summary(id))
+                .await?
+                .value;
         }
         approval.cautions = if approval.status().is_open() {
             self.outlook(who.scope(), &approval.action).await?.cautions
@@ -405,6 +421,7 @@ impl App {
             None => "Its hold had already ended, and Sheaf went ahead".to_owned(),
             Some(first) => {
                 let member = self
+                    .records
                     .get::<Member>(who.scope().member(first.by))
                     .await?
                     .value;

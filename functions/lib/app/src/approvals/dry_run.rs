@@ -28,12 +28,12 @@ impl App {
         scope: Scope,
         mut approval: Approval,
     ) -> Result<Approval> {
-        let id = Builder::from_custom_bytes(self.random_bytes()).into_uuid();
+        let id = Builder::from_custom_bytes(self.records.random_bytes()).into_uuid();
         approval.id = id.into();
         if let Action::SendRequest { request, .. } = &mut approval.action {
             *request = id.into();
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.write_until(
             &Slot::vacant(scope.dry_run(id)),
             &approval,
@@ -44,7 +44,7 @@ impl App {
 
     /// A simulated member always says yes.
     pub(crate) async fn dry_run(&self, scope: Scope, id: Uuid) -> Result<Approval> {
-        let approval: Approval = self.fetch(scope.dry_run(id)).await?;
+        let approval: Approval = self.records.fetch(scope.dry_run(id)).await?;
         let note = Some("Simulated. No member saw this, and nothing was sent.".to_owned());
         let decision = Decision {
             by: approval.member,
@@ -84,7 +84,7 @@ impl App {
         else {
             return Err(Error::NotFound);
         };
-        let mut ids = (0_u32..).map(|number| self.derived_id::<Uuid>(&(id, number)));
+        let mut ids = (0_u32..).map(|number| self.records.derived_id::<Uuid>(&(id, number)));
         let mut request = Request::send(
             id,
             id.0.into(),

@@ -39,7 +39,7 @@ impl App {
                 None => Ok(None),
             }
         };
-        let (repeat, source) = futures::try_join!(self.get(repeat), source)?;
+        let (repeat, source) = futures::try_join!(self.records.get(repeat), source)?;
         Ok(Guards { repeat, source })
     }
 
@@ -78,7 +78,7 @@ impl App {
 
     /// A repeat may name a source that the first call did not, and that source has now been dealt with too.
     pub(super) async fn link_source(&self, guards: &Guards, approval: &Approval) -> Result<()> {
-        let mut change = self.change();
+        let mut change = self.records.change();
         if let Some(source) = guards
             .source
             .as_ref()
@@ -94,7 +94,8 @@ impl App {
         scope: Scope,
         source_ref: &str,
     ) -> Result<Slot<ApprovalId>> {
-        self.get(scope.source(&self.secret.keyed_hash("source", source_ref)))
+        self.records
+            .get(scope.source(&self.secret.keyed_hash("source", source_ref)))
             .await
     }
 

@@ -25,22 +25,23 @@ impl App {
         id: ApprovalId,
     ) -> Result<(Slot<Approval>, Approval)> {
         let scope = Scope(workspace.id);
-        self.retrying(|| async {
-            let (slot, mut approval) = self.load_approval(scope, id).await?;
-            let Some(end) = self.dead_end(workspace, &approval).await? else {
-                return Ok((slot, approval));
-            };
-            approval.end(State::Superseded(end))?;
-            let mut change = self.change();
-            change.save_approval(workspace, Actor::System, &slot, &approval);
-            match change.commit().await {
-                Ok(()) => self.load_approval(scope, id).await,
-                // A full disk stops nobody from reading.
-                Err(Error::PortError(PortError::StorageFull)) => Ok((slot, approval)),
-                Err(error) => Err(error),
-            }
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (slot, mut approval) = self.load_approval(scope, id).await?;
+                let Some(end) = self.dead_end(workspace, &approval).await? else {
+                    return Ok((slot, approval));
+                };
+                approval.end(State::Superseded(end))?;
+                let mut change = self.records.change();
+                change.save_approval(workspace, Actor::System, &slot, &approval);
+                match change.commit().await {
+                    Ok(()) => self.load_approval(scope, id).await,
+                    // A full disk stops nobody from reading.
+                    Err(Error::PortError(PortError::StorageFull)) => Ok((slot, approval)),
+                    Err(error) => Err(error),
+                }
+            })
+            .await
     }
 
     pub(crate) async fn current_approval(
@@ -72,7 +73,8 @@ impl App {
         // Before the requests, so that a row that goes meanwhile is not taken for one that never will.
         let bulk = match approval.action {
             Action::SendBatch(_) => {
-                self.get::<Bulk>(scope.bulk(approval.id.0.into()))
+                self.records
+                    .get::<Bulk>(scope.bulk(approval.id.0.into()))
                     .await?
                     .value
             }
@@ -126,6 +128,7 @@ impl App {
         }
         let scope = Scope(workspace.id);
         if !self
+            .records
             .fetch::<ApiKey>(scope.key(approval.key))
             .await?
             .is_live(self.now())
@@ -137,6 +140,7 @@ impl App {
             Action::SendRequest { spec, .. } if spec.deadline < today => Some(Succession::TooLate),
             // A member may have sent their own version of the rejected proposal that this one revises.
             Action::SendRequest { request, .. } => self
+                .records
                 .get::<Summary>(scope.summary(*request))
                 .await?
                 .value

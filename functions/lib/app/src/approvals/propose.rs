@@ -44,7 +44,7 @@ impl App {
             || follows.is_some()
             || spec.cadence == agent.workspace.settings.cadence;
         let action = Action::SendRequest {
-            request: self.new_id(),
+            request: self.records.new_id(),
             spec: Box::new(spec),
         };
         let outlook = self.outlook(agent.scope(), &action).await?;
@@ -85,7 +85,8 @@ impl App {
             .enumerate()
             .map(|(position, form)| self.batch_row(agent, position, form))
             .collect();
-        let batch = Batch::of(in_turn(rows).await?, || self.new_id()).ok_or_else(wrong_size)?;
+        let batch =
+            Batch::of(in_turn(rows).await?, || self.records.new_id()).ok_or_else(wrong_size)?;
         self.propose(
             agent,
             Tool::CreateRequests,

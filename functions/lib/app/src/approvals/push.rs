@@ -74,7 +74,7 @@ impl App {
         member: MemberId,
         approval: ApprovalId,
     ) -> Result<()> {
-        let slot: Slot<Vec<Subscription>> = self.get(scope.devices(member)).await?;
+        let slot: Slot<Vec<Subscription>> = self.records.get(scope.devices(member)).await?;
         let url = self.url.to(format_args!("/approvals/{approval}"));
         let message =
             json!({ "title": "An urgent proposal needs your approval", "url": url }).to_string();
@@ -102,7 +102,7 @@ impl App {
             }
             kept.push(device.clone());
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         if kept.len() < slot.found()?.len() {
             change.write(&slot, &kept);
         }
@@ -115,17 +115,20 @@ impl App {
         who: &SignedIn,
         edit: impl Fn(&mut Vec<Subscription>),
     ) -> Result<()> {
-        self.retrying(|| async {
-            let slot: Slot<Vec<Subscription>> =
-                self.get(who.scope().devices(who.member().id)).await?;
-            let mut devices = slot.value.clone().unwrap_or_default();
-            let mut change = self.change();
-            edit(&mut devices);
-            change.write(&slot, &devices);
-            change.audit(who.scope(), who.actor(), None, vec![Event::DevicesChanged]);
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Vec<Subscription>> = self
+                    .records
+                    .get(who.scope().devices(who.member().id))
+                    .await?;
+                let mut devices = slot.value.clone().unwrap_or_default();
+                let mut change = self.records.change();
+                edit(&mut devices);
+                change.write(&slot, &devices);
+                change.audit(who.scope(), who.actor(), None, vec![Event::DevicesChanged]);
+                change.commit().await
+            })
+            .await
     }
 
     /// The header by which a push service knows Sheaf (RFC 8292).

@@ -87,9 +87,13 @@ impl App {
 
     /// Queues the next few, and says whether any may be left.
     pub(crate) async fn continue_reminding(&self, scope: Scope, id: ApprovalId) -> Result<bool> {
-        let workspace: Workspace = self.fetch(scope.workspace()).await?;
+        let workspace: Workspace = self.records.fetch(scope.workspace()).await?;
         for _ in 0..REMINDERS_A_TURN {
-            if !self.retrying(|| self.remind_next(&workspace, id)).await? {
+            if !self
+                .records
+                .retrying(|| self.remind_next(&workspace, id))
+                .await?
+            {
                 return Ok(false);
             }
         }
@@ -127,12 +131,12 @@ impl App {
         id: RequestId,
     ) -> Result<(Change<'_>, Option<Obstacle>)> {
         let Some(loaded) = if_there(self.load(scope, id).await)? else {
-            return Ok((self.change(), Some(Obstacle::Ended)));
+            return Ok((self.records.change(), Some(Obstacle::Ended)));
         };
         let mut request = loaded.request.clone();
         let address = self.address(scope, &request.recipient.email).await?;
         let open = self.open_requests_of(scope, request.client).await?;
-        let mut change = self.change();
+        let mut change = self.records.change();
         let obstacle = request.obstacle_to_reminder(&open, change.now);
         if obstacle.is_none() {
             request.remind_under(approval.id, change.now);

@@ -22,41 +22,42 @@ impl Worker {
     /// Sends what has been held, if the key's limits still cover it. Otherwise it waits for a yes.
     pub(crate) async fn release(&self, scope: Scope, id: ApprovalId) -> Result<()> {
         let app = &self.app;
-        app.retrying(|| async {
-            let workspace: Workspace = app.fetch(scope.workspace()).await?;
-            let (slot, mut approval) = app.load_current(&workspace, id).await?;
-            if matches!(approval.state, State::Held { .. }) {
-                let key: Slot<ApiKey> = app.get(scope.key(approval.key)).await?;
-                let outlook = app.outlook(scope, &approval.action).await?;
-                let concerns = self
-                    .concerns_now(&workspace, key.found()?, &approval, &outlook)
-                    .await?;
-                if concerns.is_empty() {
-                    approval.end(State::Released { at: app.now() })?;
-                    let actor = Actor::Key(approval.key);
-                    return app
-                        .carry_out(&workspace, actor, &slot, &key, approval, outlook)
-                        .await
-                        .map(drop);
+        app.records
+            .retrying(|| async {
+                let workspace: Workspace = app.records.fetch(scope.workspace()).await?;
+                let (slot, mut approval) = app.load_current(&workspace, id).await?;
+                if matches!(approval.state, State::Held { .. }) {
+                    let key: Slot<ApiKey> = app.records.get(scope.key(approval.key)).await?;
+                    let outlook = app.outlook(scope, &approval.action).await?;
+                    let concerns = self
+                        .concerns_now(&workspace, key.found()?, &approval, &outlook)
+                        .await?;
+                    if concerns.is_empty() {
+                        approval.end(State::Released { at: app.now() })?;
+                        let actor = Actor::Key(approval.key);
+                        return app
+                            .carry_out(&workspace, actor, &slot, &key, approval, outlook)
+                            .await
+                            .map(drop);
+                    }
+                    let settings = &workspace.settings;
+                    approval.promote(
+                        concerns,
+                        approval::expiry(&settings.hours, app.now(), settings.approvals.life_hours),
+                    );
+                    approval.cautions = outlook.cautions;
                 }
-                let settings = &workspace.settings;
-                approval.promote(
-                    concerns,
-                    approval::expiry(&settings.hours, app.now(), settings.approvals.life_hours),
-                );
-                approval.cautions = outlook.cautions;
-            }
-            // Reading it may have promoted it too.
-            let mut change = app.change();
-            change.save_approval(&workspace, Actor::System, &slot, &approval);
-            change.commit().await
-        })
-        .await
+                // Reading it may have promoted it too.
+                let mut change = app.records.change();
+                change.save_approval(&workspace, Actor::System, &slot, &approval);
+                change.commit().await
+            })
+            .await
     }
 
     /// Stores the expiry that readers already see.
     pub(crate) async fn lapse(&self, scope: Scope, id: ApprovalId) -> Result<()> {
-        let workspace = self.app.fetch(scope.workspace()).await?;
+        let workspace = self.app.records.fetch(scope.workspace()).await?;
         self.app
             .edit_approval(&workspace, id, Actor::System, |_, _| Ok(()))
             .await
@@ -109,6 +110,7 @@ impl Worker {
     ) -> Result<Option<Concern>> {
         let member: Option<Member> = self
             .app
+            .records
             .get(Scope(workspace.id).member(approval.member))
             .await?
             .value;
@@ -152,6 +154,7 @@ impl App {
         key: KeyId,
     ) -> Result<()> {
         for stub in self
+            .records
             .all::<Stub>(Scope(workspace.id).open_approvals())
             .await?
             .iter()

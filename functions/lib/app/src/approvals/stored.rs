@@ -24,7 +24,7 @@ impl App {
         scope: Scope,
         id: ApprovalId,
     ) -> Result<(Slot<Approval>, Approval)> {
-        let slot: Slot<Approval> = self.get(scope.approval(id)).await?;
+        let slot: Slot<Approval> = self.records.get(scope.approval(id)).await?;
         let mut approval = slot.found()?.clone();
         approval.lapse(self.now());
         Ok((slot, approval))
@@ -37,14 +37,15 @@ impl App {
         actor: Actor,
         decide: impl Fn(&mut Approval, Timestamp) -> Result<()>,
     ) -> Result<Approval> {
-        self.retrying(|| async {
-            let (slot, mut approval) = self.load_approval(Scope(workspace.id), id).await?;
-            let mut change = self.change();
-            decide(&mut approval, change.now)?;
-            change.save_approval(workspace, actor, &slot, &approval);
-            change.commit().await.map(|()| approval)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (slot, mut approval) = self.load_approval(Scope(workspace.id), id).await?;
+                let mut change = self.records.change();
+                decide(&mut approval, change.now)?;
+                change.save_approval(workspace, actor, &slot, &approval);
+                change.commit().await.map(|()| approval)
+            })
+            .await
     }
 }
 

@@ -100,7 +100,9 @@ pub struct Proposed {
 
 impl App {
     pub(crate) async fn submit(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
-        self.retrying(|| self.submit_once(agent, submission)).await
+        self.records
+            .retrying(|| self.submit_once(agent, submission))
+            .await
     }
 
     async fn submit_once(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
@@ -125,7 +127,7 @@ impl App {
         ensure_somebody_to_remind(&submission.action)?;
 
         let is_simulated = submission.is_simulated(agent);
-        let mut change = self.change();
+        let mut change = self.records.change();
         let replaced = basis.replaced.as_ref().map(|(_, old)| old);
         let mut approval = self.freeze(agent, submission, replaced, tier, change.now);
         approval.claim.source_ref.clone_from(&basis.source_ref);
@@ -163,10 +165,11 @@ impl App {
             submission.existing_request()
         };
         let (key, held_today, urgency, once, guards, request) = futures::try_join!(
-            self.get(scope.key(agent.key.id)),
-            self.get(scope.held_count(agent.key.id, today)),
+            self.records.get(scope.key(agent.key.id)),
+            self.records.get(scope.held_count(agent.key.id, today)),
             self.window(URGENCY, agent.member.id),
-            self.once(scope, agent.actor(), &submission.key, &repeat_key),
+            self.records
+                .once(scope, agent.actor(), &submission.key, &repeat_key),
             self.guards(scope, repeat_key.clone(), source_ref.as_deref()),
             async {
                 OptionFuture::from(request.map(|id| self.head(scope, id)))
@@ -249,7 +252,7 @@ impl App {
             _ => (State::Held { until: now + HOLD }, Vec::new()),
         };
         Approval {
-            id: self.new_id(),
+            id: self.records.new_id(),
             key: agent.key.id,
             key_name: agent.key.name.clone(),
             member: agent.member.id,

@@ -20,7 +20,7 @@ impl Change<'_> {
         events: Vec<Event>,
     ) {
         let stamped = |event| AuditEvent {
-            id: self.app.new_id(),
+            id: self.records.new_id(),
             at: self.now,
             actor,
             request_id,
@@ -59,7 +59,7 @@ impl App {
         request: Option<RequestId>,
         event: Event,
     ) -> Result<()> {
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.audit(scope, actor, request, vec![event]);
         change.commit().await
     }

@@ -18,7 +18,8 @@ impl App {
             .audit()
             .map(|shard| shard.page(cursor, PAGE + 1))
             .collect::<Result<_>>()?;
-        let shards = try_join_all(shards.into_iter().map(|shard| self.items(shard))).await?;
+        let shards =
+            try_join_all(shards.into_iter().map(|shard| self.records.items(shard))).await?;
         let mut rows: Vec<_> = shards.into_iter().flat_map(|shard| shard.items).collect();
         rows.sort_by(|a, b| b.key.sort.cmp(&a.key.sort));
         let resume_after = rows.get(PAGE).map(|_| rows[PAGE - 1].key.sort.as_str());
@@ -38,7 +39,8 @@ impl App {
     ) -> Result<Page<AuditEvent>> {
         self.events(
             reader,
-            self.page(reader.scope().timeline(id).page(cursor, PAGE)?)
+            self.records
+                .page(reader.scope().timeline(id).page(cursor, PAGE)?)
                 .await?,
         )
         .await
@@ -53,7 +55,8 @@ impl App {
     ) -> Result<Page<AuditEvent>> {
         self.events(
             reader,
-            self.page(reader.scope().key_activity(id).page(cursor, PAGE)?)
+            self.records
+                .page(reader.scope().key_activity(id).page(cursor, PAGE)?)
                 .await?,
         )
         .await
@@ -74,6 +77,7 @@ impl App {
             ) = (audited.request_id, &audited.event)
             {
                 audited.message = self
+                    .records
                     .get(reader.scope().remark(request, digest))
                     .await?
                     .value;

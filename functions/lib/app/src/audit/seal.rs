@@ -28,6 +28,7 @@ impl App {
         let mut waiting = Vec::new();
         for mut shard in keys::unsealed() {
             while let Some(row) = self
+                .records
                 .items(Range {
                     limit: 1,
                     ..shard.clone()
@@ -49,12 +50,13 @@ impl App {
     }
 
     pub(crate) async fn seal(&self, scope: Scope) -> Result<()> {
-        while self.retrying(|| self.seal_block(scope)).await? {}
+        while self.records.retrying(|| self.seal_block(scope)).await? {}
         Ok(())
     }
 
     pub(crate) async fn last_checkpoint(&self, scope: Scope) -> Result<Option<Checkpoint>> {
         let last = self
+            .records
             .items(Range {
                 limit: 1,
                 ..scope.blocks().reversed()
@@ -71,6 +73,7 @@ impl App {
     /// Says whether there may be more. Two sealers that read the same tip write the same key, and one fails.
     async fn seal_block(&self, scope: Scope) -> Result<bool> {
         let waiting = self
+            .records
             .items(Range {
                 limit: BLOCK_ROWS,
                 ..scope.unsealed()
@@ -98,7 +101,7 @@ impl App {
 
         let mut tip = last.map(|last| last.tip).unwrap_or_default();
         let slot = Slot::vacant(scope.block(tip.seq + 1));
-        let mut change = self.change();
+        let mut change = self.records.change();
         let mut lines = Vec::new();
         let mut bytes = 0;
         for row in &waiting.items {

@@ -110,7 +110,12 @@ impl App {
         };
         let name = match event.actor {
             Actor::Member(id) if id == who.member().id => "You".to_owned(),
-            Actor::Member(id) => match self.get::<Member>(who.scope().member(id)).await?.value {
+            Actor::Member(id) => match self
+                .records
+                .get::<Member>(who.scope().member(id))
+                .await?
+                .value
+            {
                 Some(member) => member.display_name().to_owned(),
                 None => "A former member".to_owned(),
             },

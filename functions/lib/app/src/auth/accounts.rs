@@ -40,6 +40,7 @@ impl App {
     /// While there is no workspace: a link that creates the owner. It ends any earlier such link.
     pub async fn setup_link(&self) -> Result<Option<String>> {
         if !self
+            .records
             .items(Range {
                 limit: 1,
                 ..keys::directory()
@@ -50,8 +51,8 @@ impl App {
         {
             return Ok(None);
         }
-        let token = self.random_token();
-        let mut change = self.change();
+        let token = self.records.random_token();
+        let mut change = self.records.change();
         change.put(keys::setup(), &self.secret.keyed_hash("setup", &token));
         change.commit().await?;
         Ok(Some(self.url.to(format_args!("/setup/{token}"))))
@@ -82,7 +83,7 @@ impl App {
         let login = self.free_login(&email).await?;
         let hash = passwords.hash(owner.password).await?;
 
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.remove(&setup);
         let scope = change.found_workspace(Settings::starting(firm, zone));
         let member = change.add_member(scope, &login, email, name, Role::Owner, Some(hash));
@@ -106,7 +107,7 @@ impl App {
         let hash = passwords.hash(password).await?;
         let existing = self.workspace_named(&firm).await?;
 
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.delete(keys::setup());
         let (scope, role) = match existing {
             Some(scope) => (scope, Role::Member),
@@ -120,10 +121,11 @@ impl App {
     }
 
     pub(super) async fn login(&self, email: &Address) -> Result<Slot<Login>> {
-        self.get(keys::login(
-            &self.secret.keyed_hash("login", email.as_str()),
-        ))
-        .await
+        self.records
+            .get(keys::login(
+                &self.secret.keyed_hash("login", email.as_str()),
+            ))
+            .await
     }
 
     pub(super) async fn free_login(&self, email: &Address) -> Result<Slot<Login>> {
@@ -136,7 +138,7 @@ impl App {
     }
 
     async fn setup_slot(&self, token: &str) -> Result<Slot<String>> {
-        let slot: Slot<String> = self.get(keys::setup()).await?;
+        let slot: Slot<String> = self.records.get(keys::setup()).await?;
         if slot.value == Some(self.secret.keyed_hash("setup", token)) {
             Ok(slot)
         } else {
@@ -145,8 +147,8 @@ impl App {
     }
 
     async fn workspace_named(&self, name: &str) -> Result<Option<Scope>> {
-        for id in self.all::<WorkspaceId>(keys::directory()).await? {
-            let workspace: Workspace = self.fetch(Scope(id).workspace()).await?;
+        for id in self.records.all::<WorkspaceId>(keys::directory()).await? {
+            let workspace: Workspace = self.records.fetch(Scope(id).workspace()).await?;
             if workspace.settings.name.to_lowercase() == name.to_lowercase() {
                 return Ok(Some(Scope(id)));
             }
@@ -157,7 +159,7 @@ impl App {
 
 impl Change<'_> {
     pub(super) fn found_workspace(&mut self, settings: Settings) -> Scope {
-        let scope = Scope(self.app.new_id());
+        let scope = Scope(self.records.new_id());
         self.put(
             scope.workspace(),
             &Workspace {
@@ -181,7 +183,7 @@ impl Change<'_> {
         password_hash: Option<String>,
     ) -> Member {
         let member = Member {
-            id: self.app.new_id(),
+            id: self.records.new_id(),
             email,
             name,
             role,

@@ -82,8 +82,8 @@ impl App {
         // Before any read, so that a key in a loop costs its firm nothing.
         self.key_rates.take(id, self.now())?;
         let (slot, workspace) = futures::try_join!(
-            self.get::<ApiKey>(scope.key(id)),
-            self.get(scope.workspace())
+            self.records.get::<ApiKey>(scope.key(id)),
+            self.records.get(scope.workspace())
         )?;
         let key = slot
             .value
@@ -91,7 +91,7 @@ impl App {
             .filter(|key| key.secret_hash == self.key_hash(secret))
             .ok_or(Error::InvalidKey)?;
         let (member, ()) = futures::join!(
-            self.get(scope.member(key.member)),
+            self.records.get(scope.member(key.member)),
             self.touch_key(&slot, &key)
         );
         match (workspace.value, member?.value) {
@@ -169,7 +169,7 @@ impl App {
     }
 
     async fn touch_key(&self, slot: &Slot<ApiKey>, key: &ApiKey) {
-        let mut change = self.change();
+        let mut change = self.records.change();
         if key.is_live(change.now)
             && key
                 .last_used_at

@@ -7,6 +7,7 @@ mod password;
 mod rates;
 mod reset;
 mod session;
+mod tally;
 mod team;
 mod throttle;
 
@@ -19,6 +20,7 @@ pub(crate) use self::{
     accounts::Login,
     rates::Rates,
     session::Session,
+    tally::Tally,
     throttle::{Limit, Window},
 };
 pub use self::{

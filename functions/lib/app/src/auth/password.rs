@@ -66,7 +66,7 @@ impl App {
         self.spend(guesses, email.as_str()).await?;
         self.verify(passwords, &slot, password).await?;
         let login = slot.found()?;
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.rely_on(&slot);
         change.delete(self.throttle_key(guesses, email.as_str()));
         let token = change.begin_session(Scope(login.workspace), login.member);
@@ -115,8 +115,8 @@ impl App {
         let hash = passwords.hash(new).await?;
         let scope = Scope(login.workspace);
         let id = login.member;
-        let member: Slot<Member> = self.get(scope.member(id)).await?;
-        let mut change = self.change();
+        let member: Slot<Member> = self.records.get(scope.member(id)).await?;
+        let mut change = self.records.change();
         change.write(
             slot,
             &Login {

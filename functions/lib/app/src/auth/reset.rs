@@ -34,7 +34,7 @@ impl App {
         let email: Address = email.parse().in_field("email")?;
         self.spend(MAILS, email.as_str()).await?;
         let login = self.login(&email).await?;
-        let mut change = self.change();
+        let mut change = self.records.change();
         if let Some(Login {
             workspace, member, ..
         }) = login.value
@@ -84,6 +84,7 @@ impl App {
         let login = self
             .login(
                 &self
+                    .records
                     .fetch::<Member>(Scope(workspace).member(member))
                     .await?
                     .email,

@@ -1,6 +1,5 @@
 //! Server-side sessions. The store holds only a hash of each token.
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
@@ -11,7 +10,7 @@ use sheaf_domain::{
 
 use super::{Reader, SignedIn};
 use crate::{
-    App, Error, Result,
+    App, Error, Result, Secret,
     ports::ItemKey,
     store::{Change, Scope, Slot, keys},
 };
@@ -44,12 +43,12 @@ impl Session {
 impl App {
     /// Reads the member afresh each time, so that a removal counts from the next call.
     pub async fn signed_in(&self, token: &SessionToken) -> Result<SignedIn> {
-        let slot: Slot<Session> = self.get(self.session_key(token)).await?;
+        let slot: Slot<Session> = self.records.get(session_key(&self.secret, token)).await?;
         let session = slot.value.as_ref().ok_or(Error::NotSignedIn)?;
         let scope = Scope(session.workspace);
         let (workspace, member): (Slot<Workspace>, Slot<Member>) = futures::try_join!(
-            self.get(scope.workspace()),
-            self.get(scope.member(session.member))
+            self.records.get(scope.workspace()),
+            self.records.get(scope.member(session.member))
         )?;
         let workspace = workspace.value.ok_or(Error::NotSignedIn)?;
         let member = member
@@ -70,7 +69,7 @@ impl App {
     }
 
     pub async fn sign_out(&self, who: &SignedIn) -> Result<()> {
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.delete(who.session.clone());
         change.audit(who.scope(), who.actor, None, vec![Event::SignedOut]);
         change.commit().await
@@ -78,8 +77,8 @@ impl App {
 
     /// For a session whose cookie has just been replaced, so that no copy of it stays good.
     pub async fn end_session(&self, token: &SessionToken) {
-        let mut change = self.change();
-        change.delete(self.session_key(token));
+        let mut change = self.records.change();
+        change.delete(session_key(&self.secret, token));
         change.commit_if_possible().await;
     }
 
@@ -88,29 +87,28 @@ impl App {
         if id != who.member.id {
             self.require_owner(who, "sign a member out").await?;
         }
-        self.retrying(|| async {
-            let (slot, mut change): (Slot<Member>, _) =
-                (self.get(who.scope().member(id)).await?, self.change());
-            change.write(
-                &slot,
-                &Member {
-                    sessions_from: change.now,
-                    ..slot.found()?.clone()
-                },
-            );
-            change.audit(
-                who.scope(),
-                who.actor,
-                None,
-                vec![Event::SessionsEnded { member_id: id }],
-            );
-            change.commit().await
-        })
-        .await
-    }
-
-    pub(super) fn random_token(&self) -> String {
-        URL_SAFE_NO_PAD.encode(self.random_bytes::<32>())
+        self.records
+            .retrying(|| async {
+                let (slot, mut change): (Slot<Member>, _) = (
+                    self.records.get(who.scope().member(id)).await?,
+                    self.records.change(),
+                );
+                change.write(
+                    &slot,
+                    &Member {
+                        sessions_from: change.now,
+                        ..slot.found()?.clone()
+                    },
+                );
+                change.audit(
+                    who.scope(),
+                    who.actor,
+                    None,
+                    vec![Event::SessionsEnded { member_id: id }],
+                );
+                change.commit().await
+            })
+            .await
     }
 
     async fn renew(&self, slot: &Slot<Session>, member: &Member) -> Result<()> {
@@ -123,7 +121,7 @@ impl App {
         if let Some(provider) = &self.identity_provider
             && !provider.is_enabled(user).await?
         {
-            let mut change = self.change();
+            let mut change = self.records.change();
             change.remove(slot);
             change.commit_if_possible().await;
             self.deny(
@@ -135,14 +133,10 @@ impl App {
             .await?;
             return Err(Error::NotSignedIn);
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.write_until(slot, &session, session.ends_at());
         change.commit_if_possible().await;
         Ok(())
-    }
-
-    fn session_key(&self, token: &SessionToken) -> ItemKey {
-        keys::session(&self.secret.keyed_hash("session", &token.0))
     }
 }
 
@@ -157,7 +151,7 @@ impl Change<'_> {
         member: MemberId,
         subject: Option<String>,
     ) -> SessionToken {
-        let token = SessionToken(self.app.random_token());
+        let token = SessionToken(self.records.random_token());
         let session = Session {
             workspace: scope.0,
             member,
@@ -166,11 +160,15 @@ impl Change<'_> {
             subject,
         };
         self.write_until(
-            &Slot::vacant(self.app.session_key(&token)),
+            &Slot::vacant(session_key(&self.records.secret, &token)),
             &session,
             session.ends_at(),
         );
         self.audit(scope, Actor::Member(member), None, vec![Event::SignedIn]);
         token
     }
+}
+
+fn session_key(secret: &Secret, token: &SessionToken) -> ItemKey {
+    keys::session(&secret.keyed_hash("session", &token.0))
 }

@@ -67,66 +67,67 @@ impl App {
         self.require_owner(who, "invite a member").await?;
         let email: Address = email.parse().in_field("email")?;
         let scope = who.scope();
-        self.retrying(|| async {
-            let (once, login, allowance, earlier, members) = futures::try_join!(
-                self.once(scope, who.actor, key, (&email, role)),
-                self.login(&email),
-                self.window(INVITATIONS, scope.0),
-                self.invitations_to(scope, &email),
-                self.members(who),
-            )?;
-            if let Some(id) = once.created_before() {
-                return Ok(id);
-            }
-            if login
-                .value
-                .as_ref()
-                .is_some_and(|login| login.workspace == scope.0)
-            {
-                return Err(Invalid::field("email", "They are already a member.").into());
-            }
-            let open = earlier
-                .iter()
-                .find(|earlier| earlier.is_open(&members, self.now()));
-            let id = open.map_or_else(|| self.new_id(), |open| open.id);
-            let slot: Slot<Invitation> = self.get(scope.invitation(id)).await?;
-            if open.is_some() && slot.value.is_none() {
-                return Err(Error::Conflict);
-            }
-            let mut change = self.change();
-            for other in earlier.iter().filter(|earlier| earlier.id != id) {
-                change.delete(scope.invitation(other.id));
-            }
-            let invitation = Invitation {
-                id,
-                email: email.clone(),
-                role,
-                inviter: who.member.display_name().to_owned(),
-                expires_at: change.now + LIFE,
-                inviter_id: Some(who.member.id),
-            };
-            change.spend(INVITATIONS, &allowance)?;
-            // Removing a member ends their invitations, so none may be made while they are one.
-            change.rely_on(&login);
-            change.remember(&once, id.0);
-            change.write_until(&slot, &invitation, invitation.expires_at);
-            change.list_invitation(scope, &invitation);
-            change.enqueue(scope, Job::MailInvitation { invitation: id }, change.now);
-            change.audit(
-                scope,
-                who.actor,
-                None,
-                vec![Event::MemberInvited { invitation_id: id }],
-            );
-            change.commit().await.map(|()| id)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (once, login, allowance, earlier, members) = futures::try_join!(
+                    self.records.once(scope, who.actor, key, (&email, role)),
+                    self.login(&email),
+                    self.window(INVITATIONS, scope.0),
+                    self.invitations_to(scope, &email),
+                    self.members(who),
+                )?;
+                if let Some(id) = once.created_before() {
+                    return Ok(id);
+                }
+                if login
+                    .value
+                    .as_ref()
+                    .is_some_and(|login| login.workspace == scope.0)
+                {
+                    return Err(Invalid::field("email", "They are already a member.").into());
+                }
+                let open = earlier
+                    .iter()
+                    .find(|earlier| earlier.is_open(&members, self.now()));
+                let id = open.map_or_else(|| self.records.new_id(), |open| open.id);
+                let slot: Slot<Invitation> = self.records.get(scope.invitation(id)).await?;
+                if open.is_some() && slot.value.is_none() {
+                    return Err(Error::Conflict);
+                }
+                let mut change = self.records.change();
+                for other in earlier.iter().filter(|earlier| earlier.id != id) {
+                    change.delete(scope.invitation(other.id));
+                }
+                let invitation = Invitation {
+                    id,
+                    email: email.clone(),
+                    role,
+                    inviter: who.member.display_name().to_owned(),
+                    expires_at: change.now + LIFE,
+                    inviter_id: Some(who.member.id),
+                };
+                change.spend(INVITATIONS, &allowance)?;
+                // Removing a member ends their invitations, so none may be made while they are one.
+                change.rely_on(&login);
+                change.remember(&once, id.0);
+                change.write_until(&slot, &invitation, invitation.expires_at);
+                change.list_invitation(scope, &invitation);
+                change.enqueue(scope, Job::MailInvitation { invitation: id }, change.now);
+                change.audit(
+                    scope,
+                    who.actor,
+                    None,
+                    vec![Event::MemberInvited { invitation_id: id }],
+                );
+                change.commit().await.map(|()| id)
+            })
+            .await
     }
 
     /// Each with its link, for an owner to pass on, if mail is not being delivered.
     pub async fn invitations(&self, who: &SignedIn) -> Result<Vec<(Invitation, Option<String>)>> {
         let (all, members) = futures::try_join!(
-            self.all::<Invitation>(who.scope().invitations()),
+            self.records.all::<Invitation>(who.scope().invitations()),
             self.members(who)
         )?;
         let open = all
@@ -143,8 +144,10 @@ impl App {
 
     pub async fn withdraw_invitation(&self, who: &SignedIn, id: InvitationId) -> Result<()> {
         self.require_owner(who, "withdraw an invitation").await?;
-        self.fetch::<Invitation>(who.scope().invitation(id)).await?;
-        let mut change = self.change();
+        self.records
+            .fetch::<Invitation>(who.scope().invitation(id))
+            .await?;
+        let mut change = self.records.change();
         change.delete(who.scope().invitation(id));
         change.audit(
             who.scope(),
@@ -159,7 +162,8 @@ impl App {
     pub async fn view_invitation(&self, token: &str) -> Result<(String, Address)> {
         let (scope, slot) = self.invitation(token).await?;
         Ok((
-            self.fetch::<Workspace>(scope.workspace())
+            self.records
+                .fetch::<Workspace>(scope.workspace())
                 .await?
                 .settings
                 .name,
@@ -180,7 +184,7 @@ impl App {
         password::acceptable(password).in_field("password")?;
         let login = self.free_login(&email).await?;
         let hash = passwords.hash(password).await?;
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.remove(&slot);
         let member = change.add_member(scope, &login, email, name, role, Some(hash));
         let session = change.begin_session(scope, member.id);
@@ -194,56 +198,57 @@ impl App {
             return Err(Violation::NotYourself.into());
         }
         let scope = who.scope();
-        self.retrying(|| async {
-            let (own, other): (Slot<Member>, Slot<Member>) = futures::try_join!(
-                self.get(scope.member(who.member.id)),
-                self.get(scope.member(id))
-            )?;
-            // Two owners who remove each other at once must not both succeed.
-            own.value
-                .as_ref()
-                .filter(|own| own.role == Role::Owner)
-                .ok_or(Error::OwnersOnly)?;
-            let email = &other.found()?.email;
-            let (login, invitations) =
-                futures::try_join!(self.login(email), self.invitations_to(scope, email))?;
-            let mut change = self.change();
-            change.rely_on(&own);
-            match role {
-                Some(role) => change.write(
-                    &other,
-                    &Member {
-                        role,
-                        ..other.found()?.clone()
-                    },
-                ),
-                None => {
-                    change.remove(&other);
-                    change.remove(&login);
-                    change.delete(scope.devices(id));
-                    for leftover in &invitations {
-                        change.delete(scope.invitation(leftover.id));
-                    }
-                    change.enqueue(
-                        scope,
-                        Job::HandOver {
-                            from: id,
-                            to: who.member.id,
+        self.records
+            .retrying(|| async {
+                let (own, other): (Slot<Member>, Slot<Member>) = futures::try_join!(
+                    self.records.get(scope.member(who.member.id)),
+                    self.records.get(scope.member(id))
+                )?;
+                // Two owners who remove each other at once must not both succeed.
+                own.value
+                    .as_ref()
+                    .filter(|own| own.role == Role::Owner)
+                    .ok_or(Error::OwnersOnly)?;
+                let email = &other.found()?.email;
+                let (login, invitations) =
+                    futures::try_join!(self.login(email), self.invitations_to(scope, email))?;
+                let mut change = self.records.change();
+                change.rely_on(&own);
+                match role {
+                    Some(role) => change.write(
+                        &other,
+                        &Member {
+                            role,
+                            ..other.found()?.clone()
                         },
-                        change.now,
-                    );
+                    ),
+                    None => {
+                        change.remove(&other);
+                        change.remove(&login);
+                        change.delete(scope.devices(id));
+                        for leftover in &invitations {
+                            change.delete(scope.invitation(leftover.id));
+                        }
+                        change.enqueue(
+                            scope,
+                            Job::HandOver {
+                                from: id,
+                                to: who.member.id,
+                            },
+                            change.now,
+                        );
+                    }
                 }
-            }
-            let event = role.map_or(Event::MemberRemoved { member_id: id }, |role| {
-                Event::RoleChanged {
-                    member_id: id,
-                    role,
-                }
-            });
-            change.audit(scope, who.actor, None, vec![event]);
-            change.commit().await
-        })
-        .await
+                let event = role.map_or(Event::MemberRemoved { member_id: id }, |role| {
+                    Event::RoleChanged {
+                        member_id: id,
+                        role,
+                    }
+                });
+                change.audit(scope, who.actor, None, vec![event]);
+                change.commit().await
+            })
+            .await
     }
 
     /// Does a page of a removed member's requests, and says whether any are left.
@@ -254,8 +259,8 @@ impl App {
         to: MemberId,
     ) -> Result<bool> {
         let (workspace, keys, heir): (Workspace, Vec<ApiKey>, _) = futures::try_join!(
-            self.fetch(scope.workspace()),
-            self.all(scope.keys()),
+            self.records.fetch(scope.workspace()),
+            self.records.all(scope.keys()),
             self.member_or_an_owner(scope, to)
         )?;
         for key in keys
@@ -266,6 +271,7 @@ impl App {
         }
         self.hand_over_recurrences(scope, from, heir.id).await?;
         let page = self
+            .records
             .page::<RequestId>(scope.assigned(from).page(None, 100)?)
             .await?;
         for &id in &page.items {
@@ -286,27 +292,28 @@ impl App {
         from: MemberId,
         to: MemberId,
     ) -> Result<()> {
-        self.retrying(|| async {
-            let (loaded, heir) =
-                futures::try_join!(self.load(scope, id), self.member_or_an_owner(scope, to))?;
-            let mut request = loaded.request.clone();
-            if request.sender.member != from {
-                return Ok(());
-            }
-            let slot: Slot<Member> = self.get(scope.member(heir.id)).await?;
-            request.assign(slot.value.as_ref().ok_or(Error::Conflict)?);
-            let mut change = self.change();
-            // The heir's own removal may have handed over all that they had by then.
-            change.rely_on(&slot);
-            change.save(scope, Actor::Member(heir.id), Some(&loaded), &mut request);
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (loaded, heir) =
+                    futures::try_join!(self.load(scope, id), self.member_or_an_owner(scope, to))?;
+                let mut request = loaded.request.clone();
+                if request.sender.member != from {
+                    return Ok(());
+                }
+                let slot: Slot<Member> = self.records.get(scope.member(heir.id)).await?;
+                request.assign(slot.value.as_ref().ok_or(Error::Conflict)?);
+                let mut change = self.records.change();
+                // The heir's own removal may have handed over all that they had by then.
+                change.rely_on(&slot);
+                change.save(scope, Actor::Member(heir.id), Some(&loaded), &mut request);
+                change.commit().await
+            })
+            .await
     }
 
     /// For work that must go on even if its member has left.
     pub(crate) async fn member_or_an_owner(&self, scope: Scope, id: MemberId) -> Result<Member> {
-        let members: Vec<Member> = self.all(scope.members()).await?;
+        let members: Vec<Member> = self.records.all(scope.members()).await?;
         members
             .into_iter()
             .max_by_key(|member| (member.id == id, member.role == Role::Owner))
@@ -335,8 +342,8 @@ impl App {
         id: InvitationId,
     ) -> Result<Slot<Invitation>> {
         let (mut slot, members) = futures::try_join!(
-            self.get::<Invitation>(scope.invitation(id)),
-            self.all::<Member>(scope.members())
+            self.records.get::<Invitation>(scope.invitation(id)),
+            self.records.all::<Member>(scope.members())
         )?;
         slot.value
             .take_if(|invitation| !invitation.is_open(&members, self.now()));
@@ -344,7 +351,7 @@ impl App {
     }
 
     async fn invitations_to(&self, scope: Scope, email: &Address) -> Result<Vec<Invitation>> {
-        let mut invitations: Vec<Invitation> = self.all(scope.invitations()).await?;
+        let mut invitations: Vec<Invitation> = self.records.all(scope.invitations()).await?;
         invitations.retain(|invitation| invitation.email == *email);
         Ok(invitations)
     }

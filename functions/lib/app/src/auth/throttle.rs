@@ -32,13 +32,14 @@ impl Limit {
 impl App {
     /// Takes one attempt before it is made, so that attempts made at once cannot all get through.
     pub(crate) async fn spend(&self, limit: Limit, subject: &str) -> Result<()> {
-        self.retrying(|| async {
-            let slot = self.window(limit, subject).await?;
-            let mut change = self.change();
-            change.spend(limit, &slot)?;
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot = self.window(limit, subject).await?;
+                let mut change = self.records.change();
+                change.spend(limit, &slot)?;
+                change.commit().await
+            })
+            .await
     }
 
     pub(crate) async fn window(
@@ -46,7 +47,8 @@ impl App {
         limit: Limit,
         subject: impl ToString,
     ) -> Result<Slot<Window>> {
-        self.get(self.throttle_key(limit, &subject.to_string()))
+        self.records
+            .get(self.throttle_key(limit, &subject.to_string()))
             .await
     }
 

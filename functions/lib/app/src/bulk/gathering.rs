@@ -48,10 +48,10 @@ impl Worker {
             return Ok(());
         }
         let (workspace, slot): (Workspace, Slot<Gathering>) = futures::try_join!(
-            app.fetch(scope.workspace()),
-            app.get(scope.gathering(bulk, &topic.purpose()))
+            app.records.fetch(scope.workspace()),
+            app.records.get(scope.gathering(bulk, &topic.purpose()))
         )?;
-        let mut change = app.change();
+        let mut change = app.records.change();
         if slot.value.is_none() {
             let due = match topic {
                 Topic::RanOut => workspace.settings.hours.next_open(change.now) + AFTER_OPENING,
@@ -78,8 +78,8 @@ impl Worker {
     ) -> Result<Option<Timestamp>> {
         let app = &self.app;
         let (bulk, slot): (Bulk, Slot<Gathering>) = futures::try_join!(
-            app.fetch(scope.bulk(id)),
-            app.get(scope.gathering(id, &topic.purpose()))
+            app.records.fetch(scope.bulk(id)),
+            app.records.get(scope.gathering(id, &topic.purpose()))
         )?;
         let Some(Gathering { began_at, requests }) = slot.value.clone() else {
             return Ok(None);
@@ -88,7 +88,7 @@ impl Worker {
             .mail_of_bulk(scope, &bulk)
             .await?
             .is_some_and(|mail| mail.waiting > 0);
-        let mut change = app.change();
+        let mut change = app.records.change();
         if is_going && change.now < began_at + LONGEST {
             return Ok(Some(change.now + BETWEEN_LOOKS));
         }
@@ -139,7 +139,7 @@ impl Worker {
                 ),
             };
             if let Some(letter) = letter {
-                self.send_once(scope, app.derived_id(&(job, member)), letter, &page)
+                self.send_once(scope, app.records.derived_id(&(job, member)), letter, &page)
                     .await?;
             }
         }

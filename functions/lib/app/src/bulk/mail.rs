@@ -25,7 +25,7 @@ impl App {
         let Some(requests) = bulk.requests else {
             return Ok(None);
         };
-        let unsent: Vec<Unsent> = self.all(scope.unsent_of(bulk.id)).await?;
+        let unsent: Vec<Unsent> = self.records.all(scope.unsent_of(bulk.id)).await?;
         let count = |wanted| unsent.iter().filter(|&&why| why == wanted).count();
         let to_come = if bulk.is_running() {
             bulk.total - bulk.done

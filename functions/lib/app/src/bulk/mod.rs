@@ -160,25 +160,26 @@ impl Change<'_> {
 impl App {
     /// Does the next few rows, and says whether any are left.
     pub(crate) async fn continue_bulk(&self, scope: Scope, id: BulkId) -> Result<bool> {
-        self.retrying(|| self.take_turn(scope, id)).await
+        self.records.retrying(|| self.take_turn(scope, id)).await
     }
 
     /// Blanks a client's row wherever it is still to be done.
     pub(crate) async fn forget_in_bulks(&self, scope: Scope, client: &Erased) -> Result<()> {
-        for row in self.all_items(scope.all_bulk_rows()).await? {
+        for row in self.records.all_items(scope.all_bulk_rows()).await? {
             let id: BulkId = row.key.sort.parse().map_err(PortError::other)?;
-            self.retrying(|| async {
-                let (progress, slot) = self.load_bulk(scope, id).await?;
-                let Some(mut rows) = slot.value.clone() else {
-                    return Ok(());
-                };
-                rows.forget(client);
-                let mut change = self.change();
-                change.write(&slot, &rows);
-                change.write(&progress, progress.found()?);
-                change.commit().await
-            })
-            .await?;
+            self.records
+                .retrying(|| async {
+                    let (progress, slot) = self.load_bulk(scope, id).await?;
+                    let Some(mut rows) = slot.value.clone() else {
+                        return Ok(());
+                    };
+                    rows.forget(client);
+                    let mut change = self.records.change();
+                    change.write(&slot, &rows);
+                    change.write(&progress, progress.found()?);
+                    change.commit().await
+                })
+                .await?;
         }
         Ok(())
     }
@@ -187,8 +188,8 @@ impl App {
     /// A condition on the rows themselves would cost, on DynamoDB, as much as writing them all.
     async fn load_bulk(&self, scope: Scope, id: BulkId) -> Result<(Slot<Bulk>, Slot<Rows>)> {
         Ok((
-            self.get(scope.bulk(id)).await?,
-            self.get(scope.bulk_rows(id)).await?,
+            self.records.get(scope.bulk(id)).await?,
+            self.records.get(scope.bulk_rows(id)).await?,
         ))
     }
 
@@ -207,7 +208,7 @@ impl App {
         for _ in 0..turn {
             let bulk = progress.found()?.clone();
             if !bulk.is_running() {
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.delete(slot.key.clone());
                 return change.commit().await.map(|()| false);
             }
@@ -223,7 +224,7 @@ impl App {
             Rows::Requests { batch, erased } if !erased.contains(&bulk.done) => {
                 let row = &batch.rows[bulk.done];
                 let address = self.address(scope, &row.recipient.email).await?;
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.send_in(
                     scope,
                     Some(bulk.id),
@@ -240,20 +241,20 @@ impl App {
             Rows::Clients(clients) if let Some(row) = &clients[bulk.done] => {
                 self.import_row(scope, bulk.by, row).await?
             }
-            _ => self.change(),
+            _ => self.records.change(),
         })
     }
 
     async fn import_row(&self, scope: Scope, by: Actor, row: &ImportRow) -> Result<Change<'_>> {
         let to = self.address(scope, &row.details.recipient.email).await?;
         let (Some(id), Actor::Member(by)) = (row.updates, by) else {
-            let mut change = self.change();
+            let mut change = self.records.change();
             change.upsert_client(scope, &to, &row.details);
             return Ok(change);
         };
         // One who has been erased or merged since the preview is not brought back.
-        let Some(listed) = self.get::<Client>(scope.client(id)).await?.value else {
-            return Ok(self.change());
+        let Some(listed) = self.records.get::<Client>(scope.client(id)).await?.value else {
+            return Ok(self.records.change());
         };
         let from = self.address(scope, &listed.recipient.email).await?;
         let client = from
@@ -261,7 +262,7 @@ impl App {
             .take(id)
             .ok_or(Error::Conflict)?
             .updated(&row.details);
-        let mut change = self.change();
+        let mut change = self.records.change();
         match change.replace_client(scope, by, &from, (&to, to.record()), client) {
             // Someone has taken that name at that address since, and the two are left for a member to merge.
             Ok(_) | Err(Error::Invalid(_)) => Ok(change),

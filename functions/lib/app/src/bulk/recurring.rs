@@ -144,7 +144,7 @@ impl Change<'_> {
 
 impl App {
     pub async fn recurrences(&self, who: &SignedIn) -> Result<Vec<Repeating>> {
-        let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
+        let recurrences: Vec<Recurrence> = self.records.all(who.scope().recurrences()).await?;
         if recurrences.is_empty() {
             return Ok(Vec::new());
         }
@@ -158,8 +158,10 @@ impl App {
     }
 
     pub async fn end_recurrence(&self, who: &SignedIn, id: RecurrenceId) -> Result<()> {
-        self.fetch::<Recurrence>(who.scope().recurrence(id)).await?;
-        let mut change = self.change();
+        self.records
+            .fetch::<Recurrence>(who.scope().recurrence(id))
+            .await?;
+        let mut change = self.records.change();
         change.delete(who.scope().recurrence(id));
         change.audit(
             who.scope(),
@@ -171,7 +173,7 @@ impl App {
     }
 
     pub(crate) async fn recur(&self, scope: Scope, id: RecurrenceId, round: Date) -> Result<()> {
-        let slot: Slot<Recurrence> = self.get(scope.recurrence(id)).await?;
+        let slot: Slot<Recurrence> = self.records.get(scope.recurrence(id)).await?;
         let Some(mut recurrence) = slot
             .value
             .clone()
@@ -180,8 +182,8 @@ impl App {
             return Ok(());
         };
         let (workspace, clients, member): (Workspace, Vec<Client>, _) = futures::try_join!(
-            self.fetch(scope.workspace()),
-            self.all(scope.clients_by_name()),
+            self.records.fetch(scope.workspace()),
+            self.records.all(scope.clients_by_name()),
             self.member_or_an_owner(scope, recurrence.member),
         )?;
         recurrence.member = member.id;
@@ -198,13 +200,13 @@ impl App {
                 Err(error) => return Err(error),
             },
         };
-        let mut change = self.change();
+        let mut change = self.records.change();
         recurrence.problem = batch.as_ref().err().cloned();
         if let Ok(batch) = batch {
             change.begin_bulk(
                 scope,
                 Actor::Member(member.id),
-                self.new_id(),
+                self.records.new_id(),
                 &Rows::requests(batch),
                 None,
             );
@@ -221,7 +223,12 @@ impl App {
         scope: Scope,
         id: RecurrenceId,
     ) -> Result<Option<Letter>> {
-        let Some(recurrence) = self.get::<Recurrence>(scope.recurrence(id)).await?.value else {
+        let Some(recurrence) = self
+            .records
+            .get::<Recurrence>(scope.recurrence(id))
+            .await?
+            .value
+        else {
             return Ok(None);
         };
         let Some(problem) = recurrence.problem.clone() else {
@@ -242,11 +249,11 @@ impl App {
         from: MemberId,
         to: MemberId,
     ) -> Result<()> {
-        for row in self.all_items(scope.recurrences()).await? {
+        for row in self.records.all_items(scope.recurrences()).await? {
             let slot = Slot::<Recurrence>::of(&row)?;
             let recurrence = slot.found()?;
             if recurrence.member == from {
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.write(
                     &slot,
                     &Recurrence {

@@ -53,7 +53,7 @@ impl App {
             .secret
             .digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
         Ok(BulkPreview {
-            id: self.new_id(),
+            id: self.records.new_id(),
             digest,
             letter: Letter::invitation(&batch.spec(&batch.rows[0])),
             batch,
@@ -67,42 +67,43 @@ impl App {
         id: BulkId,
         previewed: &str,
     ) -> Result<Bulk> {
-        self.retrying(|| async {
-            if let Some(begun) = self.get(who.scope().bulk(id)).await?.value {
-                return Ok(begun);
-            }
-            let BulkPreview { batch, digest, .. } = self.preview_bulk(who, form).await?;
-            if digest != previewed {
-                return Err(Error::Stale);
-            }
-            self.ensure_room_for_requests(who.scope(), batch.rows.len())
-                .await?;
-            let mut change = self.change();
-            if let Some(every) = form.repeat {
-                let recurrence = Recurrence::after_first(
-                    id.0.into(),
-                    who.member().id,
-                    form,
-                    every,
-                    &batch,
-                    self.today(who),
-                );
-                change.save_recurrence(
-                    who.workspace(),
-                    who.actor(),
-                    &Slot::vacant(who.scope().recurrence(recurrence.id)),
-                    &recurrence,
-                );
-            }
-            let bulk =
-                change.begin_bulk(who.scope(), who.actor(), id, &Rows::requests(batch), None);
-            change.commit().await.map(|()| bulk)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                if let Some(begun) = self.records.get(who.scope().bulk(id)).await?.value {
+                    return Ok(begun);
+                }
+                let BulkPreview { batch, digest, .. } = self.preview_bulk(who, form).await?;
+                if digest != previewed {
+                    return Err(Error::Stale);
+                }
+                self.ensure_room_for_requests(who.scope(), batch.rows.len())
+                    .await?;
+                let mut change = self.records.change();
+                if let Some(every) = form.repeat {
+                    let recurrence = Recurrence::after_first(
+                        id.0.into(),
+                        who.member().id,
+                        form,
+                        every,
+                        &batch,
+                        self.today(who),
+                    );
+                    change.save_recurrence(
+                        who.workspace(),
+                        who.actor(),
+                        &Slot::vacant(who.scope().recurrence(recurrence.id)),
+                        &recurrence,
+                    );
+                }
+                let bulk =
+                    change.begin_bulk(who.scope(), who.actor(), id, &Rows::requests(batch), None);
+                change.commit().await.map(|()| bulk)
+            })
+            .await
     }
 
     pub async fn bulk(&self, who: &SignedIn, id: BulkId) -> Result<Bulk> {
-        self.fetch(who.scope().bulk(id)).await
+        self.records.fetch(who.scope().bulk(id)).await
     }
 
     /// What became of its mail. `None` for an import, and for a send that 0.1.0 began.
@@ -112,7 +113,7 @@ impl App {
 
     /// The latest few, newest first.
     pub async fn bulks(&self, who: &SignedIn) -> Result<Page<Bulk>> {
-        self.page(who.scope().bulks().page(None, 20)?).await
+        self.records.page(who.scope().bulks().page(None, 20)?).await
     }
 
     /// A send with the same heading in the last week, which the member may be repeating by mistake.
@@ -129,28 +130,29 @@ impl App {
 
     /// What has gone stays sent.
     pub async fn stop_bulk(&self, who: &SignedIn, id: BulkId) -> Result<Bulk> {
-        self.retrying(|| async {
-            let slot: Slot<Bulk> = self.get(who.scope().bulk(id)).await?;
-            let mut bulk = slot.found()?.clone();
-            let mut change = self.change();
-            if bulk.is_running() {
-                bulk.is_stopped = true;
-                change.write(&slot, &bulk);
-                change.audit(
-                    who.scope(),
-                    who.actor(),
-                    None,
-                    vec![Event::BulkStopped { bulk_id: id }],
-                );
-            }
-            change.commit().await.map(|()| bulk)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Bulk> = self.records.get(who.scope().bulk(id)).await?;
+                let mut bulk = slot.found()?.clone();
+                let mut change = self.records.change();
+                if bulk.is_running() {
+                    bulk.is_stopped = true;
+                    change.write(&slot, &bulk);
+                    change.audit(
+                        who.scope(),
+                        who.actor(),
+                        None,
+                        vec![Event::BulkStopped { bulk_id: id }],
+                    );
+                }
+                change.commit().await.map(|()| bulk)
+            })
+            .await
     }
 
     /// Every client, by name, for choosing among them.
     pub async fn all_clients(&self, who: &SignedIn) -> Result<Vec<Client>> {
-        self.all(who.scope().clients_by_name()).await
+        self.records.all(who.scope().clients_by_name()).await
     }
 
     pub(super) async fn batch(
@@ -163,7 +165,7 @@ impl App {
         let scope = Scope(workspace.id);
         let wrong_number =
             || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
-        let mut clients: Vec<Client> = self.all(scope.clients_by_name()).await?;
+        let mut clients: Vec<Client> = self.records.all(scope.clients_by_name()).await?;
         clients.retain(|client| form.clients.contains(&client.id));
         if clients.len() > MAX_CLIENTS {
             return Err(wrong_number().into());
@@ -197,9 +199,9 @@ impl App {
             spec.suit(client);
             spec
         };
-        Ok(
-            Batch::of(clients.iter().map(spec_of).collect(), || self.new_id())
-                .ok_or_else(wrong_number)?,
-        )
+        Ok(Batch::of(clients.iter().map(spec_of).collect(), || {
+            self.records.new_id()
+        })
+        .ok_or_else(wrong_number)?)
     }
 }

@@ -15,8 +15,8 @@ use crate::{
     App, Error, Result,
     auth::SignedIn,
     jobs::{ClientMove, Job},
-    requests::Viewed,
-    store::{AddressRecord, Change, Scope},
+    requests::{AddressRecord, Viewed},
+    store::{Change, Scope},
 };
 
 /// What a corrected address is for.
@@ -38,6 +38,7 @@ impl App {
         let viewed = request.into();
         let email: Address = email.parse().in_field("email")?;
         let (request, moved) = self
+            .records
             .retrying(|| self.correct_once(who, &viewed, &email, reach))
             .await?;
         self.follow_at_once(who.scope(), moved).await;
@@ -57,11 +58,12 @@ impl App {
         if request.status() == Status::Cancelled {
             return Err(Violation::Cancelled.into());
         }
-        let client: Client = self.fetch(scope.client(request.client)).await?;
+        let client: Client = self.records.fetch(scope.client(request.client)).await?;
         let (old_slot, new_slot, requests) = futures::try_join!(
             self.address(scope, &client.recipient.email),
             self.address(scope, email),
-            self.page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
+            self.records
+                .page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
         )?;
         let mut old_address = old_slot.record();
         let mut new_address = AddressRecord {
@@ -72,7 +74,7 @@ impl App {
 
         // A client with no other request was made by the same mistake, and so moves with it.
         let client_moves = reach == AddressScope::Client || requests.items.len() <= 1;
-        let mut change = self.change();
+        let mut change = self.records.change();
         let new_client = if old_slot.key == new_slot.key {
             client.id
         } else if client_moves {
@@ -88,7 +90,7 @@ impl App {
         };
         change.save_move(scope, (&old_slot, &old_address), (&new_slot, &new_address));
         viewed.decide(&mut request, change.now, |request, now| {
-            request.correct_address(new_client, email.clone(), self.random_number(), now);
+            request.correct_address(new_client, email.clone(), self.records.random_number(), now);
             Ok(())
         })?;
         change.save(scope, who.actor(), Some(&loaded), &mut request);
@@ -108,9 +110,15 @@ impl App {
     }
 
     pub(crate) async fn follow_client(&self, scope: Scope, moved: ClientMove) -> Result<()> {
-        let mut requests = self.stream::<RequestId>(scope.client_requests(moved.from));
+        let mut requests = self
+            .records
+            .stream::<RequestId>(scope.client_requests(moved.from));
         while let Some(id) = requests.try_next().await? {
-            match self.retrying(|| self.follow_once(scope, id, moved)).await {
+            match self
+                .records
+                .retrying(|| self.follow_once(scope, id, moved))
+                .await
+            {
                 // The request or the client has been erased since.
                 Ok(()) | Err(Error::NotFound) => {}
                 Err(error) => return Err(error),
@@ -123,6 +131,7 @@ impl App {
     async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
         let loaded = self.load(scope, id).await?;
         let email = self
+            .records
             .fetch::<Client>(scope.client(moved.to))
             .await?
             .recipient
@@ -140,8 +149,8 @@ impl App {
         if request.client != moved.from || (has_bounced_since && moved.from == moved.to) {
             return Ok(());
         }
-        let mut change = self.change();
-        request.correct_address(moved.to, email, self.random_number(), change.now);
+        let mut change = self.records.change();
+        request.correct_address(moved.to, email, self.records.random_number(), change.now);
         if request != loaded.request {
             change.save_address(scope, &address, &record);
             change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);

@@ -100,11 +100,11 @@ impl App {
                 updates,
             }));
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         let bulk = change.begin_bulk(
             who.scope(),
             who.actor(),
-            self.new_id(),
+            self.records.new_id(),
             &Rows::Clients(rows),
             None,
         );

@@ -20,7 +20,7 @@ impl App {
         into: ClientId,
     ) -> Result<Client> {
         let scope = who.scope();
-        let merging = self.retrying(|| async {
+        let merging = self.records.retrying(|| async {
             let (going, staying) =
                 futures::try_join!(self.client(who, from), self.client(who, into))?;
             if from == into {
@@ -31,8 +31,8 @@ impl App {
                 self.address(scope, &staying.recipient.email)
             )?;
             let erasures = futures::try_join!(
-                self.get::<ErasureProgress>(scope.erasure(from)),
-                self.get::<ErasureProgress>(scope.erasure(into))
+                self.records.get::<ErasureProgress>(scope.erasure(from)),
+                self.records.get::<ErasureProgress>(scope.erasure(into))
             )?;
             if erasures.0.value.is_some() || erasures.1.value.is_some() {
                 return Err(Error::NotFound);
@@ -53,7 +53,7 @@ impl App {
             };
             *staying = merged.clone();
 
-            let mut change = self.change();
+            let mut change = self.records.change();
             change.rely_on(&erasures.0);
             change.rely_on(&erasures.1);
             change.save_move(scope, (&old, &left), (&new, &record));
@@ -82,23 +82,25 @@ impl App {
         if moved.from == moved.to {
             return Ok(());
         }
-        let recurrences: Vec<Recurrence> = self.all(scope.recurrences()).await?;
+        let recurrences: Vec<Recurrence> = self.records.all(scope.recurrences()).await?;
         for listed in recurrences
             .iter()
             .filter(|recurrence| recurrence.clients.contains(&moved.from))
         {
-            self.retrying(|| async {
-                let slot: Slot<Recurrence> = self.get(scope.recurrence(listed.id)).await?;
-                let mut change = self.change();
-                if let Some(mut recurrence) = slot.value.clone()
-                    && recurrence.clients.remove(&moved.from)
-                {
-                    recurrence.clients.insert(moved.to);
-                    change.write(&slot, &recurrence);
-                }
-                change.commit().await
-            })
-            .await?;
+            self.records
+                .retrying(|| async {
+                    let slot: Slot<Recurrence> =
+                        self.records.get(scope.recurrence(listed.id)).await?;
+                    let mut change = self.records.change();
+                    if let Some(mut recurrence) = slot.value.clone()
+                        && recurrence.clients.remove(&moved.from)
+                    {
+                        recurrence.clients.insert(moved.to);
+                        change.write(&slot, &recurrence);
+                    }
+                    change.commit().await
+                })
+                .await?;
         }
         Ok(())
     }

@@ -25,7 +25,8 @@ use crate::{
     audit::Edited,
     auth::{Reader, SignedIn},
     jobs::ClientMove,
-    store::{AddressRecord, Change, Scope, Slot, decode},
+    requests::AddressRecord,
+    store::{Change, Scope, Slot, decode},
 };
 
 const PAGE: usize = 100;
@@ -42,6 +43,7 @@ impl App {
     ) -> Result<Page<Client>> {
         let Some(query) = SearchQuery::parse(search) else {
             return self
+                .records
                 .page(reader.scope().clients_by_name().page(cursor, PAGE)?)
                 .await;
         };
@@ -51,7 +53,7 @@ impl App {
             .page(cursor, PAGE * 5)?;
         let mut found = Vec::new();
         for _ in 0..MAX_SEARCH_BATCHES {
-            let rows = self.items(range.clone()).await?;
+            let rows = self.records.items(range.clone()).await?;
             for row in &rows.items {
                 let client: Client = decode(row)?;
                 if query.lists(
@@ -70,12 +72,13 @@ impl App {
     }
 
     pub async fn count_clients(&self, reader: &Reader, limit: usize) -> Result<Count> {
-        self.count_rows(reader.scope().clients_by_name(), limit)
+        self.records
+            .count_rows(reader.scope().clients_by_name(), limit)
             .await
     }
 
     pub async fn client(&self, reader: &Reader, id: ClientId) -> Result<Client> {
-        self.fetch(reader.scope().client(id)).await
+        self.records.fetch(reader.scope().client(id)).await
     }
 
     /// A client's requests, newest first.
@@ -86,6 +89,7 @@ impl App {
         cursor: Option<&str>,
     ) -> Result<Page<Summary>> {
         let page = self
+            .records
             .page::<RequestId>(reader.scope().client_requests(id).page(cursor, PAGE)?)
             .await?;
         Ok(Page {
@@ -102,7 +106,7 @@ impl App {
     ) -> Result<Vec<Summary>> {
         let rows = try_join_all(
             ids.into_iter()
-                .map(|id| self.get(reader.scope().summary(id))),
+                .map(|id| self.records.get(reader.scope().summary(id))),
         )
         .await?;
         Ok(rows.into_iter().filter_map(|row| row.value).collect())
@@ -117,14 +121,14 @@ impl App {
     /// Adds a client, or updates the one who has that name and address.
     pub async fn add_client(&self, who: &SignedIn, form: &ClientForm) -> Result<Client> {
         let details = form.parse()?;
-        let id = self.retrying(|| async {
+        let id = self.records.retrying(|| async {
             let address = self.address(who.scope(), &details.recipient.email).await?;
             if let Some(known) = address.record().client(&details.recipient)
                 && known.updated(&details) == *known
             {
                 return Ok(known.id);
             }
-            let mut change = self.change();
+            let mut change = self.records.change();
             let id = change.upsert_client(who.scope(), &address, &details);
             change.audit(
                 who.scope(),
@@ -162,7 +166,7 @@ impl App {
             ..form.clone()
         }
         .parse()?;
-        let saving = self.retrying(|| async {
+        let saving = self.records.retrying(|| async {
             let (from, to) = futures::try_join!(
                 self.address(scope, &email),
                 self.address(scope, &recipient.email)
@@ -190,7 +194,7 @@ impl App {
             if from.key != to.key {
                 record.vouch_for()?;
             }
-            let mut change = self.change();
+            let mut change = self.records.change();
             let moved = change.replace_client(
                 scope,
                 who.member().id,

@@ -22,22 +22,23 @@ use crate::{
 impl App {
     pub(crate) async fn drop_if_unused(&self, scope: Scope, id: AttachmentId) -> Result<()> {
         let (workspace, users, templates, stubs, bulks, drafts) = futures::try_join!(
-            self.fetch::<Workspace>(scope.workspace()),
-            self.items(Range {
+            self.records.fetch::<Workspace>(scope.workspace()),
+            self.records.items(Range {
                 limit: 1,
                 ..scope.attachment_uses(id)
             }),
-            self.all::<Template>(scope.templates()),
-            self.all::<Stub>(scope.approvals()),
-            self.all::<Bulk>(scope.bulks()),
-            self.all::<Draft>(scope.drafts()),
+            self.records.all::<Template>(scope.templates()),
+            self.records.all::<Stub>(scope.approvals()),
+            self.records.all::<Bulk>(scope.bulks()),
+            self.records.all::<Draft>(scope.drafts()),
         )?;
         let may_yet_go = stubs
             .iter()
             .filter(|stub| stub.status.is_open() || stub.status == ApprovalStatus::Expired);
-        let proposals =
-            try_join_all(may_yet_go.map(|stub| self.get::<Approval>(scope.approval(stub.id))))
-                .await?;
+        let proposals = try_join_all(
+            may_yet_go.map(|stub| self.records.get::<Approval>(scope.approval(stub.id))),
+        )
+        .await?;
         let is_used = !users.items.is_empty()
             || templates
                 .iter()
@@ -56,7 +57,7 @@ impl App {
             // A row that is still to go may need it, so the job tries again later.
             (false, true) => Err(Error::Conflict),
             (false, false) => {
-                let mut change = self.change();
+                let mut change = self.records.change();
                 change.delete(scope.attachment(id));
                 change.commit().await?;
                 Ok(self.files.erase(&objects::attachment(scope.0, id)).await?)

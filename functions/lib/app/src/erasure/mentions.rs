@@ -74,6 +74,7 @@ impl App {
                 self.forget_in_bulks(scope, erased).await?;
             }
             let page = self
+                .records
                 .items(Range {
                     after: from.after.take(),
                     limit: ROWS_A_TURN,
@@ -132,26 +133,28 @@ impl App {
         erase: impl Fn(&mut Approval),
     ) -> Result<()> {
         let scope = Scope(workspace.id);
-        self.retrying(|| async {
-            let Some((slot, mut approval)) = self.load_approval(scope, id).await.if_found()? else {
-                return Ok(());
-            };
-            let mut change = self.change();
-            erase(&mut approval);
-            change.save_approval(workspace, Actor::System, &slot, &approval);
-            if approval.action.attachments().is_empty() {
-                change.let_go_of(
-                    scope,
-                    slot.found()?
-                        .action
-                        .attachments()
-                        .iter()
-                        .map(|file| file.id),
-                );
-            }
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let Some((slot, mut approval)) = self.load_approval(scope, id).await.if_found()?
+                else {
+                    return Ok(());
+                };
+                let mut change = self.records.change();
+                erase(&mut approval);
+                change.save_approval(workspace, Actor::System, &slot, &approval);
+                if approval.action.attachments().is_empty() {
+                    change.let_go_of(
+                        scope,
+                        slot.found()?
+                            .action
+                            .attachments()
+                            .iter()
+                            .map(|file| file.id),
+                    );
+                }
+                change.commit().await
+            })
+            .await
     }
 
     async fn forget_draft(&self, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
@@ -161,7 +164,7 @@ impl App {
             email,
             name: Some(form.name.clone()),
         });
-        let mut change = self.change();
+        let mut change = self.records.change();
         if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
             change.remove(&slot);
             change.let_go_of(scope, form.attachments.iter().copied());
@@ -171,7 +174,7 @@ impl App {
 
     async fn forget_copies(&self, scope: Scope, erased: &Erased, id: RequestId) -> Result<()> {
         // The head has the Cc and Bcc, so only the few requests that name them are read whole.
-        let head: Slot<Value> = self.get(scope.request(id)).await?;
+        let head: Slot<Value> = self.records.get(scope.request(id)).await?;
         if !head.value.is_some_and(|head| names(erased, &head)) {
             return Ok(());
         }

@@ -40,38 +40,42 @@ impl App {
     pub async fn erase_client(&self, who: &SignedIn, id: ClientId) -> Result<()> {
         self.require_owner(who, "erase a client").await?;
         let scope = who.scope();
-        self.retrying(|| async {
-            let (client, progress) = futures::try_join!(
-                self.get::<Client>(scope.client(id)),
-                self.get::<ErasureProgress>(scope.erasure(id))
-            )?;
-            client.found()?;
-            let mut change = self.change();
-            if progress.value.is_none() {
-                change.rely_on(&client);
-                change.write(&progress, &ErasureProgress::default());
-                change.enqueue(scope, Job::EraseClient { client: id }, change.now);
-                change.audit(
-                    scope,
-                    who.actor(),
-                    None,
-                    vec![Event::ClientErased { client_id: id }],
-                );
-            }
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (client, progress) = futures::try_join!(
+                    self.records.get::<Client>(scope.client(id)),
+                    self.records.get::<ErasureProgress>(scope.erasure(id))
+                )?;
+                client.found()?;
+                let mut change = self.records.change();
+                if progress.value.is_none() {
+                    change.rely_on(&client);
+                    change.write(&progress, &ErasureProgress::default());
+                    change.enqueue(scope, Job::EraseClient { client: id }, change.now);
+                    change.audit(
+                        scope,
+                        who.actor(),
+                        None,
+                        vec![Event::ClientErased { client_id: id }],
+                    );
+                }
+                change.commit().await
+            })
+            .await
     }
 
     /// Says whether there is more to do. The client's record goes last, since it is what leads to the rest.
     pub(crate) async fn continue_erasing(&self, scope: Scope, id: ClientId) -> Result<bool> {
-        let (workspace, client): (Workspace, Slot<Client>) =
-            futures::try_join!(self.fetch(scope.workspace()), self.get(scope.client(id)))?;
+        let (workspace, client): (Workspace, Slot<Client>) = futures::try_join!(
+            self.records.fetch(scope.workspace()),
+            self.records.get(scope.client(id))
+        )?;
         let Some(Client { recipient, .. }) = &client.value else {
             // An earlier attempt may have stopped just short of this.
             return self.destroy_exports(scope).await.map(|()| false);
         };
         let requests = self
+            .records
             .items(scope.client_requests(id).page(None, AT_ONCE)?)
             .await?
             .items;
@@ -92,7 +96,7 @@ impl App {
 
         let (address, members) = futures::try_join!(
             self.address(scope, &recipient.email),
-            self.all::<Member>(scope.members())
+            self.records.all::<Member>(scope.members())
         )?;
         let mut record = address.record();
         record.take(id);
@@ -103,9 +107,14 @@ impl App {
             .collect();
         let is_members_address = members.iter().any(|member| member.email == recipient.email);
         let erased = Erased::new(recipient.clone(), housemates, is_members_address);
-        let progress = self.get(scope.erasure(id)).await?.value.unwrap_or_default();
+        let progress = self
+            .records
+            .get(scope.erasure(id))
+            .await?
+            .value
+            .unwrap_or_default();
         if let Some(progress) = self.forget_mentions(&workspace, &erased, progress).await? {
-            let mut change = self.change();
+            let mut change = self.records.change();
             change.rely_on(&client);
             change.put(scope.erasure(id), &progress);
             return change.commit().await.map(|()| true);
@@ -113,6 +122,7 @@ impl App {
 
         // A request sent meanwhile either shows here, or has rewritten the address and fails this commit.
         if !self
+            .records
             .items(scope.client_requests(id).page(None, 1)?)
             .await?
             .items
@@ -120,7 +130,7 @@ impl App {
         {
             return Ok(true);
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.save_address(scope, &address, &record);
         change.delete(scope.erasure(id));
         change.commit().await?;
@@ -129,8 +139,8 @@ impl App {
 
     pub(crate) async fn destroy(&self, scope: Scope, remains: &Remains) -> Result<()> {
         let (workspace, rows): (Workspace, _) = futures::try_join!(
-            self.fetch(scope.workspace()),
-            self.all_items(scope.all_of(remains.request))
+            self.records.fetch(scope.workspace()),
+            self.records.all_items(scope.all_of(remains.request))
         )?;
         let pointers = rows
             .iter()
@@ -153,13 +163,14 @@ impl App {
     }
 
     async fn begin_erasure(&self, scope: Scope, actor: Actor, id: RequestId) -> Result<()> {
-        self.retrying(|| async {
-            let loaded = self.load(scope, id).await?;
-            let mut change = self.change();
-            change.begin_erasure(scope, actor, &loaded);
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let loaded = self.load(scope, id).await?;
+                let mut change = self.records.change();
+                change.begin_erasure(scope, actor, &loaded);
+                change.commit().await
+            })
+            .await
     }
 
     async fn erase_kept_mail(&self, scope: Scope, request: RequestId) -> Result<()> {
@@ -171,7 +182,7 @@ impl App {
 
     pub(crate) async fn delete_all(&self, rows: &[Item]) -> Result<()> {
         for some in rows.chunks(AT_ONCE) {
-            let mut change = self.change();
+            let mut change = self.records.change();
             some.iter().for_each(|row| change.delete(row.key.clone()));
             change.commit().await?;
         }

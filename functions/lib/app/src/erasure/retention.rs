@@ -59,8 +59,10 @@ impl App {
     /// `Some` from when the period is shortened until it applies.
     pub async fn coming_erasure(&self, who: &SignedIn) -> Result<Option<FirstErasure>> {
         let scope = who.scope();
-        let (workspace, watch): (Workspace, Slot<Watch>) =
-            futures::try_join!(self.fetch(scope.workspace()), self.get(scope.retention()))?;
+        let (workspace, watch): (Workspace, Slot<Watch>) = futures::try_join!(
+            self.records.fetch(scope.workspace()),
+            self.records.get(scope.retention())
+        )?;
         match watch.value {
             Some(Watch { nothing_before, .. }) if self.now() < nothing_before => {
                 self.first_erasure(scope, &workspace.settings, nothing_before)
@@ -72,12 +74,12 @@ impl App {
 
     /// Takes the next step, and gives the time of the one after, unless retention is off.
     pub(crate) async fn apply_retention(&self, scope: Scope) -> Result<Option<Timestamp>> {
-        let workspace: Slot<Workspace> = self.get(scope.workspace()).await?;
+        let workspace: Slot<Workspace> = self.records.get(scope.workspace()).await?;
         let settings = &workspace.found()?.settings;
         let Some(days) = settings.retention_days else {
             return Ok(None);
         };
-        let slot: Slot<Watch> = self.get(scope.retention()).await?;
+        let slot: Slot<Watch> = self.records.get(scope.retention()).await?;
         let watch = slot.value.unwrap_or_default();
         let now = self.now();
         if now < watch.nothing_before {
@@ -104,7 +106,7 @@ impl App {
             }
             _ => (Some(now), now + SECOND_LOOK),
         };
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.write(
             &slot,
             &Watch {
@@ -124,7 +126,7 @@ impl App {
     ) -> Result<()> {
         let scope = Scope(workspace.found()?.id);
         let loaded = self.load(scope, id).await?;
-        let mut change = self.change();
+        let mut change = self.records.change();
         if has_ended(&loaded.request.summary(), cutoff) {
             change.rely_on(workspace);
             change.begin_erasure(scope, Actor::System, &loaded);
@@ -153,7 +155,7 @@ impl App {
 
     fn ended_before(&self, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
         let sent_before = move |category| {
-            self.stream::<Summary>(Range {
+            self.records.stream::<Summary>(Range {
                 last: keys::earliest_id(cutoff.max(Timestamp::UNIX_EPOCH)),
                 direction: Direction::Ascending,
                 ..scope.category(category, Date::MIN)

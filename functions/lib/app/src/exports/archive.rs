@@ -123,7 +123,7 @@ impl App {
             return Ok(());
         }
         // Its removal is planned first, so that no crash leaves a copy of a client's files for good.
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.enqueue(
             scope,
             Job::DropObject { key: key.clone() },
@@ -150,10 +150,11 @@ impl App {
                 ));
             }
             if poll == 0 {
-                self.retrying(|| self.order(scope, key, job.clone()))
+                self.records
+                    .retrying(|| self.order(scope, key, job.clone()))
                     .await?;
             }
-            self.clock.sleep(POLL).await;
+            self.records.clock.sleep(POLL).await;
         }
         Ok(Archive::Building)
     }
@@ -161,9 +162,10 @@ impl App {
     /// Orders one build, however often a waiting caller asks.
     async fn order(&self, scope: Scope, key: &ObjectKey, job: Job) -> Result<()> {
         let order: Slot<bool> = self
+            .records
             .get(scope.build_order(&self.secret.digest(key)))
             .await?;
-        let mut change = self.change();
+        let mut change = self.records.change();
         if order.value.is_none() {
             change.write_until(&order, &true, change.now + job.lease());
             change.enqueue(scope, job, change.now);

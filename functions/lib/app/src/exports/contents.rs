@@ -39,24 +39,24 @@ impl App {
         let app = self.clone();
         let stream = async_stream::try_stream! {
             let mut missing = Vec::new();
-            let workspace: Workspace = app.fetch(scope.workspace()).await?;
+            let workspace: Workspace = app.records.fetch(scope.workspace()).await?;
             yield document("workspace.json", &workspace);
-            yield document("members.json", &app.all::<Member>(scope.members()).await?);
-            yield document("clients.json", &app.all::<Client>(scope.clients_by_name()).await?);
-            yield document("templates.json", &app.all::<Template>(scope.templates()).await?);
-            yield document("drafts.json", &app.all::<Draft>(scope.drafts()).await?);
-            for Attachment { id, name, content } in app.all(scope.attachments()).await? {
+            yield document("members.json", &app.records.all::<Member>(scope.members()).await?);
+            yield document("clients.json", &app.records.all::<Client>(scope.clients_by_name()).await?);
+            yield document("templates.json", &app.records.all::<Template>(scope.templates()).await?);
+            yield document("drafts.json", &app.records.all::<Draft>(scope.drafts()).await?);
+            for Attachment { id, name, content } in app.records.all(scope.attachments()).await? {
                 let path = format!("attachments/{id}.{}", content.media.extension);
                 yield document(&format!("attachments/{id}.json"), &json!({ "name": name, "content": content }));
                 let key = objects::attachment(scope.0, id);
                 match app.in_hand(ZipEntry::Stored { path, key, content, dated: DateTime::default() }).await? {
                     Ok(entry) => yield entry,
-                    Err(file) => if app.exists(scope.attachment(id)).await? {
+                    Err(file) => if app.records.exists(scope.attachment(id)).await? {
                         missing.push(file);
                     }
                 }
             }
-            let mut rows = app.stream::<Summary>(scope.category(Category::All, Date::MIN));
+            let mut rows = app.records.stream::<Summary>(scope.category(Category::All, Date::MIN));
             while let Some(Summary { id, .. }) = rows.try_next().await? {
                 let Some(request) = app.read_request(scope, id).await.if_found()? else { continue };
                 for entry in entries_of(scope, &request)? {
@@ -71,13 +71,13 @@ impl App {
                     }
                 }
             }
-            let mut stubs = app.stream::<Stub>(scope.approvals());
+            let mut stubs = app.records.stream::<Stub>(scope.approvals());
             while let Some(stub) = stubs.try_next().await? {
                 let (_, approval) = app.load_approval(scope, stub.id).await?;
                 yield document(&format!("approvals/{}.json", approval.id), &approval);
             }
             for (shard, range) in scope.audit().enumerate() {
-                let mut pages = app.stream::<Vec<AuditEvent>>(range).chunks(5_000).enumerate();
+                let mut pages = app.records.stream::<Vec<AuditEvent>>(range).chunks(5_000).enumerate();
                 while let Some((page, commits)) = pages.next().await {
                     let events: Vec<_> = commits.into_iter().collect::<Result<Vec<_>>>()?.concat();
                     yield document(&format!("audit/{shard}-{page}.json"), &events);

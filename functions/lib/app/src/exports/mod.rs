@@ -45,14 +45,14 @@ impl App {
             });
         }
         for _ in 0..POLLS {
-            if let Some(key) = self.retrying(|| self.order_or_collect(who)).await? {
+            if let Some(key) = self.records.retrying(|| self.order_or_collect(who)).await? {
                 return Ok(Archive::At(
                     self.files
                         .download_url(&key, None, &serve_as, LINK_LIFE)
                         .await?,
                 ));
             }
-            self.clock.sleep(POLL).await;
+            self.records.clock.sleep(POLL).await;
         }
         Ok(Archive::Building)
     }
@@ -61,36 +61,40 @@ impl App {
         if self.order_for(scope, key).await?.is_some() {
             self.build(scope, key, self.everything(scope)).await?;
         }
-        self.retrying(|| async {
-            // An erasure has called it off, and it may hold what was erased.
-            let Some(order) = self.order_for(scope, key).await? else {
-                return Ok(self.files.erase(key).await?);
-            };
-            let mut change = self.change();
-            let built = ExportOrder {
-                key: key.clone(),
-                is_built: true,
-            };
-            change.write_until(&order, &built, change.now + TO_COLLECT);
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                // An erasure has called it off, and it may hold what was erased.
+                let Some(order) = self.order_for(scope, key).await? else {
+                    return Ok(self.files.erase(key).await?);
+                };
+                let mut change = self.records.change();
+                let built = ExportOrder {
+                    key: key.clone(),
+                    is_built: true,
+                };
+                change.write_until(&order, &built, change.now + TO_COLLECT);
+                change.commit().await
+            })
+            .await
     }
 
     /// For an erasure. Whoever is waiting for one gets a new one.
     pub(crate) async fn destroy_exports(&self, scope: Scope) -> Result<()> {
-        self.delete_all(&self.all_items(scope.export_orders()).await?)
+        self.delete_all(&self.records.all_items(scope.export_orders()).await?)
             .await?;
         Ok(self.files.erase(&objects::exports(scope.0)).await?)
     }
 
     async fn order_or_collect(&self, who: &SignedIn) -> Result<Option<ObjectKey>> {
         let scope = who.scope();
-        let slot: Slot<ExportOrder> = self.get(scope.export_order(who.member().id)).await?;
-        let mut change = self.change();
+        let slot: Slot<ExportOrder> = self
+            .records
+            .get(scope.export_order(who.member().id))
+            .await?;
+        let mut change = self.records.change();
         match &slot.value {
             None => {
-                let key = objects::export(scope.0, self.new_id::<Uuid>());
+                let key = objects::export(scope.0, self.records.new_id::<Uuid>());
                 let order = ExportOrder {
                     key: key.clone(),
                     is_built: false,
@@ -114,7 +118,7 @@ impl App {
     }
 
     async fn order_for(&self, scope: Scope, key: &ObjectKey) -> Result<Option<Slot<ExportOrder>>> {
-        for row in self.all_items(scope.export_orders()).await? {
+        for row in self.records.all_items(scope.export_orders()).await? {
             let slot = Slot::<ExportOrder>::of(&row)?;
             if slot.found()?.key == *key {
                 return Ok(Some(slot));

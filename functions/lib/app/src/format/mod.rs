@@ -20,15 +20,15 @@ pub use crate::store::{FORMAT, admit, keys::kind};
 use crate::{
     approvals::Subscription,
     audit::SealedBlock,
-    auth::{Invitation, Login, Session, Window},
+    auth::{Invitation, Login, Session, Tally, Window},
     bulk::{Bulk, Gathering, Recurrence, Rows},
     erasure::{ErasureProgress, Watch},
     exports::ExportOrder,
     jobs::JobRecord,
     mail::MailPause,
     ports::{Item, PortError},
-    requests::{Draft, Head, Unsent},
-    store::{AddressRecord, Remembered, Tally, decode, encode, keys},
+    requests::{AddressRecord, Draft, Head, Unsent},
+    store::{Remembered, decode, encode, keys},
     usage::Counts,
     webhooks::{Webhook, WebhookDelivery},
 };

@@ -195,12 +195,17 @@ impl Job {
 
 impl Change<'_> {
     pub(crate) fn enqueue(&mut self, scope: Scope, job: Job, due: Timestamp) {
-        self.put_job(self.app.new_id(), scope, job, due);
+        self.put_job(self.records.new_id(), scope, job, due);
     }
 
     /// The same job for the same time is one row, however many commits ask for it.
     pub(crate) fn enqueue_once(&mut self, scope: Scope, job: Job, due: Timestamp) {
-        self.put_job(self.app.derived_id(&(scope.0, &job, due)), scope, job, due);
+        self.put_job(
+            self.records.derived_id(&(scope.0, &job, due)),
+            scope,
+            job,
+            due,
+        );
     }
 
     fn put_job(&mut self, id: JobId, scope: Scope, job: Job, due: Timestamp) {

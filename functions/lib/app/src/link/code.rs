@@ -52,6 +52,7 @@ impl App {
         };
         if passes.iter().any(is_for_this_link)
             || !self
+                .records
                 .fetch::<Workspace>(link.scope.workspace())
                 .await?
                 .settings
@@ -124,7 +125,7 @@ impl App {
     }
 
     pub(crate) fn code_for(&self, request: &Request) -> Option<String> {
-        let number = self.derived_id::<uuid::Uuid>(&(
+        let number = self.records.derived_id::<uuid::Uuid>(&(
             request.id,
             request.link.nonce,
             request.link.code_issued_at(self.now())?,
@@ -138,20 +139,21 @@ impl App {
 
     /// The same guess at the same code counts once, since reloading a page sends it again.
     async fn count_guess(&self, link: &LinkToken, code: &str, guess: &str) -> Result<()> {
-        self.retrying(|| async {
-            let (all, same) = futures::try_join!(
-                self.window(GUESSES, link.name()),
-                self.window(SAME_GUESS, format!("{} {code} {guess}", link.name()))
-            )?;
-            if SAME_GUESS.left_in(&same) == 0 {
-                return Ok(());
-            }
-            let mut change = self.change();
-            change.spend(GUESSES, &all)?;
-            change.spend(SAME_GUESS, &same)?;
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (all, same) = futures::try_join!(
+                    self.window(GUESSES, link.name()),
+                    self.window(SAME_GUESS, format!("{} {code} {guess}", link.name()))
+                )?;
+                if SAME_GUESS.left_in(&same) == 0 {
+                    return Ok(());
+                }
+                let mut change = self.records.change();
+                change.spend(GUESSES, &all)?;
+                change.spend(SAME_GUESS, &same)?;
+                change.commit().await
+            })
+            .await
     }
 }
 

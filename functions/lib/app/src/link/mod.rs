@@ -86,7 +86,8 @@ impl App {
     pub async fn thumbnail_for_client(&self, holder: &LinkHolder, id: FileId) -> Result<String> {
         let (head, file) = futures::try_join!(
             self.head(holder.scope, holder.request),
-            self.fetch::<File>(holder.scope.file(holder.request, id))
+            self.records
+                .fetch::<File>(holder.scope.file(holder.request, id))
         )?;
         head.found()?.request.admit(holder.nonce, self.now())?;
         if !file.has_thumbnail || file.uploader != Uploader::Client {
@@ -210,7 +211,7 @@ impl App {
     }
 
     pub async fn renew_link(&self, holder: &LinkToken) -> Result<()> {
-        let nonce = self.random_number();
+        let nonce = self.records.random_number();
         let renew =
             |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);
         self.edit(holder.scope, holder.request, Actor::Client, renew)
@@ -221,6 +222,7 @@ impl App {
     /// Format 1 kept no mark of an undone verdict on the file, but its timeline has one.
     async fn was_judged_in_format_1(&self, holder: &LinkHolder, id: FileId) -> Result<bool> {
         let file = self
+            .records
             .get::<File>(holder.scope.file(holder.request, id))
             .await?
             .value;
@@ -228,6 +230,7 @@ impl App {
             return Ok(false);
         }
         let events: Vec<AuditEvent> = self
+            .records
             .stream::<Vec<_>>(holder.scope.timeline(holder.request))
             .try_concat()
             .await?;

@@ -31,8 +31,8 @@ impl Worker {
     ) -> Result<()> {
         let app = &self.app;
         let (workspace, member): (Workspace, Member) = futures::try_join!(
-            app.fetch(scope.workspace()),
-            app.fetch(scope.member(member))
+            app.records.fetch(scope.workspace()),
+            app.records.fetch(scope.member(member))
         )?;
         let hours = &workspace.settings.hours;
         let (pending, page) = match notice {
@@ -41,7 +41,7 @@ impl Worker {
                 format!("/approvals/{id}"),
             ),
             Notice::Digest => {
-                let open = app.all::<Stub>(scope.open_approvals()).await?;
+                let open = app.records.all::<Stub>(scope.open_approvals()).await?;
                 let own = open
                     .iter()
                     .filter(|stub| stub.member == member.id)
@@ -69,7 +69,7 @@ impl Worker {
                 .await?
                 .warned;
         }
-        let mut change = app.change();
+        let mut change = app.records.change();
         if needs_another {
             change.plan_digest(&workspace, member.id);
         }
@@ -86,10 +86,10 @@ impl Worker {
     ) -> Result<()> {
         let app = &self.app;
         let key = scope.notice_mark(job);
-        let mut change = app.change();
+        let mut change = app.records.change();
         change.write_until(&Slot::vacant(key.clone()), &true, change.now + MARK_KEPT);
         match change.commit().await {
-            Err(Error::Conflict) if app.get::<bool>(key.clone()).await?.value.is_some() => {
+            Err(Error::Conflict) if app.records.get::<bool>(key.clone()).await?.value.is_some() => {
                 return Ok(());
             }
             marked => marked?,
@@ -108,7 +108,7 @@ impl Worker {
         } else {
             self.post(&mail).await
         };
-        let mut change = app.change();
+        let mut change = app.records.change();
         if matches!(
             delivery,
             Delivery::Paused { .. } | Delivery::Deferred { .. }

@@ -50,7 +50,7 @@ impl MailPause {
 impl App {
     /// The trouble that no mail has got past yet, if there is any.
     pub async fn mail_pause(&self, _: &SignedIn) -> Result<Option<MailPause>> {
-        Ok(self.get(keys::mail_pause()).await?.value)
+        Ok(self.records.get(keys::mail_pause()).await?.value)
     }
 }
 
@@ -59,7 +59,7 @@ impl Worker {
     pub(super) async fn post(&self, mail: &OutgoingMail) -> Delivery {
         let delivery = self.mailer.send(mail).await;
         // Whatever becomes of this, the mail's own result must still be recorded.
-        if let Err(error) = self.app.retrying(|| self.heed(&delivery)).await {
+        if let Err(error) = self.app.records.retrying(|| self.heed(&delivery)).await {
             tracing::warn!(%error, "the mailer's state was not recorded");
         }
         delivery
@@ -70,7 +70,7 @@ impl Worker {
         if self.is_restoring || !job.lane().is_for_mail() {
             return Ok(None);
         }
-        let pause: Option<MailPause> = self.app.get(keys::mail_pause()).await?.value;
+        let pause: Option<MailPause> = self.app.records.get(keys::mail_pause()).await?.value;
         Ok(pause
             .filter(|pause| pause.is_in_force(self.app.now()))
             .map(|pause| pause.until))
@@ -98,7 +98,7 @@ impl Worker {
         } else {
             due
         };
-        let mut change = self.app.change();
+        let mut change = self.app.records.change();
         let waiting = JobRecord {
             due,
             attempts: 0,
@@ -113,8 +113,8 @@ impl Worker {
     pub(crate) async fn resume_mail(&self, scope: Scope) -> Result<Option<Timestamp>> {
         let app = &self.app;
         let (pause, front): (Slot<MailPause>, _) = futures::try_join!(
-            app.get(keys::mail_pause()),
-            app.items(Range {
+            app.records.get(keys::mail_pause()),
+            app.records.items(Range {
                 limit: LET_GO_A_TURN,
                 ..scope.mail_line()
             })
@@ -122,7 +122,7 @@ impl Worker {
         if front.items.is_empty() {
             return Ok(None);
         }
-        let mut change = app.change();
+        let mut change = app.records.change();
         let let_go = match pause.value {
             _ if self.is_restoring => LET_GO_A_TURN,
             Some(pause) if pause.is_in_force(change.now) => {
@@ -143,8 +143,8 @@ impl Worker {
 
     /// For a start, after which the server's address or password may be another.
     pub(crate) async fn forget_pause(&self) -> Result<()> {
-        let slot: Slot<MailPause> = self.app.get(keys::mail_pause()).await?;
-        let mut change = self.app.change();
+        let slot: Slot<MailPause> = self.app.records.get(keys::mail_pause()).await?;
+        let mut change = self.app.records.change();
         if slot.value.is_some() {
             change.remove(&slot);
         }
@@ -152,8 +152,8 @@ impl Worker {
     }
 
     async fn heed(&self, delivery: &Delivery) -> Result<()> {
-        let slot: Slot<MailPause> = self.app.get(keys::mail_pause()).await?;
-        let mut change = self.app.change();
+        let slot: Slot<MailPause> = self.app.records.get(keys::mail_pause()).await?;
+        let mut change = self.app.records.change();
         let now = change.now;
         match (delivery, &slot.value) {
             // This mail set out before the pause began, so its answer is old news.

@@ -72,6 +72,7 @@ impl Worker {
             MailEvent::Rejected { reason } => self.finish(tag, Delivery::Rejected { reason }).await,
             MailEvent::Undeliverable { address, cause } => {
                 self.app
+                    .records
                     .retrying(|| self.suppress(tag, &address, cause))
                     .await
             }
@@ -99,7 +100,7 @@ impl Worker {
             outgoing,
             is_for_client,
             counted_in,
-        }) = self.app.retrying(|| self.begin(tag)).await?
+        }) = self.app.records.retrying(|| self.begin(tag)).await?
         else {
             return Ok(());
         };
@@ -107,6 +108,7 @@ impl Worker {
         let may_have_gone = delivery.may_have_gone();
         if is_for_client && matches!(delivery, Delivery::Bounced { .. }) {
             self.app
+                .records
                 .retrying(|| self.suppress(tag, &outgoing.to.email, Undeliverable::Bounce))
                 .await?;
         } else {
@@ -132,7 +134,7 @@ impl Worker {
         let (address, room, member) = futures::try_join!(
             app.address(scope, to),
             app.room_for_mail(scope, today),
-            app.get::<Member>(scope.member(sender))
+            app.records.get::<Member>(scope.member(sender))
         )?;
         // A bulk send, or a call under way, can make a request after its member's others were handed over.
         if member.value.is_none() {
@@ -148,7 +150,7 @@ impl Worker {
             over_limit_until: room.is_none().then_some(tomorrow),
         };
 
-        let mut change = app.change();
+        let mut change = app.records.change();
         let letter = request.begin_attempt(tag.mail, attempt, change.now)?;
         if let (Some(_), Some(lane)) = (&letter, &room) {
             change.rely_on(&address);
@@ -211,7 +213,7 @@ impl Worker {
         let (loaded, address) =
             futures::try_join!(app.load(scope, tag.request), app.address(scope, email))?;
         let mut request = loaded.request.clone();
-        let mut change = app.change();
+        let mut change = app.records.change();
         // A repeated event must not stop an address that a member has since said works.
         if matches!(request.mail(tag.mail)?.state, MailState::Undeliverable(_)) {
             return Ok(());

@@ -57,8 +57,9 @@ impl App {
 
     /// The requests that need a member only because reminders were stopped or ran out.
     pub async fn stalled_requests(&self, who: &SignedIn) -> Result<Vec<RequestId>> {
-        let rows =
-            self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+        let rows = self
+            .records
+            .stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
         let is_stalled = |row: &Summary| std::future::ready(row.is_stalled());
         rows.try_filter(is_stalled)
             .map_ok(|row| row.id)
@@ -124,24 +125,25 @@ impl App {
     ) -> Result<Request> {
         let scope = who.scope();
         let viewed = id.into();
-        self.retrying(|| async {
-            let (loaded, slot) = futures::try_join!(
-                self.load(scope, viewed.id),
-                self.get::<Member>(scope.member(member))
-            )?;
-            let member = slot.found()?;
-            let mut request = loaded.request.clone();
-            let mut change = self.change();
-            viewed.decide(&mut request, change.now, |request, _| {
-                request.assign(member);
-                Ok(())
-            })?;
-            // Removing them hands over only what they have by then.
-            change.rely_on(&slot);
-            change.save(scope, who.actor(), Some(&loaded), &mut request);
-            change.commit().await.map(|()| request)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (loaded, slot) = futures::try_join!(
+                    self.load(scope, viewed.id),
+                    self.records.get::<Member>(scope.member(member))
+                )?;
+                let member = slot.found()?;
+                let mut request = loaded.request.clone();
+                let mut change = self.records.change();
+                viewed.decide(&mut request, change.now, |request, _| {
+                    request.assign(member);
+                    Ok(())
+                })?;
+                // Removing them hands over only what they have by then.
+                change.rely_on(&slot);
+                change.save(scope, who.actor(), Some(&loaded), &mut request);
+                change.commit().await.map(|()| request)
+            })
+            .await
     }
 
     pub async fn cancel(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
@@ -153,7 +155,7 @@ impl App {
     }
 
     pub async fn replace_link(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
-        let nonce = self.random_number();
+        let nonce = self.records.random_number();
         self.as_member(who, id, |request, now| request.replace_link(nonce, now))
             .await
     }

@@ -44,20 +44,22 @@ impl App {
         form: &RequestForm,
         page: &IdempotencyKey,
     ) -> Result<Draft> {
-        self.retrying(|| async {
-            let once = self
-                .once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT)
-                .await?;
-            match once.created_before() {
-                // The page saw no version of it, and so overwrites none.
-                Some(id) => self.update_draft(who, id, form, Some("")).await,
-                None => {
-                    self.commit_draft(who.scope(), who.actor(), form, &once)
-                        .await
+        self.records
+            .retrying(|| async {
+                let once = self
+                    .records
+                    .once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT)
+                    .await?;
+                match once.created_before() {
+                    // The page saw no version of it, and so overwrites none.
+                    Some(id) => self.update_draft(who, id, form, Some("")).await,
+                    None => {
+                        self.commit_draft(who.scope(), who.actor(), form, &once)
+                            .await
+                    }
                 }
-            }
-        })
-        .await
+            })
+            .await
     }
 
     /// The draft that a page has made, which may since have been sent or discarded.
@@ -67,6 +69,7 @@ impl App {
         page: &IdempotencyKey,
     ) -> Result<Option<RequestId>> {
         Ok(self
+            .records
             .once(who.scope(), who.actor(), page, PAGE_OF_A_DRAFT)
             .await?
             .created_before())
@@ -79,16 +82,20 @@ impl App {
         form: &RequestForm,
         key: &IdempotencyKey,
     ) -> Result<Draft> {
-        self.retrying(|| async {
-            let once = self.once(scope, actor, key, ("draft", form)).await?;
-            if let Some(id) = once.created_before()
-                && let Some(draft) = self.get(scope.draft(id)).await?.value
-            {
-                return Ok(draft);
-            }
-            self.commit_draft(scope, actor, form, &once).await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let once = self
+                    .records
+                    .once(scope, actor, key, ("draft", form))
+                    .await?;
+                if let Some(id) = once.created_before()
+                    && let Some(draft) = self.records.get(scope.draft(id)).await?.value
+                {
+                    return Ok(draft);
+                }
+                self.commit_draft(scope, actor, form, &once).await
+            })
+            .await
     }
 
     async fn commit_draft(
@@ -98,9 +105,9 @@ impl App {
         form: &RequestForm,
         once: &Once,
     ) -> Result<Draft> {
-        let mut change = self.change();
+        let mut change = self.records.change();
         let draft = Draft {
-            id: self.new_id(),
+            id: self.records.new_id(),
             form: form.clone(),
             saved_at: change.now,
             corrects: None,
@@ -118,26 +125,27 @@ impl App {
         form: &RequestForm,
         seen: Option<&str>,
     ) -> Result<Draft> {
-        self.retrying(|| async {
-            let slot: Slot<Draft> = self.get(who.scope().draft(id)).await?;
-            let current = slot.value.as_ref().map(|draft| &draft.form);
-            // The same save, sent twice, overwrites nothing.
-            if current == Some(form) {
-                return slot.found().cloned();
-            }
-            self.ensure_seen(who, Edited::Draft(id), current, seen)
-                .await?;
-            let mut change = self.change();
-            let draft = Draft {
-                form: form.clone(),
-                saved_at: change.now,
-                ..slot.found()?.clone()
-            };
-            change.write(&slot, &draft);
-            change.audit(who.scope(), who.actor(), Some(id), vec![Event::DraftSaved]);
-            change.commit().await.map(|()| draft)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Draft> = self.records.get(who.scope().draft(id)).await?;
+                let current = slot.value.as_ref().map(|draft| &draft.form);
+                // The same save, sent twice, overwrites nothing.
+                if current == Some(form) {
+                    return slot.found().cloned();
+                }
+                self.ensure_seen(who, Edited::Draft(id), current, seen)
+                    .await?;
+                let mut change = self.records.change();
+                let draft = Draft {
+                    form: form.clone(),
+                    saved_at: change.now,
+                    ..slot.found()?.clone()
+                };
+                change.write(&slot, &draft);
+                change.audit(who.scope(), who.actor(), Some(id), vec![Event::DraftSaved]);
+                change.commit().await.map(|()| draft)
+            })
+            .await
     }
 
     pub async fn discard_draft(
@@ -146,33 +154,36 @@ impl App {
         id: RequestId,
         seen: Option<&str>,
     ) -> Result<()> {
-        self.retrying(|| async {
-            let slot: Slot<Draft> = self.get(who.scope().draft(id)).await?;
-            self.ensure_seen(
-                who,
-                Edited::Draft(id),
-                slot.value.as_ref().map(|draft| &draft.form),
-                seen,
-            )
-            .await?;
-            let mut change = self.change();
-            change.remove(&slot);
-            change.audit(
-                who.scope(),
-                who.actor(),
-                Some(id),
-                vec![Event::DraftDiscarded],
-            );
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Draft> = self.records.get(who.scope().draft(id)).await?;
+                self.ensure_seen(
+                    who,
+                    Edited::Draft(id),
+                    slot.value.as_ref().map(|draft| &draft.form),
+                    seen,
+                )
+                .await?;
+                let mut change = self.records.change();
+                change.remove(&slot);
+                change.audit(
+                    who.scope(),
+                    who.actor(),
+                    Some(id),
+                    vec![Event::DraftDiscarded],
+                );
+                change.commit().await
+            })
+            .await
     }
 
     pub async fn draft(&self, who: &SignedIn, id: RequestId) -> Result<Draft> {
-        self.fetch(who.scope().draft(id)).await
+        self.records.fetch(who.scope().draft(id)).await
     }
 
     pub async fn drafts(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Draft>> {
-        self.page(who.scope().drafts().page(cursor, PAGE)?).await
+        self.records
+            .page(who.scope().drafts().page(cursor, PAGE)?)
+            .await
     }
 }

@@ -55,12 +55,13 @@ impl App {
             }
             (None, Some(member)) => self.sift(reader, scope.assigned(member), None, list).await,
             (None, None) => {
-                self.page(
-                    scope
-                        .category(list.category, self.today(reader))
-                        .page(list.cursor, list.limit)?,
-                )
-                .await
+                self.records
+                    .page(
+                        scope
+                            .category(list.category, self.today(reader))
+                            .page(list.cursor, list.limit)?,
+                    )
+                    .await
             }
         }
     }
@@ -71,7 +72,8 @@ impl App {
         category: Category,
         limit: usize,
     ) -> Result<Count> {
-        self.count_rows(reader.scope().category(category, self.today(reader)), limit)
+        self.records
+            .count_rows(reader.scope().category(category, self.today(reader)), limit)
             .await
     }
 
@@ -86,7 +88,7 @@ impl App {
         let mut range = pointers.page(list.cursor, MAX_PAGE)?;
         let mut found = Vec::new();
         for _ in 0..MAX_SEARCH_BATCHES {
-            let batch = self.items(range.clone()).await?;
+            let batch = self.records.items(range.clone()).await?;
             let matches = try_join_all(
                 batch
                     .items
@@ -117,6 +119,7 @@ impl App {
     ) -> Result<Option<Summary>> {
         let word = row.key.sort.split('#').next().unwrap_or_default();
         let summary = self
+            .records
             .get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?))
             .await?
             .value;

@@ -1,5 +1,6 @@
 //! What a firm's people can do.
 
+mod addresses;
 mod chase;
 mod drafts;
 mod jobs;
@@ -17,6 +18,12 @@ mod viewed;
 use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{ids::RequestId, request::Request, violation::Violation};
 
+pub(crate) use self::{
+    addresses::AddressRecord,
+    sending::{Dispatch, Resolved},
+    stored::{Head, Loaded},
+    unsent::Unsent,
+};
 pub use self::{
     drafts::Draft,
     list::ListQuery,
@@ -25,11 +32,6 @@ pub use self::{
     send::Preview,
     undecided::Undecided,
     viewed::Viewed,
-};
-pub(crate) use self::{
-    sending::{Dispatch, Resolved},
-    stored::{Head, Loaded},
-    unsent::Unsent,
 };
 use crate::{
     App, Result,

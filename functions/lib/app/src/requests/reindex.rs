@@ -21,6 +21,7 @@ impl Worker {
     pub async fn upgrade_search(&self) -> Result<()> {
         let app = &self.app;
         if app
+            .records
             .get::<Timestamp>(keys::search_upgrade())
             .await?
             .value
@@ -29,16 +30,17 @@ impl Worker {
             return Ok(());
         }
         for scope in app
+            .records
             .all::<WorkspaceId>(keys::directory())
             .await?
             .into_iter()
             .map(Scope)
         {
-            let mut change = app.change();
+            let mut change = app.records.change();
             change.enqueue(scope, Job::Reindex(Reindex::Clients(None)), change.now);
             change.commit().await?;
         }
-        let mut change = app.change();
+        let mut change = app.records.change();
         change.put(keys::search_upgrade(), &app.now());
         change.commit().await
     }
@@ -48,6 +50,7 @@ impl Worker {
         let next = match from {
             Reindex::Clients(cursor) => {
                 let page = app
+                    .records
                     .page::<Client>(scope.clients_by_name().page(cursor.as_deref(), A_TURN)?)
                     .await?;
                 for client in page
@@ -55,7 +58,8 @@ impl Worker {
                     .iter()
                     .filter(|client| client.terms().has_parts())
                 {
-                    app.retrying(|| index_client(app, scope, client))
+                    app.records
+                        .retrying(|| index_client(app, scope, client))
                         .await
                         .if_found()?;
                 }
@@ -66,6 +70,7 @@ impl Worker {
             Reindex::Requests(cursor) => {
                 let all = scope.category(Category::All, jiff::civil::Date::MIN);
                 let page = app
+                    .records
                     .page::<Summary>(all.page(cursor.as_deref(), A_TURN)?)
                     .await?;
                 for request in page
@@ -73,7 +78,8 @@ impl Worker {
                     .iter()
                     .filter(|request| request.terms().has_parts())
                 {
-                    app.retrying(|| index_request(app, scope, request))
+                    app.records
+                        .retrying(|| index_request(app, scope, request))
                         .await
                         .if_found()?;
                 }
@@ -81,7 +87,7 @@ impl Worker {
                     .map(|cursor| Reindex::Requests(Some(cursor)))
             }
         };
-        let mut change = app.change();
+        let mut change = app.records.change();
         if let Some(next) = next {
             change.enqueue(scope, Job::Reindex(next), change.now);
         }
@@ -92,9 +98,9 @@ impl Worker {
 // Each commit depends on the row that it copies, so that none puts back the words of someone just erased.
 
 async fn index_client(app: &App, scope: Scope, listed: &Client) -> Result<()> {
-    let slot: Slot<Client> = app.get(scope.client(listed.id)).await?;
+    let slot: Slot<Client> = app.records.get(scope.client(listed.id)).await?;
     let client = slot.found()?;
-    let mut change = app.change();
+    let mut change = app.records.change();
     change.rely_on(&slot);
     for word in client.terms().indexed() {
         change.put(scope.client_search_entry(word, client.id), client);
@@ -103,8 +109,8 @@ async fn index_client(app: &App, scope: Scope, listed: &Client) -> Result<()> {
 }
 
 async fn index_request(app: &App, scope: Scope, listed: &Summary) -> Result<()> {
-    let slot: Slot<Summary> = app.get(scope.summary(listed.id)).await?;
-    let mut change = app.change();
+    let slot: Slot<Summary> = app.records.get(scope.summary(listed.id)).await?;
+    let mut change = app.records.change();
     change.rely_on(&slot);
     for word in slot.found()?.terms().indexed() {
         change.put(scope.search_entry(word, listed.id), &listed.id);

@@ -137,7 +137,7 @@ impl App {
         form: &DocumentForm,
     ) -> Result<Request> {
         let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
-        let document = self.new_id();
+        let document = self.records.new_id();
         self.as_member(who, id, |request, now| {
             request.add_document(document, wanted.clone(), now)
         })

@@ -38,7 +38,7 @@ impl App {
             || category.first.clone(),
             |(request, _)| request.to_string(),
         );
-        let mut rows = self.stream::<Summary>(Range {
+        let mut rows = self.records.stream::<Summary>(Range {
             first,
             ..category.clone()
         });
@@ -59,7 +59,7 @@ impl App {
             }
         }
         Ok(match past {
-            _ if self.items(category).await?.items.is_empty() => NextFile::None,
+            _ if self.records.items(category).await?.items.is_empty() => NextFile::None,
             Some(_) => NextFile::PassedOver,
             None => NextFile::WithColleagues,
         })
@@ -67,23 +67,23 @@ impl App {
 
     /// It only spares double work. What keeps a verdict right is the version that it names.
     async fn take_file(&self, who: &SignedIn, file: FileId) -> Result<bool> {
-        let reviewer: Slot<MemberId> = self.get(who.scope().reviewer(file)).await?;
+        let reviewer: Slot<MemberId> = self.records.get(who.scope().reviewer(file)).await?;
         if reviewer
             .value
             .is_some_and(|member| member != who.member().id)
         {
             return Ok(false);
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.write_until(&reviewer, &who.member().id, change.now + TURN);
         // Any other failure, such as a full disk, must not hide the file.
         Ok(!matches!(change.commit().await, Err(Error::Conflict)))
     }
 
     async fn end_turn(&self, who: &SignedIn, file: FileId) -> Result<()> {
-        let reviewer: Slot<MemberId> = self.get(who.scope().reviewer(file)).await?;
+        let reviewer: Slot<MemberId> = self.records.get(who.scope().reviewer(file)).await?;
         if reviewer.value == Some(who.member().id) {
-            let mut change = self.change();
+            let mut change = self.records.change();
             change.remove(&reviewer);
             change.commit_if_possible().await;
         }

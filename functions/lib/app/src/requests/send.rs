@@ -36,32 +36,34 @@ impl App {
     ) -> Result<Request> {
         let scope = who.scope();
         let actor = who.actor();
-        self.retrying(|| async {
-            let (once, resolved) = futures::join!(
-                self.once(scope, actor, key, form),
-                self.resolve(who.workspace(), who.member(), form)
-            );
-            let once = once?;
-            // Before the form's faults: a repeat made after the deadline has passed is still a repeat.
-            if let Some(id) = once.created_before() {
-                return self.read_request(scope, id).await;
-            }
-            let Resolved { spec, address, .. } = resolved?;
-            let (id, mut change): (RequestId, _) = (self.new_id(), self.change());
-            change.remember(&once, id.0);
-            let request = change.send(
-                scope,
-                Dispatch {
-                    id,
-                    spec,
-                    address: &address,
-                    actor,
-                    approval: None,
-                },
-            );
-            change.commit().await.map(|()| request)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let (once, resolved) = futures::join!(
+                    self.records.once(scope, actor, key, form),
+                    self.resolve(who.workspace(), who.member(), form)
+                );
+                let once = once?;
+                // Before the form's faults: a repeat made after the deadline has passed is still a repeat.
+                if let Some(id) = once.created_before() {
+                    return self.read_request(scope, id).await;
+                }
+                let Resolved { spec, address, .. } = resolved?;
+                let (id, mut change): (RequestId, _) =
+                    (self.records.new_id(), self.records.change());
+                change.remember(&once, id.0);
+                let request = change.send(
+                    scope,
+                    Dispatch {
+                        id,
+                        spec,
+                        address: &address,
+                        actor,
+                        approval: None,
+                    },
+                );
+                change.commit().await.map(|()| request)
+            })
+            .await
     }
 
     pub async fn preview_draft(&self, who: &SignedIn, id: RequestId) -> Result<Preview> {
@@ -96,47 +98,51 @@ impl App {
     ) -> Result<Request> {
         let scope = who.scope();
         let actor = who.actor();
-        self.retrying(|| async {
-            let slot: Slot<Draft> = self.get(scope.draft(id)).await?;
-            let Some(draft) = &slot.value else {
-                return self.already_sent(who, id).await;
-            };
-            let Resolved { spec, address, .. } = self
-                .resolve(who.workspace(), who.member(), &draft.form)
-                .await?;
-            if self.secret.digest(&spec) != previewed {
-                return Err(self
-                    .overtaken(who, Edited::Draft(id))
-                    .await?
-                    .unwrap_or(Error::Stale));
-            }
-            // The agent may have revised it since, and then it is the latest that this takes the place of.
-            let corrected = match draft.corrects {
-                Some(_) => Some(
-                    self.load_approval(scope, self.fetch(scope.proposed_request(id)).await?)
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Draft> = self.records.get(scope.draft(id)).await?;
+                let Some(draft) = &slot.value else {
+                    return self.already_sent(who, id).await;
+                };
+                let Resolved { spec, address, .. } = self
+                    .resolve(who.workspace(), who.member(), &draft.form)
+                    .await?;
+                if self.secret.digest(&spec) != previewed {
+                    return Err(self
+                        .overtaken(who, Edited::Draft(id))
+                        .await?
+                        .unwrap_or(Error::Stale));
+                }
+                // The agent may have revised it since, and then it is the latest that this takes the place of.
+                let corrected = match draft.corrects {
+                    Some(_) => Some(
+                        self.load_approval(
+                            scope,
+                            self.records.fetch(scope.proposed_request(id)).await?,
+                        )
                         .await?,
-                ),
-                None => None,
-            };
-            let mut change = self.change();
-            if let Some((stored, mut proposal)) = corrected {
-                proposal.give_way_to(id)?;
-                change.save_approval(who.workspace(), actor, &stored, &proposal);
-            }
-            change.remove(&slot);
-            let request = change.send(
-                scope,
-                Dispatch {
-                    id,
-                    spec,
-                    address: &address,
-                    actor,
-                    approval: None,
-                },
-            );
-            change.commit().await.map(|()| request)
-        })
-        .await
+                    ),
+                    None => None,
+                };
+                let mut change = self.records.change();
+                if let Some((stored, mut proposal)) = corrected {
+                    proposal.give_way_to(id)?;
+                    change.save_approval(who.workspace(), actor, &stored, &proposal);
+                }
+                change.remove(&slot);
+                let request = change.send(
+                    scope,
+                    Dispatch {
+                        id,
+                        spec,
+                        address: &address,
+                        actor,
+                        approval: None,
+                    },
+                );
+                change.commit().await.map(|()| request)
+            })
+            .await
     }
 
     /// What a colleague has sent is not what this member previewed.

@@ -13,9 +13,10 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
+use super::AddressRecord;
 use crate::{
     App, Error, Result,
-    store::{AddressRecord, Change, Scope, Slot},
+    store::{Change, Scope, Slot},
 };
 
 pub struct Resolved {
@@ -79,7 +80,11 @@ impl App {
             )
             .into());
         }
-        let found = try_join_all(ids.into_iter().map(|&id| self.fetch(scope.attachment(id)))).await;
+        let found = try_join_all(
+            ids.into_iter()
+                .map(|&id| self.records.fetch(scope.attachment(id))),
+        )
+        .await;
         named(
             found,
             "attachment_ids",
@@ -133,14 +138,14 @@ impl Change<'_> {
         self.save_address(scope, address, &record);
         let approval_ref = approval.map(|approval| ApprovalRef {
             approval,
-            spec_digest: Some(self.app.secret.digest(&spec)),
+            spec_digest: Some(self.records.secret.digest(&spec)),
         });
         let mut request = Request::send(
             id,
             client,
             spec,
-            self.app.random_number(),
-            || self.app.new_id(),
+            self.records.random_number(),
+            || self.records.new_id(),
             self.now,
         );
         request.approval_ref = approval_ref;

@@ -38,14 +38,14 @@ pub struct Loaded {
 impl App {
     /// For a commit that holds only while the request is there.
     pub(crate) async fn head(&self, scope: Scope, id: RequestId) -> Result<Slot<Head>> {
-        let head: Slot<Head> = self.get(scope.request(id)).await?;
+        let head: Slot<Head> = self.records.get(scope.request(id)).await?;
         head.found()?;
         Ok(head)
     }
 
     /// One attempt, for use within [`App::retrying`].
     pub(crate) async fn load(&self, scope: Scope, id: RequestId) -> Result<Loaded> {
-        let items = self.all_items(scope.request_parts(id)).await?;
+        let items = self.records.all_items(scope.request_parts(id)).await?;
         let (head, parts) = items
             .split_first()
             .filter(|(head, _)| head.key.sort == keys::HEAD)
@@ -77,7 +77,11 @@ impl App {
     }
 
     pub(crate) async fn read_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
-        Ok(self.retrying(|| self.load(scope, id)).await?.request)
+        Ok(self
+            .records
+            .retrying(|| self.load(scope, id))
+            .await?
+            .request)
     }
 
     /// Load, decide, commit: the whole of most use cases. Answers with the request as saved.
@@ -88,15 +92,16 @@ impl App {
         actor: Actor,
         decide: impl Fn(&mut Request, Timestamp) -> Result<()>,
     ) -> Result<Request> {
-        self.retrying_in_turn(id, || async {
-            let loaded = self.load(scope, id).await?;
-            let mut request = loaded.request.clone();
-            let mut change = self.change();
-            decide(&mut request, change.now)?;
-            change.save(scope, actor, Some(&loaded), &mut request);
-            change.commit().await.map(|()| request)
-        })
-        .await
+        self.records
+            .retrying_in_turn(id, || async {
+                let loaded = self.load(scope, id).await?;
+                let mut request = loaded.request.clone();
+                let mut change = self.records.change();
+                decide(&mut request, change.now)?;
+                change.save(scope, actor, Some(&loaded), &mut request);
+                change.commit().await.map(|()| request)
+            })
+            .await
     }
 }
 

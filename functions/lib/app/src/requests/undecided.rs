@@ -19,8 +19,9 @@ pub struct Undecided {
 
 impl App {
     pub async fn undecided_mail(&self, who: &SignedIn) -> Result<Undecided> {
-        let category =
-            self.stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+        let category = self
+            .records
+            .stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
         let in_doubt =
             category.try_filter(|row| ready(row.attention == Some(Attention::MailInDoubt)));
         let mut ids: Vec<_> = in_doubt

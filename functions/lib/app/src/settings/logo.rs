@@ -54,7 +54,7 @@ impl App {
             .secret
             .open_value("logo", token)
             .ok_or(Error::NotFound)?;
-        let picture: Attachment = self.fetch(Scope(workspace).attachment(id)).await?;
+        let picture: Attachment = self.records.fetch(Scope(workspace).attachment(id)).await?;
         let serve_as = ServeAs::picture(&picture.content.media.media_type);
         Ok(self
             .files

@@ -38,51 +38,56 @@ impl App {
         who: &SignedIn,
         edit: impl Fn(Settings) -> Result<Settings>,
     ) -> Result<Settings> {
-        self.retrying(|| async {
-            let slot: Slot<Workspace> = self.get(who.scope().workspace()).await?;
-            let old = &slot.found()?.settings;
-            let settings = edit(old.clone())?;
-            if settings == *old {
-                return Ok(settings);
-            }
-            let mut change = self.change();
-            change.plan_retention(who.scope(), old, &settings);
-            change.write(
-                &slot,
-                &Workspace {
-                    settings: settings.clone(),
-                    ..slot.found()?.clone()
-                },
-            );
-            change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
-            change.commit().await.map(|()| settings)
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Workspace> = self.records.get(who.scope().workspace()).await?;
+                let old = &slot.found()?.settings;
+                let settings = edit(old.clone())?;
+                if settings == *old {
+                    return Ok(settings);
+                }
+                let mut change = self.records.change();
+                change.plan_retention(who.scope(), old, &settings);
+                change.write(
+                    &slot,
+                    &Workspace {
+                        settings: settings.clone(),
+                        ..slot.found()?.clone()
+                    },
+                );
+                change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
+                change.commit().await.map(|()| settings)
+            })
+            .await
     }
 
     /// Sets the name that signs the member's mail.
     pub async fn rename_self(&self, who: &SignedIn, name: &str) -> Result<()> {
         let name = text::line(name, text::MAX_NAME).in_field("member_name")?;
-        self.retrying(|| async {
-            let slot: Slot<Member> = self.get(who.scope().member(who.member().id)).await?;
-            if slot.found()?.name == name {
-                return Ok(());
-            }
-            let mut change = self.change();
-            change.write(
-                &slot,
-                &Member {
-                    name: name.clone(),
-                    ..slot.found()?.clone()
-                },
-            );
-            change.audit(who.scope(), who.actor(), None, vec![Event::MemberRenamed]);
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Member> = self
+                    .records
+                    .get(who.scope().member(who.member().id))
+                    .await?;
+                if slot.found()?.name == name {
+                    return Ok(());
+                }
+                let mut change = self.records.change();
+                change.write(
+                    &slot,
+                    &Member {
+                        name: name.clone(),
+                        ..slot.found()?.clone()
+                    },
+                );
+                change.audit(who.scope(), who.actor(), None, vec![Event::MemberRenamed]);
+                change.commit().await
+            })
+            .await
     }
 
     pub async fn members(&self, reader: &Reader) -> Result<Vec<Member>> {
-        self.all(reader.scope().members()).await
+        self.records.all(reader.scope().members()).await
     }
 }

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{read::Slot, record::encode};
+use super::{Records, read::Slot, record::encode};
 use crate::{
-    App, Error, Result,
+    Error, Result,
     ports::{CommitError, Expect, Item, ItemKey, PortError, Revision, Transaction, Write},
 };
 
 const COMMIT_ATTEMPTS: u32 = 6;
 
 pub struct Change<'a> {
-    pub(crate) app: &'a App,
+    pub(crate) records: &'a Records,
     pub now: Timestamp,
     pub(crate) revision: Revision,
     writes: Vec<Write>,
@@ -22,12 +22,12 @@ pub struct Change<'a> {
     pub(crate) witness: Option<ItemKey>,
 }
 
-impl App {
+impl Records {
     /// Begin it after reading, so that its time is later than that of all it has seen.
     pub(crate) fn change(&self) -> Change<'_> {
         let revision = (self.random_number() >> 1).max(1).cast_signed();
         Change {
-            app: self,
+            records: self,
             now: self.now(),
             revision,
             writes: Vec::new(),
@@ -118,11 +118,11 @@ impl Change<'_> {
         let witness = self
             .witness
             .or_else(|| first_put.map(|write| write.key().clone()));
-        let app = self.app;
+        let records = self.records;
         let transaction = Transaction::new(self.writes)?;
         let mut doubt = None;
         for round in 1..=COMMIT_ATTEMPTS {
-            let error = match app.store.commit(&transaction).await {
+            let error = match records.store.commit(&transaction).await {
                 Ok(()) => return Ok(()),
                 Err(error) => error,
             };
@@ -130,7 +130,7 @@ impl Change<'_> {
             let may_have_applied = doubt.is_some() || matches!(error, CommitError::Unknown(_));
             if may_have_applied
                 && let Some(key) = &witness
-                && app
+                && records
                     .store
                     .get(key)
                     .await?
@@ -144,7 +144,7 @@ impl Change<'_> {
                 CommitError::Unknown(fault) => doubt = Some(fault),
                 CommitError::Contended => {}
             }
-            app.back_off(round).await;
+            records.back_off(round).await;
         }
         // Deciding afresh is safe only when this attempt is known not to have been applied.
         Err(doubt.map_or(Error::Conflict, PortError::into))

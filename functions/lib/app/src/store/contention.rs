@@ -4,7 +4,8 @@ use futures::lock::Mutex;
 use jiff::SignedDuration;
 use sheaf_domain::ids::RequestId;
 
-use crate::{App, Error, Result};
+use super::Records;
+use crate::{Error, Result};
 
 const DECISION_ATTEMPTS: u32 = 30;
 const BEFORE_TAKING_TURNS: u32 = 3;
@@ -19,7 +20,7 @@ impl Default for Turns {
     }
 }
 
-impl App {
+impl Records {
     /// Loads, decides and commits again for as long as someone else writes first, within bounds.
     pub(crate) async fn retrying<T, F>(&self, attempt: impl FnMut() -> F) -> Result<T>
     where

@@ -4,8 +4,8 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{change::Change, keys::Scope, read::Slot};
-use crate::{App, Error, Result};
+use super::{Records, change::Change, keys::Scope, read::Slot};
+use crate::{Error, Result};
 
 const REMEMBERED: SignedDuration = SignedDuration::from_hours(24);
 
@@ -32,7 +32,7 @@ impl Once {
     }
 }
 
-impl App {
+impl Records {
     /// Looks up a key among those that `caller` has used, and refuses it if it was for a different `call`.
     pub(crate) async fn once(
         &self,

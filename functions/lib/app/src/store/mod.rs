@@ -1,6 +1,5 @@
 //! Typed records on top of the store port.
 
-mod addresses;
 mod calendar;
 mod change;
 mod contention;
@@ -8,19 +7,17 @@ mod idempotency;
 pub(crate) mod keys;
 mod read;
 mod record;
-mod tally;
+mod records;
 
 pub use self::record::{FORMAT, admit};
 pub(crate) use self::{
-    addresses::AddressRecord,
     calendar::utc_date,
     change::Change,
-    contention::Turns,
     idempotency::{Once, Remembered},
-    keys::Scope,
+    keys::{Counted, Scope},
     read::Slot,
     record::{decode, encode},
-    tally::{Counted, Tally},
+    records::Records,
 };
 pub use self::{
     idempotency::IdempotencyKey,

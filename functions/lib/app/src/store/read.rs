@@ -5,9 +5,9 @@ use futures::{StreamExt, stream::BoxStream};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use sheaf_domain::invalid::Invalid;
 
-use super::record::decode;
+use super::{Records, record::decode};
 use crate::{
-    App, Error, Result,
+    Error, Result,
     ports::{Expect, Item, ItemKey, Range, RangePage},
 };
 
@@ -87,7 +87,7 @@ impl Range {
     }
 }
 
-impl App {
+impl Records {
     /// An expired record reads as absent, since stores delete them late.
     pub(crate) async fn get<T: DeserializeOwned>(&self, key: ItemKey) -> Result<Slot<T>> {
         let Some(item) = self.store.get(&key).await? else {

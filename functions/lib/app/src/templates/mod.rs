@@ -28,7 +28,7 @@ pub fn is_starter(id: TemplateId) -> bool {
 impl App {
     /// The firm's own by name, and then the starters.
     pub async fn templates(&self, reader: &Reader) -> Result<Vec<Template>> {
-        let mut own: Vec<Template> = self.all(reader.scope().templates()).await?;
+        let mut own: Vec<Template> = self.records.all(reader.scope().templates()).await?;
         own.sort_by_key(|template| template.name.to_lowercase());
         Ok(own.into_iter().chain(STARTERS.iter().cloned()).collect())
     }
@@ -44,7 +44,7 @@ impl App {
         form: &RequestForm,
         key: &IdempotencyKey,
     ) -> Result<Template> {
-        let template = Template::parse(self.new_id(), name, form)?;
+        let template = Template::parse(self.records.new_id(), name, form)?;
         let (_, existing) = futures::try_join!(
             self.attachments(who.scope(), &form.attachments),
             self.templates(who)
@@ -52,27 +52,29 @@ impl App {
         if existing.len() >= MAX_TEMPLATES {
             return Err(Violation::TooManyTemplates.into());
         }
-        self.retrying(|| async {
-            let once = self
-                .once(who.scope(), who.actor(), key, (name, form))
-                .await?;
-            if let Some(id) = once.created_before() {
-                return self.template(who, id).await;
-            }
-            let mut change = self.change();
-            change.remember(&once, template.id.0);
-            change.put(who.scope().template(template.id), &template);
-            change.audit(
-                who.scope(),
-                who.actor(),
-                None,
-                vec![Event::TemplateSaved {
-                    template_id: template.id,
-                }],
-            );
-            change.commit().await.map(|()| template.clone())
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let once = self
+                    .records
+                    .once(who.scope(), who.actor(), key, (name, form))
+                    .await?;
+                if let Some(id) = once.created_before() {
+                    return self.template(who, id).await;
+                }
+                let mut change = self.records.change();
+                change.remember(&once, template.id.0);
+                change.put(who.scope().template(template.id), &template);
+                change.audit(
+                    who.scope(),
+                    who.actor(),
+                    None,
+                    vec![Event::TemplateSaved {
+                        template_id: template.id,
+                    }],
+                );
+                change.commit().await.map(|()| template.clone())
+            })
+            .await
     }
 
     pub async fn update_template(
@@ -96,7 +98,7 @@ impl App {
         id: TemplateId,
         seen: Option<&str>,
     ) -> Result<()> {
-        let recurrences: Vec<Recurrence> = self.all(who.scope().recurrences()).await?;
+        let recurrences: Vec<Recurrence> = self.records.all(who.scope().recurrences()).await?;
         if recurrences
             .iter()
             .any(|recurrence| recurrence.template == id)
@@ -109,7 +111,7 @@ impl App {
     pub(crate) async fn find_template(&self, scope: Scope, id: TemplateId) -> Result<Template> {
         match STARTERS.iter().find(|starter| starter.id == id) {
             Some(starter) => Ok(starter.clone()),
-            None => self.fetch(scope.template(id)).await,
+            None => self.records.fetch(scope.template(id)).await,
         }
     }
 
@@ -120,32 +122,34 @@ impl App {
         new: Option<&Template>,
         seen: Option<&str>,
     ) -> Result<()> {
-        self.retrying(|| async {
-            let slot: Slot<Template> = self.get(who.scope().template(template_id)).await?;
-            // The same save, sent twice, overwrites nothing.
-            if new.is_some() && new == slot.value.as_ref() {
-                return Ok(());
-            }
-            self.ensure_seen(
-                who,
-                Edited::Template(template_id),
-                slot.value.as_ref(),
-                seen,
-            )
-            .await?;
-            let mut change = self.change();
-            match new {
-                Some(template) => change.write(&slot, template),
-                None => change.remove(&slot),
-            }
-            let event = if new.is_some() {
-                Event::TemplateSaved { template_id }
-            } else {
-                Event::TemplateDeleted { template_id }
-            };
-            change.audit(who.scope(), who.actor(), None, vec![event]);
-            change.commit().await
-        })
-        .await
+        self.records
+            .retrying(|| async {
+                let slot: Slot<Template> =
+                    self.records.get(who.scope().template(template_id)).await?;
+                // The same save, sent twice, overwrites nothing.
+                if new.is_some() && new == slot.value.as_ref() {
+                    return Ok(());
+                }
+                self.ensure_seen(
+                    who,
+                    Edited::Template(template_id),
+                    slot.value.as_ref(),
+                    seen,
+                )
+                .await?;
+                let mut change = self.records.change();
+                match new {
+                    Some(template) => change.write(&slot, template),
+                    None => change.remove(&slot),
+                }
+                let event = if new.is_some() {
+                    Event::TemplateSaved { template_id }
+                } else {
+                    Event::TemplateDeleted { template_id }
+                };
+                change.audit(who.scope(), who.actor(), None, vec![event]);
+                change.commit().await
+            })
+            .await
     }
 }

@@ -35,7 +35,7 @@ impl App {
         who: &SignedIn,
         ids: &[AttachmentId],
     ) -> Result<Vec<Attachment>> {
-        let look_up = |&id| self.get(who.scope().attachment(id));
+        let look_up = |&id| self.records.get(who.scope().attachment(id));
         let slots =
             futures::future::try_join_all(ids.iter().take(MAX_ATTACHMENTS * 2).map(look_up))
                 .await?;
@@ -43,8 +43,11 @@ impl App {
     }
 
     pub async fn download_attachment(&self, who: &SignedIn, id: AttachmentId) -> Result<String> {
-        self.attachment_url(who.scope(), &self.fetch(who.scope().attachment(id)).await?)
-            .await
+        self.attachment_url(
+            who.scope(),
+            &self.records.fetch(who.scope().attachment(id)).await?,
+        )
+        .await
     }
 
     /// The same bytes under the same name are the same attachment, so a retried call changes no proposal.
@@ -56,7 +59,12 @@ impl App {
         bytes: Vec<u8>,
     ) -> Result<Attachment> {
         let attachment = self.describe_attachment(scope, name, &bytes)?;
-        if let Some(stored) = self.get(scope.attachment(attachment.id)).await?.value {
+        if let Some(stored) = self
+            .records
+            .get(scope.attachment(attachment.id))
+            .await?
+            .value
+        {
             return Ok(stored);
         }
         self.files
@@ -66,7 +74,7 @@ impl App {
             attachment_id: attachment.id,
             sha256: attachment.content.sha256.clone(),
         };
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.put(scope.attachment(attachment.id), &attachment);
         change.audit(scope, actor, None, vec![added]);
         change.commit().await.map(|()| attachment)
@@ -92,7 +100,7 @@ impl App {
         }
         let sha256 = hex::encode(Sha256::digest(bytes));
         let name = format!("{}.{}", media::split_extension(&name).0, media.extension);
-        let id = self.derived_id(&(scope.0, &name, &sha256));
+        let id = self.records.derived_id(&(scope.0, &name, &sha256));
         Ok(Attachment {
             id,
             name,

@@ -146,7 +146,9 @@ impl App {
         };
         Ok((
             address,
-            self.fetch(reader.scope().file(request, file)).await?,
+            self.records
+                .fetch(reader.scope().file(request, file))
+                .await?,
         ))
     }
 }

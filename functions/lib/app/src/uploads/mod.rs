@@ -56,15 +56,16 @@ impl App {
         key: &IdempotencyKey,
     ) -> Result<Announced> {
         let (request, file) = self
+            .records
             .retrying_in_turn(id, || async {
                 let (loaded, workspace, once, ()) = futures::try_join!(
                     self.load(scope, id),
-                    self.fetch::<Workspace>(scope.workspace()),
-                    self.once(scope, (id, uploader), key, new),
+                    self.records.fetch::<Workspace>(scope.workspace()),
+                    self.records.once(scope, (id, uploader), key, new),
                     self.ensure_room_for_bytes(scope, new.size.min(media::MAX_FILE_BYTES)),
                 )?;
                 let mut request = loaded.request.clone();
-                let mut change = self.change();
+                let mut change = self.records.change();
                 admit(&request, change.now)?;
                 let is_known = |&file: &FileId| {
                     request.upload(file).is_some() || request.held_file(file).is_ok()
@@ -72,7 +73,7 @@ impl App {
                 if let Some(file) = once.created_before().filter(is_known) {
                     return Ok((request, file));
                 }
-                let file: FileId = self.new_id();
+                let file: FileId = self.records.new_id();
                 let replaced = new.replaces.and_then(|old| request.file(old).ok());
                 let replaced_at = replaced
                     .filter(|old| old.refusal_reason().is_some())

@@ -77,10 +77,10 @@ impl Change<'_> {
             .into_iter()
             .collect();
         self.put(
-            scope.usage_entry(self.app.new_id()),
+            scope.usage_entry(self.records.new_id()),
             &Counts { requests, bytes },
         );
-        if self.app.random_number().is_multiple_of(FOLD_ONE_IN) {
+        if self.records.random_number().is_multiple_of(FOLD_ONE_IN) {
             self.enqueue(scope, Job::FoldUsage {}, self.now);
         }
     }
@@ -92,8 +92,9 @@ impl App {
         let today = utc_date(self.now());
         let ((requests_this_month, storage_bytes), today, days) = futures::try_join!(
             self.counted(scope),
-            self.all::<u32>(scope.mail_counts_on(today)),
-            self.all::<u32>(scope.mail_counts_from(today.first_of_month())),
+            self.records.all::<u32>(scope.mail_counts_on(today)),
+            self.records
+                .all::<u32>(scope.mail_counts_from(today.first_of_month())),
         )?;
         let mails_today = today.iter().sum();
         Ok(Usage {
@@ -125,7 +126,7 @@ impl App {
 
     /// A row in which one more mail can be counted, unless the day's limit is reached.
     pub(crate) async fn room_for_mail(&self, scope: Scope, day: Date) -> Result<Option<Slot<u32>>> {
-        let rows = self.all_items(scope.mail_counts_on(day)).await?;
+        let rows = self.records.all_items(scope.mail_counts_on(day)).await?;
         let slot = |lane| {
             let key = scope.mail_count(day, lane);
             rows.iter()
@@ -143,15 +144,15 @@ impl App {
             .zip(lanes)
             .filter(|(at, lane)| used(lane) < (limit + at) / u64::from(MAIL_LANES))
             .collect();
-        let chosen = self.random_number() as usize % open.len().max(1);
+        let chosen = self.records.random_number() as usize % open.len().max(1);
         Ok(open.into_iter().nth(chosen).map(|(_, lane)| lane))
     }
 
     /// A mail that certainly did not go uses none of the day's limit.
     pub(crate) async fn uncount_mail(&self, row: &ItemKey) {
-        let uncounted = self.retrying(|| async {
-            let slot: Slot<u32> = self.get(row.clone()).await?;
-            let mut change = self.change();
+        let uncounted = self.records.retrying(|| async {
+            let slot: Slot<u32> = self.records.get(row.clone()).await?;
+            let mut change = self.records.change();
             change.write_until(
                 &slot,
                 &slot.found()?.saturating_sub(1),
@@ -167,6 +168,7 @@ impl App {
     /// Adds the oldest rows into the first of them.
     pub(crate) async fn fold_usage(&self, scope: Scope) -> Result<()> {
         let rows = self
+            .records
             .items(Range {
                 limit: FOLDED_AT_ONCE,
                 ..scope.usage()
@@ -177,7 +179,7 @@ impl App {
         let Some((first, rest)) = slots.split_first() else {
             return Ok(());
         };
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.write(
             first,
             &slots
@@ -192,6 +194,7 @@ impl App {
     /// This month's requests, and the bytes stored.
     async fn counted(&self, scope: Scope) -> Result<(u64, u64)> {
         let counts = self
+            .records
             .all::<Counts>(scope.usage())
             .await?
             .iter()

@@ -67,10 +67,10 @@ impl App {
             return Err(Violation::TooManyWebhooks.into());
         }
         let webhook = Webhook {
-            id: self.new_id(),
+            id: self.records.new_id(),
             url: url.into(),
         };
-        let mut change = self.change();
+        let mut change = self.records.change();
         change.put(who.scope().webhook(webhook.id), &webhook);
         change.audit(
             who.scope(),
@@ -87,6 +87,7 @@ impl App {
     pub async fn webhooks(&self, who: &SignedIn) -> Result<Vec<(Webhook, String)>> {
         self.require_owner(who, "manage webhooks").await?;
         Ok(self
+            .records
             .all(who.scope().webhooks())
             .await?
             .into_iter()
@@ -96,8 +97,10 @@ impl App {
 
     pub async fn remove_webhook(&self, who: &SignedIn, id: WebhookId) -> Result<()> {
         self.require_owner(who, "manage webhooks").await?;
-        self.fetch::<Webhook>(who.scope().webhook(id)).await?;
-        let mut change = self.change();
+        self.records
+            .fetch::<Webhook>(who.scope().webhook(id))
+            .await?;
+        let mut change = self.records.change();
         change.delete(who.scope().webhook(id));
         change.audit(
             who.scope(),
@@ -116,16 +119,22 @@ impl App {
         cursor: Option<&str>,
     ) -> Result<Page<WebhookDelivery>> {
         self.require_owner(who, "manage webhooks").await?;
-        self.fetch::<Webhook>(who.scope().webhook(id)).await?;
-        self.page(who.scope().deliveries(id).page(cursor, 25)?)
+        self.records
+            .fetch::<Webhook>(who.scope().webhook(id))
+            .await?;
+        self.records
+            .page(who.scope().deliveries(id).page(cursor, 25)?)
             .await
     }
 
     /// Gives each webhook a delivery of its own, so that one that is down holds up no other.
     pub(crate) async fn fan_out(&self, scope: Scope, event: &AuditEvent) -> Result<()> {
-        for webhook in self.all::<Webhook>(scope.webhooks()).await? {
-            let slot = self.get(scope.delivery(webhook.id, event.id)).await?;
-            let mut change = self.change();
+        for webhook in self.records.all::<Webhook>(scope.webhooks()).await? {
+            let slot = self
+                .records
+                .get(scope.delivery(webhook.id, event.id))
+                .await?;
+            let mut change = self.records.change();
             if slot.value.is_none() {
                 let delivery = WebhookDelivery {
                     event: event.clone(),
@@ -156,8 +165,8 @@ impl App {
         event: EventId,
     ) -> Result<Option<Timestamp>> {
         let (webhook, slot): (Webhook, Slot<WebhookDelivery>) = futures::try_join!(
-            self.fetch(scope.webhook(id)),
-            self.get(scope.delivery(id, event))
+            self.records.fetch(scope.webhook(id)),
+            self.records.get(scope.delivery(id, event))
         )?;
         let mut delivery = slot.found()?.clone();
         if delivery.next_at.is_none() {
@@ -185,7 +194,7 @@ impl App {
             .post(&webhook.url, headers, body.into_bytes())
             .await;
 
-        let mut change = self.change();
+        let mut change = self.records.change();
         let is_over = matches!(outcome, Ok(200..300 | 410));
         let wait = if is_over {
             None

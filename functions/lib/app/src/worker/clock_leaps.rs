@@ -20,8 +20,8 @@ const TIME_TO_COME_BACK: SignedDuration = SignedDuration::from_secs(30);
 impl Worker {
     /// Says whether to act on the time, given when the oldest due job fell due.
     pub(super) async fn trusts_clock(&self, oldest: Option<Timestamp>) -> Result<bool> {
-        let slot: Slot<Timestamp> = self.app.get(keys::clock_leap()).await?;
-        let mut change = self.app.change();
+        let slot: Slot<Timestamp> = self.app.records.get(keys::clock_leap()).await?;
+        let mut change = self.app.records.change();
         let now = change.now;
         let lateness = oldest.map_or(SignedDuration::ZERO, |due| now.duration_since(due));
         match slot.value {
@@ -43,7 +43,7 @@ impl Worker {
     async fn forget_the_future(&self, leapt_to: Timestamp) -> Result<()> {
         tracing::warn!(%leapt_to, "the clock was ahead and has come back");
         for shard in keys::jobs_due_from(leapt_to) {
-            let mut jobs = self.app.stream::<JobRecord>(shard);
+            let mut jobs = self.app.records.stream::<JobRecord>(shard);
             while let Some(record) = jobs.try_next().await? {
                 let scope = Scope(record.workspace);
                 match record.job {
@@ -53,7 +53,7 @@ impl Worker {
                             .if_found()?;
                     }
                     Job::ApplyRetention {} | Job::EraseClient { .. } | Job::Destroy(_) => {
-                        let mut change = self.app.change();
+                        let mut change = self.app.records.change();
                         change.enqueue(scope, record.job, change.now);
                         change.commit().await?;
                     }

@@ -47,7 +47,7 @@ impl Worker {
     pub async fn release_claims(&self) -> Result<()> {
         self.forget_pause().await?;
         for shard in keys::jobs_due_by(self.app.now() + LONGEST_LEASE) {
-            for row in self.app.all_items(shard).await? {
+            for row in self.app.records.all_items(shard).await? {
                 let slot = Slot::<JobRecord>::of(&row)?;
                 let record = slot.found()?;
                 if record.attempts > 0 || record.job == (Job::ResumeMail {}) {
@@ -97,7 +97,7 @@ impl Worker {
         }
         // Were the clock to step back meanwhile, the job would find nothing due, and end with its work undone.
         // So too if a later attempt were planned by that clock.
-        let clock = Arc::new(NotBefore(was_due, self.app.clock.clone()));
+        let clock = Arc::new(NotBefore(was_due, self.app.records.clock.clone()));
         let worker = Self {
             app: self.app.clone().with_clock(clock),
             ..self.clone()
@@ -113,7 +113,7 @@ impl Worker {
                 ..record.clone()
             },
             Ok(None) => {
-                let mut change = self.app.change();
+                let mut change = self.app.records.change();
                 change.remove(claim);
                 return change.commit().await;
             }
@@ -143,7 +143,7 @@ impl Worker {
         slot: &Slot<JobRecord>,
         record: JobRecord,
     ) -> Result<Slot<JobRecord>> {
-        let mut change = self.app.change();
+        let mut change = self.app.records.change();
         let moved = change.relocate(slot, keys::job(record.id, record.due), record);
         change.commit().await.map(|()| moved)
     }
@@ -152,7 +152,7 @@ impl Worker {
         let record = claim.found()?;
         tracing::error!("a job has failed for good");
         let scope = Scope(record.workspace);
-        let mut change = self.app.change();
+        let mut change = self.app.records.change();
         change.relocate(claim, scope.failed_job(record.id), record.clone());
         let failed = Event::JobFailed {
             job: record.job.name(),

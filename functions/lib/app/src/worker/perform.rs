@@ -36,7 +36,9 @@ impl Worker {
             Job::Advance { request } => self.advance(scope, request, Request::advance).await?,
             Job::SendMail { request, mail, .. } => self.send_mail(scope, request, mail).await?,
             Job::Gather { request, mail } => {
-                app.retrying(|| self.gather(scope, request, mail)).await?
+                app.records
+                    .retrying(|| self.gather(scope, request, mail))
+                    .await?
             }
             Job::EndGathering { bulk, topic } => {
                 return self.end_gathering(scope, bulk, topic).await;
@@ -79,7 +81,7 @@ impl Worker {
             Job::HandOver { from, to } => return again_if(app.hand_over(scope, from, to).await?),
             Job::FollowClient(moved) => app.follow_client(scope, moved).await?,
             Job::Reindex(ref from) => self.reindex(scope, from).await?,
-            Job::FoldUsage {} => app.retrying(|| app.fold_usage(scope)).await?,
+            Job::FoldUsage {} => app.records.retrying(|| app.fold_usage(scope)).await?,
 
             Job::Destroy(ref remains) => app.destroy(scope, remains).await?,
             Job::DropAttachment { attachment } => app.drop_if_unused(scope, attachment).await?,
@@ -88,7 +90,7 @@ impl Worker {
             }
             Job::ApplyRetention {} => {
                 let next = app.apply_retention(scope).await?;
-                let mut change = app.change();
+                let mut change = app.records.change();
                 // As a new row, which falls together with any that a change of settings has planned.
                 next.into_iter()
                     .for_each(|due| change.enqueue_once(scope, Job::ApplyRetention {}, due));
@@ -144,8 +146,8 @@ impl Worker {
 
     async fn mail_invitation(&self, scope: Scope, job: JobId, id: InvitationId) -> Result<()> {
         let (workspace, invitation): (Workspace, Invitation) = futures::try_join!(
-            self.app.fetch(scope.workspace()),
-            self.app.fetch(scope.invitation(id))
+            self.app.records.fetch(scope.workspace()),
+            self.app.records.fetch(scope.invitation(id))
         )?;
         let letter = Letter::invitation_to_join(
             invitation.email,
@@ -157,7 +159,7 @@ impl Worker {
     }
 
     async fn mail_reset(&self, scope: Scope, job: JobId, id: MemberId) -> Result<()> {
-        let member: Member = self.app.fetch(scope.member(id)).await?;
+        let member: Member = self.app.records.fetch(scope.member(id)).await?;
         self.send_once(
             scope,
             job,

@@ -20,8 +20,8 @@ impl Worker {
     pub async fn is_newly_restored(&self, made_at: Timestamp) -> Result<bool> {
         let app = &self.app;
         let (taken_up, oldest) = futures::try_join!(
-            app.get::<Timestamp>(keys::last_restore()),
-            app.page::<WorkspaceId>(Range {
+            app.records.get::<Timestamp>(keys::last_restore()),
+            app.records.page::<WorkspaceId>(Range {
                 limit: 1,
                 ..keys::directory()
             })
@@ -29,13 +29,13 @@ impl Worker {
         let Some(&oldest) = oldest.items.first() else {
             return Ok(false);
         };
-        let oldest: Workspace = app.fetch(Scope(oldest).workspace()).await?;
+        let oldest: Workspace = app.records.fetch(Scope(oldest).workspace()).await?;
         Ok(oldest.created_at < made_at && taken_up.value != Some(made_at))
     }
 
     pub async fn take_up_restored_store(&self, made_at: Timestamp) -> Result<()> {
         self.take_up_after_restore().await?;
-        let mut change = self.app.change();
+        let mut change = self.app.records.change();
         change.put(keys::last_restore(), &made_at);
         change.commit().await
     }
@@ -47,7 +47,7 @@ impl Worker {
             is_restoring: true,
             ..self.clone()
         };
-        for workspace in app.all::<WorkspaceId>(keys::directory()).await? {
+        for workspace in app.records.all::<WorkspaceId>(keys::directory()).await? {
             app.record(Scope(workspace), Actor::System, None, Event::Restored)
                 .await?;
         }
@@ -55,7 +55,7 @@ impl Worker {
             while muted.sweep().await? > 0 {}
             // A bulk send goes on in turns, and any of its rows may have gone.
             let soon = keys::jobs_due_by(app.now() + PAUSE * 2)
-                .map(|shard| app.items(Range { limit: 1, ..shard }));
+                .map(|shard| app.records.items(Range { limit: 1, ..shard }));
             if try_join_all(soon)
                 .await?
                 .iter()
@@ -63,7 +63,7 @@ impl Worker {
             {
                 return Ok(());
             }
-            app.clock.sleep(PAUSE).await;
+            app.records.clock.sleep(PAUSE).await;
         }
     }
 }

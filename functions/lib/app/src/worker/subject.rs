@@ -11,7 +11,7 @@ impl Worker {
     /// Whether what the job is about has been erased, removed or finished with, which leaves it nothing to do.
     pub(super) async fn is_moot(&self, record: &JobRecord) -> Result<bool> {
         for subject in subjects(&record.job, Scope(record.workspace)) {
-            if !self.app.exists(subject).await? {
+            if !self.app.records.exists(subject).await? {
                 return Ok(true);
             }
         }

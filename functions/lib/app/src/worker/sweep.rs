@@ -47,7 +47,8 @@ impl DueJob {
 impl Worker {
     /// Oldest first. It reads them all, since a backlog in one lane would otherwise hide the other lanes.
     pub async fn due_jobs(&self) -> Result<Vec<DueJob>> {
-        let shards = keys::jobs_due_by(self.app.now()).map(|shard| self.app.all_items(shard));
+        let shards =
+            keys::jobs_due_by(self.app.now()).map(|shard| self.app.records.all_items(shard));
         let mut rows: Vec<_> = try_join_all(shards).await?.into_iter().flatten().collect();
         rows.sort_by(|a, b| a.key.sort.cmp(&b.key.sort));
         // One bad row must not keep the others from their turn.
@@ -73,7 +74,7 @@ impl Worker {
 
     /// `None` if the row has gone, or if the job is so far off that an alarm has been set for it.
     pub async fn when_due(&self, row: ItemKey, alarms: &dyn Alarms) -> Result<Option<DueJob>> {
-        let slot: Slot<JobRecord> = self.app.get(row).await?;
+        let slot: Slot<JobRecord> = self.app.records.get(row).await?;
         let Some(record) = &slot.value else {
             return Ok(None);
         };
@@ -82,7 +83,11 @@ impl Worker {
             alarms.set(record.id, &slot.key, record.due).await?;
             return Ok(None);
         }
-        self.app.clock.sleep(wait.max(SignedDuration::ZERO)).await;
+        self.app
+            .records
+            .clock
+            .sleep(wait.max(SignedDuration::ZERO))
+            .await;
         Ok(Some(DueJob {
             id: record.id,
             lane: record.job.lane(),

@@ -57,13 +57,13 @@ impl App {
     async fn visitor<'a>(&self, identity: &'a Identity) -> Result<Visitor<'a>> {
         let key = keys::identity(&self.secret.keyed_hash("identity", &identity.subject));
         let (known, login): (Slot<Login>, _) =
-            futures::try_join!(self.get(key), self.login(&identity.email))?;
+            futures::try_join!(self.records.get(key), self.login(&identity.email))?;
         let mut membership = None;
         if let Some(Login {
             workspace, member, ..
         }) = known.value
         {
-            let member: Slot<Member> = self.get(Scope(workspace).member(member)).await?;
+            let member: Slot<Member> = self.records.get(Scope(workspace).member(member)).await?;
             membership = member.value.is_some().then_some((Scope(workspace), member));
         }
         Ok(Visitor {
@@ -81,7 +81,7 @@ impl App {
         member: &Member,
         next: &str,
     ) -> Result<Arrival> {
-        let mut change = self.change();
+        let mut change = self.records.change();
         let session = change.begin_session_as(scope, member.id, Some(identity.subject.clone()));
         change.commit().await.map(|()| Arrival {
             session,
@@ -103,7 +103,7 @@ impl App {
         let role = invitation.ok_or(Error::NotSignedIn)?.role;
         let mut change = match &visitor.membership {
             Some((own, member)) => self.leave_unused(*own, member, &visitor.login).await?,
-            None => self.change(),
+            None => self.records.change(),
         };
         change.remove(slot);
         let session = change.add_visitor(visitor, scope, role);
@@ -125,7 +125,7 @@ impl App {
             .path_to_invitation_of(email)
             .await?
             .unwrap_or_else(|| WELCOME.to_owned());
-        let mut change = self.change();
+        let mut change = self.records.change();
         let scope = change.found_workspace(Settings::starting(email.to_string(), TimeZone::UTC));
         let session = change.add_visitor(visitor, scope, Role::Owner);
         change.commit().await.map(|()| Arrival { session, next })
@@ -151,7 +151,11 @@ impl App {
 
     async fn path_to_invitation_of(&self, email: &Address) -> Result<Option<String>> {
         let sent = keys::invitations_to(&self.secret.keyed_hash("invited", email.as_str()));
-        for (workspace, id) in self.all::<(WorkspaceId, InvitationId)>(sent).await? {
+        for (workspace, id) in self
+            .records
+            .all::<(WorkspaceId, InvitationId)>(sent)
+            .await?
+        {
             if self
                 .open_invitation(Scope(workspace), id)
                 .await?
@@ -173,7 +177,7 @@ impl App {
     ) -> Result<Change<'_>> {
         let Member { id, email, .. } = member.found()?;
         let (workspace, login): (Slot<Workspace>, _) =
-            futures::try_join!(self.get(scope.workspace()), self.login(email))?;
+            futures::try_join!(self.records.get(scope.workspace()), self.login(email))?;
         if let Some(remedy) = self.keeps_them_in(scope).await? {
             let firm = &workspace.found()?.settings.name;
             let words = format!(
@@ -181,7 +185,7 @@ impl App {
             );
             return Err(Invalid::field("email", words).into());
         }
-        let mut change = self.change();
+        let mut change = self.records.change();
         // Its name may be their address, and nobody is left to change it.
         let settings = Settings::starting("Closed workspace".to_owned(), TimeZone::UTC);
         change.write(
@@ -214,10 +218,10 @@ impl App {
             scope.open_approvals(),
         ];
         let (members, invitations, keys, work) = futures::try_join!(
-            self.all::<Member>(scope.members()),
-            self.all::<Invitation>(scope.invitations()),
-            self.all::<ApiKey>(scope.keys()),
-            try_join_all(work.map(|range| self.items(Range { limit: 1, ..range }))),
+            self.records.all::<Member>(scope.members()),
+            self.records.all::<Invitation>(scope.invitations()),
+            self.records.all::<ApiKey>(scope.keys()),
+            try_join_all(work.map(|range| self.records.items(Range { limit: 1, ..range }))),
         )?;
         Ok(if members.len() > 1 {
             Some("Have another of its owners remove you")
@@ -240,7 +244,7 @@ impl Change<'_> {
     /// So that a first sign-in at the plain address finds it.
     pub(crate) fn list_invitation(&mut self, scope: Scope, invitation: &Invitation) {
         let address = self
-            .app
+            .records
             .secret
             .keyed_hash("invited", invitation.email.as_str());
         self.put_until(

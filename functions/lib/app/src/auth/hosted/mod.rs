@@ -37,7 +37,7 @@ struct Ticket {
 impl App {
     pub fn depart_to_provider(&self, provider: &dyn IdentityProvider, next: &str) -> Departure {
         let ticket = Ticket {
-            seed: self.random_token(),
+            seed: self.records.random_token(),
             next: next.to_owned(),
             ends_at: self.now() + TIME_TO_SIGN_IN,
         };
@@ -67,7 +67,9 @@ impl App {
             .redeem(code, &attempt)
             .await?
             .ok_or(Error::NotSignedIn)?;
-        self.retrying(|| self.admit(&identity, &ticket.next)).await
+        self.records
+            .retrying(|| self.admit(&identity, &ticket.next))
+            .await
     }
 
     /// Derived with the secret, so that the cookie alone does not give the verifier.

@@ -7,10 +7,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
-use super::Scope;
-use super::earliest_id;
-use super::key;
-use super::whole;
+use super::{Scope, earliest_id, key, whole};
 use crate::ports::{ItemKey, Range};
 
 impl Scope {

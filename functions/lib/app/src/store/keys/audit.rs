@@ -7,14 +7,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
-use super::super::tally::Counted;
-use super::AUDIT_SHARDS;
-use super::Scope;
-use super::UNSEALED_SHARDS;
-use super::key;
-use super::shard;
-use super::starting;
-use super::whole;
+use super::{AUDIT_SHARDS, Scope, UNSEALED_SHARDS, key, shard, starting, whole};
 use crate::ports::{ItemKey, Range};
 
 impl Scope {
@@ -84,4 +77,11 @@ impl Scope {
     pub fn export_orders(self) -> Range {
         whole(self.at("exports"))
     }
+}
+
+/// What a tally counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counted {
+    Calls,
+    Denials,
 }

@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use sheaf_domain::ids::{JobId, WorkspaceId};
 use uuid::Uuid;
 
-pub use self::mail::mail_pause;
+pub use self::{audit::Counted, mail::mail_pause};
 use crate::ports::{Direction, ItemKey, Range};
 
 const JOB_SHARDS: u8 = 16;

@@ -6,18 +6,9 @@ use sheaf_domain::{
     request::{Category, Summary},
 };
 
-use super::APPROVAL;
-use super::EVENT;
-use super::FILE;
-use super::HEAD;
-use super::MAIL;
-use super::REMOVED;
-use super::REQUEST_PARTS;
-use super::Scope;
-use super::UPLOAD;
-use super::key;
-use super::starting;
-use super::whole;
+use super::{
+    APPROVAL, EVENT, FILE, HEAD, MAIL, REMOVED, REQUEST_PARTS, Scope, UPLOAD, key, starting, whole,
+};
 use crate::ports::{ItemKey, Range};
 
 impl Scope {

@@ -11,8 +11,11 @@ use sheaf_domain::{
     request::Undeliverable,
 };
 
-use super::{change::Change, keys::Scope, read::Slot};
-use crate::{App, Result, ports::ItemKey};
+use crate::{
+    App, Result,
+    ports::ItemKey,
+    store::{Change, Scope, Slot},
+};
 
 /// The truth about an address's clients. Their rows in lists are copies, which this record guards.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,14 +84,15 @@ impl App {
         scope: Scope,
         email: &Address,
     ) -> Result<Slot<AddressRecord>> {
-        self.get(
-            scope.address(
-                &self
-                    .secret
-                    .keyed_hash("address", &format!("{} {email}", scope.0)),
-            ),
-        )
-        .await
+        self.records
+            .get(
+                scope.address(
+                    &self
+                        .secret
+                        .keyed_hash("address", &format!("{} {email}", scope.0)),
+                ),
+            )
+            .await
     }
 }
 
@@ -105,7 +109,7 @@ impl Change<'_> {
             only.recipient = recipient.clone();
             return only.id;
         }
-        let id = self.app.new_id();
+        let id = self.records.new_id();
         record.clients.push(Client {
             id,
             recipient: recipient.clone(),
