@@ -11,7 +11,7 @@ use sheaf_domain::{
     tool::Tool,
 };
 
-use super::read::RequestState;
+use super::{gate::pass_gate_for, read::RequestState};
 use crate::{App, Result, auth::Agent, requests::ListQuery};
 
 pub struct Matches {
@@ -38,7 +38,7 @@ impl App {
             )
             .await?
             .items;
-        let mut proposed = self.proposals_matching(agent, search).await?;
+        let mut proposed = proposals_matching(self, agent, search).await?;
         let total = proposed.len() + sent.len();
         proposed.truncate(limit);
         let reader = agent.reader();
@@ -58,8 +58,15 @@ impl App {
 
     /// The connector reads a request and its files in two calls at once, so one yes covers two.
     pub async fn connector_request(&self, agent: &Agent, id: RequestId) -> Result<RequestState> {
-        self.pass_gate_for(2, agent, Tool::GetRequest, Some(id), (id, "and its files"))
-            .await?;
+        pass_gate_for(
+            self,
+            2,
+            agent,
+            Tool::GetRequest,
+            Some(id),
+            (id, "and its files"),
+        )
+        .await?;
         self.request_state(&agent.reader(), id).await
     }
 
@@ -71,26 +78,26 @@ impl App {
             .spec
             .language)
     }
+}
 
-    async fn proposals_matching(&self, agent: &Agent, search: &str) -> Result<Vec<Approval>> {
-        let stubs: Vec<Stub> = self.records.all(agent.scope().open_approvals()).await?;
-        let of_requests = stubs.iter().filter(|stub| stub.tool == Tool::CreateRequest);
-        let loaded =
-            try_join_all(of_requests.map(|stub| self.current_approval(&agent.workspace, stub.id)))
-                .await?;
-        let query = SearchQuery::parse(search);
-        let matches = |approval: &Approval| {
-            let Some(spec) = approval.action.spec() else {
-                return false;
-            };
-            let heading = spec::heading(spec.title.as_deref(), spec.documents.iter());
-            let terms = Terms::of(&[
-                spec.recipient.display_name(),
-                spec.recipient.email.as_str(),
-                &heading,
-            ]);
-            approval.status().is_open() && query.as_ref().is_none_or(|query| query.matches(&terms))
+async fn proposals_matching(app: &App, agent: &Agent, search: &str) -> Result<Vec<Approval>> {
+    let stubs: Vec<Stub> = app.records.all(agent.scope().open_approvals()).await?;
+    let of_requests = stubs.iter().filter(|stub| stub.tool == Tool::CreateRequest);
+    let loaded =
+        try_join_all(of_requests.map(|stub| app.current_approval(&agent.workspace, stub.id)))
+            .await?;
+    let query = SearchQuery::parse(search);
+    let matches = |approval: &Approval| {
+        let Some(spec) = approval.action.spec() else {
+            return false;
         };
-        Ok(loaded.into_iter().filter(matches).collect())
-    }
+        let heading = spec::heading(spec.title.as_deref(), spec.documents.iter());
+        let terms = Terms::of(&[
+            spec.recipient.display_name(),
+            spec.recipient.email.as_str(),
+            &heading,
+        ]);
+        approval.status().is_open() && query.as_ref().is_none_or(|query| query.matches(&terms))
+    };
+    Ok(loaded.into_iter().filter(matches).collect())
 }

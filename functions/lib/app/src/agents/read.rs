@@ -16,6 +16,7 @@ use sheaf_domain::{
     tool::Tool,
 };
 
+use super::gate::pass_gate;
 use crate::{
     App, Error, IdempotencyKey, Page, Result,
     approvals::is_simulated,
@@ -93,9 +94,14 @@ impl App {
         with_refused: bool,
         as_link: bool,
     ) -> Result<Download> {
-        let spent = self
-            .pass_gate(agent, Tool::DownloadDocuments, Some(id), (id, with_refused))
-            .await?;
+        let spent = pass_gate(
+            self,
+            agent,
+            Tool::DownloadDocuments,
+            Some(id),
+            (id, with_refused),
+        )
+        .await?;
         let reader = agent.reader();
         let name = archive::zip_name(&self.request_or_dry_run(agent.scope(), id).await?);
         let archive = match (is_simulated(id.0), as_link) {

@@ -68,7 +68,7 @@ impl App {
         )
         .in_field("name")?;
         let scope = who.scope();
-        let expires_at = self.end_of(who, &new.last_day)?;
+        let expires_at = end_of(self, who, &new.last_day)?;
         if self
             .keys(who)
             .await?
@@ -169,7 +169,7 @@ impl App {
             self.require_owner(who, "change another member's key")
                 .await?;
         }
-        let saved = self.edit_key(who.scope(), who.actor(), id, |key| {
+        let saved = edit_key(self, who.scope(), who.actor(), id, |key| {
             ensure_current(&key.controls, &controls, seen)?;
             key.controls = controls.clone();
             Ok(vec![Event::KeyChanged { key_id: id }])
@@ -188,10 +188,10 @@ impl App {
             .await?;
         let standing = form
             .as_ref()
-            .map(|form| self.standing(who, form))
+            .map(|form| standing(self, who, form))
             .transpose()?;
         let tools = form.and_then(|form| form.tools);
-        self.edit_key(who.scope(), who.actor(), id, |key| {
+        edit_key(self, who.scope(), who.actor(), id, |key| {
             let Some(granted) = &standing else {
                 key.standing = None;
                 return Ok(vec![Event::StandingWithdrawn { key_id: id }]);
@@ -240,62 +240,62 @@ impl App {
         // The job does this too. Doing it now means that the next page shows it.
         self.end_proposals_of(workspace, actor, id).await
     }
+}
 
-    async fn edit_key(
-        &self,
-        scope: Scope,
-        actor: Actor,
-        id: KeyId,
-        edit: impl Fn(&mut ApiKey) -> Result<Vec<Event>>,
-    ) -> Result<ApiKey> {
-        self.records
-            .retrying(|| async {
-                let slot: Slot<ApiKey> = self.records.get(scope.key(id)).await?;
-                let mut key = slot.found()?.clone();
-                let mut change = self.records.change();
-                let events = edit(&mut key)?;
-                if slot.value.as_ref() == Some(&key) {
-                    return Ok(key);
-                }
-                change.write(&slot, &key);
-                change.audit(scope, actor, None, events);
-                change.commit().await.map(|()| key)
-            })
-            .await
-    }
-
-    fn standing(&self, who: &SignedIn, form: &StandingForm) -> Result<Standing, Invalid> {
-        if form.tools.iter().flatten().any(|tool| !tool.can_be_held()) {
-            return Err(Invalid::field(
-                "tools",
-                "A permission can cover only create_request and send_reminders.",
-            ));
-        }
-        if !(1..=Standing::MAX_PER_DAY).contains(&form.per_day) {
-            return Err(Invalid::field(
-                "per_day",
-                format!("Allow from 1 to {} a day.", Standing::MAX_PER_DAY),
-            ));
-        }
-        let until = date::deadline(&form.until, self.today(who)).in_field("until")?;
-        Ok(Standing {
-            per_day: form.per_day,
-            until,
-            templates: form.templates.clone(),
-            granted_by: who.member().id,
-        })
-    }
-
-    /// An instant as given, or the end of a day by the firm's clock.
-    fn end_of(&self, who: &SignedIn, typed: &str) -> Result<Option<Timestamp>, Invalid> {
-        match typed.trim().parse::<Timestamp>() {
-            _ if typed.trim().is_empty() => Ok(None),
-            Ok(instant) if instant > self.now() => Ok(Some(instant)),
-            Ok(_) => Err(Invalid::field("expires_at", "That moment has passed.")),
-            Err(_) => {
-                let last_day = date::deadline(typed, self.today(who)).in_field("expires_at")?;
-                Ok(Some(who.workspace().settings.hours.end_of(last_day)))
+async fn edit_key(
+    app: &App,
+    scope: Scope,
+    actor: Actor,
+    id: KeyId,
+    edit: impl Fn(&mut ApiKey) -> Result<Vec<Event>>,
+) -> Result<ApiKey> {
+    app.records
+        .retrying(|| async {
+            let slot: Slot<ApiKey> = app.records.get(scope.key(id)).await?;
+            let mut key = slot.found()?.clone();
+            let mut change = app.records.change();
+            let events = edit(&mut key)?;
+            if slot.value.as_ref() == Some(&key) {
+                return Ok(key);
             }
+            change.write(&slot, &key);
+            change.audit(scope, actor, None, events);
+            change.commit().await.map(|()| key)
+        })
+        .await
+}
+
+fn standing(app: &App, who: &SignedIn, form: &StandingForm) -> Result<Standing, Invalid> {
+    if form.tools.iter().flatten().any(|tool| !tool.can_be_held()) {
+        return Err(Invalid::field(
+            "tools",
+            "A permission can cover only create_request and send_reminders.",
+        ));
+    }
+    if !(1..=Standing::MAX_PER_DAY).contains(&form.per_day) {
+        return Err(Invalid::field(
+            "per_day",
+            format!("Allow from 1 to {} a day.", Standing::MAX_PER_DAY),
+        ));
+    }
+    let until = date::deadline(&form.until, app.today(who)).in_field("until")?;
+    Ok(Standing {
+        per_day: form.per_day,
+        until,
+        templates: form.templates.clone(),
+        granted_by: who.member().id,
+    })
+}
+
+/// An instant as given, or the end of a day by the firm's clock.
+fn end_of(app: &App, who: &SignedIn, typed: &str) -> Result<Option<Timestamp>, Invalid> {
+    match typed.trim().parse::<Timestamp>() {
+        _ if typed.trim().is_empty() => Ok(None),
+        Ok(instant) if instant > app.now() => Ok(Some(instant)),
+        Ok(_) => Err(Invalid::field("expires_at", "That moment has passed.")),
+        Err(_) => {
+            let last_day = date::deadline(typed, app.today(who)).in_field("expires_at")?;
+            Ok(Some(who.workspace().settings.hours.end_of(last_day)))
         }
     }
 }

@@ -82,8 +82,8 @@ impl App {
             review.proposals = self
                 .approvals_by_id(who, own.iter().take(PROPOSALS_SHOWN).map(|stub| stub.id))
                 .await?;
-            self.count_mails(who, &mut review, &own).await?;
-            self.count_calls(who, &mut review, span.clone()).await?;
+            count_mails(self, who, &mut review, &own).await?;
+            count_calls(self, who, &mut review, span.clone()).await?;
             Ok::<_, Error>(review)
         };
         let mut months = try_join_all(keys.into_iter().map(review)).await?;
@@ -94,60 +94,60 @@ impl App {
         });
         Ok(months)
     }
+}
 
-    async fn count_mails(
-        &self,
-        who: &SignedIn,
-        review: &mut KeyMonth,
-        stubs: &[&Stub],
-    ) -> Result<()> {
-        for stub in stubs
-            .iter()
-            .filter(|stub| stub.status == ApprovalStatus::Approved && stub.tool.mails_a_client())
-        {
-            let mails = match stub.mails {
-                // 0.1.0 did not count them.
-                0 => self.frozen_approval(who, stub.id).await?.ticked().len(),
-                counted => counted,
-            };
-            if stub.decided_at.is_some() {
-                review.mails_approved += mails
-            } else {
-                review.mails_unattended += mails
+async fn count_mails(
+    app: &App,
+    who: &SignedIn,
+    review: &mut KeyMonth,
+    stubs: &[&Stub],
+) -> Result<()> {
+    for stub in stubs
+        .iter()
+        .filter(|stub| stub.status == ApprovalStatus::Approved && stub.tool.mails_a_client())
+    {
+        let mails = match stub.mails {
+            // 0.1.0 did not count them.
+            0 => app.frozen_approval(who, stub.id).await?.ticked().len(),
+            counted => counted,
+        };
+        if stub.decided_at.is_some() {
+            review.mails_approved += mails
+        } else {
+            review.mails_unattended += mails
+        }
+    }
+    Ok(())
+}
+
+async fn count_calls(
+    app: &App,
+    who: &SignedIn,
+    review: &mut KeyMonth,
+    span: Range<Timestamp>,
+) -> Result<()> {
+    let activity = who
+        .scope()
+        .key_activity_within(review.key.id, span)
+        .page(None, CALLS_READ)?;
+    let commits = app.records.page::<Vec<AuditEvent>>(activity).await?;
+    review.has_earlier_calls = commits.next_cursor.is_some();
+    let mut by_tool = BTreeMap::<Tool, (usize, BTreeSet<RequestId>)>::new();
+    for audited in commits.items.iter().flatten() {
+        if let Event::ToolUsed { tool, about } = audited.event {
+            let (calls, named) = by_tool.entry(tool).or_default();
+            *calls += 1;
+            if named.len() < REQUESTS_NAMED {
+                named.extend(about);
             }
         }
-        Ok(())
     }
-
-    async fn count_calls(
-        &self,
-        who: &SignedIn,
-        review: &mut KeyMonth,
-        span: Range<Timestamp>,
-    ) -> Result<()> {
-        let activity = who
-            .scope()
-            .key_activity_within(review.key.id, span)
-            .page(None, CALLS_READ)?;
-        let commits = self.records.page::<Vec<AuditEvent>>(activity).await?;
-        review.has_earlier_calls = commits.next_cursor.is_some();
-        let mut by_tool = BTreeMap::<Tool, (usize, BTreeSet<RequestId>)>::new();
-        for audited in commits.items.iter().flatten() {
-            if let Event::ToolUsed { tool, about } = audited.event {
-                let (calls, named) = by_tool.entry(tool).or_default();
-                *calls += 1;
-                if named.len() < REQUESTS_NAMED {
-                    named.extend(about);
-                }
-            }
-        }
-        for (tool, (calls, named)) in by_tool {
-            review
-                .calls
-                .insert(tool, (calls, self.summaries(who, named).await?));
-        }
-        Ok(())
+    for (tool, (calls, named)) in by_tool {
+        review
+            .calls
+            .insert(tool, (calls, app.summaries(who, named).await?));
     }
+    Ok(())
 }
 
 impl KeyMonth {

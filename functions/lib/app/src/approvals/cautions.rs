@@ -12,7 +12,10 @@ use sheaf_domain::{
     tier::Reach,
 };
 
-use super::lookups::{if_there, in_turn};
+use super::{
+    lookups::{if_there, in_turn},
+    reminders::obstacle,
+};
 use crate::{
     App, Result,
     ports::Range,
@@ -67,9 +70,9 @@ impl App {
     pub(crate) async fn outlook(&self, scope: Scope, action: &Action) -> Result<Outlook> {
         let cautions = match action {
             Action::SendRequest { request, spec } => {
-                return self.spec_outlook(scope, *request, spec).await;
+                return spec_outlook(self, scope, *request, spec).await;
             }
-            Action::SendBatch(batch) => self.batch_cautions(scope, batch).await?,
+            Action::SendBatch(batch) => batch_cautions(self, scope, batch).await?,
             Action::SendMessage { request, .. } => {
                 let is_stopped = if_there(self.read_request(scope, *request).await)?
                     .is_some_and(|it| it.wants_quiet());
@@ -79,7 +82,7 @@ impl App {
                 let obstacles = in_turn(
                     requests
                         .iter()
-                        .map(|&id| self.obstacle(scope, id))
+                        .map(|&id| obstacle(self, scope, id))
                         .collect(),
                 )
                 .await?;
@@ -94,136 +97,136 @@ impl App {
             address: None,
         })
     }
+}
 
-    pub(super) async fn open_requests_of(
-        &self,
-        scope: Scope,
-        client: ClientId,
-    ) -> Result<Vec<Request>> {
-        let latest = Range {
-            limit: LATEST_REQUESTS,
-            ..scope.client_requests(client)
-        };
-        let ids = self.records.page::<RequestId>(latest).await?.items;
-        let open = in_turn(
-            ids.into_iter()
-                .map(|id| self.request_if_open(scope, id))
-                .collect(),
-        )
-        .await?;
-        Ok(open.into_iter().flatten().collect())
-    }
+pub(super) async fn open_requests_of(
+    app: &App,
+    scope: Scope,
+    client: ClientId,
+) -> Result<Vec<Request>> {
+    let latest = Range {
+        limit: LATEST_REQUESTS,
+        ..scope.client_requests(client)
+    };
+    let ids = app.records.page::<RequestId>(latest).await?.items;
+    let open = in_turn(
+        ids.into_iter()
+            .map(|id| request_if_open(app, scope, id))
+            .collect(),
+    )
+    .await?;
+    Ok(open.into_iter().flatten().collect())
+}
 
-    async fn request_if_open(&self, scope: Scope, id: RequestId) -> Result<Option<Request>> {
-        match self.records.get::<Summary>(scope.summary(id)).await?.value {
-            Some(summary) if summary.status == Status::Open => {
-                if_there(self.read_request(scope, id).await)
-            }
-            _ => Ok(None),
+async fn request_if_open(app: &App, scope: Scope, id: RequestId) -> Result<Option<Request>> {
+    match app.records.get::<Summary>(scope.summary(id)).await?.value {
+        Some(summary) if summary.status == Status::Open => {
+            if_there(app.read_request(scope, id).await)
         }
+        _ => Ok(None),
     }
+}
 
-    async fn spec_outlook(
-        &self,
-        scope: Scope,
-        request: RequestId,
-        spec: &RequestSpec,
-    ) -> Result<Outlook> {
-        let email = &spec.recipient.email;
-        let address = self.address(scope, email).await?;
-        let record = address.record();
-        let mut cautions = Vec::new();
-        if !record.written_to {
-            cautions.extend(self.near_match(scope, &spec.recipient).await?);
-            cautions.push(Caution::NewAddress(email.clone()));
-        }
+async fn spec_outlook(
+    app: &App,
+    scope: Scope,
+    request: RequestId,
+    spec: &RequestSpec,
+) -> Result<Outlook> {
+    let email = &spec.recipient.email;
+    let address = app.address(scope, email).await?;
+    let record = address.record();
+    let mut cautions = Vec::new();
+    if !record.written_to {
+        cautions.extend(near_match(app, scope, &spec.recipient).await?);
+        cautions.push(Caution::NewAddress(email.clone()));
+    }
+    cautions.extend(
+        record
+            .suppressed
+            .map(|_| Caution::Undeliverable(email.clone())),
+    );
+    if let Some(client) = record.client(&spec.recipient) {
+        let open = open_requests_of(app, scope, client.id).await?;
         cautions.extend(
-            record
-                .suppressed
-                .map(|_| Caution::Undeliverable(email.clone())),
+            open.iter()
+                .find_map(|other| Caution::similar_open(spec, other)),
         );
-        if let Some(client) = record.client(&spec.recipient) {
-            let open = self.open_requests_of(scope, client.id).await?;
-            cautions.extend(
-                open.iter()
-                    .find_map(|other| Caution::similar_open(spec, other)),
-            );
-            cautions.extend(
-                open.iter()
-                    .any(Request::wants_quiet)
-                    .then_some(Caution::RemindersStopped),
-            );
-        }
-        for copied in spec.cc.iter().chain(&spec.bcc) {
-            if !self.address(scope, copied).await?.record().written_to {
-                cautions.push(Caution::NewAddress(copied.clone()));
-            }
-        }
-        let cautions = cautions
-            .into_iter()
-            .map(|caution| (request, caution))
-            .collect();
-        Ok(Outlook {
-            cautions,
-            address: Some(address),
-        })
+        cautions.extend(
+            open.iter()
+                .any(Request::wants_quiet)
+                .then_some(Caution::RemindersStopped),
+        );
     }
+    for copied in spec.cc.iter().chain(&spec.bcc) {
+        if !app.address(scope, copied).await?.record().written_to {
+            cautions.push(Caution::NewAddress(copied.clone()));
+        }
+    }
+    let cautions = cautions
+        .into_iter()
+        .map(|caution| (request, caution))
+        .collect();
+    Ok(Outlook {
+        cautions,
+        address: Some(address),
+    })
+}
 
-    async fn batch_cautions(
-        &self,
-        scope: Scope,
-        batch: &Batch,
-    ) -> Result<Vec<(RequestId, Caution)>> {
-        let specs: Vec<_> = batch.specs().collect();
-        let lookups = batch
+async fn batch_cautions(
+    app: &App,
+    scope: Scope,
+    batch: &Batch,
+) -> Result<Vec<(RequestId, Caution)>> {
+    let specs: Vec<_> = batch.specs().collect();
+    let lookups = batch
+        .rows
+        .iter()
+        .zip(&specs)
+        .map(|(row, spec)| spec_outlook(app, scope, row.request, spec));
+    let lookups = lookups.collect();
+    let mut cautions: Vec<_> = in_turn(lookups)
+        .await?
+        .into_iter()
+        .flat_map(|row| row.cautions)
+        .collect();
+    for row in &batch.rows {
+        if batch
             .rows
             .iter()
-            .zip(&specs)
-            .map(|(row, spec)| self.spec_outlook(scope, row.request, spec));
-        let lookups = lookups.collect();
-        let mut cautions: Vec<_> = in_turn(lookups)
-            .await?
-            .into_iter()
-            .flat_map(|row| row.cautions)
-            .collect();
-        for row in &batch.rows {
-            if batch
-                .rows
-                .iter()
-                .filter(|other| other.recipient == row.recipient)
-                .count()
-                > 1
-            {
-                cautions.push((row.request, Caution::Repeated));
-            }
+            .filter(|other| other.recipient == row.recipient)
+            .count()
+            > 1
+        {
+            cautions.push((row.request, Caution::Repeated));
         }
-        Ok(cautions)
     }
+    Ok(cautions)
+}
 
-    /// A slip spoils one word, so the client who was meant is found by another, or by a word's start.
-    async fn near_match(&self, scope: Scope, new: &Recipient) -> Result<Option<Caution>> {
-        let mut starts = search::words(&format!(
-            "{} {}",
-            new.name.as_deref().unwrap_or_default(),
-            new.email
-        ));
-        starts.pop();
-        starts.iter_mut().for_each(|word| word.truncate(3));
-        starts.sort();
-        starts.dedup();
-        let look_up = |start: &String| {
-            self.records.page::<Client>(Range {
-                limit: CANDIDATES,
-                ..scope.client_search(start)
-            })
-        };
-        let pages = try_join_all(starts.iter().take(6).map(look_up)).await?;
-        Ok(Caution::near_match(
-            new,
-            pages
-                .iter()
-                .flat_map(|page| &page.items)
-                .map(|client| &client.recipient),
-        ))
-    }
+/// A slip spoils one word, so the client who was meant is found by another, or by a word's start.
+async fn near_match(app: &App, scope: Scope, new: &Recipient) -> Result<Option<Caution>> {
+    let mut starts = search::words(&format!(
+        "{} {}",
+        new.name.as_deref().unwrap_or_default(),
+        new.email
+    ));
+    starts.pop();
+    starts.iter_mut().for_each(|word| word.truncate(3));
+    starts.sort();
+    starts.dedup();
+    let look_up = |start: &String| {
+        app.records.page::<Client>(Range {
+            limit: CANDIDATES,
+            ..scope.client_search(start)
+        })
+    };
+    let pages = try_join_all(starts.iter().take(6).map(look_up)).await?;
+    Ok(Caution::near_match(
+        new,
+        pages
+            .iter()
+            .flat_map(|page| &page.items)
+            .map(|client| &client.recipient),
+    ))
 }

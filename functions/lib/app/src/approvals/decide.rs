@@ -39,7 +39,7 @@ impl App {
     /// With its warnings as they are now, or with what became of its mail.
     pub async fn approval(&self, who: &SignedIn, id: ApprovalId) -> Result<Approval> {
         let mut approval = self.current_approval(who.workspace(), id).await?;
-        self.fill_card(who, &mut approval).await?;
+        fill_card(self, who, &mut approval).await?;
         self.with_outcomes(who.scope(), approval).await
     }
 
@@ -54,9 +54,8 @@ impl App {
         who: &SignedIn,
         cursor: Option<&str>,
     ) -> Result<Page<Approval>> {
-        let mut page = self
-            .approvals_in(who, who.scope().open_approvals().page(cursor, PAGE)?)
-            .await?;
+        let mut page =
+            approvals_in(self, who, who.scope().open_approvals().page(cursor, PAGE)?).await?;
         if cursor.is_none() && page.next_cursor.is_some() {
             // Held mail ranks as the least risky, and is the one thing here that goes if nobody looks.
             let mut held: Vec<Stub> = self.records.all(who.scope().open_approvals()).await?;
@@ -81,7 +80,7 @@ impl App {
             .filter(|approval| !approval.action.has_rows());
         in_turn(
             singles
-                .map(|approval| self.fill_card(who, approval))
+                .map(|approval| fill_card(self, who, approval))
                 .collect(),
         )
         .await?;
@@ -90,8 +89,7 @@ impl App {
 
     /// All of them, newest first.
     pub async fn approvals(&self, who: &SignedIn, cursor: Option<&str>) -> Result<Page<Approval>> {
-        self.approvals_in(who, who.scope().approvals().page(cursor, PAGE)?)
-            .await
+        approvals_in(self, who, who.scope().approvals().page(cursor, PAGE)?).await
     }
 
     /// How many are open, counting no further than 100.
@@ -214,12 +212,11 @@ impl App {
             if repeats(&approval, &decision, yes) {
                 return Ok(approval);
             }
-            self.decide(who, &mut approval, State::Approved(decision))
-                .await?;
-            if self.correction_of(who, &approval).await?.is_some() {
+            decide(self, who, &mut approval, State::Approved(decision)).await?;
+            if correction_of(self, who, &approval).await?.is_some() {
                 return Err(Violation::BeingCorrected.into());
             }
-            let outlook = self.outlook_as_seen(who, &mut approval, yes.seen).await?;
+            let outlook = outlook_as_seen(self, who, &mut approval, yes.seen).await?;
             let key = self
                 .records
                 .get::<ApiKey>(who.scope().key(approval.key))
@@ -248,8 +245,7 @@ impl App {
                     note: note.clone(),
                     left_out: Vec::new(),
                 };
-                self.decide(who, &mut approval, State::Rejected(decision))
-                    .await?;
+                decide(self, who, &mut approval, State::Rejected(decision)).await?;
                 let mut change = self.records.change();
                 change.save_approval(who.workspace(), who.actor(), &slot, &approval);
                 change.commit().await.map(|()| approval)
@@ -300,7 +296,7 @@ impl App {
                 let Action::SendRequest { request, spec } = approval.action.clone() else {
                     return Err(Error::NotFound);
                 };
-                if let Some(begun) = self.correction_of(who, &approval).await? {
+                if let Some(begun) = correction_of(self, who, &approval).await? {
                     return Ok(begun);
                 }
                 approval.set_aside(approval::expiry(
@@ -326,18 +322,6 @@ impl App {
             .await
     }
 
-    /// The draft that a member has made of it, or of an earlier version of it.
-    async fn correction_of(&self, who: &SignedIn, approval: &Approval) -> Result<Option<Draft>> {
-        let Action::SendRequest { request, .. } = approval.action else {
-            return Ok(None);
-        };
-        Ok(self
-            .records
-            .get::<Draft>(who.scope().draft(request))
-            .await?
-            .value)
-    }
-
     /// Those that still exist, each with what became of its mail unless it is a batch.
     pub async fn approvals_by_id(
         &self,
@@ -351,100 +335,112 @@ impl App {
             .flatten()
             .collect())
     }
+}
 
-    async fn approvals_in(&self, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
-        let page = self.records.page::<Stub>(range).await?;
-        let items = try_join_all(
-            page.items
-                .iter()
-                .map(|stub| self.listed_approval(who.workspace(), stub.id)),
-        )
-        .await?;
-        Ok(Page {
-            items,
-            next_cursor: page.next_cursor,
-        })
+/// The draft that a member has made of it, or of an earlier version of it.
+async fn correction_of(app: &App, who: &SignedIn, approval: &Approval) -> Result<Option<Draft>> {
+    let Action::SendRequest { request, .. } = approval.action else {
+        return Ok(None);
+    };
+    Ok(app
+        .records
+        .get::<Draft>(who.scope().draft(request))
+        .await?
+        .value)
+}
+
+async fn approvals_in(app: &App, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
+    let page = app.records.page::<Stub>(range).await?;
+    let items = try_join_all(
+        page.items
+            .iter()
+            .map(|stub| app.listed_approval(who.workspace(), stub.id)),
+    )
+    .await?;
+    Ok(Page {
+        items,
+        next_cursor: page.next_cursor,
+    })
+}
+
+async fn fill_card(app: &App, who: &SignedIn, approval: &mut Approval) -> Result<()> {
+    if let Some(rejection) = &mut approval.revises_rejection {
+        let rejected = app.frozen_approval(who, rejection.approval).await?;
+        rejection.note = rejected
+            .decision()
+            .and_then(|decision| decision.note.clone());
     }
+    approval.is_being_corrected = correction_of(app, who, approval).await?.is_some();
+    if let Action::Call {
+        request: Some(id), ..
+    } = approval.action
+    {
+        approval.subject = app
+            .records
+            .get::<Summary>(who.scope().summary(id))
+            .await?
+            .value;
+    }
+    approval.cautions = if approval.status().is_open() {
+        app.outlook(who.scope(), &approval.action).await?.cautions
+    } else {
+        Vec::new()
+    };
+    Ok(())
+}
 
-    async fn fill_card(&self, who: &SignedIn, approval: &mut Approval) -> Result<()> {
-        if let Some(rejection) = &mut approval.revises_rejection {
-            let rejected = self.frozen_approval(who, rejection.approval).await?;
-            rejection.note = rejected
-                .decision()
-                .and_then(|decision| decision.note.clone());
-        }
-        approval.is_being_corrected = self.correction_of(who, approval).await?.is_some();
-        if let Action::Call {
-            request: Some(id), ..
-        } = approval.action
-        {
-            approval.subject = self
+/// Turns back a yes that was given to other warnings than the card now has.
+async fn outlook_as_seen(
+    app: &App,
+    who: &SignedIn,
+    approval: &mut Approval,
+    seen: Option<&str>,
+) -> Result<Outlook> {
+    let Some(seen) = seen else {
+        return Ok(Outlook::default());
+    };
+    let outlook = app.outlook(who.scope(), &approval.action).await?;
+    approval.cautions.clone_from(&outlook.cautions);
+    if approval.seen() == seen {
+        Ok(outlook)
+    } else {
+        Err(Violation::WarningsChanged.into())
+    }
+}
+
+/// Ends an open approval, or says who did what to it first.
+async fn decide(app: &App, who: &SignedIn, approval: &mut Approval, state: State) -> Result<()> {
+    let first = match approval.end(state) {
+        Err(Violation::AlreadyDecided) => approval.decision(),
+        ended => return Ok(ended?),
+    };
+    let what = match first {
+        None => "Its hold had already ended, and Sheaf went ahead".to_owned(),
+        Some(first) => {
+            let member = app
                 .records
-                .get::<Summary>(who.scope().summary(id))
+                .get::<Member>(who.scope().member(first.by))
                 .await?
                 .value;
+            let name = member
+                .as_ref()
+                .map_or("A former member", Member::display_name);
+            let verb = if approval.status() == ApprovalStatus::Approved {
+                "approved"
+            } else {
+                "rejected"
+            };
+            format!(
+                "{name} already {verb} {}",
+                approval.share().as_deref().unwrap_or("this")
+            )
         }
-        approval.cautions = if approval.status().is_open() {
-            self.outlook(who.scope(), &approval.action).await?.cautions
-        } else {
-            Vec::new()
-        };
-        Ok(())
-    }
-
-    /// Turns back a yes that was given to other warnings than the card now has.
-    async fn outlook_as_seen(
-        &self,
-        who: &SignedIn,
-        approval: &mut Approval,
-        seen: Option<&str>,
-    ) -> Result<Outlook> {
-        let Some(seen) = seen else {
-            return Ok(Outlook::default());
-        };
-        let outlook = self.outlook(who.scope(), &approval.action).await?;
-        approval.cautions.clone_from(&outlook.cautions);
-        if approval.seen() == seen {
-            Ok(outlook)
-        } else {
-            Err(Violation::WarningsChanged.into())
-        }
-    }
-
-    /// Ends an open approval, or says who did what to it first.
-    async fn decide(&self, who: &SignedIn, approval: &mut Approval, state: State) -> Result<()> {
-        let first = match approval.end(state) {
-            Err(Violation::AlreadyDecided) => approval.decision(),
-            ended => return Ok(ended?),
-        };
-        let what = match first {
-            None => "Its hold had already ended, and Sheaf went ahead".to_owned(),
-            Some(first) => {
-                let member = self
-                    .records
-                    .get::<Member>(who.scope().member(first.by))
-                    .await?
-                    .value;
-                let name = member
-                    .as_ref()
-                    .map_or("A former member", Member::display_name);
-                let verb = if approval.status() == ApprovalStatus::Approved {
-                    "approved"
-                } else {
-                    "rejected"
-                };
-                format!(
-                    "{name} already {verb} {}",
-                    approval.share().as_deref().unwrap_or("this")
-                )
-            }
-        };
-        let detail = format!("{what}. Your answer changed nothing.");
-        Err(Error::Explained {
-            violation: Violation::AlreadyDecided,
-            detail,
-        })
-    }
+    };
+    let detail = format!("{what}. Your answer changed nothing.");
+    Err(Error::Explained {
+        violation: Violation::AlreadyDecided,
+        detail,
+    })
 }
 
 /// A caller that names what it saw is deciding on an open card, so only its own retry is no news to it.

@@ -22,26 +22,6 @@ pub(crate) fn is_simulated(id: Uuid) -> bool {
 }
 
 impl App {
-    /// One id serves for the approval and for its request.
-    pub(super) async fn record_dry_run(
-        &self,
-        scope: Scope,
-        mut approval: Approval,
-    ) -> Result<Approval> {
-        let id = Builder::from_custom_bytes(self.records.random_bytes()).into_uuid();
-        approval.id = id.into();
-        if let Action::SendRequest { request, .. } = &mut approval.action {
-            *request = id.into();
-        }
-        let mut change = self.records.change();
-        change.write_until(
-            &Slot::vacant(scope.dry_run(id)),
-            &approval,
-            change.now + REMEMBERED,
-        );
-        change.commit().await.map(|()| approval)
-    }
-
     /// A simulated member always says yes.
     pub(crate) async fn dry_run(&self, scope: Scope, id: Uuid) -> Result<Approval> {
         let approval: Approval = self.records.fetch(scope.dry_run(id)).await?;
@@ -67,64 +47,84 @@ impl App {
 
     pub(crate) async fn request_or_dry_run(&self, scope: Scope, id: RequestId) -> Result<Request> {
         if is_simulated(id.0) {
-            self.dry_run_request(scope, id).await
+            dry_run_request(self, scope, id).await
         } else {
             self.read_request(scope, id).await
         }
     }
+}
 
-    /// The request as if it had gone, and its first file had come and been refused.
-    async fn dry_run_request(&self, scope: Scope, id: RequestId) -> Result<Request> {
-        let Approval {
-            action: Action::SendRequest { spec, .. },
-            member,
-            created_at: at,
-            ..
-        } = self.dry_run(scope, id.0).await?
-        else {
-            return Err(Error::NotFound);
-        };
-        let mut ids = (0_u32..).map(|number| self.records.derived_id::<Uuid>(&(id, number)));
-        let mut request = Request::send(
-            id,
-            id.0.into(),
-            *spec,
-            0,
-            || ids.next().unwrap_or_default().into(),
-            at,
-        );
-        let file = id.0.into();
-        let name = "simulated.pdf".to_owned();
-        let start = b"%PDF-";
-        let content = Content {
-            size: 5,
-            sha256: "0".repeat(64),
-            version: None,
-            media: Media::of(start, &name)?,
-        };
-        let document = request.documents[0].id;
-        request.announce(Upload {
-            id: file,
-            document,
-            name,
-            size: 5,
-            uploader: Uploader::Client,
-            announced_at: at,
-            to_be_checked: false,
-            known: None,
-        })?;
-        request.receive(file, content, at)?;
-        let terms = VerdictTerms {
-            tell: Tell::Later,
-            ..VerdictTerms::default()
-        };
-        request.refuse(
-            file,
-            "Simulated: it is too blurry to read.".to_owned(),
-            terms,
-            member,
-            at,
-        )?;
-        Ok(request)
+/// One id serves for the approval and for its request.
+pub(super) async fn record_dry_run(
+    app: &App,
+    scope: Scope,
+    mut approval: Approval,
+) -> Result<Approval> {
+    let id = Builder::from_custom_bytes(app.records.random_bytes()).into_uuid();
+    approval.id = id.into();
+    if let Action::SendRequest { request, .. } = &mut approval.action {
+        *request = id.into();
     }
+    let mut change = app.records.change();
+    change.write_until(
+        &Slot::vacant(scope.dry_run(id)),
+        &approval,
+        change.now + REMEMBERED,
+    );
+    change.commit().await.map(|()| approval)
+}
+
+/// The request as if it had gone, and its first file had come and been refused.
+async fn dry_run_request(app: &App, scope: Scope, id: RequestId) -> Result<Request> {
+    let Approval {
+        action: Action::SendRequest { spec, .. },
+        member,
+        created_at: at,
+        ..
+    } = app.dry_run(scope, id.0).await?
+    else {
+        return Err(Error::NotFound);
+    };
+    let mut ids = (0_u32..).map(|number| app.records.derived_id::<Uuid>(&(id, number)));
+    let mut request = Request::send(
+        id,
+        id.0.into(),
+        *spec,
+        0,
+        || ids.next().unwrap_or_default().into(),
+        at,
+    );
+    let file = id.0.into();
+    let name = "simulated.pdf".to_owned();
+    let start = b"%PDF-";
+    let content = Content {
+        size: 5,
+        sha256: "0".repeat(64),
+        version: None,
+        media: Media::of(start, &name)?,
+    };
+    let document = request.documents[0].id;
+    request.announce(Upload {
+        id: file,
+        document,
+        name,
+        size: 5,
+        uploader: Uploader::Client,
+        announced_at: at,
+        to_be_checked: false,
+        known: None,
+    })?;
+    request.receive(file, content, at)?;
+    let terms = VerdictTerms {
+        tell: Tell::Later,
+        ..VerdictTerms::default()
+    };
+    request.refuse(
+        file,
+        "Simulated: it is too blurry to read.".to_owned(),
+        terms,
+        member,
+        at,
+    )?;
+    Ok(request)
 }

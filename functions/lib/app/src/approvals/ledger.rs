@@ -27,68 +27,6 @@ pub(super) struct Guards {
 }
 
 impl App {
-    pub(super) async fn guards(
-        &self,
-        scope: Scope,
-        repeat: ItemKey,
-        source_ref: Option<&str>,
-    ) -> Result<Guards> {
-        let source = async {
-            match source_ref {
-                Some(source) => self.source_slot(scope, source).await.map(Some),
-                None => Ok(None),
-            }
-        };
-        let (repeat, source) = futures::try_join!(self.records.get(repeat), source)?;
-        Ok(Guards { repeat, source })
-    }
-
-    /// The approval that this proposal repeats.
-    pub(super) async fn earlier(
-        &self,
-        workspace: &Workspace,
-        submission: &Submission,
-        by_key: Option<ApprovalId>,
-        guards: &Guards,
-    ) -> Result<Option<Approval>> {
-        let load = async |id: Option<ApprovalId>| match id {
-            Some(id) => self.current_approval(workspace, id).await.map(Some),
-            None => Ok(None),
-        };
-        let by_source = guards
-            .source
-            .as_ref()
-            .and_then(|source| source.value)
-            .filter(|&id| Some(id) != submission.replaces);
-        let (by_key, by_effect, by_source) =
-            futures::try_join!(load(by_key), load(guards.repeat.value), load(by_source))?;
-        match (by_key, by_source.filter(Approval::holds_its_source)) {
-            (Some(earlier), _) => Ok(Some(earlier)),
-            (None, Some(earlier)) if self.is_same(&earlier.action, &submission.action) => {
-                Ok(Some(earlier))
-            }
-            (None, Some(earlier)) => answer_for_source(earlier, submission).map(Some),
-            (None, None) => Ok(by_effect.filter(|earlier| answers_a_repeat(earlier, self.now()))),
-        }
-    }
-
-    pub(super) fn is_same(&self, one: &Action, other: &Action) -> bool {
-        self.effect_digest(None, one) == self.effect_digest(None, other)
-    }
-
-    /// A repeat may name a source that the first call did not, and that source has now been dealt with too.
-    pub(super) async fn link_source(&self, guards: &Guards, approval: &Approval) -> Result<()> {
-        let mut change = self.records.change();
-        if let Some(source) = guards
-            .source
-            .as_ref()
-            .filter(|source| source.value.is_none())
-        {
-            change.write(source, &approval.id);
-        }
-        change.commit().await
-    }
-
     pub(crate) async fn source_slot(
         &self,
         scope: Scope,
@@ -101,30 +39,92 @@ impl App {
 
     /// The same for two proposals of one key that would do the same, whatever new ids they were given.
     pub(crate) fn repeat_key(&self, scope: Scope, key: KeyId, action: &Action) -> ItemKey {
-        scope.repeat(&self.effect_digest(Some(key), action))
+        scope.repeat(&effect_digest(self, Some(key), action))
     }
+}
 
-    fn effect_digest(&self, key: Option<KeyId>, action: &Action) -> String {
-        if let Action::SendReminders {
-            requests,
-            passed_over,
-        } = action
-        {
-            // A retry names the same requests, though by then they may have been reminded.
-            let named: BTreeSet<_> = requests
-                .iter()
-                .chain(passed_over.iter().map(|(id, _)| id))
-                .collect();
-            return self.secret.digest(&(key, named));
+pub(super) async fn guards(
+    app: &App,
+    scope: Scope,
+    repeat: ItemKey,
+    source_ref: Option<&str>,
+) -> Result<Guards> {
+    let source = async {
+        match source_ref {
+            Some(source) => app.source_slot(scope, source).await.map(Some),
+            None => Ok(None),
         }
-        let specs: Vec<_> = action
-            .new_requests()
-            .into_iter()
-            .map(|(_, spec)| spec)
-            .collect();
-        let rest = specs.is_empty().then_some(action);
-        self.secret.digest(&(key, specs, rest))
+    };
+    let (repeat, source) = futures::try_join!(app.records.get(repeat), source)?;
+    Ok(Guards { repeat, source })
+}
+
+/// The approval that this proposal repeats.
+pub(super) async fn earlier(
+    app: &App,
+    workspace: &Workspace,
+    submission: &Submission,
+    by_key: Option<ApprovalId>,
+    guards: &Guards,
+) -> Result<Option<Approval>> {
+    let load = async |id: Option<ApprovalId>| match id {
+        Some(id) => app.current_approval(workspace, id).await.map(Some),
+        None => Ok(None),
+    };
+    let by_source = guards
+        .source
+        .as_ref()
+        .and_then(|source| source.value)
+        .filter(|&id| Some(id) != submission.replaces);
+    let (by_key, by_effect, by_source) =
+        futures::try_join!(load(by_key), load(guards.repeat.value), load(by_source))?;
+    match (by_key, by_source.filter(Approval::holds_its_source)) {
+        (Some(earlier), _) => Ok(Some(earlier)),
+        (None, Some(earlier)) if is_same(app, &earlier.action, &submission.action) => {
+            Ok(Some(earlier))
+        }
+        (None, Some(earlier)) => answer_for_source(earlier, submission).map(Some),
+        (None, None) => Ok(by_effect.filter(|earlier| answers_a_repeat(earlier, app.now()))),
     }
+}
+
+pub(super) fn is_same(app: &App, one: &Action, other: &Action) -> bool {
+    effect_digest(app, None, one) == effect_digest(app, None, other)
+}
+
+/// A repeat may name a source that the first call did not, and that source has now been dealt with too.
+pub(super) async fn link_source(app: &App, guards: &Guards, approval: &Approval) -> Result<()> {
+    let mut change = app.records.change();
+    if let Some(source) = guards
+        .source
+        .as_ref()
+        .filter(|source| source.value.is_none())
+    {
+        change.write(source, &approval.id);
+    }
+    change.commit().await
+}
+
+fn effect_digest(app: &App, key: Option<KeyId>, action: &Action) -> String {
+    if let Action::SendReminders {
+        requests,
+        passed_over,
+    } = action
+    {
+        // A retry names the same requests, though by then they may have been reminded.
+        let named: BTreeSet<_> = requests
+            .iter()
+            .chain(passed_over.iter().map(|(id, _)| id))
+            .collect();
+        return app.secret.digest(&(key, named));
+    }
+    let specs: Vec<_> = action
+        .new_requests()
+        .into_iter()
+        .map(|(_, spec)| spec)
+        .collect();
+    let rest = specs.is_empty().then_some(action);
+    app.secret.digest(&(key, specs, rest))
 }
 
 impl Change<'_> {

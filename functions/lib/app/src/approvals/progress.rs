@@ -9,7 +9,10 @@ use sheaf_domain::{
     workspace::Workspace,
 };
 
-use super::lookups::{if_there, in_turn};
+use super::{
+    lookups::{if_there, in_turn},
+    reminders::obstacle,
+};
 use crate::{
     App, Error, Result,
     bulk::Bulk,
@@ -28,7 +31,7 @@ impl App {
         self.records
             .retrying(|| async {
                 let (slot, mut approval) = self.load_approval(scope, id).await?;
-                let Some(end) = self.dead_end(workspace, &approval).await? else {
+                let Some(end) = dead_end(self, workspace, &approval).await? else {
                     return Ok((slot, approval));
                 };
                 approval.end(State::Superseded(end))?;
@@ -83,7 +86,7 @@ impl App {
         let requests = approval.action.mailed();
         let lookups = requests
             .iter()
-            .map(|&id| self.outcome(scope, &approval, bulk.as_ref(), id))
+            .map(|&id| outcome(self, scope, &approval, bulk.as_ref(), id))
             .collect();
         let outcomes = in_turn(lookups).await?;
         Ok(Approval {
@@ -91,82 +94,81 @@ impl App {
             ..approval
         })
     }
+}
 
-    async fn outcome(
-        &self,
-        scope: Scope,
-        approval: &Approval,
-        bulk: Option<&Bulk>,
-        id: RequestId,
-    ) -> Result<MailOutcome> {
-        if approval.left_out().contains(&id) {
-            return Ok(MailOutcome::LeftOut);
-        }
-        if let Some(&(_, Some(obstacle))) =
-            approval.reminded.iter().find(|(request, _)| *request == id)
-        {
-            return Ok(MailOutcome::NotReminded(obstacle));
-        }
-        Ok(match if_there(self.read_request(scope, id).await)? {
-            Some(request) => request
-                .mail_caused_by(approval.id)
-                .map_or(MailOutcome::AwaitsItsTurn, |mail| {
-                    MailOutcome::Mail(mail.state.clone())
-                }),
-            None if bulk.is_some_and(Bulk::is_running) => MailOutcome::AwaitsItsTurn,
-            None => MailOutcome::NoRequest,
-        })
+async fn outcome(
+    app: &App,
+    scope: Scope,
+    approval: &Approval,
+    bulk: Option<&Bulk>,
+    id: RequestId,
+) -> Result<MailOutcome> {
+    if approval.left_out().contains(&id) {
+        return Ok(MailOutcome::LeftOut);
     }
+    if let Some(&(_, Some(obstacle))) = approval.reminded.iter().find(|(request, _)| *request == id)
+    {
+        return Ok(MailOutcome::NotReminded(obstacle));
+    }
+    Ok(match if_there(app.read_request(scope, id).await)? {
+        Some(request) => request
+            .mail_caused_by(approval.id)
+            .map_or(MailOutcome::AwaitsItsTurn, |mail| {
+                MailOutcome::Mail(mail.state.clone())
+            }),
+        None if bulk.is_some_and(Bulk::is_running) => MailOutcome::AwaitsItsTurn,
+        None => MailOutcome::NoRequest,
+    })
+}
 
-    async fn dead_end(
-        &self,
-        workspace: &Workspace,
-        approval: &Approval,
-    ) -> Result<Option<Succession>> {
-        if !approval.status().is_open() {
-            return Ok(None);
-        }
-        let scope = Scope(workspace.id);
-        if !self
+async fn dead_end(
+    app: &App,
+    workspace: &Workspace,
+    approval: &Approval,
+) -> Result<Option<Succession>> {
+    if !approval.status().is_open() {
+        return Ok(None);
+    }
+    let scope = Scope(workspace.id);
+    if !app
+        .records
+        .fetch::<ApiKey>(scope.key(approval.key))
+        .await?
+        .is_live(app.now())
+    {
+        return Ok(Some(Succession::KeyEnded));
+    }
+    let today = workspace.settings.hours.date_at(app.now());
+    Ok(match &approval.action {
+        Action::SendRequest { spec, .. } if spec.deadline < today => Some(Succession::TooLate),
+        // A member may have sent their own version of the rejected proposal that this one revises.
+        Action::SendRequest { request, .. } => app
             .records
-            .fetch::<ApiKey>(scope.key(approval.key))
+            .get::<Summary>(scope.summary(*request))
             .await?
-            .is_live(self.now())
-        {
-            return Ok(Some(Succession::KeyEnded));
+            .value
+            .map(|_| Succession::Corrected(*request)),
+        Action::SendBatch(batch) => batch
+            .specs()
+            .all(|spec| spec.deadline < today)
+            .then_some(Succession::TooLate),
+        Action::SendMessage { request, message } => {
+            let request = if_there(app.read_request(scope, *request).await)?;
+            request
+                .is_none_or(|request| !request.still_suits(message))
+                .then_some(Succession::Overtaken)
         }
-        let today = workspace.settings.hours.date_at(self.now());
-        Ok(match &approval.action {
-            Action::SendRequest { spec, .. } if spec.deadline < today => Some(Succession::TooLate),
-            // A member may have sent their own version of the rejected proposal that this one revises.
-            Action::SendRequest { request, .. } => self
-                .records
-                .get::<Summary>(scope.summary(*request))
-                .await?
-                .value
-                .map(|_| Succession::Corrected(*request)),
-            Action::SendBatch(batch) => batch
-                .specs()
-                .all(|spec| spec.deadline < today)
-                .then_some(Succession::TooLate),
-            Action::SendMessage { request, message } => {
-                let request = if_there(self.read_request(scope, *request).await)?;
-                request
-                    .is_none_or(|request| !request.still_suits(message))
-                    .then_some(Succession::Overtaken)
-            }
-            Action::SendReminders { requests, .. } => {
-                for &id in requests {
-                    if matches!(
-                        self.obstacle(scope, id).await?,
-                        None | Some(Obstacle::OneADay)
-                    ) {
-                        return Ok(None);
-                    }
+        Action::SendReminders { requests, .. } => {
+            for &id in requests {
+                if matches!(
+                    obstacle(app, scope, id).await?,
+                    None | Some(Obstacle::OneADay)
+                ) {
+                    return Ok(None);
                 }
-                Some(Succession::Overtaken)
             }
-            Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => None,
-        })
-    }
+            Some(Succession::Overtaken)
+        }
+        Action::Call { .. } | Action::Checkpoint { .. } | Action::Erased => None,
+    })
 }

@@ -14,7 +14,7 @@ use sheaf_domain::{
 use super::{
     dry_run::is_simulated,
     lookups::in_turn,
-    submit::{Proposed, Submission},
+    submit::{Proposed, Submission, own_approval},
 };
 use crate::{App, Denial, Error, IdempotencyKey, Result, auth::Agent, requests::Resolved};
 
@@ -37,7 +37,7 @@ impl App {
         form: &RequestForm,
         terms: ProposalTerms,
     ) -> Result<Proposed> {
-        self.ensure_on(agent, Tool::CreateRequest).await?;
+        ensure_on(self, agent, Tool::CreateRequest).await?;
         let Resolved { spec, follows, .. } =
             self.resolve(&agent.workspace, &agent.member, form).await?;
         let is_members_cadence = form.cadence.is_none()
@@ -70,7 +70,7 @@ impl App {
         forms: &[RequestForm],
         terms: ProposalTerms,
     ) -> Result<Proposed> {
-        self.ensure_on(agent, Tool::CreateRequests).await?;
+        ensure_on(self, agent, Tool::CreateRequests).await?;
         let wrong_size = || {
             Invalid::field(
                 "requests",
@@ -83,11 +83,12 @@ impl App {
         let rows: Vec<_> = forms
             .iter()
             .enumerate()
-            .map(|(position, form)| self.batch_row(agent, position, form))
+            .map(|(position, form)| batch_row(self, agent, position, form))
             .collect();
         let batch =
             Batch::of(in_turn(rows).await?, || self.records.new_id()).ok_or_else(wrong_size)?;
-        self.propose(
+        propose(
+            self,
             agent,
             Tool::CreateRequests,
             Action::SendBatch(Box::new(batch)),
@@ -103,7 +104,7 @@ impl App {
         typed: &str,
         terms: ProposalTerms,
     ) -> Result<Proposed> {
-        self.ensure_on(agent, Tool::SendMessage).await?;
+        ensure_on(self, agent, Tool::SendMessage).await?;
         let words = text::required(
             text::paragraphs(typed, text::MAX_MESSAGE),
             "Write the message.",
@@ -115,7 +116,8 @@ impl App {
             message: Box::new(request.follow_up(words)?),
         };
         let dry_run = terms.dry_run || is_simulated(id.0);
-        self.propose(
+        propose(
+            self,
             agent,
             Tool::SendMessage,
             action,
@@ -158,7 +160,7 @@ impl App {
                 ..self.dry_run(agent.scope(), id.0).await?
             });
         }
-        self.own_approval(agent, id).await?;
+        own_approval(self, agent, id).await?;
         let withdraw = |approval: &mut Approval, _| {
             if approval.state == withdrawn {
                 Ok(())
@@ -169,48 +171,48 @@ impl App {
         self.edit_approval(&agent.workspace, id, agent.actor(), withdraw)
             .await
     }
+}
 
-    async fn propose(
-        &self,
-        agent: &Agent,
-        tool: Tool,
-        action: Action,
-        terms: ProposalTerms,
-    ) -> Result<Proposed> {
-        let outlook = self.outlook(agent.scope(), &action).await?;
-        let reach = outlook.reach(&action, None);
-        let submission = submission(tool, action, reach, terms)?;
-        self.submit(
-            agent,
-            &Submission {
-                cautions: outlook.cautions,
-                ..submission
-            },
-        )
-        .await
-    }
+async fn propose(
+    app: &App,
+    agent: &Agent,
+    tool: Tool,
+    action: Action,
+    terms: ProposalTerms,
+) -> Result<Proposed> {
+    let outlook = app.outlook(agent.scope(), &action).await?;
+    let reach = outlook.reach(&action, None);
+    let submission = submission(tool, action, reach, terms)?;
+    app.submit(
+        agent,
+        &Submission {
+            cautions: outlook.cautions,
+            ..submission
+        },
+    )
+    .await
+}
 
-    async fn batch_row(
-        &self,
-        agent: &Agent,
-        position: usize,
-        form: &RequestForm,
-    ) -> Result<RequestSpec> {
-        match self.resolve(&agent.workspace, &agent.member, form).await {
-            Err(Error::Invalid(invalid)) => {
-                Err(invalid.within(&format!("requests[{position}]")).into())
-            }
-            resolved => Ok(resolved?.spec),
+async fn batch_row(
+    app: &App,
+    agent: &Agent,
+    position: usize,
+    form: &RequestForm,
+) -> Result<RequestSpec> {
+    match app.resolve(&agent.workspace, &agent.member, form).await {
+        Err(Error::Invalid(invalid)) => {
+            Err(invalid.within(&format!("requests[{position}]")).into())
         }
+        resolved => Ok(resolved?.spec),
     }
+}
 
-    /// Before anything is looked up, so that a tool that is off tells the key nothing.
-    pub(super) async fn ensure_on(&self, agent: &Agent, tool: Tool) -> Result<()> {
-        if agent.key.controls.mode(tool) == Mode::Off {
-            Err(self.turn_away(agent, Denial::ToolOff, tool.name()).await)
-        } else {
-            Ok(())
-        }
+/// Before anything is looked up, so that a tool that is off tells the key nothing.
+pub(super) async fn ensure_on(app: &App, agent: &Agent, tool: Tool) -> Result<()> {
+    if agent.key.controls.mode(tool) == Mode::Off {
+        Err(app.turn_away(agent, Denial::ToolOff, tool.name()).await)
+    } else {
+        Ok(())
     }
 }
 

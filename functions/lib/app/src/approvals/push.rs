@@ -42,7 +42,7 @@ impl Subscription {
 impl App {
     /// What a browser needs in order to subscribe.
     pub fn push_public_key(&self) -> String {
-        URL_SAFE_NO_PAD.encode(self.push_key().verifying_key().to_encoded_point(false))
+        URL_SAFE_NO_PAD.encode(push_key(self).verifying_key().to_encoded_point(false))
     }
 
     pub async fn subscribe(&self, who: &SignedIn, subscription: &Subscription) -> Result<()> {
@@ -54,7 +54,7 @@ impl App {
         {
             return Err(Invalid::field("endpoint", "This is not a push subscription.").into());
         }
-        self.edit_devices(who, |devices| {
+        edit_devices(self, who, |devices| {
             devices.retain(|known| known.endpoint != subscription.endpoint);
             devices.insert(0, subscription.clone());
             devices.truncate(MAX_DEVICES);
@@ -63,7 +63,7 @@ impl App {
     }
 
     pub async fn unsubscribe_all(&self, who: &SignedIn) -> Result<()> {
-        self.edit_devices(who, Vec::clear).await
+        edit_devices(self, who, Vec::clear).await
     }
 
     /// One try for each device, since the mail says the same. A device that has gone is forgotten.
@@ -89,7 +89,7 @@ impl App {
                 .origin()
                 .ascii_serialization();
             let headers = vec![
-                ("authorization", self.vapid(&service)),
+                ("authorization", vapid(self, &service)),
                 ("content-encoding", "aes128gcm".to_owned()),
                 ("ttl", LIFE_SECONDS.to_string()),
                 ("urgency", "high".to_owned()),
@@ -109,43 +109,43 @@ impl App {
         change.commit_if_possible().await;
         Ok(())
     }
+}
 
-    async fn edit_devices(
-        &self,
-        who: &SignedIn,
-        edit: impl Fn(&mut Vec<Subscription>),
-    ) -> Result<()> {
-        self.records
-            .retrying(|| async {
-                let slot: Slot<Vec<Subscription>> = self
-                    .records
-                    .get(who.scope().devices(who.member().id))
-                    .await?;
-                let mut devices = slot.value.clone().unwrap_or_default();
-                let mut change = self.records.change();
-                edit(&mut devices);
-                change.write(&slot, &devices);
-                change.audit(who.scope(), who.actor(), None, vec![Event::DevicesChanged]);
-                change.commit().await
-            })
-            .await
-    }
+async fn edit_devices(
+    app: &App,
+    who: &SignedIn,
+    edit: impl Fn(&mut Vec<Subscription>),
+) -> Result<()> {
+    app.records
+        .retrying(|| async {
+            let slot: Slot<Vec<Subscription>> = app
+                .records
+                .get(who.scope().devices(who.member().id))
+                .await?;
+            let mut devices = slot.value.clone().unwrap_or_default();
+            let mut change = app.records.change();
+            edit(&mut devices);
+            change.write(&slot, &devices);
+            change.audit(who.scope(), who.actor(), None, vec![Event::DevicesChanged]);
+            change.commit().await
+        })
+        .await
+}
 
-    /// The header by which a push service knows Sheaf (RFC 8292).
-    fn vapid(&self, service: &str) -> String {
-        let claims = json!({ "aud": service, "exp": self.now().as_second() + LIFE_SECONDS, "sub": self.url.origin() });
-        let signed = [json!({ "typ": "JWT", "alg": "ES256" }), claims]
-            .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
-            .join(".");
-        let signature: Signature = self.push_key().sign(signed.as_bytes());
-        format!(
-            "vapid t={signed}.{}, k={}",
-            URL_SAFE_NO_PAD.encode(signature.to_bytes()),
-            self.push_public_key()
-        )
-    }
+/// The header by which a push service knows Sheaf (RFC 8292).
+fn vapid(app: &App, service: &str) -> String {
+    let claims = json!({ "aud": service, "exp": app.now().as_second() + LIFE_SECONDS, "sub": app.url.origin() });
+    let signed = [json!({ "typ": "JWT", "alg": "ES256" }), claims]
+        .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
+        .join(".");
+    let signature: Signature = push_key(app).sign(signed.as_bytes());
+    format!(
+        "vapid t={signed}.{}, k={}",
+        URL_SAFE_NO_PAD.encode(signature.to_bytes()),
+        app.push_public_key()
+    )
+}
 
-    fn push_key(&self) -> SigningKey {
-        self.secret.signing_key("push")
-    }
+fn push_key(app: &App) -> SigningKey {
+    app.secret.signing_key("push")
 }

@@ -12,10 +12,10 @@ use sheaf_domain::{
 };
 
 use super::{
-    cautions::Outlook,
+    cautions::{Outlook, open_requests_of},
     dry_run::is_simulated,
     lookups::{if_there, in_turn},
-    propose::{MAX_BATCH, ProposalTerms, submission},
+    propose::{MAX_BATCH, ProposalTerms, ensure_on, submission},
     submit::Proposed,
 };
 use crate::{
@@ -35,7 +35,7 @@ impl App {
         ids: &BTreeSet<RequestId>,
         terms: ProposalTerms,
     ) -> Result<Proposed> {
-        self.ensure_on(agent, Tool::SendReminders).await?;
+        ensure_on(self, agent, Tool::SendReminders).await?;
         if !(1..=MAX_BATCH).contains(&ids.len()) {
             return Err(
                 Invalid::field("request_ids", format!("Name 1 to {MAX_BATCH} requests.")).into(),
@@ -43,7 +43,7 @@ impl App {
         }
         let rows = in_turn(
             ids.iter()
-                .map(|&id| self.named_row(agent.scope(), id))
+                .map(|&id| named_row(self, agent.scope(), id))
                 .collect(),
         )
         .await?;
@@ -75,23 +75,13 @@ impl App {
         .await
     }
 
-    pub(super) async fn obstacle(&self, scope: Scope, id: RequestId) -> Result<Option<Obstacle>> {
-        let Some(request) = if_there(self.read_request(scope, id).await)? else {
-            return Ok(Some(Obstacle::Ended));
-        };
-        Ok(request.obstacle_to_reminder(
-            &self.open_requests_of(scope, request.client).await?,
-            self.now(),
-        ))
-    }
-
     /// Queues the next few, and says whether any may be left.
     pub(crate) async fn continue_reminding(&self, scope: Scope, id: ApprovalId) -> Result<bool> {
         let workspace: Workspace = self.records.fetch(scope.workspace()).await?;
         for _ in 0..REMINDERS_A_TURN {
             if !self
                 .records
-                .retrying(|| self.remind_next(&workspace, id))
+                .retrying(|| remind_next(self, &workspace, id))
                 .await?
             {
                 return Ok(false);
@@ -99,53 +89,63 @@ impl App {
         }
         Ok(true)
     }
+}
 
-    async fn named_row(&self, scope: Scope, id: RequestId) -> Result<(ClientId, Option<Obstacle>)> {
-        let found = self.request_or_dry_run(scope, id).await;
-        let request = sending::named(found, "request_ids", &format!("There is no request {id}."))?;
-        let obstacle = if is_simulated(id.0) {
-            None
-        } else {
-            self.obstacle(scope, id).await?
-        };
-        Ok((request.client, obstacle))
-    }
+pub(super) async fn obstacle(app: &App, scope: Scope, id: RequestId) -> Result<Option<Obstacle>> {
+    let Some(request) = if_there(app.read_request(scope, id).await)? else {
+        return Ok(Some(Obstacle::Ended));
+    };
+    Ok(request.obstacle_to_reminder(
+        &open_requests_of(app, scope, request.client).await?,
+        app.now(),
+    ))
+}
 
-    /// The mail and the record of its turn commit together, so none is skipped or sent twice.
-    async fn remind_next(&self, workspace: &Workspace, id: ApprovalId) -> Result<bool> {
-        let scope = Scope(workspace.id);
-        let (slot, mut approval) = self.load_approval(scope, id).await?;
-        let Some(&request) = approval.ticked().get(approval.reminded.len()) else {
-            return Ok(false);
-        };
-        let (mut change, obstacle) = self.remind(scope, &approval, request).await?;
-        approval.reminded.push((request, obstacle));
-        change.save_approval(workspace, Actor::System, &slot, &approval);
-        change.commit().await.map(|()| true)
-    }
+async fn named_row(app: &App, scope: Scope, id: RequestId) -> Result<(ClientId, Option<Obstacle>)> {
+    let found = app.request_or_dry_run(scope, id).await;
+    let request = sending::named(found, "request_ids", &format!("There is no request {id}."))?;
+    let obstacle = if is_simulated(id.0) {
+        None
+    } else {
+        obstacle(app, scope, id).await?
+    };
+    Ok((request.client, obstacle))
+}
 
-    async fn remind(
-        &self,
-        scope: Scope,
-        approval: &Approval,
-        id: RequestId,
-    ) -> Result<(Change<'_>, Option<Obstacle>)> {
-        let Some(loaded) = if_there(self.load(scope, id).await)? else {
-            return Ok((self.records.change(), Some(Obstacle::Ended)));
-        };
-        let mut request = loaded.request.clone();
-        let address = self.address(scope, &request.recipient.email).await?;
-        let open = self.open_requests_of(scope, request.client).await?;
-        let mut change = self.records.change();
-        let obstacle = request.obstacle_to_reminder(&open, change.now);
-        if obstacle.is_none() {
-            request.remind_under(approval.id, change.now);
-            change.save(scope, Actor::Key(approval.key), Some(&loaded), &mut request);
-            // Rewritten, so that of two reminders for one client's different requests, one must look again.
-            change.save_address(scope, &address, &address.record());
-            // Erasing the request then finds what the agent wrote about it.
-            change.put(scope.approval_of(id, approval.id), &approval.id);
-        }
-        Ok((change, obstacle))
+/// The mail and the record of its turn commit together, so none is skipped or sent twice.
+async fn remind_next(app: &App, workspace: &Workspace, id: ApprovalId) -> Result<bool> {
+    let scope = Scope(workspace.id);
+    let (slot, mut approval) = app.load_approval(scope, id).await?;
+    let Some(&request) = approval.ticked().get(approval.reminded.len()) else {
+        return Ok(false);
+    };
+    let (mut change, obstacle) = remind(app, scope, &approval, request).await?;
+    approval.reminded.push((request, obstacle));
+    change.save_approval(workspace, Actor::System, &slot, &approval);
+    change.commit().await.map(|()| true)
+}
+
+async fn remind<'a>(
+    app: &'a App,
+    scope: Scope,
+    approval: &Approval,
+    id: RequestId,
+) -> Result<(Change<'a>, Option<Obstacle>)> {
+    let Some(loaded) = if_there(app.load(scope, id).await)? else {
+        return Ok((app.records.change(), Some(Obstacle::Ended)));
+    };
+    let mut request = loaded.request.clone();
+    let address = app.address(scope, &request.recipient.email).await?;
+    let open = open_requests_of(app, scope, request.client).await?;
+    let mut change = app.records.change();
+    let obstacle = request.obstacle_to_reminder(&open, change.now);
+    if obstacle.is_none() {
+        request.remind_under(approval.id, change.now);
+        change.save(scope, Actor::Key(approval.key), Some(&loaded), &mut request);
+        // Rewritten, so that of two reminders for one client's different requests, one must look again.
+        change.save_address(scope, &address, &address.record());
+        // Erasing the request then finds what the agent wrote about it.
+        change.put(scope.approval_of(id, approval.id), &approval.id);
     }
+    Ok((change, obstacle))
 }

@@ -11,7 +11,10 @@ use sheaf_domain::{
     violation::Violation,
 };
 
-use super::ledger::Guards;
+use super::{
+    dry_run::record_dry_run,
+    ledger::{Guards, earlier, guards, is_same, link_source},
+};
 use crate::{
     App, Denial, Error, IdempotencyKey, Result,
     auth::{Agent, Limit, Window},
@@ -101,199 +104,198 @@ pub struct Proposed {
 impl App {
     pub(crate) async fn submit(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
         self.records
-            .retrying(|| self.submit_once(agent, submission))
+            .retrying(|| submit_once(self, agent, submission))
             .await
     }
+}
 
-    async fn submit_once(&self, agent: &Agent, submission: &Submission) -> Result<Proposed> {
-        let basis = self.read_basis(agent, submission).await?;
-        let key = basis
-            .key
-            .value
-            .as_ref()
-            .filter(|key| key.is_live(self.now()))
-            .ok_or(Error::InvalidKey)?;
-        let mode = key.controls.mode(submission.tool);
-        let allowance = key.allowance(basis.last_place(&submission.action), basis.today);
-        let tier = tier::tier(&submission.effect, mode, allowance);
-        if tier == Tier::Never {
-            return Err(self
-                .turn_away(agent, Denial::ToolOff, submission.tool.name())
-                .await);
-        }
-        if let Some(repeat) = self.as_repeat(agent, submission, &basis).await? {
-            return Ok(repeat);
-        }
-        ensure_somebody_to_remind(&submission.action)?;
-
-        let is_simulated = submission.is_simulated(agent);
-        let mut change = self.records.change();
-        let replaced = basis.replaced.as_ref().map(|(_, old)| old);
-        let mut approval = self.freeze(agent, submission, replaced, tier, change.now);
-        approval.claim.source_ref.clone_from(&basis.source_ref);
-        if is_simulated {
-            approval = self.record_dry_run(agent.scope(), approval).await?;
-        } else {
-            add_proposal(&mut change, agent, basis, &mut approval)?;
-            change.commit().await?;
-        }
-        Ok(Proposed {
-            approval,
-            is_repeat: false,
-            is_reworded: false,
-            is_simulated,
-        })
+async fn submit_once(app: &App, agent: &Agent, submission: &Submission) -> Result<Proposed> {
+    let basis = read_basis(app, agent, submission).await?;
+    let key = basis
+        .key
+        .value
+        .as_ref()
+        .filter(|key| key.is_live(app.now()))
+        .ok_or(Error::InvalidKey)?;
+    let mode = key.controls.mode(submission.tool);
+    let allowance = key.allowance(basis.last_place(&submission.action), basis.today);
+    let tier = tier::tier(&submission.effect, mode, allowance);
+    if tier == Tier::Never {
+        return Err(app
+            .turn_away(agent, Denial::ToolOff, submission.tool.name())
+            .await);
     }
+    if let Some(repeat) = as_repeat(app, agent, submission, &basis).await? {
+        return Ok(repeat);
+    }
+    ensure_somebody_to_remind(&submission.action)?;
 
-    async fn read_basis(&self, agent: &Agent, submission: &Submission) -> Result<Basis> {
-        let scope = agent.scope();
-        let today = agent.workspace.settings.hours.date_at(self.now());
-        let is_simulated = submission.is_simulated(agent);
-        let replaced = match submission.replaces {
-            Some(id) if !is_simulated => Some(self.own_approval(agent, id).await?),
-            _ => None,
-        };
-        // A revision answers the same source, whether or not it says so again.
-        let replaced_source = replaced
-            .as_ref()
-            .and_then(|(_, old)| old.claim.source_ref.clone());
-        let source_ref = submission.claim.source_ref.clone().or(replaced_source);
-        let repeat_key = self.repeat_key(scope, agent.key.id, &submission.action);
-        let request = if is_simulated {
+    let is_simulated = submission.is_simulated(agent);
+    let mut change = app.records.change();
+    let replaced = basis.replaced.as_ref().map(|(_, old)| old);
+    let mut approval = freeze(app, agent, submission, replaced, tier, change.now);
+    approval.claim.source_ref.clone_from(&basis.source_ref);
+    if is_simulated {
+        approval = record_dry_run(app, agent.scope(), approval).await?;
+    } else {
+        add_proposal(&mut change, agent, basis, &mut approval)?;
+        change.commit().await?;
+    }
+    Ok(Proposed {
+        approval,
+        is_repeat: false,
+        is_reworded: false,
+        is_simulated,
+    })
+}
+
+async fn read_basis(app: &App, agent: &Agent, submission: &Submission) -> Result<Basis> {
+    let scope = agent.scope();
+    let today = agent.workspace.settings.hours.date_at(app.now());
+    let is_simulated = submission.is_simulated(agent);
+    let replaced = match submission.replaces {
+        Some(id) if !is_simulated => Some(own_approval(app, agent, id).await?),
+        _ => None,
+    };
+    // A revision answers the same source, whether or not it says so again.
+    let replaced_source = replaced
+        .as_ref()
+        .and_then(|(_, old)| old.claim.source_ref.clone());
+    let source_ref = submission.claim.source_ref.clone().or(replaced_source);
+    let repeat_key = app.repeat_key(scope, agent.key.id, &submission.action);
+    let request = if is_simulated {
+        None
+    } else {
+        submission.existing_request()
+    };
+    let (key, held_today, urgency, once, guards, request) = futures::try_join!(
+        app.records.get(scope.key(agent.key.id)),
+        app.records.get(scope.held_count(agent.key.id, today)),
+        app.window(URGENCY, agent.member.id),
+        app.records
+            .once(scope, agent.actor(), &submission.key, &repeat_key),
+        guards(app, scope, repeat_key.clone(), source_ref.as_deref()),
+        async {
+            OptionFuture::from(request.map(|id| app.head(scope, id)))
+                .await
+                .transpose()
+        },
+    )?;
+    Ok(Basis {
+        today,
+        replaced,
+        source_ref,
+        key,
+        held_today,
+        urgency,
+        once,
+        guards,
+        request,
+    })
+}
+
+/// The earlier approval, if this has been proposed before.
+async fn as_repeat(
+    app: &App,
+    agent: &Agent,
+    submission: &Submission,
+    basis: &Basis,
+) -> Result<Option<Proposed>> {
+    let earlier = earlier(
+        app,
+        &agent.workspace,
+        submission,
+        basis.once.created_before(),
+        &basis.guards,
+    );
+    let Some(approval) = earlier.await? else {
+        return Ok(None);
+    };
+    let is_simulated = submission.is_simulated(agent);
+    if !is_simulated {
+        link_source(app, &basis.guards, &approval).await?;
+    }
+    let is_reworded = !is_same(app, &approval.action, &submission.action);
+    let approval = app.with_outcomes(agent.scope(), approval).await?;
+    Ok(Some(Proposed {
+        approval,
+        is_repeat: true,
+        is_reworded,
+        is_simulated,
+    }))
+}
+
+fn freeze(
+    app: &App,
+    agent: &Agent,
+    submission: &Submission,
+    old: Option<&Approval>,
+    tier: Tier,
+    now: Timestamp,
+) -> Approval {
+    let settings = &agent.workspace.settings;
+    let mut action = submission.action.clone();
+    let mut cautions = submission.cautions.clone();
+    // A revision is still the same request, under the id that the agent already has.
+    if let (Action::SendRequest { request, .. }, Some(Action::SendRequest { request: same, .. })) =
+        (&mut action, old.map(|old| &old.action))
+    {
+        *request = *same;
+        cautions.iter_mut().for_each(|(about, _)| *about = *same);
+    }
+    let changes = old.map(|old| Difference::of_revision(&old.action, &action));
+    let revises_rejection = old.and_then(Approval::rejection);
+    let tier = if revises_rejection.is_some() {
+        tier.and(Concern::RevisesRejection)
+    } else {
+        tier
+    };
+    let (state, concerns) = match tier {
+        Tier::Ask(concerns) => (State::Pending, concerns),
+        _ => (State::Held { until: now + HOLD }, Vec::new()),
+    };
+    Approval {
+        id: app.records.new_id(),
+        key: agent.key.id,
+        key_name: agent.key.name.clone(),
+        member: agent.member.id,
+        tool: submission.tool,
+        digest: app.secret.digest(&action),
+        action,
+        claim: submission.claim.clone(),
+        concerns,
+        cautions,
+        changes: changes.unwrap_or_default(),
+        state,
+        created_at: now,
+        expires_at: approval::expiry(&settings.hours, now, settings.approvals.life_hours),
+        announced: false,
+        warned: false,
+        held_as: None,
+        follows: if let Effect::Mails(reach) = &submission.effect {
+            reach.follows.flatten()
+        } else {
             None
-        } else {
-            submission.existing_request()
-        };
-        let (key, held_today, urgency, once, guards, request) = futures::try_join!(
-            self.records.get(scope.key(agent.key.id)),
-            self.records.get(scope.held_count(agent.key.id, today)),
-            self.window(URGENCY, agent.member.id),
-            self.records
-                .once(scope, agent.actor(), &submission.key, &repeat_key),
-            self.guards(scope, repeat_key.clone(), source_ref.as_deref()),
-            async {
-                OptionFuture::from(request.map(|id| self.head(scope, id)))
-                    .await
-                    .transpose()
-            },
-        )?;
-        Ok(Basis {
-            today,
-            replaced,
-            source_ref,
-            key,
-            held_today,
-            urgency,
-            once,
-            guards,
-            request,
-        })
+        },
+        revises_rejection,
+        revised_as: None,
+        reminded: Vec::new(),
+        outcomes: Vec::new(),
+        is_being_corrected: false,
+        subject: None,
     }
+}
 
-    /// The earlier approval, if this has been proposed before.
-    async fn as_repeat(
-        &self,
-        agent: &Agent,
-        submission: &Submission,
-        basis: &Basis,
-    ) -> Result<Option<Proposed>> {
-        let earlier = self.earlier(
-            &agent.workspace,
-            submission,
-            basis.once.created_before(),
-            &basis.guards,
-        );
-        let Some(approval) = earlier.await? else {
-            return Ok(None);
-        };
-        let is_simulated = submission.is_simulated(agent);
-        if !is_simulated {
-            self.link_source(&basis.guards, &approval).await?;
-        }
-        let is_reworded = !self.is_same(&approval.action, &submission.action);
-        let approval = self.with_outcomes(agent.scope(), approval).await?;
-        Ok(Some(Proposed {
-            approval,
-            is_repeat: true,
-            is_reworded,
-            is_simulated,
-        }))
-    }
-
-    fn freeze(
-        &self,
-        agent: &Agent,
-        submission: &Submission,
-        old: Option<&Approval>,
-        tier: Tier,
-        now: Timestamp,
-    ) -> Approval {
-        let settings = &agent.workspace.settings;
-        let mut action = submission.action.clone();
-        let mut cautions = submission.cautions.clone();
-        // A revision is still the same request, under the id that the agent already has.
-        if let (
-            Action::SendRequest { request, .. },
-            Some(Action::SendRequest { request: same, .. }),
-        ) = (&mut action, old.map(|old| &old.action))
-        {
-            *request = *same;
-            cautions.iter_mut().for_each(|(about, _)| *about = *same);
-        }
-        let changes = old.map(|old| Difference::of_revision(&old.action, &action));
-        let revises_rejection = old.and_then(Approval::rejection);
-        let tier = if revises_rejection.is_some() {
-            tier.and(Concern::RevisesRejection)
-        } else {
-            tier
-        };
-        let (state, concerns) = match tier {
-            Tier::Ask(concerns) => (State::Pending, concerns),
-            _ => (State::Held { until: now + HOLD }, Vec::new()),
-        };
-        Approval {
-            id: self.records.new_id(),
-            key: agent.key.id,
-            key_name: agent.key.name.clone(),
-            member: agent.member.id,
-            tool: submission.tool,
-            digest: self.secret.digest(&action),
-            action,
-            claim: submission.claim.clone(),
-            concerns,
-            cautions,
-            changes: changes.unwrap_or_default(),
-            state,
-            created_at: now,
-            expires_at: approval::expiry(&settings.hours, now, settings.approvals.life_hours),
-            announced: false,
-            warned: false,
-            held_as: None,
-            follows: if let Effect::Mails(reach) = &submission.effect {
-                reach.follows.flatten()
-            } else {
-                None
-            },
-            revises_rejection,
-            revised_as: None,
-            reminded: Vec::new(),
-            outcomes: Vec::new(),
-            is_being_corrected: false,
-            subject: None,
-        }
-    }
-
-    pub(super) async fn own_approval(
-        &self,
-        agent: &Agent,
-        id: ApprovalId,
-    ) -> Result<(Slot<Approval>, Approval)> {
-        let (slot, approval) = self.load_current(&agent.workspace, id).await?;
-        if approval.key == agent.key.id {
-            Ok((slot, approval))
-        } else {
-            Err(Violation::NotYourProposal.into())
-        }
+pub(super) async fn own_approval(
+    app: &App,
+    agent: &Agent,
+    id: ApprovalId,
+) -> Result<(Slot<Approval>, Approval)> {
+    let (slot, approval) = app.load_current(&agent.workspace, id).await?;
+    if approval.key == agent.key.id {
+        Ok((slot, approval))
+    } else {
+        Err(Violation::NotYourProposal.into())
     }
 }
 

@@ -28,7 +28,7 @@ impl App {
             .take(PAGE)
             .map(decode)
             .collect::<Result<_, _>>()?;
-        self.events(reader, Page::new(commits, resume_after)).await
+        events(self, reader, Page::new(commits, resume_after)).await
     }
 
     pub async fn timeline(
@@ -37,7 +37,8 @@ impl App {
         id: RequestId,
         cursor: Option<&str>,
     ) -> Result<Page<AuditEvent>> {
-        self.events(
+        events(
+            self,
             reader,
             self.records
                 .page(reader.scope().timeline(id).page(cursor, PAGE)?)
@@ -53,7 +54,8 @@ impl App {
         id: KeyId,
         cursor: Option<&str>,
     ) -> Result<Page<AuditEvent>> {
-        self.events(
+        events(
+            self,
             reader,
             self.records
                 .page(reader.scope().key_activity(id).page(cursor, PAGE)?)
@@ -61,36 +63,36 @@ impl App {
         )
         .await
     }
+}
 
-    async fn events(
-        &self,
-        reader: &Reader,
-        commits: Page<Vec<AuditEvent>>,
-    ) -> Result<Page<AuditEvent>> {
-        let with_message = async |mut audited: AuditEvent| {
-            if let (
-                Some(request),
-                Event::ReplacementRequested {
-                    remark: Some(digest),
-                    ..
-                },
-            ) = (audited.request_id, &audited.event)
-            {
-                audited.message = self
-                    .records
-                    .get(reader.scope().remark(request, digest))
-                    .await?
-                    .value;
-            }
-            Ok::<_, Error>(audited)
-        };
-        let newest_first = commits
-            .items
-            .into_iter()
-            .flat_map(|events| events.into_iter().rev());
-        Ok(Page {
-            items: try_join_all(newest_first.map(with_message)).await?,
-            next_cursor: commits.next_cursor,
-        })
-    }
+async fn events(
+    app: &App,
+    reader: &Reader,
+    commits: Page<Vec<AuditEvent>>,
+) -> Result<Page<AuditEvent>> {
+    let with_message = async |mut audited: AuditEvent| {
+        if let (
+            Some(request),
+            Event::ReplacementRequested {
+                remark: Some(digest),
+                ..
+            },
+        ) = (audited.request_id, &audited.event)
+        {
+            audited.message = app
+                .records
+                .get(reader.scope().remark(request, digest))
+                .await?
+                .value;
+        }
+        Ok::<_, Error>(audited)
+    };
+    let newest_first = commits
+        .items
+        .into_iter()
+        .flat_map(|events| events.into_iter().rev());
+    Ok(Page {
+        items: try_join_all(newest_first.map(with_message)).await?,
+        next_cursor: commits.next_cursor,
+    })
 }

@@ -50,7 +50,7 @@ impl App {
     }
 
     pub(crate) async fn seal(&self, scope: Scope) -> Result<()> {
-        while self.records.retrying(|| self.seal_block(scope)).await? {}
+        while self.records.retrying(|| seal_block(self, scope)).await? {}
         Ok(())
     }
 
@@ -69,69 +69,68 @@ impl App {
             .transpose()?
             .map(|block| block.checkpoint))
     }
+}
 
-    /// Says whether there may be more. Two sealers that read the same tip write the same key, and one fails.
-    async fn seal_block(&self, scope: Scope) -> Result<bool> {
-        let waiting = self
-            .records
-            .items(Range {
-                limit: BLOCK_ROWS,
-                ..scope.unsealed()
-            })
-            .await?;
-        if waiting.items.is_empty() {
-            return Ok(false);
-        }
-        let key = self.trail_key();
-        let last = self.last_checkpoint(scope).await?;
-        // Signing on top of a forged tip would vouch for the forgery.
-        let is_own = |last: &Checkpoint| {
-            last.workspace == scope.0 && last.public_key == chain::public_key(&key)
-        };
-        if last
-            .as_ref()
-            .is_some_and(|last| !is_own(last) || !last.is_signed())
-        {
-            return Err(PortError::other(format!(
-                "the audit trail of {} has been tampered with",
-                scope.0
-            ))
-            .into());
-        }
-
-        let mut tip = last.map(|last| last.tip).unwrap_or_default();
-        let slot = Slot::vacant(scope.block(tip.seq + 1));
-        let mut change = self.records.change();
-        let mut lines = Vec::new();
-        let mut bytes = 0;
-        for row in &waiting.items {
-            if bytes < BLOCK_BYTES {
-                let events = Slot::<Vec<TrailLine>>::of(row)?;
-                change.remove(&events);
-                lines.extend(
-                    events
-                        .value
-                        .into_iter()
-                        .flatten()
-                        .map(|event| tip.extend(event)),
-                );
-                bytes += row.body.len();
-            }
-        }
-        change.write(
-            &slot,
-            &SealedBlock {
-                lines,
-                checkpoint: Checkpoint::signed(scope.0, tip, change.now, &key),
-            },
-        );
-        change
-            .commit()
-            .await
-            .map(|()| waiting.resume_after.is_some() || bytes >= BLOCK_BYTES)
+/// Says whether there may be more. Two sealers that read the same tip write the same key, and one fails.
+async fn seal_block(app: &App, scope: Scope) -> Result<bool> {
+    let waiting = app
+        .records
+        .items(Range {
+            limit: BLOCK_ROWS,
+            ..scope.unsealed()
+        })
+        .await?;
+    if waiting.items.is_empty() {
+        return Ok(false);
+    }
+    let key = trail_key(app);
+    let last = app.last_checkpoint(scope).await?;
+    // Signing on top of a forged tip would vouch for the forgery.
+    let is_own =
+        |last: &Checkpoint| last.workspace == scope.0 && last.public_key == chain::public_key(&key);
+    if last
+        .as_ref()
+        .is_some_and(|last| !is_own(last) || !last.is_signed())
+    {
+        return Err(PortError::other(format!(
+            "the audit trail of {} has been tampered with",
+            scope.0
+        ))
+        .into());
     }
 
-    fn trail_key(&self) -> SigningKey {
-        self.secret.signing_key("audit")
+    let mut tip = last.map(|last| last.tip).unwrap_or_default();
+    let slot = Slot::vacant(scope.block(tip.seq + 1));
+    let mut change = app.records.change();
+    let mut lines = Vec::new();
+    let mut bytes = 0;
+    for row in &waiting.items {
+        if bytes < BLOCK_BYTES {
+            let events = Slot::<Vec<TrailLine>>::of(row)?;
+            change.remove(&events);
+            lines.extend(
+                events
+                    .value
+                    .into_iter()
+                    .flatten()
+                    .map(|event| tip.extend(event)),
+            );
+            bytes += row.body.len();
+        }
     }
+    change.write(
+        &slot,
+        &SealedBlock {
+            lines,
+            checkpoint: Checkpoint::signed(scope.0, tip, change.now, &key),
+        },
+    );
+    change
+        .commit()
+        .await
+        .map(|()| waiting.resume_after.is_some() || bytes >= BLOCK_BYTES)
+}
+
+fn trail_key(app: &App) -> SigningKey {
+    app.secret.signing_key("audit")
 }

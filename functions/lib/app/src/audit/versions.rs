@@ -105,7 +105,7 @@ impl App {
 
     /// The error that says who got there first, if the recent trail shows it.
     pub(crate) async fn overtaken(&self, who: &SignedIn, edited: Edited) -> Result<Option<Error>> {
-        let Some((event, deed)) = self.last_deed(who, edited).await? else {
+        let Some((event, deed)) = last_deed(self, who, edited).await? else {
             return Ok(None);
         };
         let name = match event.actor {
@@ -131,27 +131,27 @@ impl App {
             .strftime("%-d %b at %H:%M");
         Ok(Some(Error::Overtaken(format!("{name} {deed} it on {at}."))))
     }
+}
 
-    async fn last_deed(
-        &self,
-        who: &SignedIn,
-        edited: Edited,
-    ) -> Result<Option<(AuditEvent, &'static str)>> {
-        let mut cursor: Option<String> = None;
-        for _ in 0..PAGES_SEARCHED {
-            let page = match edited {
-                Edited::Draft(id) => self.timeline(who, id, cursor.as_deref()).await?,
-                _ => self.audit(who, cursor.as_deref()).await?,
-            };
-            let found = page
-                .items
-                .into_iter()
-                .find_map(|event| edited.deed(&event.event).map(|deed| (event, deed)));
-            cursor = page.next_cursor;
-            if found.is_some() || cursor.is_none() {
-                return Ok(found);
-            }
+async fn last_deed(
+    app: &App,
+    who: &SignedIn,
+    edited: Edited,
+) -> Result<Option<(AuditEvent, &'static str)>> {
+    let mut cursor: Option<String> = None;
+    for _ in 0..PAGES_SEARCHED {
+        let page = match edited {
+            Edited::Draft(id) => app.timeline(who, id, cursor.as_deref()).await?,
+            _ => app.audit(who, cursor.as_deref()).await?,
+        };
+        let found = page
+            .items
+            .into_iter()
+            .find_map(|event| edited.deed(&event.event).map(|deed| (event, deed)));
+        cursor = page.next_cursor;
+        if found.is_some() || cursor.is_none() {
+            return Ok(found);
         }
-        Ok(None)
     }
+    Ok(None)
 }

@@ -59,7 +59,7 @@ impl App {
     }
 
     pub async fn check_setup_link(&self, token: &str) -> Result<()> {
-        self.setup_slot(token).await.map(drop)
+        setup_slot(self, token).await.map(drop)
     }
 
     pub async fn set_up(
@@ -68,7 +68,7 @@ impl App {
         passwords: &dyn Passwords,
         owner: &NewOwner<'_>,
     ) -> Result<SessionToken> {
-        let setup = self.setup_slot(token).await?;
+        let setup = setup_slot(self, token).await?;
         let mut invalid = Invalid::default();
         let firm = invalid.take("firm", workspace::firm_name(owner.firm));
         let name = invalid.take("name", text::line(owner.name, text::MAX_NAME));
@@ -80,7 +80,7 @@ impl App {
         else {
             return Err(invalid.into());
         };
-        let login = self.free_login(&email).await?;
+        let login = free_login(self, &email).await?;
         let hash = passwords.hash(owner.password).await?;
 
         let mut change = self.records.change();
@@ -103,9 +103,9 @@ impl App {
         let firm = workspace::firm_name(firm).in_field("workspace")?;
         let email: Address = email.parse().in_field("email")?;
         password::acceptable(password).in_field("password")?;
-        let login = self.free_login(&email).await?;
+        let login = free_login(self, &email).await?;
         let hash = passwords.hash(password).await?;
-        let existing = self.workspace_named(&firm).await?;
+        let existing = workspace_named(self, &firm).await?;
 
         let mut change = self.records.change();
         change.delete(keys::setup());
@@ -119,42 +119,40 @@ impl App {
         let member = change.add_member(scope, &login, email, None, role, Some(hash));
         change.commit().await.map(|()| member)
     }
+}
 
-    pub(super) async fn login(&self, email: &Address) -> Result<Slot<Login>> {
-        self.records
-            .get(keys::login(
-                &self.secret.keyed_hash("login", email.as_str()),
-            ))
-            .await
+pub(super) async fn login(app: &App, email: &Address) -> Result<Slot<Login>> {
+    app.records
+        .get(keys::login(&app.secret.keyed_hash("login", email.as_str())))
+        .await
+}
+
+pub(super) async fn free_login(app: &App, email: &Address) -> Result<Slot<Login>> {
+    let slot = login(app, email).await?;
+    if slot.value.is_some() {
+        Err(Invalid::field("email", "A member already has this address.").into())
+    } else {
+        Ok(slot)
     }
+}
 
-    pub(super) async fn free_login(&self, email: &Address) -> Result<Slot<Login>> {
-        let slot = self.login(email).await?;
-        if slot.value.is_some() {
-            Err(Invalid::field("email", "A member already has this address.").into())
-        } else {
-            Ok(slot)
+async fn setup_slot(app: &App, token: &str) -> Result<Slot<String>> {
+    let slot: Slot<String> = app.records.get(keys::setup()).await?;
+    if slot.value == Some(app.secret.keyed_hash("setup", token)) {
+        Ok(slot)
+    } else {
+        Err(Error::NotFound)
+    }
+}
+
+async fn workspace_named(app: &App, name: &str) -> Result<Option<Scope>> {
+    for id in app.records.all::<WorkspaceId>(keys::directory()).await? {
+        let workspace: Workspace = app.records.fetch(Scope(id).workspace()).await?;
+        if workspace.settings.name.to_lowercase() == name.to_lowercase() {
+            return Ok(Some(Scope(id)));
         }
     }
-
-    async fn setup_slot(&self, token: &str) -> Result<Slot<String>> {
-        let slot: Slot<String> = self.records.get(keys::setup()).await?;
-        if slot.value == Some(self.secret.keyed_hash("setup", token)) {
-            Ok(slot)
-        } else {
-            Err(Error::NotFound)
-        }
-    }
-
-    async fn workspace_named(&self, name: &str) -> Result<Option<Scope>> {
-        for id in self.records.all::<WorkspaceId>(keys::directory()).await? {
-            let workspace: Workspace = self.records.fetch(Scope(id).workspace()).await?;
-            if workspace.settings.name.to_lowercase() == name.to_lowercase() {
-                return Ok(Some(Scope(id)));
-            }
-        }
-        Ok(None)
-    }
+    Ok(None)
 }
 
 impl Change<'_> {

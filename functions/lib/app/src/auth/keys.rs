@@ -10,7 +10,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
-use super::Reader;
+use super::{Reader, deny};
 use crate::{
     App, Denial, Error, Result,
     store::{Scope, Slot},
@@ -78,7 +78,7 @@ impl Agent {
 impl App {
     /// Reads the key afresh each time, so that revoking counts from the next call.
     pub async fn agent(&self, secret: &str, attempted: &str) -> Result<Agent> {
-        let (scope, id) = self.named_by(secret).ok_or(Error::InvalidKey)?;
+        let (scope, id) = named_by(self, secret).ok_or(Error::InvalidKey)?;
         // Before any read, so that a key in a loop costs its firm nothing.
         self.key_rates.take(id, self.now())?;
         let (slot, workspace) = futures::try_join!(
@@ -92,7 +92,7 @@ impl App {
             .ok_or(Error::InvalidKey)?;
         let (member, ()) = futures::join!(
             self.records.get(scope.member(key.member)),
-            self.touch_key(&slot, &key)
+            touch_key(self, &slot, &key)
         );
         match (workspace.value, member?.value) {
             (Some(workspace), Some(member)) if key.is_live(self.now()) => Ok(Agent {
@@ -106,7 +106,7 @@ impl App {
                 } else {
                     "key-expired"
                 };
-                self.deny(scope, Actor::Key(id), code, attempted).await?;
+                deny(self, scope, Actor::Key(id), code, attempted).await?;
                 Err(Error::InvalidKey)
             }
         }
@@ -129,7 +129,7 @@ impl App {
                 metered_as: secret.to_owned(),
             })),
             // The route answers this one, with the time to wait.
-            Err(Error::Throttled { .. }) => Ok(self.named_by(secret).map(|(_, id)| by_digest(id))),
+            Err(Error::Throttled { .. }) => Ok(named_by(self, secret).map(|(_, id)| by_digest(id))),
             Err(Error::InvalidKey) => Ok(None),
             Err(error) => Err(error),
         }
@@ -137,7 +137,7 @@ impl App {
 
     /// Audits the attempt, and gives the error to answer with.
     pub async fn turn_away(&self, agent: &Agent, denial: Denial, attempted: &str) -> Error {
-        self.deny(agent.scope(), agent.actor(), denial.code(), attempted)
+        deny(self, agent.scope(), agent.actor(), denial.code(), attempted)
             .await
             .err()
             .unwrap_or(denial.into())
@@ -156,33 +156,33 @@ impl App {
     pub(crate) fn key_hash(&self, secret: &str) -> String {
         self.secret.keyed_hash(PURPOSE, secret)
     }
+}
 
-    fn named_by(&self, secret: &str) -> Option<(Scope, KeyId)> {
-        let payload = self.secret.open(PURPOSE, secret.strip_prefix(PREFIX)?)?;
-        let ([workspace, id, _], []) = payload.as_chunks() else {
-            return None;
-        };
-        Some((
-            Scope(Uuid::from_bytes(*workspace).into()),
-            Uuid::from_bytes(*id).into(),
-        ))
-    }
+fn named_by(app: &App, secret: &str) -> Option<(Scope, KeyId)> {
+    let payload = app.secret.open(PURPOSE, secret.strip_prefix(PREFIX)?)?;
+    let ([workspace, id, _], []) = payload.as_chunks() else {
+        return None;
+    };
+    Some((
+        Scope(Uuid::from_bytes(*workspace).into()),
+        Uuid::from_bytes(*id).into(),
+    ))
+}
 
-    async fn touch_key(&self, slot: &Slot<ApiKey>, key: &ApiKey) {
-        let mut change = self.records.change();
-        if key.is_live(change.now)
-            && key
-                .last_used_at
-                .is_none_or(|used| change.now >= used + TOUCH_EVERY)
-        {
-            change.write(
-                slot,
-                &ApiKey {
-                    last_used_at: Some(change.now),
-                    ..key.clone()
-                },
-            );
-        }
-        change.commit_if_possible().await;
+async fn touch_key(app: &App, slot: &Slot<ApiKey>, key: &ApiKey) {
+    let mut change = app.records.change();
+    if key.is_live(change.now)
+        && key
+            .last_used_at
+            .is_none_or(|used| change.now >= used + TOUCH_EVERY)
+    {
+        change.write(
+            slot,
+            &ApiKey {
+                last_used_at: Some(change.now),
+                ..key.clone()
+            },
+        );
     }
+    change.commit_if_possible().await;
 }

@@ -86,7 +86,7 @@ impl std::ops::Deref for SignedIn {
 impl App {
     /// Audits an attempt that was turned away. `attempted` is a route or an action, never what was typed.
     pub async fn record_denial(&self, who: &Reader, code: &str, attempted: &str) -> Result<()> {
-        self.deny(who.scope(), who.actor, code, attempted).await
+        deny(self, who.scope(), who.actor, code, attempted).await
     }
 
     pub(crate) async fn require_owner(&self, who: &SignedIn, attempted: &str) -> Result<()> {
@@ -96,13 +96,13 @@ impl App {
         self.record_denial(who, "owners-only", attempted).await?;
         Err(Error::OwnersOnly)
     }
+}
 
-    async fn deny(&self, scope: Scope, actor: Actor, code: &str, attempted: &str) -> Result<()> {
-        let denied = Event::AuthFailure {
-            code: code.to_owned(),
-            attempted: attempted.to_owned(),
-        };
-        self.tally(scope, actor, Counted::Denials, None, denied)
-            .await
-    }
+async fn deny(app: &App, scope: Scope, actor: Actor, code: &str, attempted: &str) -> Result<()> {
+    let denied = Event::AuthFailure {
+        code: code.to_owned(),
+        attempted: attempted.to_owned(),
+    };
+    app.tally(scope, actor, Counted::Denials, None, denied)
+        .await
 }

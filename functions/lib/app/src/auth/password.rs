@@ -8,7 +8,13 @@ use sheaf_domain::{
     workspace::Member,
 };
 
-use super::{SignedIn, accounts::Login, session::SessionToken, throttle::Limit};
+use super::{
+    SignedIn,
+    accounts::{Login, login},
+    deny,
+    session::SessionToken,
+    throttle::{Limit, throttle_key},
+};
 use crate::{
     App, Error, Result,
     ports::Passwords,
@@ -53,22 +59,22 @@ impl App {
         marks: &[String],
     ) -> Result<SessionToken> {
         let email: Address = email.parse().in_field("email")?;
-        let slot = self.login(&email).await?;
+        let slot = login(self, &email).await?;
         let is_known = slot
             .value
             .as_ref()
-            .is_some_and(|login| self.is_marked_for(login, marks));
+            .is_some_and(|login| is_marked_for(self, login, marks));
         let guesses = if is_known {
             KNOWN_BROWSERS_GUESSES
         } else {
             GUESSES
         };
         self.spend(guesses, email.as_str()).await?;
-        self.verify(passwords, &slot, password).await?;
+        verify(self, passwords, &slot, password).await?;
         let login = slot.found()?;
         let mut change = self.records.change();
         change.rely_on(&slot);
-        change.delete(self.throttle_key(guesses, email.as_str()));
+        change.delete(throttle_key(self, guesses, email.as_str()));
         let token = change.begin_session(Scope(login.workspace), login.member);
         change.commit().await.map(|()| token)
     }
@@ -76,10 +82,10 @@ impl App {
     /// For the browser of a new session to keep. It opens nothing, and lasts until the password changes.
     pub async fn browser_mark(&self, session: &SessionToken) -> Result<String> {
         let who = self.signed_in(session).await?;
-        let login = self.login(&who.member.email).await?;
+        let login = login(self, &who.member.email).await?;
         Ok(self
             .secret
-            .seal(MARK, self.marked(login.found()?).as_bytes()))
+            .seal(MARK, marked(self, login.found()?).as_bytes()))
     }
 
     /// Ends all of the member's sessions, and begins a new one for the browser that asked.
@@ -93,8 +99,8 @@ impl App {
         acceptable(new).in_field("new_password")?;
         self.spend(SIGNED_IN_GUESSES, who.member.email.as_str())
             .await?;
-        let login = self.login(&who.member.email).await?;
-        self.verify(passwords, &login, current)
+        let login = login(self, &who.member.email).await?;
+        verify(self, passwords, &login, current)
             .await
             .map_err(|error| match error {
                 Error::WrongPassword => {
@@ -102,82 +108,83 @@ impl App {
                 }
                 other => other,
             })?;
-        self.set_password(passwords, &login, new).await
+        set_password(self, passwords, &login, new).await
     }
+}
 
-    pub(super) async fn set_password(
-        &self,
-        passwords: &dyn Passwords,
-        slot: &Slot<Login>,
-        new: &str,
-    ) -> Result<SessionToken> {
-        let login = slot.found()?;
-        let hash = passwords.hash(new).await?;
-        let scope = Scope(login.workspace);
-        let id = login.member;
-        let member: Slot<Member> = self.records.get(scope.member(id)).await?;
-        let mut change = self.records.change();
-        change.write(
-            slot,
-            &Login {
-                password_hash: Some(hash),
-                ..login.clone()
-            },
-        );
-        change.write(
-            &member,
-            &Member {
-                sessions_from: change.now,
-                ..member.found()?.clone()
-            },
-        );
-        for guesses in [GUESSES, KNOWN_BROWSERS_GUESSES, SIGNED_IN_GUESSES] {
-            change.delete(self.throttle_key(guesses, member.found()?.email.as_str()));
-        }
-        change.audit(
-            scope,
-            Actor::Member(id),
-            None,
-            vec![Event::PasswordChanged { member_id: id }],
-        );
-        let token = change.begin_session(scope, id);
-        change.commit().await.map(|()| token)
+pub(super) async fn set_password(
+    app: &App,
+    passwords: &dyn Passwords,
+    slot: &Slot<Login>,
+    new: &str,
+) -> Result<SessionToken> {
+    let login = slot.found()?;
+    let hash = passwords.hash(new).await?;
+    let scope = Scope(login.workspace);
+    let id = login.member;
+    let member: Slot<Member> = app.records.get(scope.member(id)).await?;
+    let mut change = app.records.change();
+    change.write(
+        slot,
+        &Login {
+            password_hash: Some(hash),
+            ..login.clone()
+        },
+    );
+    change.write(
+        &member,
+        &Member {
+            sessions_from: change.now,
+            ..member.found()?.clone()
+        },
+    );
+    for guesses in [GUESSES, KNOWN_BROWSERS_GUESSES, SIGNED_IN_GUESSES] {
+        change.delete(throttle_key(app, guesses, member.found()?.email.as_str()));
     }
+    change.audit(
+        scope,
+        Actor::Member(id),
+        None,
+        vec![Event::PasswordChanged { member_id: id }],
+    );
+    let token = change.begin_session(scope, id);
+    change.commit().await.map(|()| token)
+}
 
-    async fn verify(
-        &self,
-        passwords: &dyn Passwords,
-        slot: &Slot<Login>,
-        password: &str,
-    ) -> Result<()> {
-        let hash = slot
-            .value
-            .as_ref()
-            .and_then(|login| login.password_hash.as_deref());
-        if passwords.verify(password, hash).await? {
-            return Ok(());
-        }
-        if let Some(login) = &slot.value {
-            self.deny(
-                Scope(login.workspace),
-                Actor::Anonymous,
-                "wrong-password",
-                "sign in",
-            )
-            .await?;
-        }
-        Err(Error::WrongPassword)
+async fn verify(
+    app: &App,
+    passwords: &dyn Passwords,
+    slot: &Slot<Login>,
+    password: &str,
+) -> Result<()> {
+    let hash = slot
+        .value
+        .as_ref()
+        .and_then(|login| login.password_hash.as_deref());
+    if passwords.verify(password, hash).await? {
+        return Ok(());
     }
+    if let Some(login) = &slot.value {
+        deny(
+            app,
+            Scope(login.workspace),
+            Actor::Anonymous,
+            "wrong-password",
+            "sign in",
+        )
+        .await?;
+    }
+    Err(Error::WrongPassword)
+}
 
-    fn is_marked_for(&self, login: &Login, marks: &[String]) -> bool {
-        let own = self.marked(login);
-        marks
-            .iter()
-            .filter_map(|mark| self.secret.open(MARK, mark))
-            .any(|marked| marked == own.as_bytes())
-    }
+fn is_marked_for(app: &App, login: &Login, marks: &[String]) -> bool {
+    let own = marked(app, login);
+    marks
+        .iter()
+        .filter_map(|mark| app.secret.open(MARK, mark))
+        .any(|marked| marked == own.as_bytes())
+}
 
-    fn marked(&self, login: &Login) -> String {
-        self.secret.digest(&(login.member, &login.password_hash))
-    }
+fn marked(app: &App, login: &Login) -> String {
+    app.secret.digest(&(login.member, &login.password_hash))
 }

@@ -9,7 +9,12 @@ use sheaf_domain::{
     workspace::Member,
 };
 
-use super::{accounts::Login, password, session::SessionToken, throttle::Limit};
+use super::{
+    accounts::{Login, login},
+    password::{self, set_password},
+    session::SessionToken,
+    throttle::Limit,
+};
 use crate::{
     App, Error, Result,
     jobs::Job,
@@ -33,7 +38,7 @@ impl App {
     pub async fn request_reset(&self, email: &str) -> Result<()> {
         let email: Address = email.parse().in_field("email")?;
         self.spend(MAILS, email.as_str()).await?;
-        let login = self.login(&email).await?;
+        let login = login(self, &email).await?;
         let mut change = self.records.change();
         if let Some(Login {
             workspace, member, ..
@@ -51,7 +56,7 @@ impl App {
     }
 
     pub async fn check_reset_link(&self, token: &str) -> Result<()> {
-        self.reset_login(token).await.map(drop)
+        reset_login(self, token).await.map(drop)
     }
 
     pub async fn reset_password(
@@ -60,41 +65,40 @@ impl App {
         passwords: &dyn Passwords,
         new: &str,
     ) -> Result<SessionToken> {
-        let login = self.reset_login(token).await?;
+        let login = reset_login(self, token).await?;
         password::acceptable(new).in_field("password")?;
-        self.set_password(passwords, &login, new).await
+        set_password(self, passwords, &login, new).await
     }
 
     pub(crate) async fn reset_path(&self, scope: Scope, member: &Member) -> Result<String> {
         let current = self
             .secret
-            .digest(&self.login(&member.email).await?.found()?.password_hash);
+            .digest(&login(self, &member.email).await?.found()?.password_hash);
         let claims: Claims = (scope.0, member.id, current, self.now() + LIFE);
         Ok(format!(
             "/reset/{}",
             self.secret.seal_value(PURPOSE, &claims)
         ))
     }
+}
 
-    async fn reset_login(&self, token: &str) -> Result<Slot<Login>> {
-        let (workspace, member, replaced, ends_at): Claims = self
-            .secret
-            .open_value(PURPOSE, token)
-            .ok_or(Error::NotFound)?;
-        let login = self
-            .login(
-                &self
-                    .records
-                    .fetch::<Member>(Scope(workspace).member(member))
-                    .await?
-                    .email,
-            )
-            .await?;
-        let is_unused = self.secret.digest(&login.found()?.password_hash) == replaced;
-        if is_unused && self.now() < ends_at {
-            Ok(login)
-        } else {
-            Err(Error::NotFound)
-        }
+async fn reset_login(app: &App, token: &str) -> Result<Slot<Login>> {
+    let (workspace, member, replaced, ends_at): Claims = app
+        .secret
+        .open_value(PURPOSE, token)
+        .ok_or(Error::NotFound)?;
+    let login = login(
+        app,
+        &app.records
+            .fetch::<Member>(Scope(workspace).member(member))
+            .await?
+            .email,
+    )
+    .await?;
+    let is_unused = app.secret.digest(&login.found()?.password_hash) == replaced;
+    if is_unused && app.now() < ends_at {
+        Ok(login)
+    } else {
+        Err(Error::NotFound)
     }
 }

@@ -8,7 +8,7 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
-use super::{Reader, SignedIn};
+use super::{Reader, SignedIn, deny};
 use crate::{
     App, Error, Result, Secret,
     ports::ItemKey,
@@ -56,7 +56,7 @@ impl App {
             .filter(|member| session.began_at >= member.sessions_from);
         let member = member.ok_or(Error::NotSignedIn)?;
         if self.now() >= session.used_at + TOUCH_EVERY {
-            self.renew(&slot, &member).await?;
+            renew(self, &slot, &member).await?;
         }
         Ok(SignedIn {
             reader: Reader {
@@ -110,34 +110,35 @@ impl App {
             })
             .await
     }
+}
 
-    async fn renew(&self, slot: &Slot<Session>, member: &Member) -> Result<()> {
-        let session = Session {
-            used_at: self.now(),
-            ..slot.found()?.clone()
-        };
-        // The sessions of 0.1.0 have no subject.
-        let user = session.subject.as_deref().unwrap_or(member.email.as_str());
-        if let Some(provider) = &self.identity_provider
-            && !provider.is_enabled(user).await?
-        {
-            let mut change = self.records.change();
-            change.remove(slot);
-            change.commit_if_possible().await;
-            self.deny(
-                Scope(session.workspace),
-                Actor::Member(member.id),
-                "user-disabled",
-                "use a session",
-            )
-            .await?;
-            return Err(Error::NotSignedIn);
-        }
-        let mut change = self.records.change();
-        change.write_until(slot, &session, session.ends_at());
+async fn renew(app: &App, slot: &Slot<Session>, member: &Member) -> Result<()> {
+    let session = Session {
+        used_at: app.now(),
+        ..slot.found()?.clone()
+    };
+    // The sessions of 0.1.0 have no subject.
+    let user = session.subject.as_deref().unwrap_or(member.email.as_str());
+    if let Some(provider) = &app.identity_provider
+        && !provider.is_enabled(user).await?
+    {
+        let mut change = app.records.change();
+        change.remove(slot);
         change.commit_if_possible().await;
-        Ok(())
+        deny(
+            app,
+            Scope(session.workspace),
+            Actor::Member(member.id),
+            "user-disabled",
+            "use a session",
+        )
+        .await?;
+        return Err(Error::NotSignedIn);
     }
+    let mut change = app.records.change();
+    change.write_until(slot, &session, session.ends_at());
+    change.commit_if_possible().await;
+    Ok(())
 }
 
 impl Change<'_> {

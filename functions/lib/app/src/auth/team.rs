@@ -13,7 +13,13 @@ use sheaf_domain::{
     workspace::{Member, Role, Workspace},
 };
 
-use super::{SignedIn, password, session::SessionToken, throttle::Limit};
+use super::{
+    SignedIn,
+    accounts::{free_login, login},
+    password,
+    session::SessionToken,
+    throttle::Limit,
+};
 use crate::{
     App, Error, IdempotencyKey, Result,
     jobs::Job,
@@ -71,9 +77,9 @@ impl App {
             .retrying(|| async {
                 let (once, login, allowance, earlier, members) = futures::try_join!(
                     self.records.once(scope, who.actor, key, (&email, role)),
-                    self.login(&email),
+                    login(self, &email),
                     self.window(INVITATIONS, scope.0),
-                    self.invitations_to(scope, &email),
+                    invitations_to(self, scope, &email),
                     self.members(who),
                 )?;
                 if let Some(id) = once.created_before() {
@@ -160,7 +166,7 @@ impl App {
 
     /// The firm's name, and the address that was invited.
     pub async fn view_invitation(&self, token: &str) -> Result<(String, Address)> {
-        let (scope, slot) = self.invitation(token).await?;
+        let (scope, slot) = invitation(self, token).await?;
         Ok((
             self.records
                 .fetch::<Workspace>(scope.workspace())
@@ -178,11 +184,11 @@ impl App {
         name: &str,
         password: &str,
     ) -> Result<SessionToken> {
-        let (scope, slot) = self.invitation(token).await?;
+        let (scope, slot) = invitation(self, token).await?;
         let Invitation { email, role, .. } = slot.found()?.clone();
         let name = text::line(name, text::MAX_NAME).in_field("name")?;
         password::acceptable(password).in_field("password")?;
-        let login = self.free_login(&email).await?;
+        let login = free_login(self, &email).await?;
         let hash = passwords.hash(password).await?;
         let mut change = self.records.change();
         change.remove(&slot);
@@ -211,7 +217,7 @@ impl App {
                     .ok_or(Error::OwnersOnly)?;
                 let email = &other.found()?.email;
                 let (login, invitations) =
-                    futures::try_join!(self.login(email), self.invitations_to(scope, email))?;
+                    futures::try_join!(login(self, email), invitations_to(self, scope, email))?;
                 let mut change = self.records.change();
                 change.rely_on(&own);
                 match role {
@@ -324,17 +330,6 @@ impl App {
         format!("/join/{}", self.secret.seal_value(PURPOSE, &(scope.0, id)))
     }
 
-    pub(super) async fn invitation(&self, token: &str) -> Result<(Scope, Slot<Invitation>)> {
-        let (workspace, id): (WorkspaceId, _) = self
-            .secret
-            .open_value(PURPOSE, token)
-            .ok_or(Error::NotFound)?;
-        Ok((
-            Scope(workspace),
-            self.open_invitation(Scope(workspace), id).await?,
-        ))
-    }
-
     /// One that no longer lets anyone in reads as absent.
     pub(crate) async fn open_invitation(
         &self,
@@ -349,10 +344,21 @@ impl App {
             .take_if(|invitation| !invitation.is_open(&members, self.now()));
         Ok(slot)
     }
+}
 
-    async fn invitations_to(&self, scope: Scope, email: &Address) -> Result<Vec<Invitation>> {
-        let mut invitations: Vec<Invitation> = self.records.all(scope.invitations()).await?;
-        invitations.retain(|invitation| invitation.email == *email);
-        Ok(invitations)
-    }
+pub(super) async fn invitation(app: &App, token: &str) -> Result<(Scope, Slot<Invitation>)> {
+    let (workspace, id): (WorkspaceId, _) = app
+        .secret
+        .open_value(PURPOSE, token)
+        .ok_or(Error::NotFound)?;
+    Ok((
+        Scope(workspace),
+        app.open_invitation(Scope(workspace), id).await?,
+    ))
+}
+
+async fn invitations_to(app: &App, scope: Scope, email: &Address) -> Result<Vec<Invitation>> {
+    let mut invitations: Vec<Invitation> = app.records.all(scope.invitations()).await?;
+    invitations.retain(|invitation| invitation.email == *email);
+    Ok(invitations)
 }

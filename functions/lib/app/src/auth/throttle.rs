@@ -48,13 +48,13 @@ impl App {
         subject: impl ToString,
     ) -> Result<Slot<Window>> {
         self.records
-            .get(self.throttle_key(limit, &subject.to_string()))
+            .get(throttle_key(self, limit, &subject.to_string()))
             .await
     }
+}
 
-    pub(super) fn throttle_key(&self, limit: Limit, subject: &str) -> ItemKey {
-        keys::throttle(&self.secret.keyed_hash(limit.name, subject))
-    }
+pub(super) fn throttle_key(app: &App, limit: Limit, subject: &str) -> ItemKey {
+    keys::throttle(&app.secret.keyed_hash(limit.name, subject))
 }
 
 impl Change<'_> {

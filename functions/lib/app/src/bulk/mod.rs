@@ -160,7 +160,7 @@ impl Change<'_> {
 impl App {
     /// Does the next few rows, and says whether any are left.
     pub(crate) async fn continue_bulk(&self, scope: Scope, id: BulkId) -> Result<bool> {
-        self.records.retrying(|| self.take_turn(scope, id)).await
+        self.records.retrying(|| take_turn(self, scope, id)).await
     }
 
     /// Blanks a client's row wherever it is still to be done.
@@ -169,7 +169,7 @@ impl App {
             let id: BulkId = row.key.sort.parse().map_err(PortError::other)?;
             self.records
                 .retrying(|| async {
-                    let (progress, slot) = self.load_bulk(scope, id).await?;
+                    let (progress, slot) = load_bulk(self, scope, id).await?;
                     let Some(mut rows) = slot.value.clone() else {
                         return Ok(());
                     };
@@ -183,90 +183,95 @@ impl App {
         }
         Ok(())
     }
+}
 
-    /// The small record's revision guards the rows too: it is read first, and whoever changes them rewrites it.
-    /// A condition on the rows themselves would cost, on DynamoDB, as much as writing them all.
-    async fn load_bulk(&self, scope: Scope, id: BulkId) -> Result<(Slot<Bulk>, Slot<Rows>)> {
-        Ok((
-            self.records.get(scope.bulk(id)).await?,
-            self.records.get(scope.bulk_rows(id)).await?,
-        ))
-    }
+/// The small record's revision guards the rows too: it is read first, and whoever changes them rewrites it.
+/// A condition on the rows themselves would cost, on DynamoDB, as much as writing them all.
+async fn load_bulk(app: &App, scope: Scope, id: BulkId) -> Result<(Slot<Bulk>, Slot<Rows>)> {
+    Ok((
+        app.records.get(scope.bulk(id)).await?,
+        app.records.get(scope.bulk_rows(id)).await?,
+    ))
+}
 
-    /// Each row commits together with the count, so none is skipped or done twice.
-    async fn take_turn(&self, scope: Scope, id: BulkId) -> Result<bool> {
-        let (mut progress, slot) = self.load_bulk(scope, id).await?;
-        let Some(rows) = &slot.value else {
-            return Ok(false);
-        };
-        // An import sends nothing, so it need not be paced.
-        let turn = if matches!(rows, Rows::Clients(_)) {
-            ROWS_A_TURN * 8
-        } else {
-            ROWS_A_TURN
-        };
-        for _ in 0..turn {
-            let bulk = progress.found()?.clone();
-            if !bulk.is_running() {
-                let mut change = self.records.change();
-                change.delete(slot.key.clone());
-                return change.commit().await.map(|()| false);
-            }
-            let mut change = self.next_row(scope, &bulk, rows).await?;
-            progress = change.relocate(&progress, scope.bulk(id), bulk.past_next_of(rows));
-            change.commit().await?;
+/// Each row commits together with the count, so none is skipped or done twice.
+async fn take_turn(app: &App, scope: Scope, id: BulkId) -> Result<bool> {
+    let (mut progress, slot) = load_bulk(app, scope, id).await?;
+    let Some(rows) = &slot.value else {
+        return Ok(false);
+    };
+    // An import sends nothing, so it need not be paced.
+    let turn = if matches!(rows, Rows::Clients(_)) {
+        ROWS_A_TURN * 8
+    } else {
+        ROWS_A_TURN
+    };
+    for _ in 0..turn {
+        let bulk = progress.found()?.clone();
+        if !bulk.is_running() {
+            let mut change = app.records.change();
+            change.delete(slot.key.clone());
+            return change.commit().await.map(|()| false);
         }
-        Ok(true)
+        let mut change = next_row(app, scope, &bulk, rows).await?;
+        progress = change.relocate(&progress, scope.bulk(id), bulk.past_next_of(rows));
+        change.commit().await?;
     }
+    Ok(true)
+}
 
-    async fn next_row(&self, scope: Scope, bulk: &Bulk, rows: &Rows) -> Result<Change<'_>> {
-        Ok(match rows {
-            Rows::Requests { batch, erased } if !erased.contains(&bulk.done) => {
-                let row = &batch.rows[bulk.done];
-                let address = self.address(scope, &row.recipient.email).await?;
-                let mut change = self.records.change();
-                change.send_in(
-                    scope,
-                    Some(bulk.id),
-                    Dispatch {
-                        id: row.request,
-                        spec: batch.spec(row),
-                        address: &address,
-                        actor: bulk.by,
-                        approval: bulk.approval,
-                    },
-                );
-                change
-            }
-            Rows::Clients(clients) if let Some(row) = &clients[bulk.done] => {
-                self.import_row(scope, bulk.by, row).await?
-            }
-            _ => self.records.change(),
-        })
-    }
-
-    async fn import_row(&self, scope: Scope, by: Actor, row: &ImportRow) -> Result<Change<'_>> {
-        let to = self.address(scope, &row.details.recipient.email).await?;
-        let (Some(id), Actor::Member(by)) = (row.updates, by) else {
-            let mut change = self.records.change();
-            change.upsert_client(scope, &to, &row.details);
-            return Ok(change);
-        };
-        // One who has been erased or merged since the preview is not brought back.
-        let Some(listed) = self.records.get::<Client>(scope.client(id)).await?.value else {
-            return Ok(self.records.change());
-        };
-        let from = self.address(scope, &listed.recipient.email).await?;
-        let client = from
-            .record()
-            .take(id)
-            .ok_or(Error::Conflict)?
-            .updated(&row.details);
-        let mut change = self.records.change();
-        match change.replace_client(scope, by, &from, (&to, to.record()), client) {
-            // Someone has taken that name at that address since, and the two are left for a member to merge.
-            Ok(_) | Err(Error::Invalid(_)) => Ok(change),
-            Err(error) => Err(error),
+async fn next_row<'a>(app: &'a App, scope: Scope, bulk: &Bulk, rows: &Rows) -> Result<Change<'a>> {
+    Ok(match rows {
+        Rows::Requests { batch, erased } if !erased.contains(&bulk.done) => {
+            let row = &batch.rows[bulk.done];
+            let address = app.address(scope, &row.recipient.email).await?;
+            let mut change = app.records.change();
+            change.send_in(
+                scope,
+                Some(bulk.id),
+                Dispatch {
+                    id: row.request,
+                    spec: batch.spec(row),
+                    address: &address,
+                    actor: bulk.by,
+                    approval: bulk.approval,
+                },
+            );
+            change
         }
+        Rows::Clients(clients) if let Some(row) = &clients[bulk.done] => {
+            import_row(app, scope, bulk.by, row).await?
+        }
+        _ => app.records.change(),
+    })
+}
+
+async fn import_row<'a>(
+    app: &'a App,
+    scope: Scope,
+    by: Actor,
+    row: &ImportRow,
+) -> Result<Change<'a>> {
+    let to = app.address(scope, &row.details.recipient.email).await?;
+    let (Some(id), Actor::Member(by)) = (row.updates, by) else {
+        let mut change = app.records.change();
+        change.upsert_client(scope, &to, &row.details);
+        return Ok(change);
+    };
+    // One who has been erased or merged since the preview is not brought back.
+    let Some(listed) = app.records.get::<Client>(scope.client(id)).await?.value else {
+        return Ok(app.records.change());
+    };
+    let from = app.address(scope, &listed.recipient.email).await?;
+    let client = from
+        .record()
+        .take(id)
+        .ok_or(Error::Conflict)?
+        .updated(&row.details);
+    let mut change = app.records.change();
+    match change.replace_client(scope, by, &from, (&to, to.record()), client) {
+        // Someone has taken that name at that address since, and the two are left for a member to merge.
+        Ok(_) | Err(Error::Invalid(_)) => Ok(change),
+        Err(error) => Err(error),
     }
 }

@@ -15,7 +15,10 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
-use super::{Rows, send::BulkForm};
+use super::{
+    Rows,
+    send::{BulkForm, batch},
+};
 use crate::{
     App, Error, Result,
     auth::SignedIn,
@@ -152,7 +155,7 @@ impl App {
         try_join_all(
             recurrences
                 .into_iter()
-                .map(|recurrence| self.as_it_stands(who.scope(), recurrence, &clients)),
+                .map(|recurrence| as_it_stands(self, who.scope(), recurrence, &clients)),
         )
         .await
     }
@@ -188,13 +191,12 @@ impl App {
         )?;
         recurrence.member = member.id;
         let today = workspace.settings.hours.date_at(self.now());
-        let batch = match self
-            .as_it_stands(scope, recurrence.clone(), &clients)
+        let batch = match as_it_stands(self, scope, recurrence.clone(), &clients)
             .await?
             .obstacle()
         {
             Some(obstacle) => Err(obstacle.to_owned()),
-            None => match self.round_of(&workspace, &member, &recurrence, today).await {
+            None => match round_of(self, &workspace, &member, &recurrence, today).await {
                 Ok(batch) => Ok(batch),
                 Err(error @ (Error::Invalid(_) | Error::Violation(_))) => Err(error.to_string()),
                 Err(error) => return Err(error),
@@ -235,7 +237,7 @@ impl App {
             return Ok(None);
         };
         let member = self.member_or_an_owner(scope, recurrence.member).await?;
-        let repeating = self.as_it_stands(scope, recurrence, &[]).await?;
+        let repeating = as_it_stands(self, scope, recurrence, &[]).await?;
         Ok(Some(Letter::missed_round(
             &member,
             repeating.name(),
@@ -266,51 +268,49 @@ impl App {
         }
         Ok(())
     }
+}
 
-    async fn as_it_stands(
-        &self,
-        scope: Scope,
-        recurrence: Recurrence,
-        clients: &[Client],
-    ) -> Result<Repeating> {
-        let template = match self.find_template(scope, recurrence.template).await {
-            Ok(template) => Some(template),
-            Err(Error::NotFound) => None,
-            Err(error) => return Err(error),
-        };
-        let clients = clients
-            .iter()
-            .filter(|client| recurrence.clients.contains(&client.id))
-            .count();
-        Ok(Repeating {
-            recurrence,
-            template,
-            clients,
-        })
-    }
+async fn as_it_stands(
+    app: &App,
+    scope: Scope,
+    recurrence: Recurrence,
+    clients: &[Client],
+) -> Result<Repeating> {
+    let template = match app.find_template(scope, recurrence.template).await {
+        Ok(template) => Some(template),
+        Err(Error::NotFound) => None,
+        Err(error) => return Err(error),
+    };
+    let clients = clients
+        .iter()
+        .filter(|client| recurrence.clients.contains(&client.id))
+        .count();
+    Ok(Repeating {
+        recurrence,
+        template,
+        clients,
+    })
+}
 
-    async fn round_of(
-        &self,
-        workspace: &Workspace,
-        member: &Member,
-        recurrence: &Recurrence,
-        today: Date,
-    ) -> Result<Batch> {
-        let deadline = today
-            .saturating_add(recurrence.days_to_deadline.days())
-            .to_string();
-        let form = BulkForm {
-            template: recurrence.template,
-            clients: recurrence.clients.clone(),
-            deadline,
-            repeat: None,
-        };
-        // The period is the round's own, even when a weekend has pushed it into the next month.
-        let batch = self
-            .batch(workspace, member, &form, recurrence.next)
-            .await?;
-        self.ensure_room_for_requests(Scope(workspace.id), batch.rows.len())
-            .await
-            .map(|()| batch)
-    }
+async fn round_of(
+    app: &App,
+    workspace: &Workspace,
+    member: &Member,
+    recurrence: &Recurrence,
+    today: Date,
+) -> Result<Batch> {
+    let deadline = today
+        .saturating_add(recurrence.days_to_deadline.days())
+        .to_string();
+    let form = BulkForm {
+        template: recurrence.template,
+        clients: recurrence.clients.clone(),
+        deadline,
+        repeat: None,
+    };
+    // The period is the round's own, even when a weekend has pushed it into the next month.
+    let batch = batch(app, workspace, member, &form, recurrence.next).await?;
+    app.ensure_room_for_requests(Scope(workspace.id), batch.rows.len())
+        .await
+        .map(|()| batch)
 }

@@ -46,9 +46,7 @@ pub struct BulkPreview {
 
 impl App {
     pub async fn preview_bulk(&self, who: &SignedIn, form: &BulkForm) -> Result<BulkPreview> {
-        let batch = self
-            .batch(who.workspace(), who.member(), form, self.today(who))
-            .await?;
+        let batch = batch(self, who.workspace(), who.member(), form, self.today(who)).await?;
         let digest = self
             .secret
             .digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
@@ -154,54 +152,54 @@ impl App {
     pub async fn all_clients(&self, who: &SignedIn) -> Result<Vec<Client>> {
         self.records.all(who.scope().clients_by_name()).await
     }
+}
 
-    pub(super) async fn batch(
-        &self,
-        workspace: &Workspace,
-        member: &Member,
-        form: &BulkForm,
-        period: Date,
-    ) -> Result<Batch> {
-        let scope = Scope(workspace.id);
-        let wrong_number =
-            || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
-        let mut clients: Vec<Client> = self.records.all(scope.clients_by_name()).await?;
-        clients.retain(|client| form.clients.contains(&client.id));
-        if clients.len() > MAX_CLIENTS {
-            return Err(wrong_number().into());
-        }
-        let first = clients.first().ok_or_else(wrong_number)?;
-        let typed = RequestForm {
-            email: first.recipient.email.to_string(),
-            deadline: form.deadline.clone(),
-            ..RequestForm::default()
-        };
-        let template = sending::named(
-            self.find_template(scope, form.template).await,
-            "template_id",
-            "There is no such template.",
-        )?;
-        let typed = template
-            .fill(typed)
-            .for_period(period, workspace.settings.language);
-        let resolved = self.resolve(workspace, member, &typed).await?.spec;
-        // Without what was taken from the first client.
-        let shared = RequestSpec {
-            language: workspace.settings.language,
-            hours: workspace.settings.hours.clone(),
-            ..resolved
-        };
-        let spec_of = |client: &Client| {
-            let mut spec = RequestSpec {
-                recipient: client.recipient.clone(),
-                ..shared.clone()
-            };
-            spec.suit(client);
-            spec
-        };
-        Ok(Batch::of(clients.iter().map(spec_of).collect(), || {
-            self.records.new_id()
-        })
-        .ok_or_else(wrong_number)?)
+pub(super) async fn batch(
+    app: &App,
+    workspace: &Workspace,
+    member: &Member,
+    form: &BulkForm,
+    period: Date,
+) -> Result<Batch> {
+    let scope = Scope(workspace.id);
+    let wrong_number =
+        || Invalid::field("client_ids", format!("Choose 1 to {MAX_CLIENTS} clients."));
+    let mut clients: Vec<Client> = app.records.all(scope.clients_by_name()).await?;
+    clients.retain(|client| form.clients.contains(&client.id));
+    if clients.len() > MAX_CLIENTS {
+        return Err(wrong_number().into());
     }
+    let first = clients.first().ok_or_else(wrong_number)?;
+    let typed = RequestForm {
+        email: first.recipient.email.to_string(),
+        deadline: form.deadline.clone(),
+        ..RequestForm::default()
+    };
+    let template = sending::named(
+        app.find_template(scope, form.template).await,
+        "template_id",
+        "There is no such template.",
+    )?;
+    let typed = template
+        .fill(typed)
+        .for_period(period, workspace.settings.language);
+    let resolved = app.resolve(workspace, member, &typed).await?.spec;
+    // Without what was taken from the first client.
+    let shared = RequestSpec {
+        language: workspace.settings.language,
+        hours: workspace.settings.hours.clone(),
+        ..resolved
+    };
+    let spec_of = |client: &Client| {
+        let mut spec = RequestSpec {
+            recipient: client.recipient.clone(),
+            ..shared.clone()
+        };
+        spec.suit(client);
+        spec
+    };
+    Ok(Batch::of(clients.iter().map(spec_of).collect(), || {
+        app.records.new_id()
+    })
+    .ok_or_else(wrong_number)?)
 }

@@ -11,6 +11,7 @@ use sheaf_domain::{
     violation::Violation,
 };
 
+use super::merge::follow_in_repeating_sends;
 use crate::{
     App, Error, Result,
     auth::SignedIn,
@@ -39,74 +40,10 @@ impl App {
         let email: Address = email.parse().in_field("email")?;
         let (request, moved) = self
             .records
-            .retrying(|| self.correct_once(who, &viewed, &email, reach))
+            .retrying(|| correct_once(self, who, &viewed, &email, reach))
             .await?;
-        self.follow_at_once(who.scope(), moved).await;
+        follow_at_once(self, who.scope(), moved).await;
         Ok(request)
-    }
-
-    async fn correct_once(
-        &self,
-        who: &SignedIn,
-        viewed: &Viewed,
-        email: &Address,
-        reach: AddressScope,
-    ) -> Result<(Request, Option<ClientMove>)> {
-        let scope = who.scope();
-        let loaded = self.load(scope, viewed.id).await?;
-        let mut request = loaded.request.clone();
-        if request.status() == Status::Cancelled {
-            return Err(Violation::Cancelled.into());
-        }
-        let client: Client = self.records.fetch(scope.client(request.client)).await?;
-        let (old_slot, new_slot, requests) = futures::try_join!(
-            self.address(scope, &client.recipient.email),
-            self.address(scope, email),
-            self.records
-                .page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
-        )?;
-        let mut old_address = old_slot.record();
-        let mut new_address = AddressRecord {
-            written_to: true,
-            ..new_slot.record()
-        };
-        new_address.vouch_for()?;
-
-        // A client with no other request was made by the same mistake, and so moves with it.
-        let client_moves = reach == AddressScope::Client || requests.items.len() <= 1;
-        let mut change = self.records.change();
-        let new_client = if old_slot.key == new_slot.key {
-            client.id
-        } else if client_moves {
-            let mut moving = old_address.take(client.id).ok_or(Error::Conflict)?;
-            moving.recipient.email = email.clone();
-            new_address.adopt(moving)
-        } else {
-            let recipient = Recipient {
-                email: email.clone(),
-                name: request.recipient.name.clone(),
-            };
-            change.enrol(&mut new_address, &recipient)
-        };
-        change.save_move(scope, (&old_slot, &old_address), (&new_slot, &new_address));
-        viewed.decide(&mut request, change.now, |request, now| {
-            request.correct_address(new_client, email.clone(), self.records.random_number(), now);
-            Ok(())
-        })?;
-        change.save(scope, who.actor(), Some(&loaded), &mut request);
-        let moved = client_moves
-            .then(|| change.move_requests(scope, who.member().id, client.id, new_client));
-        change.commit().await?;
-        Ok((request, moved))
-    }
-
-    /// So that the next page already shows it. The job finishes whatever this does not.
-    pub(super) async fn follow_at_once(&self, scope: Scope, moved: Option<ClientMove>) {
-        if let Some(moved) = moved
-            && let Err(error) = self.follow_client(scope, moved).await
-        {
-            tracing::warn!(%error, "a corrected address is left to its job");
-        }
     }
 
     pub(crate) async fn follow_client(&self, scope: Scope, moved: ClientMove) -> Result<()> {
@@ -116,7 +53,7 @@ impl App {
         while let Some(id) = requests.try_next().await? {
             match self
                 .records
-                .retrying(|| self.follow_once(scope, id, moved))
+                .retrying(|| follow_once(self, scope, id, moved))
                 .await
             {
                 // The request or the client has been erased since.
@@ -124,39 +61,103 @@ impl App {
                 Err(error) => return Err(error),
             }
         }
-        self.follow_in_repeating_sends(scope, moved).await
+        follow_in_repeating_sends(self, scope, moved).await
     }
+}
 
-    /// Moves one request to the client's record as it is now, which may have been corrected again.
-    async fn follow_once(&self, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
-        let loaded = self.load(scope, id).await?;
-        let email = self
-            .records
-            .fetch::<Client>(scope.client(moved.to))
-            .await?
-            .recipient
-            .email;
-        let address = self.address(scope, &email).await?;
-        let record = AddressRecord {
-            written_to: true,
-            ..address.record()
-        };
-        if !record.clients.iter().any(|client| client.id == moved.to) {
-            return Err(Error::Conflict);
-        }
-        let mut request = loaded.request.clone();
-        let has_bounced_since = request.recipient.email == email && record.suppressed.is_some();
-        if request.client != moved.from || (has_bounced_since && moved.from == moved.to) {
-            return Ok(());
-        }
-        let mut change = self.records.change();
-        request.correct_address(moved.to, email, self.records.random_number(), change.now);
-        if request != loaded.request {
-            change.save_address(scope, &address, &record);
-            change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);
-        }
-        change.commit().await
+async fn correct_once(
+    app: &App,
+    who: &SignedIn,
+    viewed: &Viewed,
+    email: &Address,
+    reach: AddressScope,
+) -> Result<(Request, Option<ClientMove>)> {
+    let scope = who.scope();
+    let loaded = app.load(scope, viewed.id).await?;
+    let mut request = loaded.request.clone();
+    if request.status() == Status::Cancelled {
+        return Err(Violation::Cancelled.into());
     }
+    let client: Client = app.records.fetch(scope.client(request.client)).await?;
+    let (old_slot, new_slot, requests) = futures::try_join!(
+        app.address(scope, &client.recipient.email),
+        app.address(scope, email),
+        app.records
+            .page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
+    )?;
+    let mut old_address = old_slot.record();
+    let mut new_address = AddressRecord {
+        written_to: true,
+        ..new_slot.record()
+    };
+    new_address.vouch_for()?;
+
+    // A client with no other request was made by the same mistake, and so moves with it.
+    let client_moves = reach == AddressScope::Client || requests.items.len() <= 1;
+    let mut change = app.records.change();
+    let new_client = if old_slot.key == new_slot.key {
+        client.id
+    } else if client_moves {
+        let mut moving = old_address.take(client.id).ok_or(Error::Conflict)?;
+        moving.recipient.email = email.clone();
+        new_address.adopt(moving)
+    } else {
+        let recipient = Recipient {
+            email: email.clone(),
+            name: request.recipient.name.clone(),
+        };
+        change.enrol(&mut new_address, &recipient)
+    };
+    change.save_move(scope, (&old_slot, &old_address), (&new_slot, &new_address));
+    viewed.decide(&mut request, change.now, |request, now| {
+        request.correct_address(new_client, email.clone(), app.records.random_number(), now);
+        Ok(())
+    })?;
+    change.save(scope, who.actor(), Some(&loaded), &mut request);
+    let moved =
+        client_moves.then(|| change.move_requests(scope, who.member().id, client.id, new_client));
+    change.commit().await?;
+    Ok((request, moved))
+}
+
+/// So that the next page already shows it. The job finishes whatever this does not.
+pub(super) async fn follow_at_once(app: &App, scope: Scope, moved: Option<ClientMove>) {
+    if let Some(moved) = moved
+        && let Err(error) = app.follow_client(scope, moved).await
+    {
+        tracing::warn!(%error, "a corrected address is left to its job");
+    }
+}
+
+/// Moves one request to the client's record as it is now, which may have been corrected again.
+async fn follow_once(app: &App, scope: Scope, id: RequestId, moved: ClientMove) -> Result<()> {
+    let loaded = app.load(scope, id).await?;
+    let email = app
+        .records
+        .fetch::<Client>(scope.client(moved.to))
+        .await?
+        .recipient
+        .email;
+    let address = app.address(scope, &email).await?;
+    let record = AddressRecord {
+        written_to: true,
+        ..address.record()
+    };
+    if !record.clients.iter().any(|client| client.id == moved.to) {
+        return Err(Error::Conflict);
+    }
+    let mut request = loaded.request.clone();
+    let has_bounced_since = request.recipient.email == email && record.suppressed.is_some();
+    if request.client != moved.from || (has_bounced_since && moved.from == moved.to) {
+        return Ok(());
+    }
+    let mut change = app.records.change();
+    request.correct_address(moved.to, email, app.records.random_number(), change.now);
+    if request != loaded.request {
+        change.save_address(scope, &address, &record);
+        change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);
+    }
+    change.commit().await
 }
 
 impl Change<'_> {

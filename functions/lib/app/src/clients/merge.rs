@@ -2,6 +2,7 @@
 
 use sheaf_domain::{client::Client, event::Event, ids::ClientId, invalid::Invalid};
 
+use super::address::follow_at_once;
 use crate::{
     App, Error, Result,
     auth::SignedIn,
@@ -70,38 +71,37 @@ impl App {
             change.commit().await.map(|()| (merged, moved))
         });
         let (merged, moved) = merging.await?;
-        self.follow_at_once(scope, Some(moved)).await;
+        follow_at_once(self, scope, Some(moved)).await;
         Ok(merged)
     }
+}
 
-    pub(super) async fn follow_in_repeating_sends(
-        &self,
-        scope: Scope,
-        moved: ClientMove,
-    ) -> Result<()> {
-        if moved.from == moved.to {
-            return Ok(());
-        }
-        let recurrences: Vec<Recurrence> = self.records.all(scope.recurrences()).await?;
-        for listed in recurrences
-            .iter()
-            .filter(|recurrence| recurrence.clients.contains(&moved.from))
-        {
-            self.records
-                .retrying(|| async {
-                    let slot: Slot<Recurrence> =
-                        self.records.get(scope.recurrence(listed.id)).await?;
-                    let mut change = self.records.change();
-                    if let Some(mut recurrence) = slot.value.clone()
-                        && recurrence.clients.remove(&moved.from)
-                    {
-                        recurrence.clients.insert(moved.to);
-                        change.write(&slot, &recurrence);
-                    }
-                    change.commit().await
-                })
-                .await?;
-        }
-        Ok(())
+pub(super) async fn follow_in_repeating_sends(
+    app: &App,
+    scope: Scope,
+    moved: ClientMove,
+) -> Result<()> {
+    if moved.from == moved.to {
+        return Ok(());
     }
+    let recurrences: Vec<Recurrence> = app.records.all(scope.recurrences()).await?;
+    for listed in recurrences
+        .iter()
+        .filter(|recurrence| recurrence.clients.contains(&moved.from))
+    {
+        app.records
+            .retrying(|| async {
+                let slot: Slot<Recurrence> = app.records.get(scope.recurrence(listed.id)).await?;
+                let mut change = app.records.change();
+                if let Some(mut recurrence) = slot.value.clone()
+                    && recurrence.clients.remove(&moved.from)
+                {
+                    recurrence.clients.insert(moved.to);
+                    change.write(&slot, &recurrence);
+                }
+                change.commit().await
+            })
+            .await?;
+    }
+    Ok(())
 }

@@ -16,6 +16,7 @@ use sheaf_domain::{
     search::SearchQuery,
 };
 
+use self::address::follow_at_once;
 pub use self::{
     address::AddressScope,
     import::{ImportPreview, RowChoices},
@@ -205,7 +206,7 @@ impl App {
             change.commit().await.map(|()| (client, moved))
         });
         let (client, moved) = saving.await?;
-        self.follow_at_once(scope, moved).await;
+        follow_at_once(self, scope, moved).await;
         Ok(client)
     }
 }

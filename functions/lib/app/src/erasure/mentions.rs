@@ -14,6 +14,7 @@ use sheaf_domain::{
     workspace::Workspace,
 };
 
+use super::erase_kept_mail;
 use crate::{
     App, Error, Result,
     error::IfFound,
@@ -44,165 +45,158 @@ pub(crate) struct ErasureProgress {
     after: Option<String>,
 }
 
-impl App {
-    /// Does one turn, and gives where the next is to begin.
-    pub(super) async fn forget_mentions(
-        &self,
-        workspace: &Workspace,
-        erased: &Erased,
-        mut from: ErasureProgress,
-    ) -> Result<Option<ErasureProgress>> {
-        let scope = Scope(workspace.id);
-        let places = [
-            (Place::DryRuns, scope.dry_runs()),
-            (Place::Proposals, scope.approvals()),
-            (Place::Drafts, scope.drafts()),
-            (
-                Place::Requests,
-                Range {
-                    direction: Direction::Ascending,
-                    ..scope.category(Category::All, Date::MIN)
-                },
-            ),
-        ];
-        for (place, range) in places {
-            if place < from.place {
-                continue;
-            }
-            // Unsent rows become requests, so they go just before those. Only running bulk jobs have any.
-            if place == Place::Requests && from.after.is_none() {
-                self.forget_in_bulks(scope, erased).await?;
-            }
-            let page = self
-                .records
-                .items(Range {
-                    after: from.after.take(),
-                    limit: ROWS_A_TURN,
-                    ..range
-                })
-                .await?;
-            let forget = |row| self.forget_in(workspace, erased, place, row);
-            stream::iter(page.items)
-                .map(forget)
-                .buffer_unordered(ROWS_AT_ONCE)
-                .try_collect::<()>()
-                .await?;
-            if page.resume_after.is_some() {
-                return Ok(Some(ErasureProgress {
-                    place,
-                    after: page.resume_after,
-                }));
-            }
+/// Does one turn, and gives where the next is to begin.
+pub(super) async fn forget_mentions(
+    app: &App,
+    workspace: &Workspace,
+    erased: &Erased,
+    mut from: ErasureProgress,
+) -> Result<Option<ErasureProgress>> {
+    let scope = Scope(workspace.id);
+    let places = [
+        (Place::DryRuns, scope.dry_runs()),
+        (Place::Proposals, scope.approvals()),
+        (Place::Drafts, scope.drafts()),
+        (
+            Place::Requests,
+            Range {
+                direction: Direction::Ascending,
+                ..scope.category(Category::All, Date::MIN)
+            },
+        ),
+    ];
+    for (place, range) in places {
+        if place < from.place {
+            continue;
         }
-        Ok(None)
-    }
-
-    async fn forget_in(
-        &self,
-        workspace: &Workspace,
-        erased: &Erased,
-        place: Place,
-        row: Item,
-    ) -> Result<()> {
-        let scope = Scope(workspace.id);
-        match place {
-            // They are simulations that last an hour, so none is worth keeping.
-            Place::DryRuns => self.delete_all(&[row]).await,
-            Place::Proposals => {
-                let erase = |approval: &mut Approval| {
-                    approval.erase_client(erased);
-                    if names(erased, &json!(approval)) {
-                        approval.erase_details();
-                    }
-                };
-                self.redact(workspace, decode::<Stub>(&row)?.id, erase)
-                    .await
-            }
-            Place::Drafts => self.forget_draft(scope, erased, &row).await,
-            Place::Requests => {
-                self.forget_copies(scope, erased, decode::<Summary>(&row)?.id)
-                    .await
-            }
+        // Unsent rows become requests, so they go just before those. Only running bulk jobs have any.
+        if place == Place::Requests && from.after.is_none() {
+            app.forget_in_bulks(scope, erased).await?;
         }
-    }
-
-    pub(super) async fn redact(
-        &self,
-        workspace: &Workspace,
-        id: ApprovalId,
-        erase: impl Fn(&mut Approval),
-    ) -> Result<()> {
-        let scope = Scope(workspace.id);
-        self.records
-            .retrying(|| async {
-                let Some((slot, mut approval)) = self.load_approval(scope, id).await.if_found()?
-                else {
-                    return Ok(());
-                };
-                let mut change = self.records.change();
-                erase(&mut approval);
-                change.save_approval(workspace, Actor::System, &slot, &approval);
-                if approval.action.attachments().is_empty() {
-                    change.let_go_of(
-                        scope,
-                        slot.found()?
-                            .action
-                            .attachments()
-                            .iter()
-                            .map(|file| file.id),
-                    );
-                }
-                change.commit().await
+        let page = app
+            .records
+            .items(Range {
+                after: from.after.take(),
+                limit: ROWS_A_TURN,
+                ..range
             })
-            .await
-    }
-
-    async fn forget_draft(&self, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
-        let slot = Slot::<Draft>::of(row)?;
-        let form = &slot.found()?.form;
-        let to = form.email.parse().map(|email| Recipient {
-            email,
-            name: Some(form.name.clone()),
-        });
-        let mut change = self.records.change();
-        if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
-            change.remove(&slot);
-            change.let_go_of(scope, form.attachments.iter().copied());
+            .await?;
+        let forget = |row| forget_in(app, workspace, erased, place, row);
+        stream::iter(page.items)
+            .map(forget)
+            .buffer_unordered(ROWS_AT_ONCE)
+            .try_collect::<()>()
+            .await?;
+        if page.resume_after.is_some() {
+            return Ok(Some(ErasureProgress {
+                place,
+                after: page.resume_after,
+            }));
         }
-        change.commit().await
     }
+    Ok(None)
+}
 
-    async fn forget_copies(&self, scope: Scope, erased: &Erased, id: RequestId) -> Result<()> {
-        // The head has the Cc and Bcc, so only the few requests that name them are read whole.
-        let head: Slot<Value> = self.records.get(scope.request(id)).await?;
-        if !head.value.is_some_and(|head| names(erased, &head)) {
-            return Ok(());
+async fn forget_in(
+    app: &App,
+    workspace: &Workspace,
+    erased: &Erased,
+    place: Place,
+    row: Item,
+) -> Result<()> {
+    let scope = Scope(workspace.id);
+    match place {
+        // They are simulations that last an hour, so none is worth keeping.
+        Place::DryRuns => app.delete_all(&[row]).await,
+        Place::Proposals => {
+            let erase = |approval: &mut Approval| {
+                approval.erase_client(erased);
+                if names(erased, &json!(approval)) {
+                    approval.erase_details();
+                }
+            };
+            redact(app, workspace, decode::<Stub>(&row)?.id, erase).await
         }
-        // First, since nothing would lead back here afterwards. They name who has a copy.
-        self.erase_kept_mail(scope, id).await?;
-        let forget = |request: &mut Request, _| {
-            // The provider's answer may quote the address, so the job waits for it.
-            if erased.is_being_copied(request) {
-                return Err(Error::Conflict);
-            }
-            let approved = self.secret.digest(&request.spec());
-            erased.remove_copies(request);
-            // The rest of the spec is still what was approved, and its reminders must go on.
-            let reduced = self.secret.digest(&request.spec());
-            let digest = request
-                .approval_ref
-                .as_mut()
-                .and_then(|approval_ref| approval_ref.spec_digest.as_mut());
-            if let Some(digest) = digest.filter(|digest| **digest == approved) {
-                *digest = reduced;
-            }
-            Ok(())
-        };
-        self.edit(scope, id, Actor::System, forget)
-            .await
-            .if_found()
-            .map(drop)
+        Place::Drafts => forget_draft(app, scope, erased, &row).await,
+        Place::Requests => forget_copies(app, scope, erased, decode::<Summary>(&row)?.id).await,
     }
+}
+
+pub(super) async fn redact(
+    app: &App,
+    workspace: &Workspace,
+    id: ApprovalId,
+    erase: impl Fn(&mut Approval),
+) -> Result<()> {
+    let scope = Scope(workspace.id);
+    app.records
+        .retrying(|| async {
+            let Some((slot, mut approval)) = app.load_approval(scope, id).await.if_found()? else {
+                return Ok(());
+            };
+            let mut change = app.records.change();
+            erase(&mut approval);
+            change.save_approval(workspace, Actor::System, &slot, &approval);
+            if approval.action.attachments().is_empty() {
+                change.let_go_of(
+                    scope,
+                    slot.found()?
+                        .action
+                        .attachments()
+                        .iter()
+                        .map(|file| file.id),
+                );
+            }
+            change.commit().await
+        })
+        .await
+}
+
+async fn forget_draft(app: &App, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
+    let slot = Slot::<Draft>::of(row)?;
+    let form = &slot.found()?.form;
+    let to = form.email.parse().map(|email| Recipient {
+        email,
+        name: Some(form.name.clone()),
+    });
+    let mut change = app.records.change();
+    if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
+        change.remove(&slot);
+        change.let_go_of(scope, form.attachments.iter().copied());
+    }
+    change.commit().await
+}
+
+async fn forget_copies(app: &App, scope: Scope, erased: &Erased, id: RequestId) -> Result<()> {
+    // The head has the Cc and Bcc, so only the few requests that name them are read whole.
+    let head: Slot<Value> = app.records.get(scope.request(id)).await?;
+    if !head.value.is_some_and(|head| names(erased, &head)) {
+        return Ok(());
+    }
+    // First, since nothing would lead back here afterwards. They name who has a copy.
+    erase_kept_mail(app, scope, id).await?;
+    let forget = |request: &mut Request, _| {
+        // The provider's answer may quote the address, so the job waits for it.
+        if erased.is_being_copied(request) {
+            return Err(Error::Conflict);
+        }
+        let approved = app.secret.digest(&request.spec());
+        erased.remove_copies(request);
+        // The rest of the spec is still what was approved, and its reminders must go on.
+        let reduced = app.secret.digest(&request.spec());
+        let digest = request
+            .approval_ref
+            .as_mut()
+            .and_then(|approval_ref| approval_ref.spec_digest.as_mut());
+        if let Some(digest) = digest.filter(|digest| **digest == approved) {
+            *digest = reduced;
+        }
+        Ok(())
+    };
+    app.edit(scope, id, Actor::System, forget)
+        .await
+        .if_found()
+        .map(drop)
 }
 
 /// Looks at every text that a record stores, wherever a field may be added later.

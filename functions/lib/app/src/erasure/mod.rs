@@ -14,6 +14,7 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
+use self::mentions::{forget_mentions, redact};
 pub(crate) use self::{mentions::ErasureProgress, retention::Watch};
 use crate::{
     App, Result,
@@ -34,7 +35,7 @@ impl App {
     /// It is gone from every page at once. A job then destroys its files.
     pub async fn erase_request(&self, who: &SignedIn, id: RequestId) -> Result<()> {
         self.require_owner(who, "erase a request").await?;
-        self.begin_erasure(who.scope(), who.actor(), id).await
+        begin_erasure(self, who.scope(), who.actor(), id).await
     }
 
     pub async fn erase_client(&self, who: &SignedIn, id: ClientId) -> Result<()> {
@@ -81,8 +82,7 @@ impl App {
             .items;
         for pointer in &requests {
             // Someone else may have erased it first.
-            if self
-                .begin_erasure(scope, Actor::System, decode(pointer)?)
+            if begin_erasure(self, scope, Actor::System, decode(pointer)?)
                 .await
                 .if_found()?
                 .is_none()
@@ -113,7 +113,7 @@ impl App {
             .await?
             .value
             .unwrap_or_default();
-        if let Some(progress) = self.forget_mentions(&workspace, &erased, progress).await? {
+        if let Some(progress) = forget_mentions(self, &workspace, &erased, progress).await? {
             let mut change = self.records.change();
             change.rely_on(&client);
             change.put(scope.erasure(id), &progress);
@@ -147,7 +147,7 @@ impl App {
             .filter(|row| row.key.sort.starts_with(keys::APPROVAL))
             .map(decode);
         for id in pointers.chain(remains.approval.map(Ok)) {
-            self.redact(&workspace, id?, |approval| {
+            redact(self, &workspace, id?, |approval| {
                 approval.erase_request(remains.request)
             })
             .await?;
@@ -155,29 +155,11 @@ impl App {
         let folders = objects::of_request(scope.0, remains.request);
         try_join_all(folders.iter().map(|folder| self.files.erase(folder))).await?;
         self.destroy_exports(scope).await?;
-        self.erase_kept_mail(scope, remains.request).await?;
+        erase_kept_mail(self, scope, remains.request).await?;
         for &attachment in &remains.attachments {
             self.drop_if_unused(scope, attachment).await?;
         }
         self.delete_all(&rows).await
-    }
-
-    async fn begin_erasure(&self, scope: Scope, actor: Actor, id: RequestId) -> Result<()> {
-        self.records
-            .retrying(|| async {
-                let loaded = self.load(scope, id).await?;
-                let mut change = self.records.change();
-                change.begin_erasure(scope, actor, &loaded);
-                change.commit().await
-            })
-            .await
-    }
-
-    async fn erase_kept_mail(&self, scope: Scope, request: RequestId) -> Result<()> {
-        if let Some(kept) = &self.kept_mail {
-            kept.erase(scope.0, request).await?;
-        }
-        Ok(())
     }
 
     pub(crate) async fn delete_all(&self, rows: &[Item]) -> Result<()> {
@@ -188,6 +170,24 @@ impl App {
         }
         Ok(())
     }
+}
+
+async fn begin_erasure(app: &App, scope: Scope, actor: Actor, id: RequestId) -> Result<()> {
+    app.records
+        .retrying(|| async {
+            let loaded = app.load(scope, id).await?;
+            let mut change = app.records.change();
+            change.begin_erasure(scope, actor, &loaded);
+            change.commit().await
+        })
+        .await
+}
+
+async fn erase_kept_mail(app: &App, scope: Scope, request: RequestId) -> Result<()> {
+    if let Some(kept) = &app.kept_mail {
+        kept.erase(scope.0, request).await?;
+    }
+    Ok(())
 }
 
 impl Change<'_> {

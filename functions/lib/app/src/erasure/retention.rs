@@ -48,7 +48,8 @@ impl App {
         if !is_shorter(&settings, &who.workspace().settings) {
             return Ok(None);
         }
-        self.first_erasure(
+        first_erasure(
+            self,
             who.scope(),
             &settings,
             tomorrow_night(&settings, self.now()),
@@ -65,8 +66,7 @@ impl App {
         )?;
         match watch.value {
             Some(Watch { nothing_before, .. }) if self.now() < nothing_before => {
-                self.first_erasure(scope, &workspace.settings, nothing_before)
-                    .await
+                first_erasure(self, scope, &workspace.settings, nothing_before).await
             }
             _ => Ok(None),
         }
@@ -89,13 +89,12 @@ impl App {
             Some(at) if (at..at + SECOND_LOOK).contains(&now) => return Ok(Some(at + SECOND_LOOK)),
             Some(at) if (at..at + LATEST_SECOND_LOOK).contains(&now) => {
                 let cutoff = at - DAY * i32::from(days);
-                let due: Vec<_> = self
-                    .ended_before(scope, cutoff)
+                let due: Vec<_> = ended_before(self, scope, cutoff)
                     .take(AT_ONCE)
                     .try_collect()
                     .await?;
                 for &id in &due {
-                    self.erase_if_ended(&workspace, id, cutoff)
+                    erase_if_ended(self, &workspace, id, cutoff)
                         .await
                         .if_found()?;
                 }
@@ -116,55 +115,54 @@ impl App {
         );
         change.commit().await.map(|()| Some(next))
     }
+}
 
-    /// One attempt. If the request was reopened or the settings were changed meanwhile, the job starts afresh.
-    async fn erase_if_ended(
-        &self,
-        workspace: &Slot<Workspace>,
-        id: RequestId,
-        cutoff: Timestamp,
-    ) -> Result<()> {
-        let scope = Scope(workspace.found()?.id);
-        let loaded = self.load(scope, id).await?;
-        let mut change = self.records.change();
-        if has_ended(&loaded.request.summary(), cutoff) {
-            change.rely_on(workspace);
-            change.begin_erasure(scope, Actor::System, &loaded);
-        }
-        change.commit().await
+/// One attempt. If the request was reopened or the settings were changed meanwhile, the job starts afresh.
+async fn erase_if_ended(
+    app: &App,
+    workspace: &Slot<Workspace>,
+    id: RequestId,
+    cutoff: Timestamp,
+) -> Result<()> {
+    let scope = Scope(workspace.found()?.id);
+    let loaded = app.load(scope, id).await?;
+    let mut change = app.records.change();
+    if has_ended(&loaded.request.summary(), cutoff) {
+        change.rely_on(workspace);
+        change.begin_erasure(scope, Actor::System, &loaded);
     }
+    change.commit().await
+}
 
-    async fn first_erasure(
-        &self,
-        scope: Scope,
-        settings: &Settings,
-        after: Timestamp,
-    ) -> Result<Option<FirstErasure>> {
-        let Some(days) = settings.retention_days else {
-            return Ok(None);
-        };
-        let due: Vec<_> = self
-            .ended_before(scope, after - DAY * i32::from(days))
-            .try_collect()
-            .await?;
-        Ok(Some(FirstErasure {
-            after,
-            requests: due.len(),
-        }))
-    }
+async fn first_erasure(
+    app: &App,
+    scope: Scope,
+    settings: &Settings,
+    after: Timestamp,
+) -> Result<Option<FirstErasure>> {
+    let Some(days) = settings.retention_days else {
+        return Ok(None);
+    };
+    let due: Vec<_> = ended_before(app, scope, after - DAY * i32::from(days))
+        .try_collect()
+        .await?;
+    Ok(Some(FirstErasure {
+        after,
+        requests: due.len(),
+    }))
+}
 
-    fn ended_before(&self, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
-        let sent_before = move |category| {
-            self.records.stream::<Summary>(Range {
-                last: keys::earliest_id(cutoff.max(Timestamp::UNIX_EPOCH)),
-                direction: Direction::Ascending,
-                ..scope.category(category, Date::MIN)
-            })
-        };
-        let rows = sent_before(Category::Complete).chain(sent_before(Category::Cancelled));
-        rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id)))
-            .boxed()
-    }
+fn ended_before(app: &App, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
+    let sent_before = move |category| {
+        app.records.stream::<Summary>(Range {
+            last: keys::earliest_id(cutoff.max(Timestamp::UNIX_EPOCH)),
+            direction: Direction::Ascending,
+            ..scope.category(category, Date::MIN)
+        })
+    };
+    let rows = sent_before(Category::Complete).chain(sent_before(Category::Cancelled));
+    rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id)))
+        .boxed()
 }
 
 impl Change<'_> {

@@ -49,8 +49,7 @@ impl App {
         id: RequestId,
         with_refused: bool,
     ) -> Result<Archive> {
-        self.deliver_archive(reader, id, with_refused, self.archives)
-            .await
+        deliver_archive(self, reader, id, with_refused, self.archives).await
     }
 
     pub(crate) async fn archive_link(
@@ -59,48 +58,7 @@ impl App {
         id: RequestId,
         with_refused: bool,
     ) -> Result<Archive> {
-        self.deliver_archive(reader, id, with_refused, ArchiveDelivery::Stored)
-            .await
-    }
-
-    async fn deliver_archive(
-        &self,
-        reader: &Reader,
-        id: RequestId,
-        with_refused: bool,
-        how: ArchiveDelivery,
-    ) -> Result<Archive> {
-        let scope = reader.scope();
-        let request = self.read_request(scope, id).await?;
-        let plan = ArchivePlan::of(scope, &request, with_refused)?;
-        let downloaded = Event::ArchiveDownloaded {
-            files: plan.0.len() - 1,
-        };
-        let serve_as = ServeAs::attachment(&archive::zip_name(&request), "application/zip");
-        let archive = match how {
-            ArchiveDelivery::Streamed => Archive::Stream {
-                serve_as,
-                body: plan.zip(self),
-            },
-            ArchiveDelivery::Stored => {
-                let key = objects::archive(scope.0, id, &self.secret.digest(&plan));
-                self.stored(
-                    scope,
-                    &key,
-                    Job::BuildArchive {
-                        request: id,
-                        with_refused,
-                    },
-                    &serve_as,
-                )
-                .await?
-            }
-        };
-        if !matches!(archive, Archive::Building) {
-            self.record(scope, reader.actor(), Some(id), downloaded)
-                .await?;
-        }
-        Ok(archive)
+        deliver_archive(self, reader, id, with_refused, ArchiveDelivery::Stored).await
     }
 
     pub(crate) async fn build_archive(
@@ -151,27 +109,67 @@ impl App {
             }
             if poll == 0 {
                 self.records
-                    .retrying(|| self.order(scope, key, job.clone()))
+                    .retrying(|| order(self, scope, key, job.clone()))
                     .await?;
             }
             self.records.clock.sleep(POLL).await;
         }
         Ok(Archive::Building)
     }
+}
 
-    /// Orders one build, however often a waiting caller asks.
-    async fn order(&self, scope: Scope, key: &ObjectKey, job: Job) -> Result<()> {
-        let order: Slot<bool> = self
-            .records
-            .get(scope.build_order(&self.secret.digest(key)))
-            .await?;
-        let mut change = self.records.change();
-        if order.value.is_none() {
-            change.write_until(&order, &true, change.now + job.lease());
-            change.enqueue(scope, job, change.now);
+async fn deliver_archive(
+    app: &App,
+    reader: &Reader,
+    id: RequestId,
+    with_refused: bool,
+    how: ArchiveDelivery,
+) -> Result<Archive> {
+    let scope = reader.scope();
+    let request = app.read_request(scope, id).await?;
+    let plan = ArchivePlan::of(scope, &request, with_refused)?;
+    let downloaded = Event::ArchiveDownloaded {
+        files: plan.0.len() - 1,
+    };
+    let serve_as = ServeAs::attachment(&archive::zip_name(&request), "application/zip");
+    let archive = match how {
+        ArchiveDelivery::Streamed => Archive::Stream {
+            serve_as,
+            body: plan.zip(app),
+        },
+        ArchiveDelivery::Stored => {
+            let key = objects::archive(scope.0, id, &app.secret.digest(&plan));
+            app.stored(
+                scope,
+                &key,
+                Job::BuildArchive {
+                    request: id,
+                    with_refused,
+                },
+                &serve_as,
+            )
+            .await?
         }
-        change.commit().await
+    };
+    if !matches!(archive, Archive::Building) {
+        app.record(scope, reader.actor(), Some(id), downloaded)
+            .await?;
     }
+    Ok(archive)
+}
+
+/// Orders one build, however often a waiting caller asks.
+async fn order(app: &App, scope: Scope, key: &ObjectKey, job: Job) -> Result<()> {
+    let order: Slot<bool> = app
+        .records
+        .get(scope.build_order(&app.secret.digest(key)))
+        .await?;
+    let mut change = app.records.change();
+    if order.value.is_none() {
+        change.write_until(&order, &true, change.now + job.lease());
+        change.enqueue(scope, job, change.now);
+    }
+    change.commit().await
 }
 
 impl ArchivePlan {

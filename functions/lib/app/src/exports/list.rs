@@ -46,7 +46,7 @@ impl App {
                 )
                 .await?;
             for row in &page.items {
-                csv.write_record(self.cells(reader, row).iter().map(|cell| inert_cell(cell)))
+                csv.write_record(cells(self, reader, row).iter().map(|cell| inert_cell(cell)))
                     .map_err(PortError::other)?;
             }
             (cursor, rows) = (page.next_cursor, rows + page.items.len());
@@ -66,28 +66,28 @@ impl App {
             }
         }
     }
+}
 
-    fn cells(&self, reader: &Reader, row: &Summary) -> [String; 13] {
-        let yes = |is: bool| if is { "yes" } else { "no" }.to_owned();
-        [
-            row.recipient.name.clone().unwrap_or_default(),
-            row.recipient.email.to_string(),
-            row.heading.clone(),
-            json!(row.status).as_str().unwrap_or_default().to_owned(),
-            yes(row.is_on(Category::Late, self.today(reader))),
-            row.deadline.to_string(),
-            reader
-                .workspace()
-                .settings
-                .hours
-                .date_at(row.sent_at)
-                .to_string(),
-            yes(row.link_opened),
-            row.needed.to_string(),
-            row.settled.to_string(),
-            row.owed.to_string(),
-            row.files_to_review.to_string(),
-            row.id.to_string(),
-        ]
-    }
+fn cells(app: &App, reader: &Reader, row: &Summary) -> [String; 13] {
+    let yes = |is: bool| if is { "yes" } else { "no" }.to_owned();
+    [
+        row.recipient.name.clone().unwrap_or_default(),
+        row.recipient.email.to_string(),
+        row.heading.clone(),
+        json!(row.status).as_str().unwrap_or_default().to_owned(),
+        yes(row.is_on(Category::Late, app.today(reader))),
+        row.deadline.to_string(),
+        reader
+            .workspace()
+            .settings
+            .hours
+            .date_at(row.sent_at)
+            .to_string(),
+        yes(row.link_opened),
+        row.needed.to_string(),
+        row.settled.to_string(),
+        row.owed.to_string(),
+        row.files_to_review.to_string(),
+        row.id.to_string(),
+    ]
 }

@@ -11,7 +11,10 @@ use sheaf_domain::event::Event;
 use uuid::Uuid;
 
 pub use self::archive::{Archive, ArchiveDelivery};
-use self::archive::{POLL, POLLS};
+use self::{
+    archive::{POLL, POLLS},
+    contents::everything,
+};
 use crate::{
     App, Result,
     auth::SignedIn,
@@ -41,11 +44,15 @@ impl App {
                 .await?;
             return Ok(Archive::Stream {
                 serve_as,
-                body: self.everything(who.scope()),
+                body: everything(self, who.scope()),
             });
         }
         for _ in 0..POLLS {
-            if let Some(key) = self.records.retrying(|| self.order_or_collect(who)).await? {
+            if let Some(key) = self
+                .records
+                .retrying(|| order_or_collect(self, who))
+                .await?
+            {
                 return Ok(Archive::At(
                     self.files
                         .download_url(&key, None, &serve_as, LINK_LIFE)
@@ -58,13 +65,13 @@ impl App {
     }
 
     pub(crate) async fn build_export(&self, scope: Scope, key: &ObjectKey) -> Result<()> {
-        if self.order_for(scope, key).await?.is_some() {
-            self.build(scope, key, self.everything(scope)).await?;
+        if order_for(self, scope, key).await?.is_some() {
+            self.build(scope, key, everything(self, scope)).await?;
         }
         self.records
             .retrying(|| async {
                 // An erasure has called it off, and it may hold what was erased.
-                let Some(order) = self.order_for(scope, key).await? else {
+                let Some(order) = order_for(self, scope, key).await? else {
                     return Ok(self.files.erase(key).await?);
                 };
                 let mut change = self.records.change();
@@ -84,46 +91,43 @@ impl App {
             .await?;
         Ok(self.files.erase(&objects::exports(scope.0)).await?)
     }
+}
 
-    async fn order_or_collect(&self, who: &SignedIn) -> Result<Option<ObjectKey>> {
-        let scope = who.scope();
-        let slot: Slot<ExportOrder> = self
-            .records
-            .get(scope.export_order(who.member().id))
-            .await?;
-        let mut change = self.records.change();
-        match &slot.value {
-            None => {
-                let key = objects::export(scope.0, self.records.new_id::<Uuid>());
-                let order = ExportOrder {
-                    key: key.clone(),
-                    is_built: false,
-                };
-                change.write_until(&slot, &order, change.now + TO_BUILD);
-                change.enqueue(scope, Job::BuildExport { key }, change.now);
-                change.commit().await.map(|()| None)
-            }
-            Some(ExportOrder {
-                is_built: false, ..
-            }) => Ok(None),
-            Some(ExportOrder {
-                key,
-                is_built: true,
-            }) => {
-                change.remove(&slot);
-                change.audit(scope, who.actor(), None, vec![Event::Exported]);
-                change.commit().await.map(|()| Some(key.clone()))
-            }
+async fn order_or_collect(app: &App, who: &SignedIn) -> Result<Option<ObjectKey>> {
+    let scope = who.scope();
+    let slot: Slot<ExportOrder> = app.records.get(scope.export_order(who.member().id)).await?;
+    let mut change = app.records.change();
+    match &slot.value {
+        None => {
+            let key = objects::export(scope.0, app.records.new_id::<Uuid>());
+            let order = ExportOrder {
+                key: key.clone(),
+                is_built: false,
+            };
+            change.write_until(&slot, &order, change.now + TO_BUILD);
+            change.enqueue(scope, Job::BuildExport { key }, change.now);
+            change.commit().await.map(|()| None)
+        }
+        Some(ExportOrder {
+            is_built: false, ..
+        }) => Ok(None),
+        Some(ExportOrder {
+            key,
+            is_built: true,
+        }) => {
+            change.remove(&slot);
+            change.audit(scope, who.actor(), None, vec![Event::Exported]);
+            change.commit().await.map(|()| Some(key.clone()))
         }
     }
+}
 
-    async fn order_for(&self, scope: Scope, key: &ObjectKey) -> Result<Option<Slot<ExportOrder>>> {
-        for row in self.records.all_items(scope.export_orders()).await? {
-            let slot = Slot::<ExportOrder>::of(&row)?;
-            if slot.found()?.key == *key {
-                return Ok(Some(slot));
-            }
+async fn order_for(app: &App, scope: Scope, key: &ObjectKey) -> Result<Option<Slot<ExportOrder>>> {
+    for row in app.records.all_items(scope.export_orders()).await? {
+        let slot = Slot::<ExportOrder>::of(&row)?;
+        if slot.found()?.key == *key {
+            return Ok(Some(slot));
         }
-        Ok(None)
     }
+    Ok(None)
 }

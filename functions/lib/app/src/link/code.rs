@@ -104,7 +104,7 @@ impl App {
             return Err(Violation::WrongCode.into());
         }
         if code.len() == request::Link::SHORT_CODE {
-            self.count_guess(link, &code, &digits).await?;
+            count_guess(self, link, &code, &digits).await?;
         }
         if digits != code {
             return Err(Violation::WrongCode.into());
@@ -136,25 +136,25 @@ impl App {
             number.as_u128() % 10_u128.pow(length as u32)
         ))
     }
+}
 
-    /// The same guess at the same code counts once, since reloading a page sends it again.
-    async fn count_guess(&self, link: &LinkToken, code: &str, guess: &str) -> Result<()> {
-        self.records
-            .retrying(|| async {
-                let (all, same) = futures::try_join!(
-                    self.window(GUESSES, link.name()),
-                    self.window(SAME_GUESS, format!("{} {code} {guess}", link.name()))
-                )?;
-                if SAME_GUESS.left_in(&same) == 0 {
-                    return Ok(());
-                }
-                let mut change = self.records.change();
-                change.spend(GUESSES, &all)?;
-                change.spend(SAME_GUESS, &same)?;
-                change.commit().await
-            })
-            .await
-    }
+/// The same guess at the same code counts once, since reloading a page sends it again.
+async fn count_guess(app: &App, link: &LinkToken, code: &str, guess: &str) -> Result<()> {
+    app.records
+        .retrying(|| async {
+            let (all, same) = futures::try_join!(
+                app.window(GUESSES, link.name()),
+                app.window(SAME_GUESS, format!("{} {code} {guess}", link.name()))
+            )?;
+            if SAME_GUESS.left_in(&same) == 0 {
+                return Ok(());
+            }
+            let mut change = app.records.change();
+            change.spend(GUESSES, &all)?;
+            change.spend(SAME_GUESS, &same)?;
+            change.commit().await
+        })
+        .await
 }
 
 impl LinkToken {

@@ -110,12 +110,11 @@ impl App {
     }
 
     pub async fn keep_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        self.as_client(holder, |request, _| request.keep_despite_advice(file))
-            .await
+        as_client(self, holder, |request, _| request.keep_despite_advice(file)).await
     }
 
     pub async fn note_visit(&self, holder: &LinkHolder) -> Result<()> {
-        self.as_client(holder, |request, now| {
+        as_client(self, holder, |request, now| {
             request.note_visit(now);
             Ok(())
         })
@@ -155,16 +154,14 @@ impl App {
     }
 
     pub async fn remove_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        if self.was_judged_in_format_1(holder, file).await? {
+        if was_judged_in_format_1(self, holder, file).await? {
             return Err(Violation::AlreadyReviewed.into());
         }
-        self.as_client(holder, |request, now| request.take_back(file, now))
-            .await
+        as_client(self, holder, |request, now| request.take_back(file, now)).await
     }
 
     pub async fn put_file_back(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        self.as_client(holder, |request, now| request.put_back(file, now))
-            .await
+        as_client(self, holder, |request, now| request.put_back(file, now)).await
     }
 
     pub async fn move_own_file(
@@ -173,9 +170,11 @@ impl App {
         file: FileId,
         to: DocumentId,
     ) -> Result<()> {
-        self.as_client(holder, |request, now| match request.file(file)?.uploader {
-            Uploader::Client => request.move_file(file, to, Uploader::Client, now),
-            Uploader::Member(_) => Err(Violation::NotYourFile),
+        as_client(self, holder, |request, now| {
+            match request.file(file)?.uploader {
+                Uploader::Client => request.move_file(file, to, Uploader::Client, now),
+                Uploader::Member(_) => Err(Violation::NotYourFile),
+            }
         })
         .await
     }
@@ -188,14 +187,14 @@ impl App {
     ) -> Result<()> {
         let reason = text::paragraphs(reason, text::MAX_REASON);
         let reason = text::required(reason, "Say why you do not have it.").in_field("reason")?;
-        self.as_client(holder, |request, now| {
+        as_client(self, holder, |request, now| {
             request.excuse(document, reason.clone(), now)
         })
         .await
     }
 
     pub async fn stop_own_reminders(&self, holder: &LinkHolder) -> Result<()> {
-        self.as_client(holder, |request, now| {
+        as_client(self, holder, |request, now| {
             request.stop_reminders(StoppedBy::Client, now);
             Ok(())
         })
@@ -203,7 +202,7 @@ impl App {
     }
 
     pub async fn resume_own_reminders(&self, holder: &LinkHolder) -> Result<()> {
-        self.as_client(holder, |request, _| {
+        as_client(self, holder, |request, _| {
             request.lift_clients_stop();
             Ok(())
         })
@@ -218,39 +217,39 @@ impl App {
             .await
             .map(drop)
     }
+}
 
-    /// Format 1 kept no mark of an undone verdict on the file, but its timeline has one.
-    async fn was_judged_in_format_1(&self, holder: &LinkHolder, id: FileId) -> Result<bool> {
-        let file = self
-            .records
-            .get::<File>(holder.scope.file(holder.request, id))
-            .await?
-            .value;
-        if file.is_none_or(|file| file.has_had_verdict.is_some()) {
-            return Ok(false);
-        }
-        let events: Vec<AuditEvent> = self
-            .records
-            .stream::<Vec<_>>(holder.scope.timeline(holder.request))
-            .try_concat()
-            .await?;
-        Ok(events
-            .iter()
-            .any(|it| matches!(it.event, Event::VerdictUndone { file_id, .. } if file_id == id)))
+/// Format 1 kept no mark of an undone verdict on the file, but its timeline has one.
+async fn was_judged_in_format_1(app: &App, holder: &LinkHolder, id: FileId) -> Result<bool> {
+    let file = app
+        .records
+        .get::<File>(holder.scope.file(holder.request, id))
+        .await?
+        .value;
+    if file.is_none_or(|file| file.has_had_verdict.is_some()) {
+        return Ok(false);
     }
+    let events: Vec<AuditEvent> = app
+        .records
+        .stream::<Vec<_>>(holder.scope.timeline(holder.request))
+        .try_concat()
+        .await?;
+    Ok(events
+        .iter()
+        .any(|it| matches!(it.event, Event::VerdictUndone { file_id, .. } if file_id == id)))
+}
 
-    /// The link is checked against the same version of the request that is changed.
-    async fn as_client(
-        &self,
-        holder: &LinkHolder,
-        decide: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
-    ) -> Result<()> {
-        let admitted = |request: &mut Request, now| {
-            request.admit(holder.nonce, now)?;
-            Ok(decide(request, now)?)
-        };
-        self.edit(holder.scope, holder.request, Actor::Client, admitted)
-            .await
-            .map(drop)
-    }
+/// The link is checked against the same version of the request that is changed.
+async fn as_client(
+    app: &App,
+    holder: &LinkHolder,
+    decide: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
+) -> Result<()> {
+    let admitted = |request: &mut Request, now| {
+        request.admit(holder.nonce, now)?;
+        Ok(decide(request, now)?)
+    };
+    app.edit(holder.scope, holder.request, Actor::Client, admitted)
+        .await
+        .map(drop)
 }

@@ -53,10 +53,7 @@ impl App {
                 match once.created_before() {
                     // The page saw no version of it, and so overwrites none.
                     Some(id) => self.update_draft(who, id, form, Some("")).await,
-                    None => {
-                        self.commit_draft(who.scope(), who.actor(), form, &once)
-                            .await
-                    }
+                    None => commit_draft(self, who.scope(), who.actor(), form, &once).await,
                 }
             })
             .await
@@ -93,29 +90,9 @@ impl App {
                 {
                     return Ok(draft);
                 }
-                self.commit_draft(scope, actor, form, &once).await
+                commit_draft(self, scope, actor, form, &once).await
             })
             .await
-    }
-
-    async fn commit_draft(
-        &self,
-        scope: Scope,
-        actor: Actor,
-        form: &RequestForm,
-        once: &Once,
-    ) -> Result<Draft> {
-        let mut change = self.records.change();
-        let draft = Draft {
-            id: self.records.new_id(),
-            form: form.clone(),
-            saved_at: change.now,
-            corrects: None,
-        };
-        change.remember(once, draft.id.0);
-        change.put(scope.draft(draft.id), &draft);
-        change.audit(scope, actor, Some(draft.id), vec![Event::DraftSaved]);
-        change.commit().await.map(|()| draft)
     }
 
     pub async fn update_draft(
@@ -186,4 +163,24 @@ impl App {
             .page(who.scope().drafts().page(cursor, PAGE)?)
             .await
     }
+}
+
+async fn commit_draft(
+    app: &App,
+    scope: Scope,
+    actor: Actor,
+    form: &RequestForm,
+    once: &Once,
+) -> Result<Draft> {
+    let mut change = app.records.change();
+    let draft = Draft {
+        id: app.records.new_id(),
+        form: form.clone(),
+        saved_at: change.now,
+        corrects: None,
+    };
+    change.remember(once, draft.id.0);
+    change.put(scope.draft(draft.id), &draft);
+    change.audit(scope, actor, Some(draft.id), vec![Event::DraftSaved]);
+    change.commit().await.map(|()| draft)
 }

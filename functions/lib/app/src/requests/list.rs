@@ -50,10 +50,16 @@ impl App {
         let query = SearchQuery::parse(list.search);
         match (&query, list.member) {
             (Some(words), _) => {
-                self.sift(reader, scope.search(words.lead()), query.as_ref(), list)
-                    .await
+                sift(
+                    self,
+                    reader,
+                    scope.search(words.lead()),
+                    query.as_ref(),
+                    list,
+                )
+                .await
             }
-            (None, Some(member)) => self.sift(reader, scope.assigned(member), None, list).await,
+            (None, Some(member)) => sift(self, reader, scope.assigned(member), None, list).await,
             (None, None) => {
                 self.records
                     .page(
@@ -76,57 +82,57 @@ impl App {
             .count_rows(reader.scope().category(category, self.today(reader)), limit)
             .await
     }
+}
 
-    /// Follows rows that point at requests, and keeps those that the list asks for.
-    async fn sift(
-        &self,
-        reader: &Reader,
-        pointers: Range,
-        query: Option<&SearchQuery>,
-        list: ListQuery<'_>,
-    ) -> Result<Page<Summary>> {
-        let mut range = pointers.page(list.cursor, MAX_PAGE)?;
-        let mut found = Vec::new();
-        for _ in 0..MAX_SEARCH_BATCHES {
-            let batch = self.records.items(range.clone()).await?;
-            let matches = try_join_all(
-                batch
-                    .items
-                    .iter()
-                    .map(|row| self.matching(reader, query, list, row)),
-            )
-            .await?;
-            for (row, summary) in batch.items.iter().zip(matches) {
-                if summary.is_some() && found.len() == list.limit {
-                    return Ok(Page::new(found, range.after.as_deref()));
-                }
-                found.extend(summary);
-                range.after = Some(row.key.sort.clone());
+/// Follows rows that point at requests, and keeps those that the list asks for.
+async fn sift(
+    app: &App,
+    reader: &Reader,
+    pointers: Range,
+    query: Option<&SearchQuery>,
+    list: ListQuery<'_>,
+) -> Result<Page<Summary>> {
+    let mut range = pointers.page(list.cursor, MAX_PAGE)?;
+    let mut found = Vec::new();
+    for _ in 0..MAX_SEARCH_BATCHES {
+        let batch = app.records.items(range.clone()).await?;
+        let matches = try_join_all(
+            batch
+                .items
+                .iter()
+                .map(|row| matching(app, reader, query, list, row)),
+        )
+        .await?;
+        for (row, summary) in batch.items.iter().zip(matches) {
+            if summary.is_some() && found.len() == list.limit {
+                return Ok(Page::new(found, range.after.as_deref()));
             }
-            if batch.resume_after.is_none() {
-                return Ok(Page::new(found, None));
-            }
+            found.extend(summary);
+            range.after = Some(row.key.sort.clone());
         }
-        Ok(Page::new(found, range.after.as_deref()))
+        if batch.resume_after.is_none() {
+            return Ok(Page::new(found, None));
+        }
     }
+    Ok(Page::new(found, range.after.as_deref()))
+}
 
-    async fn matching(
-        &self,
-        reader: &Reader,
-        query: Option<&SearchQuery>,
-        list: ListQuery<'_>,
-        row: &Item,
-    ) -> Result<Option<Summary>> {
-        let word = row.key.sort.split('#').next().unwrap_or_default();
-        let summary = self
-            .records
-            .get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?))
-            .await?
-            .value;
-        Ok(summary.filter(|summary| {
-            summary.is_on(list.category, self.today(reader))
-                && list.member.is_none_or(|member| member == summary.member)
-                && query.is_none_or(|query| query.lists(word, &summary.terms()))
-        }))
-    }
+async fn matching(
+    app: &App,
+    reader: &Reader,
+    query: Option<&SearchQuery>,
+    list: ListQuery<'_>,
+    row: &Item,
+) -> Result<Option<Summary>> {
+    let word = row.key.sort.split('#').next().unwrap_or_default();
+    let summary = app
+        .records
+        .get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?))
+        .await?
+        .value;
+    Ok(summary.filter(|summary| {
+        summary.is_on(list.category, app.today(reader))
+            && list.member.is_none_or(|member| member == summary.member)
+            && query.is_none_or(|query| query.lists(word, &summary.terms()))
+    }))
 }

@@ -28,7 +28,7 @@ impl App {
         past: Option<(RequestId, FileId)>,
     ) -> Result<NextFile> {
         if let Some((_, file)) = past {
-            self.end_turn(who, file).await?;
+            end_turn(self, who, file).await?;
         }
         let category = Range {
             limit: 3,
@@ -53,7 +53,7 @@ impl App {
                 .filter(|&file| Some((row.id, file)) > past)
                 .collect();
             for file in ahead {
-                if self.take_file(who, file).await? {
+                if take_file(self, who, file).await? {
                     return Ok(NextFile::Waiting(Box::new(request), file));
                 }
             }
@@ -64,29 +64,29 @@ impl App {
             None => NextFile::WithColleagues,
         })
     }
+}
 
-    /// It only spares double work. What keeps a verdict right is the version that it names.
-    async fn take_file(&self, who: &SignedIn, file: FileId) -> Result<bool> {
-        let reviewer: Slot<MemberId> = self.records.get(who.scope().reviewer(file)).await?;
-        if reviewer
-            .value
-            .is_some_and(|member| member != who.member().id)
-        {
-            return Ok(false);
-        }
-        let mut change = self.records.change();
-        change.write_until(&reviewer, &who.member().id, change.now + TURN);
-        // Any other failure, such as a full disk, must not hide the file.
-        Ok(!matches!(change.commit().await, Err(Error::Conflict)))
+/// It only spares double work. What keeps a verdict right is the version that it names.
+async fn take_file(app: &App, who: &SignedIn, file: FileId) -> Result<bool> {
+    let reviewer: Slot<MemberId> = app.records.get(who.scope().reviewer(file)).await?;
+    if reviewer
+        .value
+        .is_some_and(|member| member != who.member().id)
+    {
+        return Ok(false);
     }
+    let mut change = app.records.change();
+    change.write_until(&reviewer, &who.member().id, change.now + TURN);
+    // Any other failure, such as a full disk, must not hide the file.
+    Ok(!matches!(change.commit().await, Err(Error::Conflict)))
+}
 
-    async fn end_turn(&self, who: &SignedIn, file: FileId) -> Result<()> {
-        let reviewer: Slot<MemberId> = self.records.get(who.scope().reviewer(file)).await?;
-        if reviewer.value == Some(who.member().id) {
-            let mut change = self.records.change();
-            change.remove(&reviewer);
-            change.commit_if_possible().await;
-        }
-        Ok(())
+async fn end_turn(app: &App, who: &SignedIn, file: FileId) -> Result<()> {
+    let reviewer: Slot<MemberId> = app.records.get(who.scope().reviewer(file)).await?;
+    if reviewer.value == Some(who.member().id) {
+        let mut change = app.records.change();
+        change.remove(&reviewer);
+        change.commit_if_possible().await;
     }
+    Ok(())
 }

@@ -102,7 +102,7 @@ impl App {
             .retrying(|| async {
                 let slot: Slot<Draft> = self.records.get(scope.draft(id)).await?;
                 let Some(draft) = &slot.value else {
-                    return self.already_sent(who, id).await;
+                    return already_sent(self, who, id).await;
                 };
                 let Resolved { spec, address, .. } = self
                     .resolve(who.workspace(), who.member(), &draft.form)
@@ -144,20 +144,20 @@ impl App {
             })
             .await
     }
+}
 
-    /// What a colleague has sent is not what this member previewed.
-    async fn already_sent(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
-        match self.read_request(who.scope(), id).await {
-            Ok(request) if request.sender.member == who.member().id => Ok(request),
-            Ok(_) => Err(self
-                .overtaken(who, Edited::Draft(id))
-                .await?
-                .unwrap_or(Error::Stale)),
-            Err(Error::NotFound) => Err(self
-                .overtaken(who, Edited::Draft(id))
-                .await?
-                .unwrap_or(Error::NotFound)),
-            Err(error) => Err(error),
-        }
+/// What a colleague has sent is not what this member previewed.
+async fn already_sent(app: &App, who: &SignedIn, id: RequestId) -> Result<Request> {
+    match app.read_request(who.scope(), id).await {
+        Ok(request) if request.sender.member == who.member().id => Ok(request),
+        Ok(_) => Err(app
+            .overtaken(who, Edited::Draft(id))
+            .await?
+            .unwrap_or(Error::Stale)),
+        Err(Error::NotFound) => Err(app
+            .overtaken(who, Edited::Draft(id))
+            .await?
+            .unwrap_or(Error::NotFound)),
+        Err(error) => Err(error),
     }
 }

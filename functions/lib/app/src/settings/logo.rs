@@ -5,6 +5,7 @@ use sheaf_domain::{
     workspace::Settings,
 };
 
+use super::edit_settings;
 use crate::{
     App, Error, Result,
     auth::SignedIn,
@@ -36,7 +37,7 @@ impl App {
             .into());
         }
         let logo = picture.map(|id| self.logo_token(who.scope(), id));
-        self.edit_settings(who, |old| {
+        edit_settings(self, who, |old| {
             Ok(Settings {
                 brand: Brand {
                     logo: logo.clone(),

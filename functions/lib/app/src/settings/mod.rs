@@ -29,35 +29,7 @@ impl App {
             let new = form.parse(old.brand.logo.clone())?;
             ensure_current(&SettingsForm::from(&old), &SettingsForm::from(&new), seen).map(|()| new)
         };
-        self.explain(who, Edited::Settings, self.edit_settings(who, edit).await)
-            .await
-    }
-
-    pub(super) async fn edit_settings(
-        &self,
-        who: &SignedIn,
-        edit: impl Fn(Settings) -> Result<Settings>,
-    ) -> Result<Settings> {
-        self.records
-            .retrying(|| async {
-                let slot: Slot<Workspace> = self.records.get(who.scope().workspace()).await?;
-                let old = &slot.found()?.settings;
-                let settings = edit(old.clone())?;
-                if settings == *old {
-                    return Ok(settings);
-                }
-                let mut change = self.records.change();
-                change.plan_retention(who.scope(), old, &settings);
-                change.write(
-                    &slot,
-                    &Workspace {
-                        settings: settings.clone(),
-                        ..slot.found()?.clone()
-                    },
-                );
-                change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
-                change.commit().await.map(|()| settings)
-            })
+        self.explain(who, Edited::Settings, edit_settings(self, who, edit).await)
             .await
     }
 
@@ -90,4 +62,32 @@ impl App {
     pub async fn members(&self, reader: &Reader) -> Result<Vec<Member>> {
         self.records.all(reader.scope().members()).await
     }
+}
+
+pub(super) async fn edit_settings(
+    app: &App,
+    who: &SignedIn,
+    edit: impl Fn(Settings) -> Result<Settings>,
+) -> Result<Settings> {
+    app.records
+        .retrying(|| async {
+            let slot: Slot<Workspace> = app.records.get(who.scope().workspace()).await?;
+            let old = &slot.found()?.settings;
+            let settings = edit(old.clone())?;
+            if settings == *old {
+                return Ok(settings);
+            }
+            let mut change = app.records.change();
+            change.plan_retention(who.scope(), old, &settings);
+            change.write(
+                &slot,
+                &Workspace {
+                    settings: settings.clone(),
+                    ..slot.found()?.clone()
+                },
+            );
+            change.audit(who.scope(), who.actor(), None, vec![Event::SettingsChanged]);
+            change.commit().await.map(|()| settings)
+        })
+        .await
 }

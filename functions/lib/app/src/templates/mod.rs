@@ -87,7 +87,7 @@ impl App {
     ) -> Result<Template> {
         let template = Template::parse(id, name, form)?;
         self.attachments(who.scope(), &form.attachments).await?;
-        self.replace_template(who, id, Some(&template), seen)
+        replace_template(self, who, id, Some(&template), seen)
             .await
             .map(|()| template)
     }
@@ -105,7 +105,7 @@ impl App {
         {
             return Err(Violation::TemplateInUse.into());
         }
-        self.replace_template(who, id, None, seen).await
+        replace_template(self, who, id, None, seen).await
     }
 
     pub(crate) async fn find_template(&self, scope: Scope, id: TemplateId) -> Result<Template> {
@@ -114,42 +114,41 @@ impl App {
             None => self.records.fetch(scope.template(id)).await,
         }
     }
+}
 
-    async fn replace_template(
-        &self,
-        who: &SignedIn,
-        template_id: TemplateId,
-        new: Option<&Template>,
-        seen: Option<&str>,
-    ) -> Result<()> {
-        self.records
-            .retrying(|| async {
-                let slot: Slot<Template> =
-                    self.records.get(who.scope().template(template_id)).await?;
-                // The same save, sent twice, overwrites nothing.
-                if new.is_some() && new == slot.value.as_ref() {
-                    return Ok(());
-                }
-                self.ensure_seen(
-                    who,
-                    Edited::Template(template_id),
-                    slot.value.as_ref(),
-                    seen,
-                )
-                .await?;
-                let mut change = self.records.change();
-                match new {
-                    Some(template) => change.write(&slot, template),
-                    None => change.remove(&slot),
-                }
-                let event = if new.is_some() {
-                    Event::TemplateSaved { template_id }
-                } else {
-                    Event::TemplateDeleted { template_id }
-                };
-                change.audit(who.scope(), who.actor(), None, vec![event]);
-                change.commit().await
-            })
-            .await
-    }
+async fn replace_template(
+    app: &App,
+    who: &SignedIn,
+    template_id: TemplateId,
+    new: Option<&Template>,
+    seen: Option<&str>,
+) -> Result<()> {
+    app.records
+        .retrying(|| async {
+            let slot: Slot<Template> = app.records.get(who.scope().template(template_id)).await?;
+            // The same save, sent twice, overwrites nothing.
+            if new.is_some() && new == slot.value.as_ref() {
+                return Ok(());
+            }
+            app.ensure_seen(
+                who,
+                Edited::Template(template_id),
+                slot.value.as_ref(),
+                seen,
+            )
+            .await?;
+            let mut change = app.records.change();
+            match new {
+                Some(template) => change.write(&slot, template),
+                None => change.remove(&slot),
+            }
+            let event = if new.is_some() {
+                Event::TemplateSaved { template_id }
+            } else {
+                Event::TemplateDeleted { template_id }
+            };
+            change.audit(who.scope(), who.actor(), None, vec![event]);
+            change.commit().await
+        })
+        .await
 }

@@ -23,7 +23,7 @@ impl App {
         id: RequestId,
         file: FileId,
     ) -> Result<String> {
-        let (address, file) = self.stored_file(reader, id, file).await?;
+        let (address, file) = stored_file(self, reader, id, file).await?;
         let serve_as =
             ServeAs::attachment(&archive::saved_name(&file), &file.content.media.media_type);
         self.record(
@@ -52,7 +52,7 @@ impl App {
         file: FileId,
         page: usize,
     ) -> Result<String> {
-        let (address, file) = self.stored_file(reader, id, file).await?;
+        let (address, file) = stored_file(self, reader, id, file).await?;
         if !(1..=file.previews).contains(&page) {
             return Err(Error::NotFound);
         }
@@ -74,7 +74,7 @@ impl App {
         id: RequestId,
         file: FileId,
     ) -> Result<Vec<Sheet>> {
-        let (address, file) = self.stored_file(reader, id, file).await?;
+        let (address, file) = stored_file(self, reader, id, file).await?;
         if !file.has_table {
             return Ok(Vec::new());
         }
@@ -132,23 +132,23 @@ impl App {
         self.as_member(who, id, |request, now| request.withdraw(file, now))
             .await
     }
+}
 
-    async fn stored_file(
-        &self,
-        reader: &Reader,
-        request: RequestId,
-        file: FileId,
-    ) -> Result<(FileAddress, File)> {
-        let address = FileAddress {
-            workspace: reader.scope().0,
-            request,
-            file,
-        };
-        Ok((
-            address,
-            self.records
-                .fetch(reader.scope().file(request, file))
-                .await?,
-        ))
-    }
+async fn stored_file(
+    app: &App,
+    reader: &Reader,
+    request: RequestId,
+    file: FileId,
+) -> Result<(FileAddress, File)> {
+    let address = FileAddress {
+        workspace: reader.scope().0,
+        request,
+        file,
+    };
+    Ok((
+        address,
+        app.records
+            .fetch(reader.scope().file(request, file))
+            .await?,
+    ))
 }

@@ -91,7 +91,7 @@ impl App {
         let scope = who.scope();
         let today = utc_date(self.now());
         let ((requests_this_month, storage_bytes), today, days) = futures::try_join!(
-            self.counted(scope),
+            counted(self, scope),
             self.records.all::<u32>(scope.mail_counts_on(today)),
             self.records
                 .all::<u32>(scope.mail_counts_from(today.first_of_month())),
@@ -108,7 +108,7 @@ impl App {
 
     pub(crate) async fn ensure_room_for_requests(&self, scope: Scope, more: usize) -> Result<()> {
         match self.plan.requests_a_month {
-            Some(limit) if self.counted(scope).await?.0 + more as u64 > limit => {
+            Some(limit) if counted(self, scope).await?.0 + more as u64 > limit => {
                 Err(Violation::RequestLimit.into())
             }
             _ => Ok(()),
@@ -117,7 +117,7 @@ impl App {
 
     pub(crate) async fn ensure_room_for_bytes(&self, scope: Scope, more: u64) -> Result<()> {
         match self.plan.storage_bytes {
-            Some(limit) if self.counted(scope).await?.1.saturating_add(more) > limit => {
+            Some(limit) if counted(self, scope).await?.1.saturating_add(more) > limit => {
                 Err(Violation::StorageLimit.into())
             }
             _ => Ok(()),
@@ -190,19 +190,19 @@ impl App {
         rest.iter().for_each(|slot| change.remove(slot));
         change.commit().await
     }
+}
 
-    /// This month's requests, and the bytes stored.
-    async fn counted(&self, scope: Scope) -> Result<(u64, u64)> {
-        let counts = self
-            .records
-            .all::<Counts>(scope.usage())
-            .await?
-            .iter()
-            .fold(Counts::default(), Counts::plus);
-        let requests = counts.requests.get(&utc_date(self.now()).first_of_month());
-        Ok((
-            requests.copied().unwrap_or_default(),
-            counts.bytes.try_into().unwrap_or_default(),
-        ))
-    }
+/// This month's requests, and the bytes stored.
+async fn counted(app: &App, scope: Scope) -> Result<(u64, u64)> {
+    let counts = app
+        .records
+        .all::<Counts>(scope.usage())
+        .await?
+        .iter()
+        .fold(Counts::default(), Counts::plus);
+    let requests = counts.requests.get(&utc_date(app.now()).first_of_month());
+    Ok((
+        requests.copied().unwrap_or_default(),
+        counts.bytes.try_into().unwrap_or_default(),
+    ))
 }

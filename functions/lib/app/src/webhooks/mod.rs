@@ -80,7 +80,7 @@ impl App {
                 webhook_id: webhook.id,
             }],
         );
-        change.commit().await.map(|()| self.with_secret(webhook))
+        change.commit().await.map(|()| with_secret(self, webhook))
     }
 
     /// Each with its signing secret.
@@ -91,7 +91,7 @@ impl App {
             .all(who.scope().webhooks())
             .await?
             .into_iter()
-            .map(|webhook| self.with_secret(webhook))
+            .map(|webhook| with_secret(self, webhook))
             .collect())
     }
 
@@ -177,7 +177,7 @@ impl App {
             .to_string();
         let message_id = format!("msg_{}", event.0.simple());
         let sent_at = self.now().as_second().to_string();
-        let mac = Hmac::<Sha256>::new_from_slice(self.webhook_key(id).as_bytes())
+        let mac = Hmac::<Sha256>::new_from_slice(webhook_key(self, id).as_bytes())
             .map_err(PortError::other)?;
         let signature = STANDARD.encode(
             mac.chain_update(format!("{message_id}.{sent_at}.{body}"))
@@ -206,13 +206,13 @@ impl App {
         change.write_until(&slot, &delivery, change.now + LOG_KEPT);
         change.commit().await.map(|()| delivery.next_at)
     }
+}
 
-    fn with_secret(&self, webhook: Webhook) -> (Webhook, String) {
-        let secret = format!("whsec_{}", STANDARD.encode(self.webhook_key(webhook.id)));
-        (webhook, secret)
-    }
+fn with_secret(app: &App, webhook: Webhook) -> (Webhook, String) {
+    let secret = format!("whsec_{}", STANDARD.encode(webhook_key(app, webhook.id)));
+    (webhook, secret)
+}
 
-    fn webhook_key(&self, id: WebhookId) -> String {
-        self.secret.keyed_hash("webhook", &id.to_string())
-    }
+fn webhook_key(app: &App, id: WebhookId) -> String {
+    app.secret.keyed_hash("webhook", &id.to_string())
 }

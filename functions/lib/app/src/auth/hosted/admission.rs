@@ -11,8 +11,15 @@ use sheaf_domain::{
     workspace::{Member, Role, Settings, Workspace},
 };
 
-use super::super::{accounts::Login, session::SessionToken, team::Invitation};
-use super::Arrival;
+use super::{
+    super::{
+        accounts::{Login, login},
+        deny,
+        session::SessionToken,
+        team::{Invitation, invitation},
+    },
+    Arrival,
+};
 use crate::{
     App, Error, Result,
     ports::{Identity, Range},
@@ -31,213 +38,205 @@ struct Visitor<'a> {
     membership: Option<(Scope, Slot<Member>)>,
 }
 
-impl App {
-    pub(super) async fn admit(&self, identity: &Identity, next: &str) -> Result<Arrival> {
-        let visitor = self.visitor(identity).await?;
-        let invitation = match next.strip_prefix("/join/") {
-            Some(token) => Some(self.invitation(token).await?),
-            None => None,
-        };
-        match (invitation, &visitor.membership) {
-            (Some((inviting, invitation)), Some((own, member)))
-                if inviting == *own || invitation.value.is_none() =>
-            {
-                self.readmit(identity, *own, member.found()?, "/").await
-            }
-            (Some((inviting, invitation)), _) => {
-                self.admit_invited(&visitor, inviting, &invitation).await
-            }
-            (None, Some((own, member))) => {
-                self.readmit(identity, *own, member.found()?, next).await
-            }
-            (None, None) => self.admit_as_founder(&visitor).await,
-        }
-    }
-
-    async fn visitor<'a>(&self, identity: &'a Identity) -> Result<Visitor<'a>> {
-        let key = keys::identity(&self.secret.keyed_hash("identity", &identity.subject));
-        let (known, login): (Slot<Login>, _) =
-            futures::try_join!(self.records.get(key), self.login(&identity.email))?;
-        let mut membership = None;
-        if let Some(Login {
-            workspace, member, ..
-        }) = known.value
+pub(super) async fn admit(app: &App, identity: &Identity, next: &str) -> Result<Arrival> {
+    let visitor = visitor(app, identity).await?;
+    let invitation = match next.strip_prefix("/join/") {
+        Some(token) => Some(invitation(app, token).await?),
+        None => None,
+    };
+    match (invitation, &visitor.membership) {
+        (Some((inviting, invitation)), Some((own, member)))
+            if inviting == *own || invitation.value.is_none() =>
         {
-            let member: Slot<Member> = self.records.get(Scope(workspace).member(member)).await?;
-            membership = member.value.is_some().then_some((Scope(workspace), member));
+            readmit(app, identity, *own, member.found()?, "/").await
         }
-        Ok(Visitor {
-            identity,
-            known,
-            login,
-            membership,
-        })
+        (Some((inviting, invitation)), _) => {
+            admit_invited(app, &visitor, inviting, &invitation).await
+        }
+        (None, Some((own, member))) => readmit(app, identity, *own, member.found()?, next).await,
+        (None, None) => admit_as_founder(app, &visitor).await,
     }
+}
 
-    async fn readmit(
-        &self,
-        identity: &Identity,
-        scope: Scope,
-        member: &Member,
-        next: &str,
-    ) -> Result<Arrival> {
-        let mut change = self.records.change();
-        let session = change.begin_session_as(scope, member.id, Some(identity.subject.clone()));
-        change.commit().await.map(|()| Arrival {
-            session,
-            next: next.to_owned(),
-        })
+async fn visitor<'a>(app: &App, identity: &'a Identity) -> Result<Visitor<'a>> {
+    let key = keys::identity(&app.secret.keyed_hash("identity", &identity.subject));
+    let (known, login): (Slot<Login>, _) =
+        futures::try_join!(app.records.get(key), login(app, &identity.email))?;
+    let mut membership = None;
+    if let Some(Login {
+        workspace, member, ..
+    }) = known.value
+    {
+        let member: Slot<Member> = app.records.get(Scope(workspace).member(member)).await?;
+        membership = member.value.is_some().then_some((Scope(workspace), member));
     }
+    Ok(Visitor {
+        identity,
+        known,
+        login,
+        membership,
+    })
+}
 
-    async fn admit_invited(
-        &self,
-        visitor: &Visitor<'_>,
-        scope: Scope,
-        slot: &Slot<Invitation>,
-    ) -> Result<Arrival> {
-        self.ensure_own_address(visitor).await?;
-        let invitation = slot
+async fn readmit(
+    app: &App,
+    identity: &Identity,
+    scope: Scope,
+    member: &Member,
+    next: &str,
+) -> Result<Arrival> {
+    let mut change = app.records.change();
+    let session = change.begin_session_as(scope, member.id, Some(identity.subject.clone()));
+    change.commit().await.map(|()| Arrival {
+        session,
+        next: next.to_owned(),
+    })
+}
+
+async fn admit_invited(
+    app: &App,
+    visitor: &Visitor<'_>,
+    scope: Scope,
+    slot: &Slot<Invitation>,
+) -> Result<Arrival> {
+    ensure_own_address(app, visitor).await?;
+    let invitation = slot
+        .value
+        .as_ref()
+        .filter(|open| open.email == visitor.identity.email);
+    let role = invitation.ok_or(Error::NotSignedIn)?.role;
+    let mut change = match &visitor.membership {
+        Some((own, member)) => leave_unused(app, *own, member, &visitor.login).await?,
+        None => app.records.change(),
+    };
+    change.remove(slot);
+    let session = change.add_visitor(visitor, scope, role);
+    change.commit().await.map(|()| Arrival {
+        session,
+        next: "/".to_owned(),
+    })
+}
+
+/// Any firm can invite any address, so an invitation is put before them, and not accepted for them.
+async fn admit_as_founder(app: &App, visitor: &Visitor<'_>) -> Result<Arrival> {
+    ensure_own_address(app, visitor).await?;
+    // Someone who was removed comes back only by invitation.
+    if visitor.known.value.is_some() {
+        return Err(Error::NotSignedIn);
+    }
+    let email = &visitor.identity.email;
+    let next = path_to_invitation_of(app, email)
+        .await?
+        .unwrap_or_else(|| WELCOME.to_owned());
+    let mut change = app.records.change();
+    let scope = change.found_workspace(Settings::starting(email.to_string(), TimeZone::UTC));
+    let session = change.add_visitor(visitor, scope, Role::Owner);
+    change.commit().await.map(|()| Arrival { session, next })
+}
+
+/// An address can pass to someone else, so it alone never opens a workspace.
+async fn ensure_own_address(app: &App, visitor: &Visitor<'_>) -> Result<()> {
+    let own = visitor.known.value.as_ref().map(|known| known.member);
+    match &visitor.login.value {
+        Some(taken) if Some(taken.member) != own => {
+            deny(
+                app,
+                Scope(taken.workspace),
+                Actor::Anonymous,
+                "unknown-identity",
+                "sign in",
+            )
+            .await?;
+            Err(Error::NotSignedIn)
+        }
+        _ => Ok(()),
+    }
+}
+
+async fn path_to_invitation_of(app: &App, email: &Address) -> Result<Option<String>> {
+    let sent = keys::invitations_to(&app.secret.keyed_hash("invited", email.as_str()));
+    for (workspace, id) in app.records.all::<(WorkspaceId, InvitationId)>(sent).await? {
+        if app
+            .open_invitation(Scope(workspace), id)
+            .await?
             .value
-            .as_ref()
-            .filter(|open| open.email == visitor.identity.email);
-        let role = invitation.ok_or(Error::NotSignedIn)?.role;
-        let mut change = match &visitor.membership {
-            Some((own, member)) => self.leave_unused(*own, member, &visitor.login).await?,
-            None => self.records.change(),
-        };
-        change.remove(slot);
-        let session = change.add_visitor(visitor, scope, role);
-        change.commit().await.map(|()| Arrival {
-            session,
-            next: "/".to_owned(),
-        })
-    }
-
-    /// Any firm can invite any address, so an invitation is put before them, and not accepted for them.
-    async fn admit_as_founder(&self, visitor: &Visitor<'_>) -> Result<Arrival> {
-        self.ensure_own_address(visitor).await?;
-        // Someone who was removed comes back only by invitation.
-        if visitor.known.value.is_some() {
-            return Err(Error::NotSignedIn);
-        }
-        let email = &visitor.identity.email;
-        let next = self
-            .path_to_invitation_of(email)
-            .await?
-            .unwrap_or_else(|| WELCOME.to_owned());
-        let mut change = self.records.change();
-        let scope = change.found_workspace(Settings::starting(email.to_string(), TimeZone::UTC));
-        let session = change.add_visitor(visitor, scope, Role::Owner);
-        change.commit().await.map(|()| Arrival { session, next })
-    }
-
-    /// An address can pass to someone else, so it alone never opens a workspace.
-    async fn ensure_own_address(&self, visitor: &Visitor<'_>) -> Result<()> {
-        let own = visitor.known.value.as_ref().map(|known| known.member);
-        match &visitor.login.value {
-            Some(taken) if Some(taken.member) != own => {
-                self.deny(
-                    Scope(taken.workspace),
-                    Actor::Anonymous,
-                    "unknown-identity",
-                    "sign in",
-                )
-                .await?;
-                Err(Error::NotSignedIn)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    async fn path_to_invitation_of(&self, email: &Address) -> Result<Option<String>> {
-        let sent = keys::invitations_to(&self.secret.keyed_hash("invited", email.as_str()));
-        for (workspace, id) in self
-            .records
-            .all::<(WorkspaceId, InvitationId)>(sent)
-            .await?
+            .is_some()
         {
-            if self
-                .open_invitation(Scope(workspace), id)
-                .await?
-                .value
-                .is_some()
-            {
-                return Ok(Some(self.invitation_path(Scope(workspace), id)));
-            }
+            return Ok(Some(app.invitation_path(Scope(workspace), id)));
         }
-        Ok(None)
     }
+    Ok(None)
+}
 
-    /// Begins a change in which they give up their workspace. Nobody could open it again, so it must hold nothing.
-    async fn leave_unused(
-        &self,
-        scope: Scope,
-        member: &Slot<Member>,
-        new_login: &Slot<Login>,
-    ) -> Result<Change<'_>> {
-        let Member { id, email, .. } = member.found()?;
-        let (workspace, login): (Slot<Workspace>, _) =
-            futures::try_join!(self.records.get(scope.workspace()), self.login(email))?;
-        if let Some(remedy) = self.keeps_them_in(scope).await? {
-            let firm = &workspace.found()?.settings.name;
-            let words = format!(
-                "You already belong to {firm}, and can be in only one workspace. {remedy}, then open the invitation again."
-            );
-            return Err(Invalid::field("email", words).into());
-        }
-        let mut change = self.records.change();
-        // Its name may be their address, and nobody is left to change it.
-        let settings = Settings::starting("Closed workspace".to_owned(), TimeZone::UTC);
-        change.write(
-            &workspace,
-            &Workspace {
-                settings,
-                ..workspace.found()?.clone()
-            },
+/// Begins a change in which they give up their workspace. Nobody could open it again, so it must hold nothing.
+async fn leave_unused<'a>(
+    app: &'a App,
+    scope: Scope,
+    member: &Slot<Member>,
+    new_login: &Slot<Login>,
+) -> Result<Change<'a>> {
+    let Member { id, email, .. } = member.found()?;
+    let (workspace, login): (Slot<Workspace>, _) =
+        futures::try_join!(app.records.get(scope.workspace()), login(app, email))?;
+    if let Some(remedy) = keeps_them_in(app, scope).await? {
+        let firm = &workspace.found()?.settings.name;
+        let words = format!(
+            "You already belong to {firm}, and can be in only one workspace. {remedy}, then open the invitation again."
         );
-        change.remove(member);
-        change.delete(scope.devices(*id));
-        if login.key != new_login.key {
-            change.remove(&login);
-        }
-        change.audit(
-            scope,
-            Actor::Member(*id),
-            None,
-            vec![Event::MemberRemoved { member_id: *id }],
-        );
-        Ok(change)
+        return Err(Invalid::field("email", words).into());
     }
+    let mut change = app.records.change();
+    // Its name may be their address, and nobody is left to change it.
+    let settings = Settings::starting("Closed workspace".to_owned(), TimeZone::UTC);
+    change.write(
+        &workspace,
+        &Workspace {
+            settings,
+            ..workspace.found()?.clone()
+        },
+    );
+    change.remove(member);
+    change.delete(scope.devices(*id));
+    if login.key != new_login.key {
+        change.remove(&login);
+    }
+    change.audit(
+        scope,
+        Actor::Member(*id),
+        None,
+        vec![Event::MemberRemoved { member_id: *id }],
+    );
+    Ok(change)
+}
 
-    /// What they must do before they can leave, if anything.
-    async fn keeps_them_in(&self, scope: Scope) -> Result<Option<&'static str>> {
-        let work = [
-            scope.clients_by_name(),
-            scope.drafts(),
-            scope.templates(),
-            scope.open_approvals(),
-        ];
-        let (members, invitations, keys, work) = futures::try_join!(
-            self.records.all::<Member>(scope.members()),
-            self.records.all::<Invitation>(scope.invitations()),
-            self.records.all::<ApiKey>(scope.keys()),
-            try_join_all(work.map(|range| self.records.items(Range { limit: 1, ..range }))),
-        )?;
-        Ok(if members.len() > 1 {
-            Some("Have another of its owners remove you")
-        } else if invitations
-            .iter()
-            .any(|invitation| self.now() < invitation.expires_at)
-        {
-            Some("Withdraw the invitations to it")
-        } else if keys.iter().any(|key| key.is_live(self.now())) {
-            Some("Revoke its keys")
-        } else if work.iter().any(|page| !page.items.is_empty()) {
-            Some("Erase its clients, drafts and templates")
-        } else {
-            None
-        })
-    }
+/// What they must do before they can leave, if anything.
+async fn keeps_them_in(app: &App, scope: Scope) -> Result<Option<&'static str>> {
+    let work = [
+        scope.clients_by_name(),
+        scope.drafts(),
+        scope.templates(),
+        scope.open_approvals(),
+    ];
+    let (members, invitations, keys, work) = futures::try_join!(
+        app.records.all::<Member>(scope.members()),
+        app.records.all::<Invitation>(scope.invitations()),
+        app.records.all::<ApiKey>(scope.keys()),
+        try_join_all(work.map(|range| app.records.items(Range { limit: 1, ..range }))),
+    )?;
+    Ok(if members.len() > 1 {
+        Some("Have another of its owners remove you")
+    } else if invitations
+        .iter()
+        .any(|invitation| app.now() < invitation.expires_at)
+    {
+        Some("Withdraw the invitations to it")
+    } else if keys.iter().any(|key| key.is_live(app.now())) {
+        Some("Revoke its keys")
+    } else if work.iter().any(|page| !page.items.is_empty()) {
+        Some("Erase its clients, drafts and templates")
+    } else {
+        None
+    })
 }
 
 impl Change<'_> {

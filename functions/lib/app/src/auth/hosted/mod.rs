@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use self::admission::admit;
 use super::session::SessionToken;
 use crate::{
     App, Error, Result,
@@ -43,7 +44,7 @@ impl App {
         };
         let sealed = self.secret.seal_value(PURPOSE, &ticket);
         Departure {
-            url: provider.authorize_url(&self.attempt(&ticket)),
+            url: provider.authorize_url(&attempt(self, &ticket)),
             ticket: sealed,
         }
     }
@@ -59,7 +60,7 @@ impl App {
         let ticket = ticket
             .filter(|ticket| self.now() < ticket.ends_at)
             .ok_or(Error::NotSignedIn)?;
-        let attempt = self.attempt(&ticket);
+        let attempt = attempt(self, &ticket);
         if attempt.state != state {
             return Err(Error::NotSignedIn);
         }
@@ -68,21 +69,21 @@ impl App {
             .await?
             .ok_or(Error::NotSignedIn)?;
         self.records
-            .retrying(|| self.admit(&identity, &ticket.next))
+            .retrying(|| admit(self, &identity, &ticket.next))
             .await
     }
+}
 
-    /// Derived with the secret, so that the cookie alone does not give the verifier.
-    fn attempt(&self, ticket: &Ticket) -> SignInAttempt {
-        let [state, nonce, verifier] =
-            ["state", "nonce", "verifier"].map(|part| self.secret.keyed_hash(part, &ticket.seed));
-        let challenge = URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
-        SignInAttempt {
-            redirect_uri: self.url.to("/sign-in/return"),
-            state,
-            nonce,
-            verifier,
-            challenge,
-        }
+/// Derived with the secret, so that the cookie alone does not give the verifier.
+fn attempt(app: &App, ticket: &Ticket) -> SignInAttempt {
+    let [state, nonce, verifier] =
+        ["state", "nonce", "verifier"].map(|part| app.secret.keyed_hash(part, &ticket.seed));
+    let challenge = URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
+    SignInAttempt {
+        redirect_uri: app.url.to("/sign-in/return"),
+        state,
+        nonce,
+        verifier,
+        challenge,
     }
 }
