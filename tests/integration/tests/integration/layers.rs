@@ -80,3 +80,11 @@ fn no_folder_of_app_imports_one_above_it() {
     }
     assert!(imports_of(&source.join("requests")).is_superset(&["auth", "jobs", "store"].into()));
 }
+
+#[test]
+fn the_store_cannot_call_a_use_case() {
+    let store = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../functions/lib/app/src/store");
+    let code = code_in(&store);
+    let mut words = code.split(|c: char| !c.is_alphanumeric());
+    assert!(!words.any(|word| word == "App"));
+}
