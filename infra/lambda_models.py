@@ -20,7 +20,7 @@ PINS = (Path(__file__).resolve().parents[1] / "models/src/models/mod.rs").read_t
 MODELS = re.findall(
     r'file: "(\S+)",\s+purpose: .+\s+sha256: "(\w+)",\s+source: Source::Hub\(\s*"(\S+)"', PINS
 )
-[(RUNTIME, RUNTIME_SHA256)] = re.findall(r'else \{\s+\("(libonnxruntime\S+)", "(\w+)"\)', PINS)
+[(RUNTIME, RUNTIME_SHA256)] = re.findall(r'else \{\s+\(\s*"(libonnxruntime\S+)",\s+"(\w+)"', PINS)
 [WHEEL] = re.findall(r'Source::Wheel\("(\S+)"\)', PINS)
 
 
