@@ -9,6 +9,7 @@ mod lookups;
 mod progress;
 mod propose;
 mod push;
+mod read;
 mod reminders;
 mod schedule;
 mod stored;
