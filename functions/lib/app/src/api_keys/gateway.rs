@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     event::{Actor, Event},
-    ids::{KeyId, WorkspaceId},
+    ids::KeyId,
     key::{ApiKey, Gateway},
     workspace::Workspace,
 };
@@ -21,41 +21,18 @@ const TIME_TO_SPREAD: SignedDuration = SignedDuration::from_mins(15);
 impl Worker {
     /// Plans, once, to swap each key that 0.1.0 gave the gateway for its digest.
     pub async fn replace_readable_keys(&self) -> Result<()> {
-        let app = &self.app;
-        if app
-            .records
-            .get::<Timestamp>(keys::key_digests())
-            .await?
-            .value
-            .is_some()
-        {
-            return Ok(());
-        }
-        for scope in app
-            .records
-            .all::<WorkspaceId>(keys::directory())
-            .await?
-            .into_iter()
-            .map(Scope)
-        {
-            for key in app.records.all::<ApiKey>(scope.keys()).await? {
-                if matches!(key.gateway, Gateway::Registered { .. }) && key.revoked_at.is_none() {
-                    let mut change = app.records.change();
-                    change.enqueue(
-                        scope,
-                        Job::RegisterKey {
-                            key: key.id,
-                            nonce: None,
-                        },
-                        change.now,
-                    );
-                    change.commit().await?;
-                }
-            }
-        }
-        let mut change = app.records.change();
-        change.put(keys::key_digests(), &app.now());
-        change.commit().await
+        self.plan_upgrade(keys::key_digests(), |scope| async move {
+            let mut readable = self.app.records.all::<ApiKey>(scope.keys()).await?;
+            readable.retain(|key| {
+                matches!(key.gateway, Gateway::Registered { .. }) && key.revoked_at.is_none()
+            });
+            let register = |key: ApiKey| Job::RegisterKey {
+                key: key.id,
+                nonce: None,
+            };
+            Ok(readable.into_iter().map(register).collect())
+        })
+        .await
     }
 
     /// Takes the key one step towards being metered by its digest, and gives the time of the next.

@@ -3,6 +3,7 @@
 mod job;
 mod lane;
 mod payloads;
+mod upgrade;
 mod worker;
 
 pub(crate) use self::{

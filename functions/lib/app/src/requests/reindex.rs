@@ -1,9 +1,7 @@
 //! 0.1.0 did not index "Brien" for "O'Brien". This adds those words to what it stored.
 
-use jiff::Timestamp;
 use sheaf_domain::{
     client::Client,
-    ids::WorkspaceId,
     request::{Category, Summary},
 };
 
@@ -19,30 +17,8 @@ const A_TURN: usize = 500;
 impl Worker {
     /// Plans it for each workspace, once.
     pub async fn upgrade_search(&self) -> Result<()> {
-        let app = &self.app;
-        if app
-            .records
-            .get::<Timestamp>(keys::search_upgrade())
-            .await?
-            .value
-            .is_some()
-        {
-            return Ok(());
-        }
-        for scope in app
-            .records
-            .all::<WorkspaceId>(keys::directory())
-            .await?
-            .into_iter()
-            .map(Scope)
-        {
-            let mut change = app.records.change();
-            change.enqueue(scope, Job::Reindex(Reindex::Clients(None)), change.now);
-            change.commit().await?;
-        }
-        let mut change = app.records.change();
-        change.put(keys::search_upgrade(), &app.now());
-        change.commit().await
+        let reindex = |_| async { Ok(vec![Job::Reindex(Reindex::Clients(None))]) };
+        self.plan_upgrade(keys::search_upgrade(), reindex).await
     }
 
     pub(crate) async fn reindex(&self, scope: Scope, from: &Reindex) -> Result<()> {
