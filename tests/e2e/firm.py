@@ -105,7 +105,7 @@ class Firm:
         seen = {"digest": digest or self.approval(approval_id)["digest"]}
         return self.owner.post(f"/v1/approvals/{approval_id}/approve", json=seen)
 
-    def put_job(self, job: Json, seconds: int = 0) -> None:
+    def put_job(self, job: Json, seconds: int = 0) -> Row:
         """Writes a job that is due soon, in place of waiting for one that is not."""
         member = ok(self.owner.get("/v1/session"))["member_id"]
         workspace = next(row for row in self.backend.rows() if row.sort == member).partition.split("#")[1]
@@ -119,7 +119,9 @@ class Firm:
         }
         sort = f"{int(due.timestamp()) * 1_000_000:017}#{job_id}"
         body = json.dumps({"format": 1, "value": record})
-        self.backend.put_row(Row(f"jobs#{job_id.bytes[-1] % 16}", sort, 1, body))
+        row = Row(f"jobs#{job_id.bytes[-1] % 16}", sort, 1, body)
+        self.backend.put_row(row)
+        return row
 
     def mail(self, to: str, subject: str = "") -> Mail:
         """Waits for a mail with that in its subject."""
@@ -169,7 +171,7 @@ class Sent:
 
         return eventually(ready)
 
-    def bring_first_reminder_forward(self) -> None:
+    def bring_first_reminder_forward(self) -> Row:
         """Backdates the cadence, and writes the job that would have been waiting, due in a few seconds."""
         backend = self.firm.backend
         head = next(row for row in backend.rows() if row.partition.endswith(self.id) and row.sort == "part#0")
@@ -177,4 +179,4 @@ class Sent:
         record["value"]["request"]["reminders"] |= {"start": in_days(-3), "covered": in_days(-3)}
         backend.put_row(replace(head, body=json.dumps(record), stamp=head.stamp ^ 1))
 
-        self.firm.put_job({"tend": {"request": self.id}}, seconds=8)
+        return self.firm.put_job({"tend": {"request": self.id}}, seconds=8)

@@ -56,12 +56,13 @@ def test_scheduler_fires_a_reminder_and_forgets_the_schedule(aws_backend: Aws, f
     scheduler, group = aws_backend.stack.client("scheduler"), aws_backend.stack.resource("JobAlarms")
 
     def has_schedule(job: Row) -> bool:
-        return bool(scheduler.list_schedules(GroupName=group, NamePrefix=job.sort.split("#")[1])["Schedules"])
+        # Named with its time, since a running job's lease may get a schedule under the same id.
+        microseconds, job_id = job.sort.split("#")
+        name = f"{job_id}.{int(microseconds) // 1_000_000}"
+        return bool(scheduler.list_schedules(GroupName=group, NamePrefix=name)["Schedules"])
 
     eventually(lambda: all(map(has_schedule, jobs_of(sent))))
-    before = jobs_of(sent)
-    sent.bring_first_reminder_forward()
-    [job] = [job for job in jobs_of(sent) if job not in before]
+    job = sent.bring_first_reminder_forward()
     firm.mail(sent.email, "Reminder")
     eventually(lambda: not has_schedule(job))
 
