@@ -14,6 +14,7 @@ use sheaf_app::{
     requests::{Acceptance, Refusal},
     uploads::NewFile,
 };
+use sheaf_domain::request::MailDecision;
 use sheaf_domain::{
     approval::{Action, ClaimForm},
     cadence::CadenceForm,
@@ -168,7 +169,8 @@ impl Firm {
         ) {
             (Some(mail), _) => {
                 one_more();
-                app.decide_mail(who, id, mail.no, true).await
+                app.decide_mail(who, id, mail.no, MailDecision::Resend)
+                    .await
             }
             (_, 0) => {
                 one_more();

@@ -24,6 +24,8 @@ pub mod requests;
 mod secret;
 pub mod settings;
 mod store;
+mod stored;
+mod team;
 pub mod templates;
 pub mod uploads;
 pub mod usage;

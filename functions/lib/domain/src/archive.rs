@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     media,
     request::{File, FileStatus, Request},
@@ -17,15 +19,41 @@ pub struct ArchiveEntry<'a> {
     pub file: &'a File,
 }
 
+/// Whether an archive holds the refused files too. Jobs and digests spell it as a boolean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "bool", into = "bool")]
+pub enum RefusedFiles {
+    LeftOut,
+    Included,
+}
+
+impl From<bool> for RefusedFiles {
+    fn from(included: bool) -> Self {
+        if included {
+            Self::Included
+        } else {
+            Self::LeftOut
+        }
+    }
+}
+
+impl From<RefusedFiles> for bool {
+    fn from(refused: RefusedFiles) -> Self {
+        refused == RefusedFiles::Included
+    }
+}
+
 /// The files in order of document, each under a path that no other has, even where case is ignored.
-pub fn entries(request: &Request, with_refused: bool) -> Vec<ArchiveEntry<'_>> {
+pub fn entries(request: &Request, refused: RefusedFiles) -> Vec<ArchiveEntry<'_>> {
     let mut taken = HashSet::new();
     let mut entries = Vec::new();
     for (number, document) in (1..).zip(&request.documents) {
         let folder = format!("{number:02} {}", safe(&document.wanted.title));
         for file in request.files_of(document.id) {
             let folder = match file.status() {
-                FileStatus::Refused if with_refused => format!("{folder}/Refused"),
+                FileStatus::Refused if refused == RefusedFiles::Included => {
+                    format!("{folder}/Refused")
+                }
                 FileStatus::Refused | FileStatus::Withdrawn => continue,
                 FileStatus::Pending | FileStatus::Accepted => folder.clone(),
             };

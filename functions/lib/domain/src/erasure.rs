@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use crate::workspace::Member;
 use crate::{
     client::Recipient,
     email::Address,
@@ -25,7 +26,8 @@ pub struct Erased {
 }
 
 impl Erased {
-    pub fn new(client: Recipient, housemates: Vec<Recipient>, is_members_address: bool) -> Self {
+    pub fn new(client: Recipient, housemates: Vec<Recipient>, members: &[Member]) -> Self {
+        let is_members_address = members.iter().any(|member| member.email == client.email);
         Self {
             client,
             housemates,

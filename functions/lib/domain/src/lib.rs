@@ -19,7 +19,7 @@ pub mod key;
 pub mod language;
 pub mod letter;
 pub mod media;
-mod member_letters;
+pub mod member_letters;
 pub mod period;
 pub mod request;
 pub mod search;

@@ -18,12 +18,19 @@ use crate::{
 
 const LISTED: usize = 20;
 
+/// Why a member is told of proposals now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    Urgent,
+    Digest,
+}
+
 impl Letter {
     /// Tells a member what waits for them. It links to a page, and no link approves anything.
     pub fn about_approvals(
         member: &Member,
         pending: &[Approval],
-        is_urgent: bool,
+        occasion: Occasion,
         hours: &WorkingHours,
         now: Timestamp,
     ) -> Self {
@@ -42,7 +49,11 @@ impl Letter {
             .iter()
             .filter(|approval| approval.is_expiring(hours, now))
             .count();
-        let subject = match (is_urgent, text::count(pending.len(), "proposal"), expiring) {
+        let subject = match (
+            occasion == Occasion::Urgent,
+            text::count(pending.len(), "proposal"),
+            expiring,
+        ) {
             (true, ..) => "Urgent: a proposal needs your approval".to_owned(),
             (false, waiting, 0) => format!("{waiting} for you to review"),
             (false, waiting, _) => format!("{waiting} for you to review, {expiring} expiring soon"),

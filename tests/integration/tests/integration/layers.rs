@@ -1,30 +1,32 @@
-//! The folders of `app` import one another in one direction only.
+//! The folders of `app` import and call one another in one direction only.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-/// From the bottom. A folder may import only those before it.
+/// From the bottom. A folder may use only those before it.
 const LAYERS: &[&str] = &[
     "ports",
     "store",
     "jobs",
     "files",
+    "stored",
     "auth",
     "audit",
     "usage",
-    "mail",
     "webhooks",
-    "settings",
+    "requests",
     "uploads",
     "link",
-    "requests",
+    "mail",
     "bulk",
     "templates",
-    "erasure",
-    "clients",
     "exports",
     "approvals",
+    "erasure",
+    "settings",
+    "clients",
     "agents",
     "api_keys",
+    "team",
     "worker",
     "format",
 ];
@@ -79,6 +81,74 @@ fn no_folder_of_app_imports_one_above_it() {
         }
     }
     assert!(imports_of(&source.join("requests")).is_superset(&["auth", "jobs", "store"].into()));
+}
+
+/// The types that several folders add methods to, and what a value of each is called.
+const SHARED_TYPES: [(&str, &[&str]); 4] = [
+    ("App", &["app"]),
+    ("Worker", &["worker"]),
+    ("Change<'_>", &["change"]),
+    ("Scope", &["scope", "scope()"]),
+];
+
+/// The bodies of a type's `impl` blocks. It relies on rustfmt's layout.
+fn blocks_of(code: &str, type_name: &str) -> String {
+    let start = format!("\nimpl {type_name} {{\n");
+    let blocks = code.split(&start).skip(1);
+    blocks
+        .map(|rest| rest.split("\n}\n").next().unwrap())
+        .collect()
+}
+
+fn methods_called_on(code: &str, receiver: &str) -> BTreeSet<String> {
+    let code = code
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(" .", ".");
+    let start = format!("{receiver}.");
+    let calls = code
+        .split(&start)
+        .skip(1)
+        .filter_map(|rest| rest.split_once('('));
+    calls.map(|(name, _)| name.to_owned()).collect()
+}
+
+/// A method needs no import, so the test above cannot see it.
+#[test]
+fn no_folder_of_app_calls_a_method_from_one_above_it() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../functions/lib/app/src");
+    let folders: Vec<_> = LAYERS
+        .iter()
+        .map(|layer| code_in(&source.join(layer)))
+        .collect();
+    let mut downward_calls = 0;
+    for (type_name, receivers) in SHARED_TYPES {
+        let blocks: Vec<_> = folders
+            .iter()
+            .map(|code| blocks_of(code, type_name))
+            .collect();
+        for (place, code) in folders.iter().enumerate() {
+            let mut called = methods_called_on(&blocks[place], "self");
+            for receiver in receivers {
+                called.extend(methods_called_on(code, receiver));
+            }
+            for method in called {
+                let definition = format!(" fn {method}(");
+                let Some(home) = blocks.iter().position(|block| block.contains(&definition)) else {
+                    continue;
+                };
+                assert!(
+                    home <= place,
+                    "{} calls {type_name}::{method}, which is in {}",
+                    LAYERS[place],
+                    LAYERS[home]
+                );
+                downward_calls += usize::from(home < place);
+            }
+        }
+    }
+    assert!(downward_calls > 100, "the calls were not found");
 }
 
 #[test]

@@ -11,8 +11,8 @@ use sheaf_domain::{
     tool::Tool,
 };
 
-use super::{gate::pass_gate_for, read::RequestState};
-use crate::{App, Result, auth::Agent, requests::ListQuery};
+use super::read::RequestState;
+use crate::{App, Result, approvals::gate::pass_gate_for, auth::Agent, requests::ListQuery};
 
 pub struct Matches {
     pub first: Vec<RequestState>,

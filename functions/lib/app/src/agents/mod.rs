@@ -1,10 +1,9 @@
 //! What a key can do. None of it reaches a client without an approval, or limits granted in advance.
 
 mod connector;
-mod gate;
 mod read;
 
 pub use self::{
     connector::Matches,
-    read::{Download, Replacement, RequestState},
+    read::{Download, Handover, Replacement, RequestState},
 };

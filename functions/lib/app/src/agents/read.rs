@@ -3,23 +3,20 @@
 use futures::future::try_join_all;
 use jiff::SignedDuration;
 use sheaf_domain::{
-    approval::{Approval, Stub},
-    archive,
+    approval::Approval,
+    archive::{self, RefusedFiles},
     attachment::Attachment,
-    client::Client,
     ids::{ApprovalId, RequestId},
     invalid::InField,
     request::{Request, Summary},
     spec::RequestForm,
-    template::Template,
     text,
     tool::Tool,
 };
 
-use super::gate::pass_gate;
 use crate::{
     App, Error, IdempotencyKey, Page, Result,
-    approvals::is_simulated,
+    approvals::{gate::pass_gate, is_simulated},
     auth::{Agent, Reader},
     exports::Archive,
     requests::{Draft, ListQuery},
@@ -39,6 +36,14 @@ pub enum RequestState {
 pub struct Replacement {
     pub request: Request,
     pub restarted: bool,
+}
+
+/// How a caller can take a zip.
+#[derive(Clone, Copy)]
+pub enum Handover {
+    AnyWay,
+    /// It is built into storage even where it could be streamed.
+    Link,
 }
 
 pub struct Download {
@@ -86,28 +91,27 @@ impl App {
         .await
     }
 
-    /// With `as_link`, the zip is built into storage even where it could be streamed.
     pub async fn agent_download(
         &self,
         agent: &Agent,
         id: RequestId,
-        with_refused: bool,
-        as_link: bool,
+        refused: RefusedFiles,
+        handover: Handover,
     ) -> Result<Download> {
         let spent = pass_gate(
             self,
             agent,
             Tool::DownloadDocuments,
             Some(id),
-            (id, with_refused),
+            (id, refused),
         )
         .await?;
         let reader = agent.reader();
         let name = archive::zip_name(&self.request_or_dry_run(agent.scope(), id).await?);
-        let archive = match (is_simulated(id.0), as_link) {
+        let archive = match (is_simulated(id.0), handover) {
             (true, _) => None,
-            (false, true) => Some(self.archive_link(&reader, id, with_refused).await?),
-            (false, false) => Some(self.archive(&reader, id, with_refused).await?),
+            (false, Handover::Link) => Some(self.archive_link(&reader, id, refused).await?),
+            (false, Handover::AnyWay) => Some(self.archive(&reader, id, refused).await?),
         };
         let is_building = matches!(archive, Some(Archive::Building));
         if is_building && let Some(spent) = spent {
@@ -201,7 +205,7 @@ impl App {
             none if none.is_empty() => {
                 let page = self
                     .records
-                    .page::<Stub>(scope.approvals().page(cursor, PROPOSALS_PAGE)?)
+                    .page(scope.approvals().page(cursor, PROPOSALS_PAGE)?)
                     .await?;
                 (
                     page.items
@@ -227,27 +231,6 @@ impl App {
         )
         .await?;
         Ok(Page { items, next_cursor })
-    }
-
-    pub async fn agent_clients(
-        &self,
-        agent: &Agent,
-        search: &str,
-        cursor: Option<&str>,
-    ) -> Result<Page<Client>> {
-        self.clients(
-            &self
-                .permit(agent, Tool::FindClients, None, (search, cursor))
-                .await?,
-            search,
-            cursor,
-        )
-        .await
-    }
-
-    pub async fn agent_templates(&self, agent: &Agent) -> Result<Vec<Template>> {
-        self.templates(&self.permit(agent, Tool::ListTemplates, None, ()).await?)
-            .await
     }
 
     /// A test key stores it too, since a dry run must be able to name it. It reaches nobody.

@@ -12,7 +12,7 @@ use crate::{
     Result,
     jobs::{Job, Worker},
     ports::{Metering, PortError},
-    store::{Scope, Slot, keys},
+    store::{Scope, Slot, upkeep},
 };
 
 /// A gateway takes a few minutes to act on a key that it has been given.
@@ -21,8 +21,8 @@ const TIME_TO_SPREAD: SignedDuration = SignedDuration::from_mins(15);
 impl Worker {
     /// Plans, once, to swap each key that 0.1.0 gave the gateway for its digest.
     pub async fn replace_readable_keys(&self) -> Result<()> {
-        self.plan_upgrade(keys::key_digests(), |scope| async move {
-            let mut readable = self.app.records.all::<ApiKey>(scope.keys()).await?;
+        self.plan_upgrade(upkeep("key-digests"), |scope| async move {
+            let mut readable = self.app.records.all(scope.keys()).await?;
             readable.retain(|key| {
                 matches!(key.gateway, Gateway::Registered { .. }) && key.revoked_at.is_none()
             });

@@ -9,7 +9,7 @@ use futures::future::try_join_all;
 use jiff::{SignedDuration, Timestamp, civil::Date};
 use sheaf_domain::{
     approval::{Approval, ApprovalStatus, Stub},
-    event::{Actor, AuditEvent, Event},
+    event::{Actor, Event},
     hours::WorkingHours,
     ids::RequestId,
     key::ApiKey,
@@ -20,8 +20,7 @@ use sheaf_domain::{
 
 use crate::{
     App, Error, Result,
-    auth::{SignedIn, Tally},
-    store::Counted,
+    auth::{Counted, SignedIn, Tally},
 };
 
 /// Nobody reads a mail and its recipient in less.
@@ -71,8 +70,7 @@ impl App {
             ..hours.end_of(month.last_of_month());
         let (keys, stubs) = futures::try_join!(
             self.keys(who),
-            self.records
-                .all::<Stub>(scope.approvals_within(span.clone()))
+            self.records.all(scope.approvals_within(span.clone()))
         )?;
         let review = async |key: ApiKey| {
             let tally = |counted| self.tally_of(scope, Actor::Key(key.id), counted, month);
@@ -130,7 +128,7 @@ async fn count_calls(
         .scope()
         .key_activity_within(review.key.id, span)
         .page(None, CALLS_READ)?;
-    let commits = app.records.page::<Vec<AuditEvent>>(activity).await?;
+    let commits = app.records.page(activity).await?;
     review.has_earlier_calls = commits.next_cursor.is_some();
     let mut by_tool = BTreeMap::<Tool, (usize, BTreeSet<RequestId>)>::new();
     for audited in commits.items.iter().flatten() {

@@ -4,9 +4,9 @@ use futures::future::try_join_all;
 use sheaf_domain::{
     approval::{Action, Caution},
     batch::Batch,
-    client::{Client, Recipient},
+    client::Recipient,
     ids::{ClientId, RequestId, TemplateId},
-    request::{Request, Status, Summary},
+    request::{Request, Status},
     search,
     spec::RequestSpec,
     tier::Reach,
@@ -18,9 +18,8 @@ use super::{
 };
 use crate::{
     App, Result,
-    ports::Range,
-    requests::AddressRecord,
     store::{Scope, Slot},
+    stored::AddressRecord,
 };
 
 const CANDIDATES: usize = 200;
@@ -104,11 +103,8 @@ pub(super) async fn open_requests_of(
     scope: Scope,
     client: ClientId,
 ) -> Result<Vec<Request>> {
-    let latest = Range {
-        limit: LATEST_REQUESTS,
-        ..scope.client_requests(client)
-    };
-    let ids = app.records.page::<RequestId>(latest).await?.items;
+    let latest = scope.client_requests(client).limit(LATEST_REQUESTS);
+    let ids = app.records.page(latest).await?.items;
     let open = in_turn(
         ids.into_iter()
             .map(|id| request_if_open(app, scope, id))
@@ -119,7 +115,7 @@ pub(super) async fn open_requests_of(
 }
 
 async fn request_if_open(app: &App, scope: Scope, id: RequestId) -> Result<Option<Request>> {
-    match app.records.get::<Summary>(scope.summary(id)).await?.value {
+    match app.records.get(scope.summary(id)).await?.value {
         Some(summary) if summary.status == Status::Open => {
             if_there(app.read_request(scope, id).await)
         }
@@ -216,10 +212,8 @@ async fn near_match(app: &App, scope: Scope, new: &Recipient) -> Result<Option<C
     starts.sort();
     starts.dedup();
     let look_up = |start: &String| {
-        app.records.page::<Client>(Range {
-            limit: CANDIDATES,
-            ..scope.client_search(start)
-        })
+        app.records
+            .page(scope.client_search(start).limit(CANDIDATES))
     };
     let pages = try_join_all(starts.iter().take(6).map(look_up)).await?;
     Ok(Caution::near_match(

@@ -5,7 +5,6 @@ use sheaf_domain::{
     event::Event,
     ids::{ApprovalId, RequestId},
     invalid::InField,
-    key::ApiKey,
     spec::RequestForm,
     text,
     violation::Violation,
@@ -60,10 +59,7 @@ impl App {
                 return Err(Violation::BeingCorrected.into());
             }
             let outlook = outlook_as_seen(self, who, &mut approval, yes.seen).await?;
-            let key = self
-                .records
-                .get::<ApiKey>(who.scope().key(approval.key))
-                .await?;
+            let key = self.records.get(who.scope().key(approval.key)).await?;
             self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook)
                 .await
         });
@@ -194,11 +190,7 @@ async fn decide(app: &App, who: &SignedIn, approval: &mut Approval, state: State
     let what = match first {
         None => "Its hold had already ended, and Sheaf went ahead".to_owned(),
         Some(first) => {
-            let member = app
-                .records
-                .get::<Member>(who.scope().member(first.by))
-                .await?
-                .value;
+            let member = app.records.get(who.scope().member(first.by)).await?.value;
             let name = member
                 .as_ref()
                 .map_or("A former member", Member::display_name);

@@ -13,8 +13,7 @@ use sheaf_domain::{
 use super::submit::Submission;
 use crate::{
     App, Error, Result,
-    ports::ItemKey,
-    store::{Change, Scope, Slot},
+    store::{Change, RecordKey, Scope, Slot},
 };
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -38,7 +37,12 @@ impl App {
     }
 
     /// The same for two proposals of one key that would do the same, whatever new ids they were given.
-    pub(crate) fn repeat_key(&self, scope: Scope, key: KeyId, action: &Action) -> ItemKey {
+    pub(crate) fn repeat_key(
+        &self,
+        scope: Scope,
+        key: KeyId,
+        action: &Action,
+    ) -> RecordKey<ApprovalId> {
         scope.repeat(&effect_digest(self, Some(key), action))
     }
 }
@@ -46,7 +50,7 @@ impl App {
 pub(super) async fn guards(
     app: &App,
     scope: Scope,
-    repeat: ItemKey,
+    repeat: RecordKey<ApprovalId>,
     source_ref: Option<&str>,
 ) -> Result<Guards> {
     let source = async {
@@ -139,7 +143,7 @@ impl Change<'_> {
     }
 
     /// For a yes that was spent on a call that gave nothing.
-    pub(crate) fn give_back(&mut self, repeat: ItemKey, approval: ApprovalId) {
+    pub(crate) fn give_back(&mut self, repeat: RecordKey<ApprovalId>, approval: ApprovalId) {
         self.write_until(&Slot::vacant(repeat), &approval, self.now + REPEATS_KEPT);
     }
 }

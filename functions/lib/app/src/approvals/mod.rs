@@ -4,21 +4,23 @@ mod carry_out;
 mod cautions;
 mod decide;
 mod dry_run;
+pub(crate) mod gate;
 mod ledger;
 mod lookups;
+mod notices;
 mod progress;
 mod propose;
 mod push;
 mod read;
 mod reminders;
 mod schedule;
-mod stored;
 mod submit;
+pub(crate) mod tables;
 
 pub use self::{
     decide::ApproveInput,
     propose::{MAX_BATCH, ProposalTerms},
-    push::Subscription,
     submit::Proposed,
 };
 pub(crate) use self::{dry_run::is_simulated, submit::Submission};
+pub use crate::stored::Subscription;

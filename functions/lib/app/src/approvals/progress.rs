@@ -4,8 +4,6 @@ use sheaf_domain::{
     approval::{Action, Approval, ApprovalStatus, MailOutcome, Obstacle, State, Succession},
     event::Actor,
     ids::{ApprovalId, RequestId},
-    key::ApiKey,
-    request::Summary,
     workspace::Workspace,
 };
 
@@ -77,7 +75,7 @@ impl App {
         let bulk = match approval.action {
             Action::SendBatch(_) => {
                 self.records
-                    .get::<Bulk>(scope.bulk(approval.id.0.into()))
+                    .get(scope.bulk(approval.id.0.into()))
                     .await?
                     .value
             }
@@ -132,7 +130,7 @@ async fn dead_end(
     let scope = Scope(workspace.id);
     if !app
         .records
-        .fetch::<ApiKey>(scope.key(approval.key))
+        .fetch(scope.key(approval.key))
         .await?
         .is_live(app.now())
     {
@@ -144,7 +142,7 @@ async fn dead_end(
         // A member may have sent their own version of the rejected proposal that this one revises.
         Action::SendRequest { request, .. } => app
             .records
-            .get::<Summary>(scope.summary(*request))
+            .get(scope.summary(*request))
             .await?
             .value
             .map(|_| Succession::Corrected(*request)),

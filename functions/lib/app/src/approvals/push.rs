@@ -2,7 +2,6 @@
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use p256::ecdsa::{Signature, SigningKey, signature::Signer};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sheaf_domain::{
     event::Event,
@@ -17,18 +16,11 @@ use crate::{
     auth::SignedIn,
     ports::{Outbound, PortError},
     store::{Scope, Slot},
+    stored::Subscription,
 };
 
 const MAX_DEVICES: usize = 10;
 const LIFE_SECONDS: i64 = 12 * 60 * 60;
-
-/// As a browser gives it. The keys are in base64url.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Subscription {
-    pub endpoint: String,
-    pub p256dh: String,
-    pub auth: String,
-}
 
 impl Subscription {
     fn encrypt(&self, message: Vec<u8>) -> Option<Vec<u8>> {

@@ -9,7 +9,7 @@ use sheaf_domain::{
 };
 
 use super::lookups::{if_there, in_turn};
-use crate::{App, Page, Result, auth::SignedIn, ports::Range, requests::Draft};
+use crate::{App, Page, Result, auth::SignedIn, requests::Draft, store::RecordRange};
 
 const PAGE: usize = 30;
 const COUNTED: usize = 100;
@@ -75,10 +75,7 @@ impl App {
     pub async fn count_open_approvals(&self, who: &SignedIn) -> Result<usize> {
         Ok(self
             .records
-            .items(Range {
-                limit: COUNTED,
-                ..who.scope().open_approvals()
-            })
+            .items(who.scope().open_approvals().limit(COUNTED))
             .await?
             .items
             .len())
@@ -128,7 +125,7 @@ impl App {
         };
         let lookups = requests
             .iter()
-            .map(|&id| self.records.get::<Summary>(who.scope().summary(id)))
+            .map(|&id| self.records.get(who.scope().summary(id)))
             .collect();
         Ok(in_turn(lookups)
             .await?
@@ -187,15 +184,15 @@ pub(super) async fn correction_of(
     let Action::SendRequest { request, .. } = approval.action else {
         return Ok(None);
     };
-    Ok(app
-        .records
-        .get::<Draft>(who.scope().draft(request))
-        .await?
-        .value)
+    Ok(app.records.get(who.scope().draft(request)).await?.value)
 }
 
-async fn approvals_in(app: &App, who: &SignedIn, range: Range) -> Result<Page<Approval>> {
-    let page = app.records.page::<Stub>(range).await?;
+async fn approvals_in(
+    app: &App,
+    who: &SignedIn,
+    range: RecordRange<Stub>,
+) -> Result<Page<Approval>> {
+    let page = app.records.page(range).await?;
     let items = try_join_all(
         page.items
             .iter()
@@ -220,11 +217,7 @@ async fn fill_card(app: &App, who: &SignedIn, approval: &mut Approval) -> Result
         request: Some(id), ..
     } = approval.action
     {
-        approval.subject = app
-            .records
-            .get::<Summary>(who.scope().summary(id))
-            .await?
-            .value;
+        approval.subject = app.records.get(who.scope().summary(id)).await?.value;
     }
     approval.cautions = if approval.status().is_open() {
         app.outlook(who.scope(), &approval.action).await?.cautions

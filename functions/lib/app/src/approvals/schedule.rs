@@ -1,7 +1,7 @@
 //! What happens to proposals as time passes.
 
 use sheaf_domain::{
-    approval::{self, Action, Approval, State, Stub, Succession},
+    approval::{self, Action, Approval, State, Succession},
     event::Actor,
     ids::{ApprovalId, KeyId},
     key::ApiKey,
@@ -155,7 +155,7 @@ impl App {
     ) -> Result<()> {
         for stub in self
             .records
-            .all::<Stub>(Scope(workspace.id).open_approvals())
+            .all(Scope(workspace.id).open_approvals())
             .await?
             .iter()
             .filter(|stub| stub.key == key)

@@ -19,8 +19,8 @@ use crate::{
     App, Denial, Error, IdempotencyKey, Result,
     auth::{Agent, Limit, Window},
     jobs::{Job, Notice},
-    requests::Head,
     store::{Change, Once, Slot},
+    stored::Head,
 };
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -173,7 +173,7 @@ async fn read_basis(app: &App, agent: &Agent, submission: &Submission) -> Result
         app.records.get(scope.held_count(agent.key.id, today)),
         app.window(URGENCY, agent.member.id),
         app.records
-            .once(scope, agent.actor(), &submission.key, &repeat_key),
+            .once(scope, agent.actor(), &submission.key, &*repeat_key),
         guards(app, scope, repeat_key.clone(), source_ref.as_deref()),
         async {
             OptionFuture::from(request.map(|id| app.head(scope, id)))

@@ -1,9 +1,9 @@
 //! The audit trail as a hash chain with signed checkpoints, which can be checked without Sheaf's data.
 
-mod append;
 mod chain;
 mod read;
 mod seal;
+pub(crate) mod tables;
 mod verify;
 mod versions;
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::chain::{self, Checkpoint, TrailLine};
 use crate::{
     App, Result,
-    ports::{PortError, Range},
-    store::{Scope, Slot, decode, keys},
+    ports::PortError,
+    store::{Scope, Slot, decode},
+    stored::tables::events::{owner_of_unsealed, unsealed},
 };
 
 /// One transaction removes this many rows, and writes a block of about this many bytes at most.
@@ -26,20 +27,17 @@ impl App {
     /// Seals all that is unsealed. One workspace's failure holds up no other.
     pub(crate) async fn seal_trails(&self) -> Result<()> {
         let mut waiting = Vec::new();
-        for mut shard in keys::unsealed() {
+        for mut shard in unsealed() {
             while let Some(row) = self
                 .records
-                .items(Range {
-                    limit: 1,
-                    ..shard.clone()
-                })
+                .items(shard.clone().limit(1))
                 .await?
                 .items
                 .pop()
             {
-                let scope = keys::owner_of_unsealed(&row.key)
+                let scope = owner_of_unsealed(&row.key)
                     .ok_or_else(|| PortError::other("a key is malformed"))?;
-                shard.after = Some(scope.unsealed().last);
+                shard = shard.after(Some(scope.unsealed().last.clone()));
                 waiting.push(scope);
             }
         }
@@ -57,10 +55,7 @@ impl App {
     pub(crate) async fn last_checkpoint(&self, scope: Scope) -> Result<Option<Checkpoint>> {
         let last = self
             .records
-            .items(Range {
-                limit: 1,
-                ..scope.blocks().reversed()
-            })
+            .items(scope.blocks().reversed().limit(1))
             .await?
             .items
             .pop();
@@ -75,10 +70,7 @@ impl App {
 async fn seal_block(app: &App, scope: Scope) -> Result<bool> {
     let waiting = app
         .records
-        .items(Range {
-            limit: BLOCK_ROWS,
-            ..scope.unsealed()
-        })
+        .items(scope.unsealed().limit(BLOCK_ROWS))
         .await?;
     if waiting.items.is_empty() {
         return Ok(false);
@@ -106,15 +98,9 @@ async fn seal_block(app: &App, scope: Scope) -> Result<bool> {
     let mut bytes = 0;
     for row in &waiting.items {
         if bytes < BLOCK_BYTES {
-            let events = Slot::<Vec<TrailLine>>::of(row)?;
-            change.remove(&events);
-            lines.extend(
-                events
-                    .value
-                    .into_iter()
-                    .flatten()
-                    .map(|event| tip.extend(event)),
-            );
+            let events: Vec<TrailLine> = decode(row)?;
+            change.remove_row(row);
+            lines.extend(events.into_iter().map(|event| tip.extend(event)));
             bytes += row.body.len();
         }
     }

@@ -5,7 +5,6 @@ use sha2::{Digest, Sha256};
 use sheaf_domain::{
     event::{Actor, AuditEvent, Event},
     ids::{ClientId, KeyId, RequestId, TemplateId},
-    workspace::Member,
 };
 
 use crate::{App, Error, Result, auth::SignedIn};
@@ -110,12 +109,7 @@ impl App {
         };
         let name = match event.actor {
             Actor::Member(id) if id == who.member().id => "You".to_owned(),
-            Actor::Member(id) => match self
-                .records
-                .get::<Member>(who.scope().member(id))
-                .await?
-                .value
-            {
+            Actor::Member(id) => match self.records.get(who.scope().member(id)).await?.value {
                 Some(member) => member.display_name().to_owned(),
                 None => "A former member".to_owned(),
             },

@@ -12,11 +12,11 @@ use sheaf_domain::{
     workspace::{self, Member, Role, Settings, Workspace},
 };
 
-use super::{password, session::SessionToken};
+use super::{password, session::SessionToken, tables};
 use crate::{
     App, Error, Result,
-    ports::{Passwords, Range},
-    store::{Change, Scope, Slot, keys},
+    ports::Passwords,
+    store::{Change, Scope, Slot, directory},
 };
 
 /// Leads from an address to the one member who has it.
@@ -39,21 +39,12 @@ pub struct NewOwner<'a> {
 impl App {
     /// While there is no workspace: a link that creates the owner. It ends any earlier such link.
     pub async fn setup_link(&self) -> Result<Option<String>> {
-        if !self
-            .records
-            .items(Range {
-                limit: 1,
-                ..keys::directory()
-            })
-            .await?
-            .items
-            .is_empty()
-        {
+        if !self.records.is_empty(directory()).await? {
             return Ok(None);
         }
         let token = self.records.random_token();
         let mut change = self.records.change();
-        change.put(keys::setup(), &self.secret.keyed_hash("setup", &token));
+        change.put(tables::setup(), &self.secret.keyed_hash("setup", &token));
         change.commit().await?;
         Ok(Some(self.url.to(format_args!("/setup/{token}"))))
     }
@@ -108,7 +99,7 @@ impl App {
         let existing = workspace_named(self, &firm).await?;
 
         let mut change = self.records.change();
-        change.delete(keys::setup());
+        change.delete(tables::setup());
         let (scope, role) = match existing {
             Some(scope) => (scope, Role::Member),
             None => (
@@ -121,9 +112,11 @@ impl App {
     }
 }
 
-pub(super) async fn login(app: &App, email: &Address) -> Result<Slot<Login>> {
+pub(crate) async fn login(app: &App, email: &Address) -> Result<Slot<Login>> {
     app.records
-        .get(keys::login(&app.secret.keyed_hash("login", email.as_str())))
+        .get(tables::login(
+            &app.secret.keyed_hash("login", email.as_str()),
+        ))
         .await
 }
 
@@ -137,7 +130,7 @@ pub(super) async fn free_login(app: &App, email: &Address) -> Result<Slot<Login>
 }
 
 async fn setup_slot(app: &App, token: &str) -> Result<Slot<String>> {
-    let slot: Slot<String> = app.records.get(keys::setup()).await?;
+    let slot: Slot<String> = app.records.get(tables::setup()).await?;
     if slot.value == Some(app.secret.keyed_hash("setup", token)) {
         Ok(slot)
     } else {
@@ -146,7 +139,7 @@ async fn setup_slot(app: &App, token: &str) -> Result<Slot<String>> {
 }
 
 async fn workspace_named(app: &App, name: &str) -> Result<Option<Scope>> {
-    for id in app.records.all::<WorkspaceId>(keys::directory()).await? {
+    for id in app.records.all(directory()).await? {
         let workspace: Workspace = app.records.fetch(Scope(id).workspace()).await?;
         if workspace.settings.name.to_lowercase() == name.to_lowercase() {
             return Ok(Some(Scope(id)));
@@ -166,7 +159,7 @@ impl Change<'_> {
                 created_at: self.now,
             },
         );
-        self.put(keys::directory_entry(scope.0), &scope.0);
+        self.put(Scope(scope.0).directory_entry(), &scope.0);
         self.audit(scope, Actor::System, None, vec![Event::WorkspaceCreated]);
         scope
     }

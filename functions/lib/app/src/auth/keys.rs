@@ -82,7 +82,7 @@ impl App {
         // Before any read, so that a key in a loop costs its firm nothing.
         self.key_rates.take(id, self.now())?;
         let (slot, workspace) = futures::try_join!(
-            self.records.get::<ApiKey>(scope.key(id)),
+            self.records.get(scope.key(id)),
             self.records.get(scope.workspace())
         )?;
         let key = slot

@@ -2,13 +2,15 @@
 
 mod accounts;
 mod hosted;
+mod invitations;
 mod keys;
+mod members;
 mod password;
 mod rates;
 mod reset;
 mod session;
+pub(crate) mod tables;
 mod tally;
-mod team;
 mod throttle;
 
 use sheaf_domain::{
@@ -16,24 +18,24 @@ use sheaf_domain::{
     workspace::{Member, Role, Workspace},
 };
 
-pub(crate) use self::{
-    accounts::Login,
-    rates::Rates,
-    session::Session,
-    tally::Tally,
-    throttle::{Limit, Window},
-};
 pub use self::{
     accounts::NewOwner,
     hosted::{Arrival, Departure},
+    invitations::Invitation,
     keys::{Agent, Authorized},
     session::{SESSION_LIFE, SessionToken},
-    team::Invitation,
+};
+pub(crate) use self::{
+    accounts::{Login, login},
+    invitations::invitations_to,
+    rates::Rates,
+    session::Session,
+    tally::{Counted, Tally},
+    throttle::{Limit, Window},
 };
 use crate::{
     App, Error, Result,
-    ports::ItemKey,
-    store::{Counted, Scope},
+    store::{RecordKey, Scope},
 };
 
 /// May read a workspace's requests.
@@ -62,7 +64,7 @@ impl Reader {
 pub struct SignedIn {
     reader: Reader,
     member: Member,
-    session: ItemKey,
+    session: RecordKey<Session>,
 }
 
 impl SignedIn {

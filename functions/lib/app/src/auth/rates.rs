@@ -1,6 +1,7 @@
 //! Limits how often something may happen, in memory, so that refusing costs nothing.
 //!
 //! Each process counts for itself. Where there are many, the gateway in front holds the overall limit.
+//! The `governor` crate needs a clock that never steps back, and these must follow the injected one.
 
 use std::{
     collections::HashMap,

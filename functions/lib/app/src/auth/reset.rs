@@ -90,7 +90,7 @@ async fn reset_login(app: &App, token: &str) -> Result<Slot<Login>> {
     let login = login(
         app,
         &app.records
-            .fetch::<Member>(Scope(workspace).member(member))
+            .fetch(Scope(workspace).member(member))
             .await?
             .email,
     )

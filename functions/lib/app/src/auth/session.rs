@@ -8,11 +8,10 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
-use super::{Reader, SignedIn, deny};
+use super::{Reader, SignedIn, deny, tables};
 use crate::{
     App, Error, Result, Secret,
-    ports::ItemKey,
-    store::{Change, Scope, Slot, keys},
+    store::{Change, RecordKey, Scope, Slot},
 };
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -170,6 +169,6 @@ impl Change<'_> {
     }
 }
 
-fn session_key(secret: &Secret, token: &SessionToken) -> ItemKey {
-    keys::session(&secret.keyed_hash("session", &token.0))
+fn session_key(secret: &Secret, token: &SessionToken) -> RecordKey<Session> {
+    tables::session(&secret.keyed_hash("session", &token.0))
 }

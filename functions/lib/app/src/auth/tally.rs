@@ -9,7 +9,7 @@ use sheaf_domain::{
 
 use crate::{
     App, Result,
-    store::{Counted, Scope, Slot, utc_date},
+    store::{Scope, Slot, utc_date},
 };
 
 const PER_HOUR: u32 = 200;
@@ -94,4 +94,11 @@ impl App {
             .value
             .unwrap_or_default())
     }
+}
+
+/// What a tally counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counted {
+    Calls,
+    Denials,
 }

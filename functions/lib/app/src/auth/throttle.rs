@@ -3,10 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::tables;
 use crate::{
     App, Error, Result,
-    ports::ItemKey,
-    store::{Change, Slot, keys},
+    store::{Change, RecordKey, Slot},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -53,8 +53,8 @@ impl App {
     }
 }
 
-pub(super) fn throttle_key(app: &App, limit: Limit, subject: &str) -> ItemKey {
-    keys::throttle(&app.secret.keyed_hash(limit.name, subject))
+pub(super) fn throttle_key(app: &App, limit: Limit, subject: &str) -> RecordKey<Window> {
+    tables::throttle(&app.secret.keyed_hash(limit.name, subject))
 }
 
 impl Change<'_> {

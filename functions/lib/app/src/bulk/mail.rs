@@ -4,7 +4,7 @@
 //! went well costs nothing to report.
 
 use super::Bulk;
-use crate::{App, Result, requests::Unsent, store::Scope};
+use crate::{App, Result, store::Scope, stored::Unsent};
 
 /// How many of its clients' invitations are in each state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,13 @@ mod gathering;
 mod mail;
 mod recurring;
 mod send;
+pub(crate) mod tables;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     batch::Batch,
-    client::{Client, ClientDetails},
+    client::ClientDetails,
     erasure::Erased,
     event::{Actor, Event},
     ids::{ApprovalId, BulkId, ClientId},
@@ -259,7 +260,7 @@ async fn import_row<'a>(
         return Ok(change);
     };
     // One who has been erased or merged since the preview is not brought back.
-    let Some(listed) = app.records.get::<Client>(scope.client(id)).await?.value else {
+    let Some(listed) = app.records.get(scope.client(id)).await?.value else {
         return Ok(app.records.change());
     };
     let from = app.address(scope, &listed.recipient.email).await?;

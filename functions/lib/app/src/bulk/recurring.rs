@@ -161,9 +161,7 @@ impl App {
     }
 
     pub async fn end_recurrence(&self, who: &SignedIn, id: RecurrenceId) -> Result<()> {
-        self.records
-            .fetch::<Recurrence>(who.scope().recurrence(id))
-            .await?;
+        self.records.fetch(who.scope().recurrence(id)).await?;
         let mut change = self.records.change();
         change.delete(who.scope().recurrence(id));
         change.audit(
@@ -225,12 +223,7 @@ impl App {
         scope: Scope,
         id: RecurrenceId,
     ) -> Result<Option<Letter>> {
-        let Some(recurrence) = self
-            .records
-            .get::<Recurrence>(scope.recurrence(id))
-            .await?
-            .value
-        else {
+        let Some(recurrence) = self.records.get(scope.recurrence(id)).await?.value else {
             return Ok(None);
         };
         let Some(problem) = recurrence.problem.clone() else {
@@ -251,8 +244,7 @@ impl App {
         from: MemberId,
         to: MemberId,
     ) -> Result<()> {
-        for row in self.records.all_items(scope.recurrences()).await? {
-            let slot = Slot::<Recurrence>::of(&row)?;
+        for slot in self.records.all_slots(scope.recurrences()).await? {
             let recurrence = slot.found()?;
             if recurrence.member == from {
                 let mut change = self.records.change();

@@ -5,7 +5,7 @@ use sheaf_domain::{
     client::{Client, Recipient},
     email::Address,
     event::Actor,
-    ids::{ClientId, MemberId, RequestId},
+    ids::RequestId,
     invalid::InField,
     request::{Request, Status},
     violation::Violation,
@@ -13,11 +13,8 @@ use sheaf_domain::{
 
 use super::merge::follow_in_repeating_sends;
 use crate::{
-    App, Error, Result,
-    auth::SignedIn,
-    jobs::{ClientMove, Job},
-    requests::{AddressRecord, Viewed},
-    store::{Change, Scope},
+    App, Error, Result, auth::SignedIn, jobs::ClientMove, requests::Viewed, store::Scope,
+    stored::AddressRecord,
 };
 
 /// What a corrected address is for.
@@ -47,9 +44,7 @@ impl App {
     }
 
     pub(crate) async fn follow_client(&self, scope: Scope, moved: ClientMove) -> Result<()> {
-        let mut requests = self
-            .records
-            .stream::<RequestId>(scope.client_requests(moved.from));
+        let mut requests = self.records.stream(scope.client_requests(moved.from));
         while let Some(id) = requests.try_next().await? {
             match self
                 .records
@@ -83,7 +78,7 @@ async fn correct_once(
         app.address(scope, &client.recipient.email),
         app.address(scope, email),
         app.records
-            .page::<RequestId>(scope.client_requests(client.id).page(None, 2)?),
+            .page(scope.client_requests(client.id).page(None, 2)?),
     )?;
     let mut old_address = old_slot.record();
     let mut new_address = AddressRecord {
@@ -134,7 +129,7 @@ async fn follow_once(app: &App, scope: Scope, id: RequestId, moved: ClientMove) 
     let loaded = app.load(scope, id).await?;
     let email = app
         .records
-        .fetch::<Client>(scope.client(moved.to))
+        .fetch(scope.client(moved.to))
         .await?
         .recipient
         .email;
@@ -158,18 +153,4 @@ async fn follow_once(app: &App, scope: Scope, id: RequestId, moved: ClientMove) 
         change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);
     }
     change.commit().await
-}
-
-impl Change<'_> {
-    pub(super) fn move_requests(
-        &mut self,
-        scope: Scope,
-        by: MemberId,
-        from: ClientId,
-        to: ClientId,
-    ) -> ClientMove {
-        let moved = ClientMove { from, to, by };
-        self.enqueue(scope, Job::FollowClient(moved), self.now);
-        moved
-    }
 }

@@ -7,7 +7,6 @@ use crate::{
     App, Error, Result,
     auth::SignedIn,
     bulk::Recurrence,
-    erasure::ErasureProgress,
     jobs::ClientMove,
     store::{Scope, Slot},
 };
@@ -32,8 +31,8 @@ impl App {
                 self.address(scope, &staying.recipient.email)
             )?;
             let erasures = futures::try_join!(
-                self.records.get::<ErasureProgress>(scope.erasure(from)),
-                self.records.get::<ErasureProgress>(scope.erasure(into))
+                self.records.get(scope.erasure(from)),
+                self.records.get(scope.erasure(into))
             )?;
             if erasures.0.value.is_some() || erasures.1.value.is_some() {
                 return Err(Error::NotFound);

@@ -9,9 +9,8 @@ use futures::future::try_join_all;
 use sheaf_domain::{
     client::{Client, ClientDetails, ClientForm},
     client_list::{self, ImportEffect},
-    event::{Actor, Event},
-    ids::{ClientId, MemberId, RequestId},
-    invalid::Invalid,
+    event::Event,
+    ids::{ClientId, RequestId},
     request::Summary,
     search::SearchQuery,
 };
@@ -25,9 +24,7 @@ use crate::{
     App, Count, Error, Page, Result,
     audit::Edited,
     auth::{Reader, SignedIn},
-    jobs::ClientMove,
-    requests::AddressRecord,
-    store::{Change, Scope, Slot, decode},
+    store::decode,
 };
 
 const PAGE: usize = 100;
@@ -64,7 +61,7 @@ impl App {
                     found.push(client);
                 }
             }
-            range.after = rows.resume_after;
+            range = range.after(rows.resume_after);
             if range.after.is_none() || found.len() >= PAGE {
                 break;
             }
@@ -91,7 +88,7 @@ impl App {
     ) -> Result<Page<Summary>> {
         let page = self
             .records
-            .page::<RequestId>(reader.scope().client_requests(id).page(cursor, PAGE)?)
+            .page(reader.scope().client_requests(id).page(cursor, PAGE)?)
             .await?;
         Ok(Page {
             items: self.summaries(reader, page.items).await?,
@@ -208,40 +205,5 @@ impl App {
         let (client, moved) = saving.await?;
         follow_at_once(self, scope, moved).await;
         Ok(client)
-    }
-}
-
-impl Change<'_> {
-    /// Saves a client who is at `from`. If `to` is another address, their requests follow them there.
-    pub(crate) fn replace_client(
-        &mut self,
-        scope: Scope,
-        by: MemberId,
-        from: &Slot<AddressRecord>,
-        (to, mut record): (&Slot<AddressRecord>, AddressRecord),
-        client: Client,
-    ) -> Result<Option<ClientMove>> {
-        let id = client.id;
-        record.clients.retain(|other| other.id != id);
-        let name = client.recipient.distinguishing_name();
-        if record
-            .clients
-            .iter()
-            .any(|other| other.recipient.distinguishing_name() == name)
-        {
-            let why = "Another client at this address has that name. If they are one person, merge the two.";
-            return Err(Invalid::field("name", why).into());
-        }
-        record.clients.push(client);
-        let mut left = from.record();
-        left.take(id);
-        self.save_move(scope, (from, &left), (to, &record));
-        self.audit(
-            scope,
-            Actor::Member(by),
-            None,
-            vec![Event::ClientSaved { client_id: id }],
-        );
-        Ok((from.key != to.key).then(|| self.move_requests(scope, by, id, id)))
     }
 }

@@ -1,44 +1,31 @@
 //! Attachments are shared, so each goes only with the last thing that uses it.
 
 use futures::future::try_join_all;
-use sheaf_domain::{
-    approval::{Approval, ApprovalStatus, Stub},
-    attachment::MAX_ATTACHMENTS,
-    ids::AttachmentId,
-    template::Template,
-    workspace::Workspace,
-};
+use sheaf_domain::{approval::ApprovalStatus, attachment::MAX_ATTACHMENTS, ids::AttachmentId};
 
 use crate::{
     App, Error, Result,
     bulk::Bulk,
     files::objects,
     jobs::Job,
-    ports::Range,
-    requests::Draft,
     store::{Change, Scope},
 };
 
 impl App {
     pub(crate) async fn drop_if_unused(&self, scope: Scope, id: AttachmentId) -> Result<()> {
         let (workspace, users, templates, stubs, bulks, drafts) = futures::try_join!(
-            self.records.fetch::<Workspace>(scope.workspace()),
-            self.records.items(Range {
-                limit: 1,
-                ..scope.attachment_uses(id)
-            }),
-            self.records.all::<Template>(scope.templates()),
-            self.records.all::<Stub>(scope.approvals()),
-            self.records.all::<Bulk>(scope.bulks()),
-            self.records.all::<Draft>(scope.drafts()),
+            self.records.fetch(scope.workspace()),
+            self.records.items(scope.attachment_uses(id).limit(1)),
+            self.records.all(scope.templates()),
+            self.records.all(scope.approvals()),
+            self.records.all(scope.bulks()),
+            self.records.all(scope.drafts()),
         )?;
         let may_yet_go = stubs
             .iter()
             .filter(|stub| stub.status.is_open() || stub.status == ApprovalStatus::Expired);
-        let proposals = try_join_all(
-            may_yet_go.map(|stub| self.records.get::<Approval>(scope.approval(stub.id))),
-        )
-        .await?;
+        let proposals =
+            try_join_all(may_yet_go.map(|stub| self.records.get(scope.approval(stub.id)))).await?;
         let is_used = !users.items.is_empty()
             || templates
                 .iter()

@@ -18,9 +18,9 @@ use super::erase_kept_mail;
 use crate::{
     App, Error, Result,
     error::IfFound,
-    ports::{Direction, Item, Range},
+    ports::{Item, Range},
     requests::Draft,
-    store::{Scope, Slot, decode},
+    store::{Scope, decode},
 };
 
 const ROWS_A_TURN: usize = 200;
@@ -53,17 +53,12 @@ pub(super) async fn forget_mentions(
     mut from: ErasureProgress,
 ) -> Result<Option<ErasureProgress>> {
     let scope = Scope(workspace.id);
-    let places = [
-        (Place::DryRuns, scope.dry_runs()),
-        (Place::Proposals, scope.approvals()),
-        (Place::Drafts, scope.drafts()),
-        (
-            Place::Requests,
-            Range {
-                direction: Direction::Ascending,
-                ..scope.category(Category::All, Date::MIN)
-            },
-        ),
+    let requests = scope.category(Category::All, Date::MIN).ascending();
+    let places: [(Place, Range); 4] = [
+        (Place::DryRuns, scope.dry_runs().into()),
+        (Place::Proposals, scope.approvals().into()),
+        (Place::Drafts, scope.drafts().into()),
+        (Place::Requests, requests.into()),
     ];
     for (place, range) in places {
         if place < from.place {
@@ -107,7 +102,7 @@ async fn forget_in(
     let scope = Scope(workspace.id);
     match place {
         // They are simulations that last an hour, so none is worth keeping.
-        Place::DryRuns => app.delete_all(&[row]).await,
+        Place::DryRuns => app.records.delete_all(&[row]).await,
         Place::Proposals => {
             let erase = |approval: &mut Approval| {
                 approval.erase_client(erased);
@@ -153,15 +148,14 @@ pub(super) async fn redact(
 }
 
 async fn forget_draft(app: &App, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
-    let slot = Slot::<Draft>::of(row)?;
-    let form = &slot.found()?.form;
+    let Draft { form, .. } = decode(row)?;
     let to = form.email.parse().map(|email| Recipient {
         email,
         name: Some(form.name.clone()),
     });
     let mut change = app.records.change();
     if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
-        change.remove(&slot);
+        change.remove_row(row);
         change.let_go_of(scope, form.attachments.iter().copied());
     }
     change.commit().await
@@ -169,8 +163,8 @@ async fn forget_draft(app: &App, scope: Scope, erased: &Erased, row: &Item) -> R
 
 async fn forget_copies(app: &App, scope: Scope, erased: &Erased, id: RequestId) -> Result<()> {
     // The head has the Cc and Bcc, so only the few requests that name them are read whole.
-    let head: Slot<Value> = app.records.get(scope.request(id)).await?;
-    if !head.value.is_some_and(|head| names(erased, &head)) {
+    let head = app.records.get(scope.request(id)).await?;
+    if !head.value.is_some_and(|head| names(erased, &json!(head))) {
         return Ok(());
     }
     // First, since nothing would lead back here afterwards. They name who has a copy.

@@ -3,6 +3,7 @@
 mod attachments;
 mod mentions;
 mod retention;
+pub(crate) mod tables;
 
 use futures::future::try_join_all;
 use jiff::SignedDuration;
@@ -11,7 +12,7 @@ use sheaf_domain::{
     erasure::Erased,
     event::{Actor, Event},
     ids::{ClientId, RequestId},
-    workspace::{Member, Workspace},
+    workspace::Workspace,
 };
 
 use self::mentions::{forget_mentions, redact};
@@ -22,9 +23,8 @@ use crate::{
     error::IfFound,
     files::objects,
     jobs::{Job, Remains},
-    ports::Item,
-    requests::Loaded,
-    store::{Change, Scope, Slot, decode, keys},
+    store::{Change, Scope, Slot, decode},
+    stored::{Loaded, tables::approvals::APPROVALS_OF_REQUEST},
 };
 
 const AT_ONCE: usize = 90;
@@ -44,8 +44,8 @@ impl App {
         self.records
             .retrying(|| async {
                 let (client, progress) = futures::try_join!(
-                    self.records.get::<Client>(scope.client(id)),
-                    self.records.get::<ErasureProgress>(scope.erasure(id))
+                    self.records.get(scope.client(id)),
+                    self.records.get(scope.erasure(id))
                 )?;
                 client.found()?;
                 let mut change = self.records.change();
@@ -87,7 +87,9 @@ impl App {
                 .if_found()?
                 .is_none()
             {
-                self.delete_all(std::slice::from_ref(pointer)).await?;
+                self.records
+                    .delete_all(std::slice::from_ref(pointer))
+                    .await?;
             }
         }
         if !requests.is_empty() {
@@ -96,7 +98,7 @@ impl App {
 
         let (address, members) = futures::try_join!(
             self.address(scope, &recipient.email),
-            self.records.all::<Member>(scope.members())
+            self.records.all(scope.members())
         )?;
         let mut record = address.record();
         record.take(id);
@@ -105,8 +107,8 @@ impl App {
             .iter()
             .map(|other| other.recipient.clone())
             .collect();
-        let is_members_address = members.iter().any(|member| member.email == recipient.email);
-        let erased = Erased::new(recipient.clone(), housemates, is_members_address);
+
+        let erased = Erased::new(recipient.clone(), housemates, &members);
         let progress = self
             .records
             .get(scope.erasure(id))
@@ -144,7 +146,7 @@ impl App {
         )?;
         let pointers = rows
             .iter()
-            .filter(|row| row.key.sort.starts_with(keys::APPROVAL))
+            .filter(|row| APPROVALS_OF_REQUEST.holds(&row.key))
             .map(decode);
         for id in pointers.chain(remains.approval.map(Ok)) {
             redact(self, &workspace, id?, |approval| {
@@ -159,16 +161,7 @@ impl App {
         for &attachment in &remains.attachments {
             self.drop_if_unused(scope, attachment).await?;
         }
-        self.delete_all(&rows).await
-    }
-
-    pub(crate) async fn delete_all(&self, rows: &[Item]) -> Result<()> {
-        for some in rows.chunks(AT_ONCE) {
-            let mut change = self.records.change();
-            some.iter().for_each(|row| change.delete(row.key.clone()));
-            change.commit().await?;
-        }
-        Ok(())
+        self.records.delete_all(&rows).await
     }
 }
 

@@ -20,8 +20,7 @@ use crate::{
     auth::SignedIn,
     error::IfFound,
     jobs::Job,
-    ports::{Direction, Range},
-    store::{Change, Scope, Slot, keys},
+    store::{Change, Scope, Slot, earliest_id},
 };
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -154,11 +153,9 @@ async fn first_erasure(
 
 fn ended_before(app: &App, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Result<RequestId>> {
     let sent_before = move |category| {
-        app.records.stream::<Summary>(Range {
-            last: keys::earliest_id(cutoff.max(Timestamp::UNIX_EPOCH)),
-            direction: Direction::Ascending,
-            ..scope.category(category, Date::MIN)
-        })
+        let last = earliest_id(cutoff.max(Timestamp::UNIX_EPOCH));
+        app.records
+            .stream(scope.category(category, Date::MIN).ascending().until(last))
     };
     let rows = sent_before(Category::Complete).chain(sent_before(Category::Cancelled));
     rows.try_filter_map(move |row| future::ok(has_ended(&row, cutoff).then_some(row.id)))

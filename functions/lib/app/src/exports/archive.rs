@@ -4,7 +4,7 @@ use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use sheaf_domain::{
-    archive::{self, inert_cell},
+    archive::{self, RefusedFiles, inert_cell},
     event::Event,
     ids::RequestId,
     request::{Document, File, Request, Review},
@@ -47,27 +47,27 @@ impl App {
         &self,
         reader: &Reader,
         id: RequestId,
-        with_refused: bool,
+        refused: RefusedFiles,
     ) -> Result<Archive> {
-        deliver_archive(self, reader, id, with_refused, self.archives).await
+        deliver_archive(self, reader, id, refused, self.archives).await
     }
 
     pub(crate) async fn archive_link(
         &self,
         reader: &Reader,
         id: RequestId,
-        with_refused: bool,
+        refused: RefusedFiles,
     ) -> Result<Archive> {
-        deliver_archive(self, reader, id, with_refused, ArchiveDelivery::Stored).await
+        deliver_archive(self, reader, id, refused, ArchiveDelivery::Stored).await
     }
 
     pub(crate) async fn build_archive(
         &self,
         scope: Scope,
         id: RequestId,
-        with_refused: bool,
+        refused: RefusedFiles,
     ) -> Result<()> {
-        let plan = ArchivePlan::of(scope, &self.read_request(scope, id).await?, with_refused)?;
+        let plan = ArchivePlan::of(scope, &self.read_request(scope, id).await?, refused)?;
         self.build(
             scope,
             &objects::archive(scope.0, id, &self.secret.digest(&plan)),
@@ -122,12 +122,12 @@ async fn deliver_archive(
     app: &App,
     reader: &Reader,
     id: RequestId,
-    with_refused: bool,
+    refused: RefusedFiles,
     how: ArchiveDelivery,
 ) -> Result<Archive> {
     let scope = reader.scope();
     let request = app.read_request(scope, id).await?;
-    let plan = ArchivePlan::of(scope, &request, with_refused)?;
+    let plan = ArchivePlan::of(scope, &request, refused)?;
     let downloaded = Event::ArchiveDownloaded {
         files: plan.0.len() - 1,
     };
@@ -144,7 +144,7 @@ async fn deliver_archive(
                 &key,
                 Job::BuildArchive {
                     request: id,
-                    with_refused,
+                    refused,
                 },
                 &serve_as,
             )
@@ -173,8 +173,8 @@ async fn order(app: &App, scope: Scope, key: &ObjectKey, job: Job) -> Result<()>
 }
 
 impl ArchivePlan {
-    pub fn of(scope: Scope, request: &Request, with_refused: bool) -> Result<Self, PortError> {
-        let entries = archive::entries(request, with_refused);
+    pub fn of(scope: Scope, request: &Request, refused: RefusedFiles) -> Result<Self, PortError> {
+        let entries = archive::entries(request, refused);
         let files = entries
             .iter()
             .map(|archive::ArchiveEntry { path, file }| ZipEntry::Stored {

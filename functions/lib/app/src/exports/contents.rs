@@ -5,14 +5,11 @@ use jiff::civil::{Date, DateTime};
 use serde::Serialize;
 use serde_json::json;
 use sheaf_domain::{
-    approval::Stub,
+    archive::RefusedFiles,
     archive::{self, inert_cell},
     attachment::Attachment,
-    client::Client,
-    event::AuditEvent,
     request::{Category, Content, Request, Summary},
-    template::Template,
-    workspace::{Member, Workspace},
+    workspace::Workspace,
 };
 
 use super::archive::{ArchivePlan, csv_for_excel};
@@ -21,7 +18,6 @@ use crate::{
     error::IfFound,
     files::{ZipEntry, objects, zipping},
     ports::{Body, ObjectKey, PortError},
-    requests::Draft,
     store::Scope,
 };
 
@@ -41,10 +37,10 @@ pub(super) fn everything(app: &App, scope: Scope) -> Body {
         let mut missing = Vec::new();
         let workspace: Workspace = app.records.fetch(scope.workspace()).await?;
         yield document("workspace.json", &workspace);
-        yield document("members.json", &app.records.all::<Member>(scope.members()).await?);
-        yield document("clients.json", &app.records.all::<Client>(scope.clients_by_name()).await?);
-        yield document("templates.json", &app.records.all::<Template>(scope.templates()).await?);
-        yield document("drafts.json", &app.records.all::<Draft>(scope.drafts()).await?);
+        yield document("members.json", &app.records.all(scope.members()).await?);
+        yield document("clients.json", &app.records.all(scope.clients_by_name()).await?);
+        yield document("templates.json", &app.records.all(scope.templates()).await?);
+        yield document("drafts.json", &app.records.all(scope.drafts()).await?);
         for Attachment { id, name, content } in app.records.all(scope.attachments()).await? {
             let path = format!("attachments/{id}.{}", content.media.extension);
             yield document(&format!("attachments/{id}.json"), &json!({ "name": name, "content": content }));
@@ -56,7 +52,7 @@ pub(super) fn everything(app: &App, scope: Scope) -> Body {
                 }
             }
         }
-        let mut rows = app.records.stream::<Summary>(scope.category(Category::All, Date::MIN));
+        let mut rows = app.records.stream(scope.category(Category::All, Date::MIN));
         while let Some(Summary { id, .. }) = rows.try_next().await? {
             let Some(request) = app.read_request(scope, id).await.if_found()? else { continue };
             for entry in entries_of(scope, &request)? {
@@ -71,13 +67,13 @@ pub(super) fn everything(app: &App, scope: Scope) -> Body {
                 }
             }
         }
-        let mut stubs = app.records.stream::<Stub>(scope.approvals());
+        let mut stubs = app.records.stream(scope.approvals());
         while let Some(stub) = stubs.try_next().await? {
             let (_, approval) = app.load_approval(scope, stub.id).await?;
             yield document(&format!("approvals/{}.json", approval.id), &approval);
         }
         for (shard, range) in scope.audit().enumerate() {
-            let mut pages = app.records.stream::<Vec<AuditEvent>>(range).chunks(5_000).enumerate();
+            let mut pages = app.records.stream(range).chunks(5_000).enumerate();
             while let Some((page, commits)) = pages.next().await {
                 let events: Vec<_> = commits.into_iter().collect::<Result<Vec<_>>>()?.concat();
                 yield document(&format!("audit/{shard}-{page}.json"), &events);
@@ -144,7 +140,7 @@ fn entries_of(scope: Scope, request: &Request) -> Result<Vec<ZipEntry>, PortErro
     });
     let entries = [document("request.json", &record)]
         .into_iter()
-        .chain(ArchivePlan::of(scope, request, true)?.entries());
+        .chain(ArchivePlan::of(scope, request, RefusedFiles::Included)?.entries());
     Ok(entries.map(|entry| entry.within(&folder)).collect())
 }
 

@@ -3,6 +3,7 @@
 mod archive;
 mod contents;
 mod list;
+pub(crate) mod tables;
 mod trail;
 
 use jiff::SignedDuration;
@@ -87,7 +88,8 @@ impl App {
 
     /// For an erasure. Whoever is waiting for one gets a new one.
     pub(crate) async fn destroy_exports(&self, scope: Scope) -> Result<()> {
-        self.delete_all(&self.records.all_items(scope.export_orders()).await?)
+        self.records
+            .delete_all(&self.records.all_items(scope.export_orders()).await?)
             .await?;
         Ok(self.files.erase(&objects::exports(scope.0)).await?)
     }
@@ -123,8 +125,7 @@ async fn order_or_collect(app: &App, who: &SignedIn) -> Result<Option<ObjectKey>
 }
 
 async fn order_for(app: &App, scope: Scope, key: &ObjectKey) -> Result<Option<Slot<ExportOrder>>> {
-    for row in app.records.all_items(scope.export_orders()).await? {
-        let slot = Slot::<ExportOrder>::of(&row)?;
+    for slot in app.records.all_slots(scope.export_orders()).await? {
         if slot.found()?.key == *key {
             return Ok(Some(slot));
         }

@@ -58,7 +58,7 @@ impl App {
     pub(crate) fn trail(&self, scope: Scope, through: u64) -> Body {
         let app = self.clone();
         let text = async_stream::try_stream! {
-            let mut blocks = app.records.stream::<SealedBlock>(scope.blocks());
+            let mut blocks = app.records.stream(scope.blocks());
             while let Some(SealedBlock { lines, checkpoint }) = blocks.try_next().await.map_err(PortError::other)? {
                 yield lines.into_iter().map(|line| format!("{}\n", json!(line))).collect::<String>().into();
                 if checkpoint.tip.seq >= through {

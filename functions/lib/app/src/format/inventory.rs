@@ -12,7 +12,8 @@ use super::reopen;
 use crate::{
     files::{ARCHIVES, ATTACHMENTS, FileAddress, objects},
     ports::{Item, ObjectKey, PortError},
-    store::{decode, keys},
+    store::decode,
+    stored::tables::requests::{FILES, HEADS},
 };
 
 #[derive(Default)]
@@ -29,11 +30,11 @@ impl Inventory {
         self.records += 1;
         let partition: Vec<_> = item.key.partition.split('#').collect();
         match partition[..] {
-            ["w", _, "request", request] if item.key.sort == keys::HEAD => {
+            ["w", _, "request", request] if HEADS.holds(&item.key) => {
                 self.requests
                     .insert(request.parse().map_err(PortError::other)?);
             }
-            ["w", workspace, "request", request] if item.key.sort.starts_with(keys::FILE) => {
+            ["w", workspace, "request", request] if FILES.holds(&item.key) => {
                 let file: File = decode(item)?;
                 let address = FileAddress {
                     workspace: workspace.parse().map_err(PortError::other)?,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
+    archive::RefusedFiles,
     event::AuditEvent,
     ids::{
         ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, JobId, KeyId,
@@ -14,10 +15,13 @@ use sheaf_domain::{
 
 use uuid::Uuid;
 
-use super::payloads::{ClientMove, Reindex, Remains, Topic};
+use super::{
+    payloads::{ClientMove, Reindex, Remains, Topic},
+    tables,
+};
 use crate::{
     ports::ObjectKey,
-    store::{Change, Scope, keys},
+    store::{Change, Scope},
 };
 
 pub(crate) const LONGEST_LEASE: SignedDuration = SignedDuration::from_mins(16);
@@ -66,7 +70,8 @@ pub enum Job {
     },
     BuildArchive {
         request: RequestId,
-        with_refused: bool,
+        #[serde(rename = "with_refused")]
+        refused: RefusedFiles,
     },
     DropObject {
         key: ObjectKey,
@@ -210,7 +215,7 @@ impl Change<'_> {
 
     fn put_job(&mut self, id: JobId, scope: Scope, job: Job, due: Timestamp) {
         self.put(
-            keys::job(id, due),
+            tables::job(id, due),
             &JobRecord {
                 id,
                 workspace: scope.0,

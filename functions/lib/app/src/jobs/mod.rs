@@ -3,6 +3,7 @@
 mod job;
 mod lane;
 mod payloads;
+pub(crate) mod tables;
 mod upgrade;
 mod worker;
 

@@ -5,7 +5,6 @@ use sheaf_domain::{
     event::Actor,
     request::{self, Request},
     violation::Violation,
-    workspace::Workspace,
 };
 
 use super::token::LinkToken;
@@ -53,7 +52,7 @@ impl App {
         if passes.iter().any(is_for_this_link)
             || !self
                 .records
-                .fetch::<Workspace>(link.scope.workspace())
+                .fetch(link.scope.workspace())
                 .await?
                 .settings
                 .require_code

@@ -10,7 +10,7 @@ use sheaf_domain::{
     ids::{AttachmentId, DocumentId, FileId},
     invalid::InField,
     language::Language,
-    request::{File, Request, StoppedBy, Uploader},
+    request::{Request, StoppedBy, Uploader},
     spec::Sender,
     text,
     violation::Violation,
@@ -86,8 +86,7 @@ impl App {
     pub async fn thumbnail_for_client(&self, holder: &LinkHolder, id: FileId) -> Result<String> {
         let (head, file) = futures::try_join!(
             self.head(holder.scope, holder.request),
-            self.records
-                .fetch::<File>(holder.scope.file(holder.request, id))
+            self.records.fetch(holder.scope.file(holder.request, id))
         )?;
         head.found()?.request.admit(holder.nonce, self.now())?;
         if !file.has_thumbnail || file.uploader != Uploader::Client {
@@ -223,7 +222,7 @@ impl App {
 async fn was_judged_in_format_1(app: &App, holder: &LinkHolder, id: FileId) -> Result<bool> {
     let file = app
         .records
-        .get::<File>(holder.scope.file(holder.request, id))
+        .get(holder.scope.file(holder.request, id))
         .await?
         .value;
     if file.is_none_or(|file| file.has_had_verdict.is_some()) {
@@ -231,7 +230,7 @@ async fn was_judged_in_format_1(app: &App, holder: &LinkHolder, id: FileId) -> R
     }
     let events: Vec<AuditEvent> = app
         .records
-        .stream::<Vec<_>>(holder.scope.timeline(holder.request))
+        .stream(holder.scope.timeline(holder.request))
         .try_concat()
         .await?;
     Ok(events

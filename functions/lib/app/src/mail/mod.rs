@@ -4,5 +4,6 @@ mod notices;
 mod pause;
 pub mod rendering;
 mod send;
+pub(crate) mod tables;
 
 pub use self::{pause::MailPause, rendering::Links, send::MailEvent};

@@ -12,12 +12,13 @@ use sheaf_domain::{
     text,
 };
 
+use super::tables;
 use crate::{
     App, Error, Result,
     auth::SignedIn,
-    jobs::{Job, JobRecord, Lane, PAUSE, Worker},
-    ports::{OutgoingMail, Range},
-    store::{Scope, Slot, keys},
+    jobs::{Job, JobRecord, Lane, PAUSE, Worker, tables::job},
+    ports::OutgoingMail,
+    store::{Scope, Slot},
 };
 
 const SHORTEST_WAIT: SignedDuration = SignedDuration::from_secs(10);
@@ -50,7 +51,7 @@ impl MailPause {
 impl App {
     /// The trouble that no mail has got past yet, if there is any.
     pub async fn mail_pause(&self, _: &SignedIn) -> Result<Option<MailPause>> {
-        Ok(self.records.get(keys::mail_pause()).await?.value)
+        Ok(self.records.get(tables::mail_pause()).await?.value)
     }
 }
 
@@ -70,7 +71,7 @@ impl Worker {
         if self.is_restoring || !job.lane().is_for_mail() {
             return Ok(None);
         }
-        let pause: Option<MailPause> = self.app.records.get(keys::mail_pause()).await?.value;
+        let pause: Option<MailPause> = self.app.records.get(tables::mail_pause()).await?.value;
         Ok(pause
             .filter(|pause| pause.is_in_force(self.app.now()))
             .map(|pause| pause.until))
@@ -113,13 +114,10 @@ impl Worker {
     pub(crate) async fn resume_mail(&self, scope: Scope) -> Result<Option<Timestamp>> {
         let app = &self.app;
         let (pause, front): (Slot<MailPause>, _) = futures::try_join!(
-            app.records.get(keys::mail_pause()),
-            app.records.items(Range {
-                limit: LET_GO_A_TURN,
-                ..scope.mail_line()
-            })
+            app.records.get(tables::mail_pause()),
+            app.records.slots(scope.mail_line().limit(LET_GO_A_TURN))
         )?;
-        if front.items.is_empty() {
+        if front.is_empty() {
             return Ok(None);
         }
         let mut change = app.records.change();
@@ -133,17 +131,16 @@ impl Worker {
             Some(_) => 1,
             None => LET_GO_A_TURN,
         };
-        for row in front.items.iter().take(let_go) {
-            let slot = Slot::<JobRecord>::of(row)?;
+        for slot in front.iter().take(let_go) {
             let record = slot.found()?.clone();
-            change.relocate(&slot, keys::job(record.id, record.due), record);
+            change.relocate(slot, job(record.id, record.due), record);
         }
         change.commit().await.map(|()| Some(app.now() + PAUSE))
     }
 
     /// For a start, after which the server's address or password may be another.
     pub(crate) async fn forget_pause(&self) -> Result<()> {
-        let slot: Slot<MailPause> = self.app.records.get(keys::mail_pause()).await?;
+        let slot: Slot<MailPause> = self.app.records.get(tables::mail_pause()).await?;
         let mut change = self.app.records.change();
         if slot.value.is_some() {
             change.remove(&slot);
@@ -152,7 +149,7 @@ impl Worker {
     }
 
     async fn heed(&self, delivery: &Delivery) -> Result<()> {
-        let slot: Slot<MailPause> = self.app.records.get(keys::mail_pause()).await?;
+        let slot: Slot<MailPause> = self.app.records.get(tables::mail_pause()).await?;
         let mut change = self.app.records.change();
         let now = change.now;
         match (delivery, &slot.value) {

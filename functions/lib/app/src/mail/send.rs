@@ -6,15 +6,14 @@ use sheaf_domain::{
     event::Actor,
     ids::{MailNo, RequestId, WorkspaceId},
     request::{Attempt, Delivery, MailState, Purpose, Request, Undeliverable},
-    workspace::Member,
 };
 
 use super::rendering::{self, Links};
 use crate::{
     Error, Result,
     jobs::Worker,
-    ports::{ItemKey, MailOrigin, MailTag, OutgoingMail},
-    store::{Scope, utc_date},
+    ports::{MailOrigin, MailTag, OutgoingMail},
+    store::{RecordKey, Scope, utc_date},
 };
 
 /// What the provider reports afterwards. Events may come twice, and in any order.
@@ -38,7 +37,7 @@ struct Begun {
     outgoing: OutgoingMail,
     is_for_client: bool,
     /// The row in which it counts towards the daily limit.
-    counted_in: ItemKey,
+    counted_in: RecordKey<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -134,7 +133,7 @@ impl Worker {
         let (address, room, member) = futures::try_join!(
             app.address(scope, to),
             app.room_for_mail(scope, today),
-            app.records.get::<Member>(scope.member(sender))
+            app.records.get(scope.member(sender))
         )?;
         // A bulk send, or a call under way, can make a request after its member's others were handed over.
         if member.value.is_none() {

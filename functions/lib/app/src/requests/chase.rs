@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use sheaf_domain::request::MailDecision;
 use sheaf_domain::{
     cadence::CadenceForm,
     date,
@@ -10,7 +11,6 @@ use sheaf_domain::{
     invalid::InField,
     request::{Category, IfStopped, Request, StoppedBy, Summary},
     text,
-    workspace::Member,
 };
 
 use super::viewed::Viewed;
@@ -59,7 +59,7 @@ impl App {
     pub async fn stalled_requests(&self, who: &SignedIn) -> Result<Vec<RequestId>> {
         let rows = self
             .records
-            .stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+            .stream(who.scope().category(Category::Attention, self.today(who)));
         let is_stalled = |row: &Summary| std::future::ready(row.is_stalled());
         rows.try_filter(is_stalled)
             .map_ok(|row| row.id)
@@ -129,7 +129,7 @@ impl App {
             .retrying(|| async {
                 let (loaded, slot) = futures::try_join!(
                     self.load(scope, viewed.id),
-                    self.records.get::<Member>(scope.member(member))
+                    self.records.get(scope.member(member))
                 )?;
                 let member = slot.found()?;
                 let mut request = loaded.request.clone();
@@ -165,10 +165,10 @@ impl App {
         who: &SignedIn,
         id: RequestId,
         mail: MailNo,
-        send_again: bool,
+        decision: MailDecision,
     ) -> Result<Request> {
         self.as_member(who, id, |request, now| {
-            request.decide_mail(mail, send_again, now)
+            request.decide_mail(mail, decision, now)
         })
         .await
     }

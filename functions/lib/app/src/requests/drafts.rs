@@ -1,10 +1,8 @@
-//! Requests that are not sent yet. A draft keeps what was typed, right or wrong.
+//! Saving, listing and deleting drafts.
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     event::{Actor, Event},
-    ids::{ApprovalId, RequestId},
+    ids::RequestId,
     spec::RequestForm,
 };
 
@@ -13,19 +11,11 @@ use crate::{
     audit::Edited,
     auth::SignedIn,
     store::{Once, Scope, Slot},
+    stored::Draft,
 };
 
 const PAGE: usize = 50;
 const PAGE_OF_A_DRAFT: &str = "page of a draft";
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Draft {
-    pub id: RequestId,
-    pub form: RequestForm,
-    pub saved_at: Timestamp,
-    /// The proposal that this is a member's own version of.
-    pub corrects: Option<ApprovalId>,
-}
 
 impl App {
     pub async fn create_draft(

@@ -10,8 +10,8 @@ use sheaf_domain::{
 use crate::{
     App, Count, Page, Result,
     auth::Reader,
-    ports::{Item, Range},
-    store::decode,
+    ports::Item,
+    store::{RecordRange, decode},
 };
 
 const MAX_PAGE: usize = 100;
@@ -88,7 +88,7 @@ impl App {
 async fn sift(
     app: &App,
     reader: &Reader,
-    pointers: Range,
+    pointers: RecordRange<RequestId>,
     query: Option<&SearchQuery>,
     list: ListQuery<'_>,
 ) -> Result<Page<Summary>> {
@@ -108,7 +108,7 @@ async fn sift(
                 return Ok(Page::new(found, range.after.as_deref()));
             }
             found.extend(summary);
-            range.after = Some(row.key.sort.clone());
+            range = range.after(Some(row.key.sort.clone()));
         }
         if batch.resume_after.is_none() {
             return Ok(Page::new(found, None));
@@ -127,7 +127,7 @@ async fn matching(
     let word = row.key.sort.split('#').next().unwrap_or_default();
     let summary = app
         .records
-        .get::<Summary>(reader.scope().summary(decode::<RequestId>(row)?))
+        .get(reader.scope().summary(decode::<RequestId>(row)?))
         .await?
         .value;
     Ok(summary.filter(|summary| {

@@ -1,31 +1,23 @@
 //! What a firm's people can do.
 
-mod addresses;
 mod chase;
 mod drafts;
-mod jobs;
+mod handover;
 mod list;
 mod reindex;
 mod review;
 mod review_queue;
 mod send;
 pub(crate) mod sending;
-mod stored;
+pub(crate) mod tables;
 mod undecided;
-mod unsent;
 mod viewed;
 
 use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{ids::RequestId, request::Request, violation::Violation};
 
-pub(crate) use self::{
-    addresses::AddressRecord,
-    sending::{Dispatch, Resolved},
-    stored::{Head, Loaded},
-    unsent::Unsent,
-};
+pub(crate) use self::sending::{Dispatch, Resolved};
 pub use self::{
-    drafts::Draft,
     list::ListQuery,
     review::{Acceptance, Refusal, Undone},
     review_queue::NextFile,
@@ -33,6 +25,7 @@ pub use self::{
     undecided::Undecided,
     viewed::Viewed,
 };
+pub use crate::stored::Draft;
 use crate::{
     App, Result,
     auth::{Reader, SignedIn},

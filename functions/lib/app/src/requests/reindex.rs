@@ -9,7 +9,7 @@ use crate::{
     App, Result,
     error::IfFound,
     jobs::{Job, Reindex, Worker},
-    store::{Scope, Slot, keys},
+    store::{Scope, Slot, upkeep},
 };
 
 const A_TURN: usize = 500;
@@ -18,7 +18,7 @@ impl Worker {
     /// Plans it for each workspace, once.
     pub async fn upgrade_search(&self) -> Result<()> {
         let reindex = |_| async { Ok(vec![Job::Reindex(Reindex::Clients(None))]) };
-        self.plan_upgrade(keys::search_upgrade(), reindex).await
+        self.plan_upgrade(upkeep("search"), reindex).await
     }
 
     pub(crate) async fn reindex(&self, scope: Scope, from: &Reindex) -> Result<()> {
@@ -27,7 +27,7 @@ impl Worker {
             Reindex::Clients(cursor) => {
                 let page = app
                     .records
-                    .page::<Client>(scope.clients_by_name().page(cursor.as_deref(), A_TURN)?)
+                    .page(scope.clients_by_name().page(cursor.as_deref(), A_TURN)?)
                     .await?;
                 for client in page
                     .items
@@ -47,7 +47,7 @@ impl Worker {
                 let all = scope.category(Category::All, jiff::civil::Date::MIN);
                 let page = app
                     .records
-                    .page::<Summary>(all.page(cursor.as_deref(), A_TURN)?)
+                    .page(all.page(cursor.as_deref(), A_TURN)?)
                     .await?;
                 for request in page
                     .items

@@ -4,10 +4,10 @@ use futures::TryStreamExt;
 use jiff::SignedDuration;
 use sheaf_domain::{
     ids::{FileId, MemberId, RequestId},
-    request::{Category, FileStatus, Request, Summary},
+    request::{Category, FileStatus, Request},
 };
 
-use crate::{App, Error, Result, auth::SignedIn, ports::Range, store::Slot};
+use crate::{App, Error, Result, auth::SignedIn, store::Slot};
 
 /// A member who has shown no sign for this long may have left their desk.
 const TURN: SignedDuration = SignedDuration::from_mins(5);
@@ -30,18 +30,15 @@ impl App {
         if let Some((_, file)) = past {
             end_turn(self, who, file).await?;
         }
-        let category = Range {
-            limit: 3,
-            ..who.scope().category(Category::Review, self.today(who))
-        };
+        let category = who
+            .scope()
+            .category(Category::Review, self.today(who))
+            .limit(3);
         let first = past.map_or_else(
             || category.first.clone(),
             |(request, _)| request.to_string(),
         );
-        let mut rows = self.records.stream::<Summary>(Range {
-            first,
-            ..category.clone()
-        });
+        let mut rows = self.records.stream(category.clone().since(first));
         while let Some(row) = rows.try_next().await? {
             let request = self.request(who, row.id).await?;
             let pending = request

@@ -10,7 +10,7 @@ use sheaf_domain::{
 };
 
 use super::{
-    drafts::Draft,
+    Draft,
     sending::{Dispatch, Resolved},
 };
 use crate::{App, Error, IdempotencyKey, Result, audit::Edited, auth::SignedIn, store::Slot};

@@ -13,10 +13,10 @@ use sheaf_domain::{
     workspace::{Member, Workspace},
 };
 
-use super::AddressRecord;
 use crate::{
     App, Error, Result,
     store::{Change, Scope, Slot},
+    stored::AddressRecord,
 };
 
 pub struct Resolved {

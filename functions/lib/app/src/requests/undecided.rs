@@ -1,9 +1,10 @@
 //! Mail that failed or may not have gone, across a workspace's requests, for deciding on together.
 
 use futures::{StreamExt, TryStreamExt, future::ready, stream};
+use sheaf_domain::request::MailDecision;
 use sheaf_domain::{
     ids::{MailNo, RequestId},
-    request::{Attention, Category, Request, Summary},
+    request::{Attention, Category, Request},
 };
 
 use crate::{App, Error, Result, auth::SignedIn};
@@ -21,7 +22,7 @@ impl App {
     pub async fn undecided_mail(&self, who: &SignedIn) -> Result<Undecided> {
         let category = self
             .records
-            .stream::<Summary>(who.scope().category(Category::Attention, self.today(who)));
+            .stream(who.scope().category(Category::Attention, self.today(who)));
         let in_doubt =
             category.try_filter(|row| ready(row.attention == Some(Attention::MailInDoubt)));
         let mut ids: Vec<_> = in_doubt
@@ -46,10 +47,10 @@ impl App {
         &self,
         who: &SignedIn,
         mails: Vec<(RequestId, MailNo)>,
-        send_again: bool,
+        decision: MailDecision,
     ) -> Result<usize> {
         let decisions = stream::iter(mails).map(|(request, mail)| async move {
-            match self.decide_mail(who, request, mail, send_again).await {
+            match self.decide_mail(who, request, mail, decision).await {
                 Ok(_) => Ok(1),
                 Err(Error::NotFound | Error::Violation(_)) => Ok(0),
                 Err(error) => Err(error),

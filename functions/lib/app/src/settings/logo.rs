@@ -67,8 +67,4 @@ impl App {
             )
             .await?)
     }
-
-    pub(crate) fn logo_token(&self, scope: Scope, id: AttachmentId) -> String {
-        self.secret.seal_value("logo", &(scope.0, id))
-    }
 }

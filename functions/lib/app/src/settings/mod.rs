@@ -12,7 +12,7 @@ use sheaf_domain::{
 use crate::{
     App, Result,
     audit::{Edited, ensure_current},
-    auth::{Reader, SignedIn},
+    auth::SignedIn,
     store::Slot,
 };
 
@@ -57,10 +57,6 @@ impl App {
                 change.commit().await
             })
             .await
-    }
-
-    pub async fn members(&self, reader: &Reader) -> Result<Vec<Member>> {
-        self.records.all(reader.scope().members()).await
     }
 }
 

@@ -1,16 +1,17 @@
 //! One commit: a change, its audit events and the jobs that it causes, together or not at all.
 
-use std::collections::BTreeMap;
+use std::{borrow::Borrow, collections::BTreeMap};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Records, read::Slot, record::encode};
+use super::{RecordKey, Records, read::Slot, record::encode};
 use crate::{
     Error, Result,
     ports::{CommitError, Expect, Item, ItemKey, PortError, Revision, Transaction, Write},
 };
 
+const DELETED_AT_ONCE: usize = 90;
 const COMMIT_ATTEMPTS: u32 = 6;
 
 pub struct Change<'a> {
@@ -34,23 +35,46 @@ impl Records {
             witness: None,
         }
     }
+
+    pub(crate) async fn delete_all(&self, rows: &[Item]) -> Result<()> {
+        for some in rows.chunks(DELETED_AT_ONCE) {
+            let mut change = self.change();
+            some.iter().for_each(|row| change.delete(row.key.clone()));
+            change.commit().await?;
+        }
+        Ok(())
+    }
 }
 
 impl Change<'_> {
     pub fn write<T: Serialize>(&mut self, slot: &Slot<T>, value: &T) {
-        self.push(slot.key.clone(), value, slot.seen, None);
+        self.push(slot.key.0.clone(), value, slot.seen, None);
     }
 
     pub fn write_until<T: Serialize>(&mut self, slot: &Slot<T>, value: &T, expires_at: Timestamp) {
-        self.push(slot.key.clone(), value, slot.seen, Some(expires_at));
+        self.push(slot.key.0.clone(), value, slot.seen, Some(expires_at));
     }
 
     pub fn remove<T>(&mut self, slot: &Slot<T>) {
-        self.writes.push(Write::Delete(slot.key.clone(), slot.seen));
+        self.writes
+            .push(Write::Delete(slot.key.0.clone(), slot.seen));
+    }
+
+    /// The same for a row that was listed.
+    pub fn remove_row(&mut self, row: &Item) {
+        self.writes.push(Write::Delete(
+            row.key.clone(),
+            Expect::Revision(row.revision),
+        ));
     }
 
     /// Moves a record to another key, or rewrites it if the key is the same. Gives the slot that results.
-    pub fn relocate<T: Serialize>(&mut self, slot: &Slot<T>, to: ItemKey, value: T) -> Slot<T> {
+    pub fn relocate<T: Serialize>(
+        &mut self,
+        slot: &Slot<T>,
+        to: RecordKey<T>,
+        value: T,
+    ) -> Slot<T> {
         if to == slot.key {
             self.write(slot, &value);
         } else {
@@ -66,33 +90,35 @@ impl Change<'_> {
 
     /// Holds the commit to a record that it read and does not change.
     pub fn rely_on<T>(&mut self, slot: &Slot<T>) {
-        self.writes.push(Write::Check(slot.key.clone(), slot.seen));
+        self.writes
+            .push(Write::Check(slot.key.0.clone(), slot.seen));
     }
 
     /// Writes whatever is there. For rows that another record in the commit guards.
-    pub fn put(&mut self, key: ItemKey, value: &impl Serialize) {
-        self.push(key, value, Expect::Anything, None);
+    pub fn put<T: Serialize>(&mut self, key: RecordKey<T>, value: &T) {
+        self.push(key.0, value, Expect::Anything, None);
     }
 
-    pub fn put_until(&mut self, key: ItemKey, value: &impl Serialize, expires_at: Timestamp) {
-        self.push(key, value, Expect::Anything, Some(expires_at));
+    pub fn put_until<T: Serialize>(&mut self, key: RecordKey<T>, value: &T, expires_at: Timestamp) {
+        self.push(key.0, value, Expect::Anything, Some(expires_at));
     }
 
-    pub fn delete(&mut self, key: ItemKey) {
-        self.writes.push(Write::Delete(key, Expect::Anything));
+    pub fn delete(&mut self, key: impl Into<ItemKey>) {
+        self.writes
+            .push(Write::Delete(key.into(), Expect::Anything));
     }
 
     /// Writes the rows that are new or different, and deletes those that are gone.
-    pub fn reconcile<T: PartialEq + Serialize>(
+    pub fn reconcile<T: Serialize, Row: Borrow<T> + PartialEq>(
         &mut self,
-        old: &BTreeMap<ItemKey, T>,
-        new: &BTreeMap<ItemKey, T>,
+        old: &BTreeMap<RecordKey<T>, Row>,
+        new: &BTreeMap<RecordKey<T>, Row>,
     ) {
         for key in old.keys().filter(|key| !new.contains_key(key)) {
             self.delete(key.clone());
         }
         for (key, row) in new.iter().filter(|&(key, row)| old.get(key) != Some(row)) {
-            self.put(key.clone(), row);
+            self.put(key.clone(), row.borrow());
         }
     }
 

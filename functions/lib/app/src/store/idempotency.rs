@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Records, change::Change, keys::Scope, read::Slot};
+use super::{Records, change::Change, read::Slot, scope::Scope};
 use crate::{Error, Result};
 
 const REMEMBERED: SignedDuration = SignedDuration::from_hours(24);

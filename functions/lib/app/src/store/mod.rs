@@ -4,22 +4,27 @@ mod calendar;
 mod change;
 mod contention;
 mod idempotency;
-pub(crate) mod keys;
 mod read;
 mod record;
 mod records;
+mod scope;
+mod sort_keys;
+mod table;
 
-pub use self::record::{FORMAT, admit};
 pub(crate) use self::{
     calendar::utc_date,
     change::Change,
-    idempotency::{Once, Remembered},
-    keys::{Counted, Scope},
+    idempotency::Once,
     read::Slot,
     record::{decode, encode},
     records::Records,
+    scope::{Scope, TABLES, directory, upkeep},
+    sort_keys::{earliest_id, instant, shard},
+    table::{AnyTable, Partition, RecordKey, RecordRange, Table, tables},
 };
 pub use self::{
     idempotency::IdempotencyKey,
     read::{Count, Page},
+    record::{FORMAT, admit},
+    table::kind,
 };

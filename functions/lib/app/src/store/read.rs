@@ -1,11 +1,13 @@
 //! Reading records: one, a page, or a whole range.
 
+use std::marker::PhantomData;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use futures::{StreamExt, stream::BoxStream};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use sheaf_domain::invalid::Invalid;
 
-use super::{Records, record::decode};
+use super::{RecordKey, RecordRange, Records, Table, record::decode};
 use crate::{
     Error, Result,
     ports::{Expect, Item, ItemKey, Range, RangePage},
@@ -14,14 +16,14 @@ use crate::{
 /// What a key held when it was read. A write through it fails if that has changed since.
 #[derive(Clone, Debug)]
 pub struct Slot<T> {
-    pub key: ItemKey,
+    pub key: RecordKey<T>,
     pub value: Option<T>,
     pub(crate) seen: Expect,
 }
 
 impl<T> Slot<T> {
     /// A key that is taken to be free, without reading it.
-    pub fn vacant(key: ItemKey) -> Self {
+    pub fn vacant(key: RecordKey<T>) -> Self {
         Self {
             key,
             value: None,
@@ -35,9 +37,18 @@ impl<T> Slot<T> {
 }
 
 impl<T: DeserializeOwned> Slot<T> {
-    pub fn of(item: &Item) -> Result<Self> {
+    /// For a row that was listed, and that may be unreadable.
+    pub fn of_table(table: &Table<T>, row: &Item) -> Result<Self> {
+        if table.holds(&row.key) {
+            Self::of(row)
+        } else {
+            Err(Error::NotFound)
+        }
+    }
+
+    fn of(item: &Item) -> Result<Self> {
         Ok(Self {
-            key: item.key.clone(),
+            key: RecordKey(item.key.clone(), PhantomData),
             value: Some(decode(item)?),
             seen: Expect::Revision(item.revision),
         })
@@ -66,22 +77,20 @@ pub enum Count {
     MoreThan(usize),
 }
 
-impl Range {
+impl<T> RecordRange<T> {
     /// Narrows the range to the page that a caller's cursor points at.
     pub(crate) fn page(self, cursor: Option<&str>, limit: usize) -> Result<Self> {
         let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else {
-            return Ok(Self { limit, ..self });
+            return Ok(self.limit(limit));
         };
         let sort = URL_SAFE_NO_PAD
             .decode(cursor)
             .ok()
             .and_then(|bytes| String::from_utf8(bytes).ok());
-        match sort.filter(|sort| sort.len() <= 200 && (&self.first..=&self.last).contains(&sort)) {
-            Some(sort) => Ok(Self {
-                after: Some(sort),
-                limit,
-                ..self
-            }),
+        match sort
+            .filter(|sort| sort.len() <= 200 && (&self.0.first..=&self.0.last).contains(&sort))
+        {
+            Some(sort) => Ok(self.after(Some(sort)).limit(limit)),
             None => Err(Invalid::field("cursor", "This cursor is not from this list.").into()),
         }
     }
@@ -89,7 +98,7 @@ impl Range {
 
 impl Records {
     /// An expired record reads as absent, since stores delete them late.
-    pub(crate) async fn get<T: DeserializeOwned>(&self, key: ItemKey) -> Result<Slot<T>> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, key: RecordKey<T>) -> Result<Slot<T>> {
         let Some(item) = self.store.get(&key).await? else {
             return Ok(Slot::vacant(key));
         };
@@ -103,16 +112,18 @@ impl Records {
         Slot::of(&item)
     }
 
-    pub(crate) async fn fetch<T: DeserializeOwned>(&self, key: ItemKey) -> Result<T> {
+    pub(crate) async fn fetch<T: DeserializeOwned>(&self, key: RecordKey<T>) -> Result<T> {
         self.get(key).await?.value.ok_or(Error::NotFound)
     }
 
-    pub(crate) async fn exists(&self, key: ItemKey) -> Result<bool> {
-        Ok(self.get::<IgnoredAny>(key).await?.value.is_some())
+    pub(crate) async fn exists(&self, key: impl Into<ItemKey>) -> Result<bool> {
+        let key = RecordKey::<IgnoredAny>(key.into(), PhantomData);
+        Ok(self.get(key).await?.value.is_some())
     }
 
     /// As many items as the range's limit, unless it ends first.
-    pub(crate) async fn items(&self, mut range: Range) -> Result<RangePage> {
+    pub(crate) async fn items(&self, range: impl Into<Range>) -> Result<RangePage> {
+        let mut range = range.into();
         let mut items = Vec::new();
         loop {
             let page = self.store.range(&range).await?;
@@ -128,8 +139,17 @@ impl Records {
         }
     }
 
+    pub(crate) async fn is_empty(&self, range: impl Into<Range>) -> Result<bool> {
+        let first = Range {
+            limit: 1,
+            ..range.into()
+        };
+        Ok(self.items(first).await?.items.is_empty())
+    }
+
     /// It reads each row that it counts, so the limit is what bounds its time.
-    pub(crate) async fn count_rows(&self, mut range: Range, limit: usize) -> Result<Count> {
+    pub(crate) async fn count_rows<T>(&self, range: RecordRange<T>, limit: usize) -> Result<Count> {
+        let mut range = range.0;
         let mut counted = 0;
         loop {
             range.limit = range.limit.min((limit - counted).saturating_add(1));
@@ -145,7 +165,8 @@ impl Records {
     }
 
     /// For ranges that the rules keep small.
-    pub(crate) async fn all_items(&self, mut range: Range) -> Result<Vec<Item>> {
+    pub(crate) async fn all_items(&self, range: impl Into<Range>) -> Result<Vec<Item>> {
+        let mut range = range.into();
         let mut items = Vec::new();
         loop {
             let page = self.store.range(&range).await?;
@@ -157,7 +178,7 @@ impl Records {
         }
     }
 
-    pub(crate) async fn all<T: DeserializeOwned>(&self, range: Range) -> Result<Vec<T>> {
+    pub(crate) async fn all<T: DeserializeOwned>(&self, range: RecordRange<T>) -> Result<Vec<T>> {
         Ok(self
             .all_items(range)
             .await?
@@ -166,11 +187,33 @@ impl Records {
             .collect::<Result<_, _>>()?)
     }
 
+    /// For ranges that the rules keep small, and a commit that changes them.
+    pub(crate) async fn all_slots<T: DeserializeOwned>(
+        &self,
+        range: RecordRange<T>,
+    ) -> Result<Vec<Slot<T>>> {
+        self.all_items(range).await?.iter().map(Slot::of).collect()
+    }
+
+    /// As many records as the range's limit, for a commit that changes them.
+    pub(crate) async fn slots<T: DeserializeOwned>(
+        &self,
+        range: RecordRange<T>,
+    ) -> Result<Vec<Slot<T>>> {
+        self.items(range)
+            .await?
+            .items
+            .iter()
+            .map(Slot::of)
+            .collect()
+    }
+
     /// For ranges of any size.
     pub(crate) fn stream<T: DeserializeOwned + Send + 'static>(
         &self,
-        mut range: Range,
+        range: RecordRange<T>,
     ) -> BoxStream<'_, Result<T>> {
+        let mut range = range.0;
         let stream = async_stream::try_stream! {
             loop {
                 let page = self.items(range.clone()).await?;
@@ -186,16 +229,10 @@ impl Records {
         stream.boxed()
     }
 
-    pub(crate) async fn page<T: DeserializeOwned>(&self, range: Range) -> Result<Page<T>> {
+    pub(crate) async fn page<T: DeserializeOwned>(&self, range: RecordRange<T>) -> Result<Page<T>> {
         // One more than asked for, so that the last page has no cursor.
-        let limit = range.limit;
-        let mut items = self
-            .items(Range {
-                limit: limit + 1,
-                ..range
-            })
-            .await?
-            .items;
+        let limit = range.0.limit;
+        let mut items = self.items(range.limit(limit + 1)).await?.items;
         let has_more = items.len() > limit;
         items.truncate(limit);
         let resume_after = if has_more {

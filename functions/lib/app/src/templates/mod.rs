@@ -1,29 +1,20 @@
 //! Templates: the firm's own, and the starters that every workspace has.
 
-use std::sync::LazyLock;
-
 use sheaf_domain::{
     event::Event, ids::TemplateId, spec::RequestForm, template::Template, violation::Violation,
 };
 
+pub use crate::stored::is_starter;
 use crate::{
     App, IdempotencyKey, Result,
     audit::Edited,
     auth::{Reader, SignedIn},
     bulk::Recurrence,
-    store::{Scope, Slot},
+    store::Slot,
+    stored::STARTERS,
 };
 
 const MAX_TEMPLATES: usize = 200;
-
-static STARTERS: LazyLock<Vec<Template>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../starters.json"))
-        .expect("the starter templates are valid")
-});
-
-pub fn is_starter(id: TemplateId) -> bool {
-    STARTERS.iter().any(|starter| starter.id == id)
-}
 
 impl App {
     /// The firm's own by name, and then the starters.
@@ -106,13 +97,6 @@ impl App {
             return Err(Violation::TemplateInUse.into());
         }
         replace_template(self, who, id, None, seen).await
-    }
-
-    pub(crate) async fn find_template(&self, scope: Scope, id: TemplateId) -> Result<Template> {
-        match STARTERS.iter().find(|starter| starter.id == id) {
-            Some(starter) => Ok(starter.clone()),
-            None => self.records.fetch(scope.template(id)).await,
-        }
     }
 }
 

@@ -19,6 +19,10 @@ use crate::{
 };
 
 impl App {
+    pub(crate) fn logo_token(&self, scope: Scope, id: AttachmentId) -> String {
+        self.secret.seal_value("logo", &(scope.0, id))
+    }
+
     pub async fn add_attachment(
         &self,
         who: &SignedIn,

@@ -15,7 +15,6 @@ use sheaf_domain::{
     media::{self, Media, SNIFF_BYTES},
     request::{Content, Document, Request, Upload, Uploader},
     violation::Violation,
-    workspace::Workspace,
 };
 
 use crate::{
@@ -60,7 +59,7 @@ impl App {
             .retrying_in_turn(id, || async {
                 let (loaded, workspace, once, ()) = futures::try_join!(
                     self.load(scope, id),
-                    self.records.fetch::<Workspace>(scope.workspace()),
+                    self.records.fetch(scope.workspace()),
                     self.records.once(scope, (id, uploader), key, new),
                     self.ensure_room_for_bytes(scope, new.size.min(media::MAX_FILE_BYTES)),
                 )?;

@@ -3,21 +3,18 @@
 //! Each commit adds a row of its own, so counting makes no two writes contend. A job folds the rows together.
 //! A limit can therefore be overshot by calls that are made at the same moment.
 
-use std::collections::BTreeMap;
+pub(crate) mod tables;
 
 use jiff::{SignedDuration, civil::Date};
-use serde::{Deserialize, Serialize};
 use sheaf_domain::violation::Violation;
 
 use crate::{
     App, Result,
     auth::SignedIn,
-    jobs::Job,
-    ports::{ItemKey, Range},
-    store::{Change, Scope, Slot, utc_date},
+    store::{Change, RecordKey, Scope, Slot, utc_date},
+    stored::Counts,
 };
 
-const FOLD_ONE_IN: u64 = 40;
 const FOLDED_AT_ONCE: usize = 90;
 /// A day's mail is counted in this many rows, each with its share of the limit, so that a firm's sends seldom contend.
 const MAIL_LANES: u32 = 16;
@@ -41,24 +38,6 @@ pub struct Usage {
     pub storage_bytes: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Counts {
-    /// By the first day of their month (UTC).
-    requests: BTreeMap<Date, u64>,
-    bytes: i64,
-}
-
-impl Counts {
-    fn plus(mut self, other: &Self) -> Self {
-        self.bytes += other.bytes;
-        other
-            .requests
-            .iter()
-            .for_each(|(month, count)| *self.requests.entry(*month).or_default() += count);
-        self
-    }
-}
-
 impl Change<'_> {
     pub(crate) fn count_mail(&mut self, lane: &Slot<u32>) {
         self.write_until(
@@ -66,23 +45,6 @@ impl Change<'_> {
             &(lane.value.unwrap_or_default() + 1),
             self.now + MAIL_COUNTS_KEPT,
         );
-    }
-
-    pub(crate) fn count(&mut self, scope: Scope, is_new_request: bool, bytes: i64) {
-        if !is_new_request && bytes == 0 {
-            return;
-        }
-        let requests = is_new_request
-            .then(|| (utc_date(self.now).first_of_month(), 1))
-            .into_iter()
-            .collect();
-        self.put(
-            scope.usage_entry(self.records.new_id()),
-            &Counts { requests, bytes },
-        );
-        if self.records.random_number().is_multiple_of(FOLD_ONE_IN) {
-            self.enqueue(scope, Job::FoldUsage {}, self.now);
-        }
     }
 }
 
@@ -92,9 +54,9 @@ impl App {
         let today = utc_date(self.now());
         let ((requests_this_month, storage_bytes), today, days) = futures::try_join!(
             counted(self, scope),
-            self.records.all::<u32>(scope.mail_counts_on(today)),
+            self.records.all(scope.mail_counts_on(today)),
             self.records
-                .all::<u32>(scope.mail_counts_from(today.first_of_month())),
+                .all(scope.mail_counts_from(today.first_of_month())),
         )?;
         let mails_today = today.iter().sum();
         Ok(Usage {
@@ -126,14 +88,15 @@ impl App {
 
     /// A row in which one more mail can be counted, unless the day's limit is reached.
     pub(crate) async fn room_for_mail(&self, scope: Scope, day: Date) -> Result<Option<Slot<u32>>> {
-        let rows = self.records.all_items(scope.mail_counts_on(day)).await?;
+        let rows = self.records.all_slots(scope.mail_counts_on(day)).await?;
         let slot = |lane| {
             let key = scope.mail_count(day, lane);
             rows.iter()
                 .find(|row| row.key == key)
-                .map_or_else(|| Ok(Slot::vacant(key.clone())), Slot::of)
+                .cloned()
+                .unwrap_or_else(|| Slot::vacant(key))
         };
-        let lanes: Vec<Slot<u32>> = (0..MAIL_LANES).map(slot).collect::<Result<_>>()?;
+        let lanes: Vec<Slot<u32>> = (0..MAIL_LANES).map(slot).collect();
         let limit = u64::from(self.plan.mails_a_day.unwrap_or(u32::MAX));
         let used = |lane: &Slot<u32>| u64::from(lane.value.unwrap_or_default());
         // The limit may have been lowered since some lanes filled.
@@ -149,7 +112,7 @@ impl App {
     }
 
     /// A mail that certainly did not go uses none of the day's limit.
-    pub(crate) async fn uncount_mail(&self, row: &ItemKey) {
+    pub(crate) async fn uncount_mail(&self, row: &RecordKey<u32>) {
         let uncounted = self.records.retrying(|| async {
             let slot: Slot<u32> = self.records.get(row.clone()).await?;
             let mut change = self.records.change();
@@ -167,15 +130,10 @@ impl App {
 
     /// Adds the oldest rows into the first of them.
     pub(crate) async fn fold_usage(&self, scope: Scope) -> Result<()> {
-        let rows = self
+        let slots = self
             .records
-            .items(Range {
-                limit: FOLDED_AT_ONCE,
-                ..scope.usage()
-            })
-            .await?
-            .items;
-        let slots: Vec<Slot<Counts>> = rows.iter().map(Slot::of).collect::<Result<_>>()?;
+            .slots(scope.usage().limit(FOLDED_AT_ONCE))
+            .await?;
         let Some((first, rest)) = slots.split_first() else {
             return Ok(());
         };
@@ -196,7 +154,7 @@ impl App {
 async fn counted(app: &App, scope: Scope) -> Result<(u64, u64)> {
     let counts = app
         .records
-        .all::<Counts>(scope.usage())
+        .all(scope.usage())
         .await?
         .iter()
         .fold(Counts::default(), Counts::plus);

@@ -1,5 +1,7 @@
 //! Webhooks, to the Standard Webhooks specification. A payload is an audit event, and so holds only ids.
 
+pub(crate) mod tables;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::{SignedDuration, Timestamp};
@@ -97,9 +99,7 @@ impl App {
 
     pub async fn remove_webhook(&self, who: &SignedIn, id: WebhookId) -> Result<()> {
         self.require_owner(who, "manage webhooks").await?;
-        self.records
-            .fetch::<Webhook>(who.scope().webhook(id))
-            .await?;
+        self.records.fetch(who.scope().webhook(id)).await?;
         let mut change = self.records.change();
         change.delete(who.scope().webhook(id));
         change.audit(
@@ -119,9 +119,7 @@ impl App {
         cursor: Option<&str>,
     ) -> Result<Page<WebhookDelivery>> {
         self.require_owner(who, "manage webhooks").await?;
-        self.records
-            .fetch::<Webhook>(who.scope().webhook(id))
-            .await?;
+        self.records.fetch(who.scope().webhook(id)).await?;
         self.records
             .page(who.scope().deliveries(id).page(cursor, 25)?)
             .await
@@ -129,7 +127,7 @@ impl App {
 
     /// Gives each webhook a delivery of its own, so that one that is down holds up no other.
     pub(crate) async fn fan_out(&self, scope: Scope, event: &AuditEvent) -> Result<()> {
-        for webhook in self.records.all::<Webhook>(scope.webhooks()).await? {
+        for webhook in self.records.all(scope.webhooks()).await? {
             let slot = self
                 .records
                 .get(scope.delivery(webhook.id, event.id))

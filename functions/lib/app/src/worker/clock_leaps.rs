@@ -4,11 +4,12 @@ use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::request::Request;
 
+use super::tables;
 use crate::{
     Result,
     error::IfFound,
-    jobs::{Job, JobRecord, Worker},
-    store::{Scope, Slot, keys},
+    jobs::{Job, Worker, tables::jobs_due_from},
+    store::{Scope, Slot},
 };
 
 /// A job that is this late may have been made due by the clock.
@@ -20,7 +21,7 @@ const TIME_TO_COME_BACK: SignedDuration = SignedDuration::from_secs(30);
 impl Worker {
     /// Says whether to act on the time, given when the oldest due job fell due.
     pub(super) async fn trusts_clock(&self, oldest: Option<Timestamp>) -> Result<bool> {
-        let slot: Slot<Timestamp> = self.app.records.get(keys::clock_leap()).await?;
+        let slot: Slot<Timestamp> = self.app.records.get(tables::clock_leap()).await?;
         let mut change = self.app.records.change();
         let now = change.now;
         let lateness = oldest.map_or(SignedDuration::ZERO, |due| now.duration_since(due));
@@ -42,8 +43,8 @@ impl Worker {
     /// Each request that was tended during the leap has planned its next step for after it, and so has erasure.
     async fn forget_the_future(&self, leapt_to: Timestamp) -> Result<()> {
         tracing::warn!(%leapt_to, "the clock was ahead and has come back");
-        for shard in keys::jobs_due_from(leapt_to) {
-            let mut jobs = self.app.records.stream::<JobRecord>(shard);
+        for shard in jobs_due_from(leapt_to) {
+            let mut jobs = self.app.records.stream(shard);
             while let Some(record) = jobs.try_next().await? {
                 let scope = Scope(record.workspace);
                 match record.job {

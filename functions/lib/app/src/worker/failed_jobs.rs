@@ -3,8 +3,6 @@
 use crate::{
     App, Result,
     auth::{Reader, SignedIn},
-    jobs::JobRecord,
-    store::Slot,
 };
 
 const AT_ONCE: usize = 100;
@@ -21,13 +19,8 @@ impl App {
     }
 
     pub async fn retry_failed_jobs(&self, who: &SignedIn) -> Result<()> {
-        for row in self
-            .records
-            .items(who.scope().failed_jobs().page(None, AT_ONCE)?)
-            .await?
-            .items
-        {
-            let slot = Slot::<JobRecord>::of(&row)?;
+        let failed = who.scope().failed_jobs().limit(AT_ONCE);
+        for slot in self.records.slots(failed).await? {
             let mut change = self.records.change();
             change.remove(&slot);
             change.enqueue(who.scope(), slot.found()?.job.clone(), change.now);

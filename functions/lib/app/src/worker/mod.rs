@@ -7,6 +7,7 @@ mod restore;
 mod runner;
 mod subject;
 mod sweep;
+pub(crate) mod tables;
 
 use std::sync::Arc;
 
@@ -17,13 +18,16 @@ use tracing::Instrument;
 pub use self::{runner::Runner, sweep::DueJob};
 use crate::{
     Error, Result,
-    jobs::{Job, JobRecord, LONGEST_LEASE, Worker},
+    jobs::{
+        Job, JobRecord, LONGEST_LEASE, Worker,
+        tables::{job, jobs_due_by},
+    },
     ports::{Alarms, ItemKey, NotBefore},
-    store::{Scope, Slot, keys},
+    store::{Scope, Slot},
 };
 
 /// The start of the partition key of every job row, for filtering a stream of changes.
-pub const JOB_PARTITIONS: &str = keys::JOBS;
+pub const JOB_PARTITIONS: &str = "jobs#";
 
 const MAX_ATTEMPTS: u32 = 12;
 /// A job due sooner than this is waited for, since an alarm may ring a minute late.
@@ -46,9 +50,8 @@ impl Worker {
     /// Nor need paused mail, since the start may be what puts its trouble right.
     pub async fn release_claims(&self) -> Result<()> {
         self.forget_pause().await?;
-        for shard in keys::jobs_due_by(self.app.now() + LONGEST_LEASE) {
-            for row in self.app.records.all_items(shard).await? {
-                let slot = Slot::<JobRecord>::of(&row)?;
+        for shard in jobs_due_by(self.app.now() + LONGEST_LEASE) {
+            for slot in self.app.records.all_slots(shard).await? {
                 let record = slot.found()?;
                 if record.attempts > 0 || record.job == (Job::ResumeMail {}) {
                     self.reschedule(
@@ -144,7 +147,7 @@ impl Worker {
         record: JobRecord,
     ) -> Result<Slot<JobRecord>> {
         let mut change = self.app.records.change();
-        let moved = change.relocate(slot, keys::job(record.id, record.due), record);
+        let moved = change.relocate(slot, job(record.id, record.due), record);
         change.commit().await.map(|()| moved)
     }
 

@@ -61,10 +61,9 @@ impl Worker {
                 app.destroy_removed(address(request, file)).await?
             }
 
-            Job::BuildArchive {
-                request,
-                with_refused,
-            } => app.build_archive(scope, request, with_refused).await?,
+            Job::BuildArchive { request, refused } => {
+                app.build_archive(scope, request, refused).await?
+            }
             Job::BuildExport { ref key } => app.build_export(scope, key).await?,
             Job::BuildTrail { through } => {
                 app.build(

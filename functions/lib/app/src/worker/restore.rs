@@ -4,15 +4,13 @@ use futures::future::try_join_all;
 use jiff::Timestamp;
 use sheaf_domain::{
     event::{Actor, Event},
-    ids::WorkspaceId,
     workspace::Workspace,
 };
 
 use crate::{
     Result,
-    jobs::{PAUSE, Worker},
-    ports::Range,
-    store::{Scope, keys},
+    jobs::{PAUSE, Worker, tables::jobs_due_by},
+    store::{Scope, directory, upkeep},
 };
 
 impl Worker {
@@ -20,11 +18,8 @@ impl Worker {
     pub async fn is_newly_restored(&self, made_at: Timestamp) -> Result<bool> {
         let app = &self.app;
         let (taken_up, oldest) = futures::try_join!(
-            app.records.get::<Timestamp>(keys::last_restore()),
-            app.records.page::<WorkspaceId>(Range {
-                limit: 1,
-                ..keys::directory()
-            })
+            app.records.get(upkeep("restore")),
+            app.records.page(directory().limit(1))
         )?;
         let Some(&oldest) = oldest.items.first() else {
             return Ok(false);
@@ -36,7 +31,7 @@ impl Worker {
     pub async fn take_up_restored_store(&self, made_at: Timestamp) -> Result<()> {
         self.take_up_after_restore().await?;
         let mut change = self.app.records.change();
-        change.put(keys::last_restore(), &made_at);
+        change.put(upkeep("restore"), &made_at);
         change.commit().await
     }
 
@@ -47,20 +42,15 @@ impl Worker {
             is_restoring: true,
             ..self.clone()
         };
-        for workspace in app.records.all::<WorkspaceId>(keys::directory()).await? {
+        for workspace in app.records.all(directory()).await? {
             app.record(Scope(workspace), Actor::System, None, Event::Restored)
                 .await?;
         }
         loop {
             while muted.sweep().await? > 0 {}
             // A bulk send goes on in turns, and any of its rows may have gone.
-            let soon = keys::jobs_due_by(app.now() + PAUSE * 2)
-                .map(|shard| app.records.items(Range { limit: 1, ..shard }));
-            if try_join_all(soon)
-                .await?
-                .iter()
-                .all(|shard| shard.items.is_empty())
-            {
+            let soon = jobs_due_by(app.now() + PAUSE * 2).map(|shard| app.records.is_empty(shard));
+            if !try_join_all(soon).await?.contains(&false) {
                 return Ok(());
             }
             app.records.clock.sleep(PAUSE).await;

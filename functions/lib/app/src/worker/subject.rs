@@ -21,17 +21,20 @@ impl Worker {
 
 fn subjects(job: &Job, scope: Scope) -> Vec<ItemKey> {
     match *job {
-        Job::ContinueBulk { bulk } => vec![scope.bulk_rows(bulk)],
-        Job::Recur { recurrence, .. } => vec![scope.recurrence(recurrence)],
-        Job::MailInvitation { invitation } => vec![scope.invitation(invitation)],
-        Job::MailReset { member } | Job::Notify { member, .. } => vec![scope.member(member)],
-        Job::Push { member, .. } => vec![scope.devices(member)],
+        Job::ContinueBulk { bulk } => vec![scope.bulk_rows(bulk).into()],
+        Job::Recur { recurrence, .. } => vec![scope.recurrence(recurrence).into()],
+        Job::MailInvitation { invitation } => vec![scope.invitation(invitation).into()],
+        Job::MailReset { member } | Job::Notify { member, .. } => vec![scope.member(member).into()],
+        Job::Push { member, .. } => vec![scope.devices(member).into()],
         Job::Deliver { webhook, event } => {
-            vec![scope.webhook(webhook), scope.delivery(webhook, event)]
+            vec![
+                scope.webhook(webhook).into(),
+                scope.delivery(webhook, event).into(),
+            ]
         }
         _ => job
             .request()
-            .map(|request| scope.request(request))
+            .map(|request| scope.request(request).into())
             .into_iter()
             .collect(),
     }

@@ -13,9 +13,12 @@ use sheaf_domain::ids::JobId;
 use super::WORTH_WAITING;
 use crate::{
     Result,
-    jobs::{JobRecord, Lane, Worker},
-    ports::{Alarms, Item, ItemKey},
-    store::{Slot, keys},
+    jobs::{
+        JobRecord, Lane, Worker,
+        tables::{JOBS, jobs_due_by},
+    },
+    ports::{Alarms, ItemKey, PortError},
+    store::Slot,
 };
 
 /// After this a sweep starts no more jobs, so that a slow lane cannot keep the others from their next turn.
@@ -33,8 +36,7 @@ impl DueJob {
         &self.slot.key
     }
 
-    fn of(row: &Item) -> Result<Self> {
-        let slot = Slot::<JobRecord>::of(row)?;
+    fn of(slot: Slot<JobRecord>) -> Result<Self> {
         let record = slot.found()?;
         Ok(Self {
             id: record.id,
@@ -47,13 +49,14 @@ impl DueJob {
 impl Worker {
     /// Oldest first. It reads them all, since a backlog in one lane would otherwise hide the other lanes.
     pub async fn due_jobs(&self) -> Result<Vec<DueJob>> {
-        let shards =
-            keys::jobs_due_by(self.app.now()).map(|shard| self.app.records.all_items(shard));
+        let shards = jobs_due_by(self.app.now()).map(|shard| self.app.records.all_items(shard));
         let mut rows: Vec<_> = try_join_all(shards).await?.into_iter().flatten().collect();
         rows.sort_by(|a, b| a.key.sort.cmp(&b.key.sort));
         // One bad row must not keep the others from their turn.
         let read = |row| {
-            DueJob::of(row).inspect_err(|error| tracing::error!(%error, "a job is unreadable"))
+            Slot::of_table(&JOBS, row)
+                .and_then(DueJob::of)
+                .inspect_err(|error| tracing::error!(%error, "a job is unreadable"))
         };
         let jobs: Vec<_> = rows.iter().flat_map(read).collect();
         let oldest = jobs
@@ -74,7 +77,10 @@ impl Worker {
 
     /// `None` if the row has gone, or if the job is so far off that an alarm has been set for it.
     pub async fn when_due(&self, row: ItemKey, alarms: &dyn Alarms) -> Result<Option<DueJob>> {
-        let slot: Slot<JobRecord> = self.app.records.get(row).await?;
+        let key = JOBS
+            .claim(&row)
+            .ok_or_else(|| PortError::other("the row is not a job"))?;
+        let slot = self.app.records.get(key).await?;
         let Some(record) = &slot.value else {
             return Ok(None);
         };

@@ -1,4 +1,7 @@
 //! The events that invoke the worker and the check. Any of them may come twice, late or never.
+//!
+//! Only the few fields that are read are declared. The S3, SNS and DynamoDB types of `aws_lambda_events`
+//! would add nine crates, among them a second date library, and about 20 CPU seconds to a build.
 
 use serde::{Deserialize, Serialize};
 use sheaf_app::{

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::reminders::ReminderCause;
 use super::{Hold, MailState, Purpose, Request, Undeliverable};
 use crate::{ids::MailNo, letter::Letter, violation::Violation};
 
@@ -224,7 +225,7 @@ impl Request {
     pub fn doubt_outstanding_mail(&mut self, now: Timestamp) {
         self.advance(now);
         if self.has_missed_reminder(now) {
-            self.queue_reminder(true, now);
+            self.queue_reminder(ReminderCause::Cadence, now);
         }
         for mail in self.mails.clone() {
             match mail.state {

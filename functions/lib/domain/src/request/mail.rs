@@ -190,6 +190,15 @@ impl Mail {
     }
 }
 
+/// What a member does about a mail that failed or may not have gone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MailDecision {
+    Resend,
+    #[default]
+    Leave,
+}
+
 impl Request {
     pub fn mail(&self, no: MailNo) -> Result<&Mail, Violation> {
         self.mails
@@ -210,14 +219,14 @@ impl Request {
     pub fn decide_mail(
         &mut self,
         no: MailNo,
-        send_again: bool,
+        decision: MailDecision,
         now: Timestamp,
     ) -> Result<(), Violation> {
         let mail = self.mail(no)?.clone();
         if !mail.needs_decision() {
             return Err(Violation::MailSettled);
         }
-        if send_again {
+        if decision == MailDecision::Resend {
             self.ensure_can_write()?;
             if matches!(mail.purpose, Purpose::Reminder { .. }) {
                 self.ensure_client_allows_reminders()?;

@@ -36,7 +36,7 @@ pub use self::{
     document::{AskedAgain, Closure, Document, DocumentStatus, Excuse},
     file::{Check, Content, File, FileStatus, Inspection, Review, Uploader},
     link::{Link, LinkNonce},
-    mail::{Hold, MAX_MAILS, Mail, MailState, Purpose, Undeliverable},
+    mail::{Hold, MAX_MAILS, Mail, MailDecision, MailState, Purpose, Undeliverable},
     notice::Tell,
     reminders::{NoReminders, Reminders},
     stop::{IfStopped, StoppedBy},

@@ -69,6 +69,12 @@ impl Reminders {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ReminderCause {
+    Cadence,
+    Member,
+}
+
 impl Request {
     /// When each remaining reminder will go, if the client stays silent.
     pub fn coming_reminders(&self, now: Timestamp) -> Result<Vec<Timestamp>, NoReminders> {
@@ -125,7 +131,7 @@ impl Request {
             self.ensure_client_allows_reminders()?;
         }
         if !self.has_just_sent(|purpose| matches!(purpose, Purpose::Reminder { .. }), now) {
-            self.queue_reminder(false, now);
+            self.queue_reminder(ReminderCause::Member, now);
         }
         Ok(())
     }
@@ -150,7 +156,8 @@ impl Request {
                 .any(|date| self.hours.opening_on(date) <= now)
     }
 
-    pub(super) fn queue_reminder(&mut self, scheduled: bool, now: Timestamp) {
+    pub(super) fn queue_reminder(&mut self, cause: ReminderCause, now: Timestamp) {
+        let scheduled = cause == ReminderCause::Cadence;
         self.reminders.covered = self.hours.date_at(now);
         // A mail that is still waiting for the provider says all that this one would.
         let says_it = |mail: &Mail| match mail.purpose {

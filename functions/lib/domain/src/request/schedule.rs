@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::reminders::ReminderCause;
 use super::{MailState, Purpose, Request};
 use crate::event::Event;
 
@@ -24,7 +25,7 @@ impl Request {
             self.queue_notice(now);
         }
         if is_due(self.next_reminder(now)) {
-            self.queue_reminder(true, now);
+            self.queue_reminder(ReminderCause::Cadence, now);
         }
         if is_due(self.runs_out_at(now)) {
             self.reminders.ran_out = true;

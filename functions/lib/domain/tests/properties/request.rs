@@ -197,7 +197,7 @@ let mut reminded_on = HashSet::new();
             prop_assert!(before.files.iter().all(|file| request.held_file(file.id).is_ok_and(|kept| kept.content == file.content)));
             let is_settled = request.needed().all(|document| request.status_of(document).is_settled());
             prop_assert_eq!(request.completed_at.is_some(), is_settled);
-            let paths: Vec<_> = archive::entries(&request, true).into_iter().map(|entry| entry.path.to_lowercase()).collect();
+            let paths: Vec<_> = archive::entries(&request, archive::RefusedFiles::Included).into_iter().map(|entry| entry.path.to_lowercase()).collect();
             prop_assert_eq!(paths.iter().collect::<HashSet<_>>().len(), paths.len());
             prop_assert!(paths.iter().all(|path| !path.contains("/..") && !path.contains("/con.")));
 

@@ -8,7 +8,9 @@ use axum::{
 use jiff::{Timestamp, civil::Date};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use sheaf_app::agents::Handover;
 use sheaf_app::{Error, agents::RequestState, approvals::ProposalTerms, exports::Archive};
+use sheaf_domain::archive::RefusedFiles;
 use sheaf_domain::{
     approval::{Approval, ApprovalStatus as Decision},
     ids::RequestId,
@@ -237,7 +239,7 @@ async fn download(
 ) -> Answer<Response> {
     match web
         .app
-        .agent_download(&agent, id, false, false)
+        .agent_download(&agent, id, RefusedFiles::LeftOut, Handover::AnyWay)
         .await?
         .archive
         .ok_or(Error::NotFound)?

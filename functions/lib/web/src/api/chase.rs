@@ -3,7 +3,7 @@ use serde::Deserialize;
 use sheaf_app::clients::AddressScope;
 use sheaf_domain::{
     ids::{MailNo, RequestId},
-    request::IfStopped,
+    request::{self, IfStopped},
 };
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -205,6 +205,16 @@ struct MailDecision {
     send_again: bool,
 }
 
+impl From<MailDecision> for request::MailDecision {
+    fn from(decision: MailDecision) -> Self {
+        if decision.send_again {
+            Self::Resend
+        } else {
+            Self::Leave
+        }
+    }
+}
+
 /// Decide on a mail that failed, or whose outcome is unknown
 #[utoipa::path(post, path = "/v1/requests/{id}/mails/{mail}/decide", tag = "chasing", request_body = MailDecision, responses((status = 200, body = RequestView)))]
 async fn decide_mail(
@@ -213,9 +223,5 @@ async fn decide_mail(
     Path((id, mail)): Path<(RequestId, MailNo)>,
     Json(decision): Json<MailDecision>,
 ) -> Shown {
-    web.show(
-        web.app
-            .decide_mail(&who, id, mail, decision.send_again)
-            .await,
-    )
+    web.show(web.app.decide_mail(&who, id, mail, decision.into()).await)
 }

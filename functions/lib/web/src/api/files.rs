@@ -174,7 +174,9 @@ async fn download_archive(
     Query(contents): Query<Contents>,
 ) -> Answer<Response> {
     Ok(archive_response(
-        web.app.archive(&reader, id, contents.refused).await?,
+        web.app
+            .archive(&reader, id, contents.refused.into())
+            .await?,
     ))
 }
 

@@ -10,6 +10,7 @@ use sheaf_app::{
     clients::AddressScope,
     requests::{Acceptance, Refusal, Undone, Viewed},
 };
+use sheaf_domain::request::MailDecision;
 use sheaf_domain::{
     cadence::CadenceForm,
     ids::RequestId,
@@ -345,8 +346,14 @@ impl PostedAction {
                     .await
             }
             RequestAction::Cancel => app.cancel(who, id).await,
-            RequestAction::Resend => app.decide_mail(who, id, self.target()?, true).await,
-            RequestAction::Dismiss => app.decide_mail(who, id, self.target()?, false).await,
+            RequestAction::Resend => {
+                app.decide_mail(who, id, self.target()?, MailDecision::Resend)
+                    .await
+            }
+            RequestAction::Dismiss => {
+                app.decide_mail(who, id, self.target()?, MailDecision::Leave)
+                    .await
+            }
             RequestAction::Erase | RequestAction::None => Err(Error::NotFound),
         }?;
         let is_mailing = request

@@ -253,7 +253,7 @@ async fn archive(
 ) -> Answer<Response> {
     Ok(download(
         &web,
-        web.app.archive(&who, id, contents.refused).await?,
+        web.app.archive(&who, id, contents.refused.into()).await?,
         &format!("/requests/{id}"),
     ))
 }

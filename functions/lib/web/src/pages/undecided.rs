@@ -6,7 +6,7 @@ use serde::Deserialize;
 use sheaf_app::{Error, requests::Undecided};
 use sheaf_domain::{
     ids::{MailNo, RequestId},
-    request::MailState,
+    request::{MailDecision, MailState},
     text::count,
 };
 
@@ -24,20 +24,12 @@ pub fn routes() -> Routes {
     Routes::default().get("/mail", list).post("/mail", decide)
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Decision {
-    Resend,
-    #[default]
-    Leave,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Ticked {
     /// Each is a request's id and a mail's number, joined by `_`.
     mail: Vec<String>,
-    decision: Decision,
+    decision: MailDecision,
 }
 
 /// What the decision before this page did.
@@ -99,12 +91,15 @@ async fn decide(
     Form(ticked): Form<Ticked>,
 ) -> Answer<Response> {
     let mails: Option<Vec<_>> = ticked.mail.iter().map(|name| mail_named(name)).collect();
-    let send_again = ticked.decision == Decision::Resend;
+
     let decided = web
         .app
-        .decide_mails(&who, mails.ok_or(Error::NotFound)?, send_again)
+        .decide_mails(&who, mails.ok_or(Error::NotFound)?, ticked.decision)
         .await?;
-    let what = if send_again { "resent" } else { "left" };
+    let what = match ticked.decision {
+        MailDecision::Resend => "resent",
+        MailDecision::Leave => "left",
+    };
     Ok(web.redirect(format!(
         "/mail?{what}={decided}&passed_over={}",
         ticked.mail.len() - decided

@@ -5,9 +5,7 @@ use jiff::tz::TimeZone;
 use sheaf_domain::{
     email::Address,
     event::{Actor, Event},
-    ids::{InvitationId, WorkspaceId},
     invalid::Invalid,
-    key::ApiKey,
     workspace::{Member, Role, Settings, Workspace},
 };
 
@@ -15,15 +13,16 @@ use super::{
     super::{
         accounts::{Login, login},
         deny,
+        invitations::{Invitation, invitation},
         session::SessionToken,
-        team::{Invitation, invitation},
     },
     Arrival,
 };
 use crate::{
     App, Error, Result,
+    auth::tables,
     ports::{Identity, Range},
-    store::{Change, Scope, Slot, keys},
+    store::{Change, Scope, Slot},
 };
 
 const WELCOME: &str = "/settings?done=welcome";
@@ -59,7 +58,7 @@ pub(super) async fn admit(app: &App, identity: &Identity, next: &str) -> Result<
 }
 
 async fn visitor<'a>(app: &App, identity: &'a Identity) -> Result<Visitor<'a>> {
-    let key = keys::identity(&app.secret.keyed_hash("identity", &identity.subject));
+    let key = tables::identity(&app.secret.keyed_hash("identity", &identity.subject));
     let (known, login): (Slot<Login>, _) =
         futures::try_join!(app.records.get(key), login(app, &identity.email))?;
     let mut membership = None;
@@ -154,8 +153,8 @@ async fn ensure_own_address(app: &App, visitor: &Visitor<'_>) -> Result<()> {
 }
 
 async fn path_to_invitation_of(app: &App, email: &Address) -> Result<Option<String>> {
-    let sent = keys::invitations_to(&app.secret.keyed_hash("invited", email.as_str()));
-    for (workspace, id) in app.records.all::<(WorkspaceId, InvitationId)>(sent).await? {
+    let sent = tables::invitations_to(&app.secret.keyed_hash("invited", email.as_str()));
+    for (workspace, id) in app.records.all(sent).await? {
         if app
             .open_invitation(Scope(workspace), id)
             .await?
@@ -211,17 +210,17 @@ async fn leave_unused<'a>(
 
 /// What they must do before they can leave, if anything.
 async fn keeps_them_in(app: &App, scope: Scope) -> Result<Option<&'static str>> {
-    let work = [
-        scope.clients_by_name(),
-        scope.drafts(),
-        scope.templates(),
-        scope.open_approvals(),
+    let work: [Range; 4] = [
+        scope.clients_by_name().into(),
+        scope.drafts().into(),
+        scope.templates().into(),
+        scope.open_approvals().into(),
     ];
-    let (members, invitations, keys, work) = futures::try_join!(
-        app.records.all::<Member>(scope.members()),
-        app.records.all::<Invitation>(scope.invitations()),
-        app.records.all::<ApiKey>(scope.keys()),
-        try_join_all(work.map(|range| app.records.items(Range { limit: 1, ..range }))),
+    let (members, invitations, keys, are_empty) = futures::try_join!(
+        app.records.all(scope.members()),
+        app.records.all(scope.invitations()),
+        app.records.all(scope.keys()),
+        try_join_all(work.map(|range| app.records.is_empty(range))),
     )?;
     Ok(if members.len() > 1 {
         Some("Have another of its owners remove you")
@@ -232,7 +231,7 @@ async fn keeps_them_in(app: &App, scope: Scope) -> Result<Option<&'static str>> 
         Some("Withdraw the invitations to it")
     } else if keys.iter().any(|key| key.is_live(app.now())) {
         Some("Revoke its keys")
-    } else if work.iter().any(|page| !page.items.is_empty()) {
+    } else if are_empty.contains(&false) {
         Some("Erase its clients, drafts and templates")
     } else {
         None
@@ -247,7 +246,7 @@ impl Change<'_> {
             .secret
             .keyed_hash("invited", invitation.email.as_str());
         self.put_until(
-            keys::invitation_to(&address, scope.0),
+            tables::invitation_to(&address, scope.0),
             &(scope.0, invitation.id),
             invitation.expires_at,
         );

@@ -22,6 +22,7 @@ use crate::{
     problem::Answer,
     schema,
 };
+use sheaf_app::agents::Handover;
 
 #[derive(Deserialize, ToSchema)]
 struct WantedFiles {
@@ -86,7 +87,7 @@ async fn agent_download(
 ) -> Answer<Response> {
     let download = web
         .app
-        .agent_download(&agent, id.into(), contents.refused, false)
+        .agent_download(&agent, id.into(), contents.refused.into(), Handover::AnyWay)
         .await?;
     Ok(download
         .archive
@@ -101,7 +102,7 @@ async fn download_link(
 ) -> Answer<DownloadView> {
     let Download { name, archive } = web
         .app
-        .agent_download(agent, id.into(), wanted.refused, true)
+        .agent_download(agent, id.into(), wanted.refused.into(), Handover::Link)
         .await?;
     let (message, url) = match archive {
         Some(Archive::At(url)) => (

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
+use sheaf_domain::tool::Tool;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -56,11 +57,11 @@ async fn agent_find_clients(
 
 async fn find_clients(web: &Web, agent: &Agent, wanted: ClientSearch) -> Answer<List<ClientView>> {
     let search = wanted.search.as_deref().unwrap_or_default();
-    Ok(List::of(
-        web.app
-            .agent_clients(agent, search, wanted.cursor.as_deref())
-            .await?,
-        Into::into,
-    )
-    .0)
+    let cursor = wanted.cursor.as_deref();
+    let reader = web
+        .app
+        .permit(agent, Tool::FindClients, None, (search, cursor))
+        .await?;
+    let clients = web.app.clients(&reader, search, cursor).await?;
+    Ok(List::of(clients, Into::into).0)
 }

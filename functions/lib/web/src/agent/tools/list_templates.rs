@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde_json::{Value, json};
 use sheaf_app::auth::Agent;
+use sheaf_domain::tool::Tool;
 use utoipa_axum::routes;
 
 use super::{AgentTool, Call, Schemas};
@@ -51,5 +52,6 @@ async fn agent_list_templates(
 }
 
 async fn list_templates(web: &Web, agent: &Agent) -> Answer<List<TemplateView>> {
-    Ok(List::whole(web.app.agent_templates(agent).await?).0)
+    let reader = web.app.permit(agent, Tool::ListTemplates, None, ()).await?;
+    Ok(List::whole(web.app.templates(&reader).await?).0)
 }

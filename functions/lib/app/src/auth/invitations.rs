@@ -1,16 +1,14 @@
-//! A workspace's people: inviting them, their roles, and removing them.
+//! Inviting someone to a workspace, and their joining it.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     email::Address,
-    event::{Actor, Event},
-    ids::{InvitationId, MemberId, RequestId, WorkspaceId},
+    event::Event,
+    ids::{InvitationId, MemberId, WorkspaceId},
     invalid::{InField, Invalid},
-    key::ApiKey,
     text,
-    violation::Violation,
-    workspace::{Member, Role, Workspace},
+    workspace::{Member, Role},
 };
 
 use super::{
@@ -133,7 +131,7 @@ impl App {
     /// Each with its link, for an owner to pass on, if mail is not being delivered.
     pub async fn invitations(&self, who: &SignedIn) -> Result<Vec<(Invitation, Option<String>)>> {
         let (all, members) = futures::try_join!(
-            self.records.all::<Invitation>(who.scope().invitations()),
+            self.records.all(who.scope().invitations()),
             self.members(who)
         )?;
         let open = all
@@ -150,9 +148,7 @@ impl App {
 
     pub async fn withdraw_invitation(&self, who: &SignedIn, id: InvitationId) -> Result<()> {
         self.require_owner(who, "withdraw an invitation").await?;
-        self.records
-            .fetch::<Invitation>(who.scope().invitation(id))
-            .await?;
+        self.records.fetch(who.scope().invitation(id)).await?;
         let mut change = self.records.change();
         change.delete(who.scope().invitation(id));
         change.audit(
@@ -168,11 +164,7 @@ impl App {
     pub async fn view_invitation(&self, token: &str) -> Result<(String, Address)> {
         let (scope, slot) = invitation(self, token).await?;
         Ok((
-            self.records
-                .fetch::<Workspace>(scope.workspace())
-                .await?
-                .settings
-                .name,
+            self.records.fetch(scope.workspace()).await?.settings.name,
             slot.found()?.email.clone(),
         ))
     }
@@ -197,135 +189,6 @@ impl App {
         change.commit().await.map(|()| session)
     }
 
-    /// `None` removes them. Their sessions, keys and invitations stop at once, and their work passes to whoever did this.
-    pub async fn set_role(&self, who: &SignedIn, id: MemberId, role: Option<Role>) -> Result<()> {
-        self.require_owner(who, "change a member").await?;
-        if id == who.member.id {
-            return Err(Violation::NotYourself.into());
-        }
-        let scope = who.scope();
-        self.records
-            .retrying(|| async {
-                let (own, other): (Slot<Member>, Slot<Member>) = futures::try_join!(
-                    self.records.get(scope.member(who.member.id)),
-                    self.records.get(scope.member(id))
-                )?;
-                // Two owners who remove each other at once must not both succeed.
-                own.value
-                    .as_ref()
-                    .filter(|own| own.role == Role::Owner)
-                    .ok_or(Error::OwnersOnly)?;
-                let email = &other.found()?.email;
-                let (login, invitations) =
-                    futures::try_join!(login(self, email), invitations_to(self, scope, email))?;
-                let mut change = self.records.change();
-                change.rely_on(&own);
-                match role {
-                    Some(role) => change.write(
-                        &other,
-                        &Member {
-                            role,
-                            ..other.found()?.clone()
-                        },
-                    ),
-                    None => {
-                        change.remove(&other);
-                        change.remove(&login);
-                        change.delete(scope.devices(id));
-                        for leftover in &invitations {
-                            change.delete(scope.invitation(leftover.id));
-                        }
-                        change.enqueue(
-                            scope,
-                            Job::HandOver {
-                                from: id,
-                                to: who.member.id,
-                            },
-                            change.now,
-                        );
-                    }
-                }
-                let event = role.map_or(Event::MemberRemoved { member_id: id }, |role| {
-                    Event::RoleChanged {
-                        member_id: id,
-                        role,
-                    }
-                });
-                change.audit(scope, who.actor, None, vec![event]);
-                change.commit().await
-            })
-            .await
-    }
-
-    /// Does a page of a removed member's requests, and says whether any are left.
-    pub(crate) async fn hand_over(
-        &self,
-        scope: Scope,
-        from: MemberId,
-        to: MemberId,
-    ) -> Result<bool> {
-        let (workspace, keys, heir): (Workspace, Vec<ApiKey>, _) = futures::try_join!(
-            self.records.fetch(scope.workspace()),
-            self.records.all(scope.keys()),
-            self.member_or_an_owner(scope, to)
-        )?;
-        for key in keys
-            .iter()
-            .filter(|key| key.member == from && key.revoked_at.is_none())
-        {
-            self.end_key(&workspace, Actor::System, key.id).await?;
-        }
-        self.hand_over_recurrences(scope, from, heir.id).await?;
-        let page = self
-            .records
-            .page::<RequestId>(scope.assigned(from).page(None, 100)?)
-            .await?;
-        for &id in &page.items {
-            match self.pass_on(scope, id, from, heir.id).await {
-                // It has been erased since the page was read.
-                Ok(()) | Err(Error::NotFound) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(page.next_cursor.is_some())
-    }
-
-    /// Gives a removed member's request to `to` or, if they have left too, to an owner.
-    pub(crate) async fn pass_on(
-        &self,
-        scope: Scope,
-        id: RequestId,
-        from: MemberId,
-        to: MemberId,
-    ) -> Result<()> {
-        self.records
-            .retrying(|| async {
-                let (loaded, heir) =
-                    futures::try_join!(self.load(scope, id), self.member_or_an_owner(scope, to))?;
-                let mut request = loaded.request.clone();
-                if request.sender.member != from {
-                    return Ok(());
-                }
-                let slot: Slot<Member> = self.records.get(scope.member(heir.id)).await?;
-                request.assign(slot.value.as_ref().ok_or(Error::Conflict)?);
-                let mut change = self.records.change();
-                // The heir's own removal may have handed over all that they had by then.
-                change.rely_on(&slot);
-                change.save(scope, Actor::Member(heir.id), Some(&loaded), &mut request);
-                change.commit().await
-            })
-            .await
-    }
-
-    /// For work that must go on even if its member has left.
-    pub(crate) async fn member_or_an_owner(&self, scope: Scope, id: MemberId) -> Result<Member> {
-        let members: Vec<Member> = self.records.all(scope.members()).await?;
-        members
-            .into_iter()
-            .max_by_key(|member| (member.id == id, member.role == Role::Owner))
-            .ok_or(Error::NotFound)
-    }
-
     pub(crate) fn invitation_path(&self, scope: Scope, id: InvitationId) -> String {
         format!("/join/{}", self.secret.seal_value(PURPOSE, &(scope.0, id)))
     }
@@ -337,8 +200,8 @@ impl App {
         id: InvitationId,
     ) -> Result<Slot<Invitation>> {
         let (mut slot, members) = futures::try_join!(
-            self.records.get::<Invitation>(scope.invitation(id)),
-            self.records.all::<Member>(scope.members())
+            self.records.get(scope.invitation(id)),
+            self.records.all(scope.members())
         )?;
         slot.value
             .take_if(|invitation| !invitation.is_open(&members, self.now()));
@@ -357,7 +220,11 @@ pub(super) async fn invitation(app: &App, token: &str) -> Result<(Scope, Slot<In
     ))
 }
 
-async fn invitations_to(app: &App, scope: Scope, email: &Address) -> Result<Vec<Invitation>> {
+pub(crate) async fn invitations_to(
+    app: &App,
+    scope: Scope,
+    email: &Address,
+) -> Result<Vec<Invitation>> {
     let mut invitations: Vec<Invitation> = app.records.all(scope.invitations()).await?;
     invitations.retain(|invitation| invitation.email == *email);
     Ok(invitations)

@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     client::{Client, ClientDetails, Recipient},
     email::Address,
-    ids::ClientId,
+    event::{Actor, Event},
+    ids::{ClientId, MemberId},
     invalid::Invalid,
     request::Undeliverable,
 };
 
 use crate::{
     App, Result,
-    ports::ItemKey,
-    store::{Change, Scope, Slot},
+    jobs::{ClientMove, Job},
+    store::{Change, RecordKey, Scope, Slot},
 };
 
 /// The truth about an address's clients. Their rows in lists are copies, which this record guards.
@@ -139,6 +140,51 @@ impl Change<'_> {
         id
     }
 
+    /// Saves a client who is at `from`. If `to` is another address, their requests follow them there.
+    pub(crate) fn replace_client(
+        &mut self,
+        scope: Scope,
+        by: MemberId,
+        from: &Slot<AddressRecord>,
+        (to, mut record): (&Slot<AddressRecord>, AddressRecord),
+        client: Client,
+    ) -> Result<Option<ClientMove>> {
+        let id = client.id;
+        record.clients.retain(|other| other.id != id);
+        let name = client.recipient.distinguishing_name();
+        if record
+            .clients
+            .iter()
+            .any(|other| other.recipient.distinguishing_name() == name)
+        {
+            let why = "Another client at this address has that name. If they are one person, merge the two.";
+            return Err(Invalid::field("name", why).into());
+        }
+        record.clients.push(client);
+        let mut left = from.record();
+        left.take(id);
+        self.save_move(scope, (from, &left), (to, &record));
+        self.audit(
+            scope,
+            Actor::Member(by),
+            None,
+            vec![Event::ClientSaved { client_id: id }],
+        );
+        Ok((from.key != to.key).then(|| self.move_requests(scope, by, id, id)))
+    }
+
+    pub(crate) fn move_requests(
+        &mut self,
+        scope: Scope,
+        by: MemberId,
+        from: ClientId,
+        to: ClientId,
+    ) -> ClientMove {
+        let moved = ClientMove { from, to, by };
+        self.enqueue(scope, Job::FollowClient(moved), self.now);
+        moved
+    }
+
     pub fn save_address(
         &mut self,
         scope: Scope,
@@ -169,7 +215,7 @@ impl Change<'_> {
 /// An address as it was read, and as it is to be.
 type Edit<'a> = (&'a Slot<AddressRecord>, &'a AddressRecord);
 
-fn list_rows(scope: Scope, record: &AddressRecord) -> BTreeMap<ItemKey, &Client> {
+fn list_rows(scope: Scope, record: &AddressRecord) -> BTreeMap<RecordKey<Client>, &Client> {
     let keys = |client: &Client| {
         let words: Vec<_> = client
             .terms()

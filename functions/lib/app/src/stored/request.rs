@@ -13,11 +13,15 @@ use sheaf_domain::{
     request::{Category, File, Mail, Request, Summary, Upload},
 };
 
-use super::{jobs::caused_by, unsent::Unsent};
+use super::{
+    request_jobs::caused_by,
+    tables::requests::{FILES, HEADS, MAILS, REMOVED_FILES},
+    unsent::Unsent,
+};
 use crate::{
     App, Error, Result,
     ports::{Expect, ItemKey, Revision},
-    store::{Change, Scope, Slot, decode, keys},
+    store::{Change, RecordKey, Scope, Slot, decode},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -48,7 +52,7 @@ impl App {
         let items = self.records.all_items(scope.request_parts(id)).await?;
         let (head, parts) = items
             .split_first()
-            .filter(|(head, _)| head.key.sort == keys::HEAD)
+            .filter(|(head, _)| HEADS.holds(&head.key))
             .ok_or(Error::NotFound)?;
         let Head {
             mut request,
@@ -58,10 +62,10 @@ impl App {
             return Err(Error::Conflict);
         }
         for part in parts {
-            match &part.key.sort {
-                sort if sort.starts_with(keys::FILE) => request.files.push(decode(part)?),
-                sort if sort.starts_with(keys::REMOVED) => request.removed.push(decode(part)?),
-                sort if sort.starts_with(keys::MAIL) => request.mails.push(decode(part)?),
+            match &part.key {
+                key if FILES.holds(key) => request.files.push(decode(part)?),
+                key if REMOVED_FILES.holds(key) => request.removed.push(decode(part)?),
+                key if MAILS.holds(key) => request.mails.push(decode(part)?),
                 _ => request.uploads.push(decode(part)?),
             }
         }
@@ -114,17 +118,14 @@ impl Change<'_> {
             value: None,
             seen: loaded.head,
         });
-        self.reconcile(
-            &list_rows(scope, request, &request.summary()),
-            &BTreeMap::new(),
-        );
+        ListRows::of(scope, request).replace(&ListRows::default(), self);
         // Its row stays, or the bulk send would count it as sent.
         if let Some((key, Unsent::Waiting | Unsent::Failed)) =
             unsent_row(scope, request).pop_first()
         {
             self.put(key, &Unsent::Dropped);
         }
-        self.count(scope, false, -bytes(request));
+        self.count(scope, 0, -bytes(request));
     }
 
     /// Adds all that differs between the request as it was loaded and as it is now.
@@ -150,15 +151,14 @@ impl Change<'_> {
         self.audit(scope, actor, Some(request.id), events);
 
         let old = before
-            .map(|before| parts(scope, before))
+            .map(|before| Parts::of(scope, before))
             .unwrap_or_default();
-        let new = parts(scope, request);
-        let revision_of = |(key, part)| match loaded {
-            Some(loaded) if old.get(key) == Some(part) => loaded.parts[key],
-            _ => self.revision,
-        };
-        let parts_sum = sum(new.iter().map(revision_of));
-        self.reconcile(&old, &new);
+        let new = Parts::of(scope, request);
+        let parts_sum = sum([
+            save_parts(self, loaded, &old.files, &new.files),
+            save_parts(self, loaded, &old.mails, &new.mails),
+            save_parts(self, loaded, &old.uploads, &new.uploads),
+        ]);
 
         let head = Slot {
             key: scope.request(request.id),
@@ -173,20 +173,15 @@ impl Change<'_> {
             },
         );
 
-        let old = before.map(Request::summary);
-        let new = request.summary();
         self.count(
             scope,
-            before.is_none(),
+            u64::from(before.is_none()),
             bytes(request) - before.map_or(0, bytes),
         );
-        self.reconcile(
-            &before
-                .zip(old.as_ref())
-                .map(|(before, old)| list_rows(scope, before, old))
-                .unwrap_or_default(),
-            &list_rows(scope, request, &new),
-        );
+        let listed = before
+            .map(|before| ListRows::of(scope, before))
+            .unwrap_or_default();
+        listed.replace(&ListRows::of(scope, request), self);
 
         let unsent = before
             .map(|before| unsent_row(scope, before))
@@ -199,67 +194,96 @@ impl Change<'_> {
     }
 }
 
-#[derive(PartialEq, Serialize)]
-#[serde(untagged)]
-enum Row<'a> {
-    File(&'a File),
-    Upload(&'a Upload),
-    Mail(&'a Mail),
-    Summary(&'a Summary),
-    Pointer(RequestId),
+/// A request's files, uploads and mails, which are stored beside its head.
+#[derive(Default)]
+struct Parts<'a> {
+    files: BTreeMap<RecordKey<File>, &'a File>,
+    uploads: BTreeMap<RecordKey<Upload>, &'a Upload>,
+    mails: BTreeMap<RecordKey<Mail>, &'a Mail>,
 }
 
-fn parts(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Row<'_>> {
-    let files = request
-        .files
-        .iter()
-        .map(|file| (scope.file(request.id, file.id), Row::File(file)));
-    let uploads = request
-        .uploads
-        .iter()
-        .map(|upload| (scope.upload(request.id, upload.id), Row::Upload(upload)));
-    let mails = request
-        .mails
-        .iter()
-        .map(|mail| (scope.mail(request.id, mail.no), Row::Mail(mail)));
-    let removed = request
-        .removed
-        .iter()
-        .map(|file| (scope.removed_file(request.id, file.id), Row::File(file)));
-    files.chain(removed).chain(uploads).chain(mails).collect()
+impl<'a> Parts<'a> {
+    fn of(scope: Scope, request: &'a Request) -> Self {
+        let id = request.id;
+        let kept = request
+            .files
+            .iter()
+            .map(|file| (scope.file(id, file.id), file));
+        let removed = request
+            .removed
+            .iter()
+            .map(|file| (scope.removed_file(id, file.id), file));
+        let uploads = request
+            .uploads
+            .iter()
+            .map(|upload| (scope.upload(id, upload.id), upload));
+        let mails = request
+            .mails
+            .iter()
+            .map(|mail| (scope.mail(id, mail.no), mail));
+        Self {
+            files: kept.chain(removed).collect(),
+            uploads: uploads.collect(),
+            mails: mails.collect(),
+        }
+    }
 }
 
-/// Rows other than categories only point at the request, so that most saves leave them alone.
-fn list_rows<'a>(
-    scope: Scope,
-    request: &Request,
-    summary: &'a Summary,
-) -> BTreeMap<ItemKey, Row<'a>> {
-    let categories = Category::ALL
-        .into_iter()
-        .filter(|&category| summary.is_on(category, Date::MIN));
-    let categories = categories
-        .filter_map(|category| scope.category_entry(category, summary))
-        .map(|key| (key, Row::Summary(summary)));
-    let terms = summary.terms();
-    let words = terms
-        .indexed()
-        .map(|word| scope.search_entry(word, summary.id));
-    let attachments = request
-        .attachments
-        .iter()
-        .map(|attachment| scope.attachment_use(attachment.id, summary.id));
-    let pointers = words.chain(attachments).chain([
-        scope.client_request(summary.client, summary.id),
-        scope.assignment(summary.member, summary.id),
-    ]);
-    categories
-        .chain(pointers.map(|key| (key, Row::Pointer(summary.id))))
-        .collect()
+/// Saves the parts of one type, and gives the sum of the revisions that they then have.
+fn save_parts<T: Serialize + PartialEq>(
+    change: &mut Change,
+    loaded: Option<&Loaded>,
+    old: &BTreeMap<RecordKey<T>, &T>,
+    new: &BTreeMap<RecordKey<T>, &T>,
+) -> Revision {
+    change.reconcile(old, new);
+    sum(new.iter().map(|(key, part)| match loaded {
+        Some(loaded) if old.get(key) == Some(part) => loaded.parts[key],
+        _ => change.revision,
+    }))
+}
+
+/// The rows by which a request is found.
+#[derive(Default)]
+struct ListRows {
+    categories: BTreeMap<RecordKey<Summary>, Summary>,
+    /// These only point at the request, so that most saves leave them alone.
+    pointers: BTreeMap<RecordKey<RequestId>, RequestId>,
+}
+
+impl ListRows {
+    fn of(scope: Scope, request: &Request) -> Self {
+        let summary = request.summary();
+        let categories = Category::ALL
+            .into_iter()
+            .filter(|&category| summary.is_on(category, Date::MIN))
+            .filter_map(|category| scope.category_entry(category, &summary));
+        let terms = summary.terms();
+        let words = terms
+            .indexed()
+            .map(|word| scope.search_entry(word, summary.id));
+        let attachments = request
+            .attachments
+            .iter()
+            .map(|attachment| scope.attachment_use(attachment.id, summary.id));
+        let pointers = words.chain(attachments).chain([
+            scope.client_request(summary.client, summary.id),
+            scope.assignment(summary.member, summary.id),
+        ]);
+        Self {
+            categories: categories.map(|key| (key, summary.clone())).collect(),
+            pointers: pointers.map(|key| (key, summary.id)).collect(),
+        }
+    }
+
+    fn replace(&self, with: &Self, change: &mut Change) {
+        change.reconcile(&self.categories, &with.categories);
+        change.reconcile(&self.pointers, &with.pointers);
+    }
 }
 
 /// One row at most.
-fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<ItemKey, Unsent> {
+fn unsent_row(scope: Scope, request: &Request) -> BTreeMap<RecordKey<Unsent>, Unsent> {
     request
         .bulk
         .map(|bulk| scope.unsent(bulk, request.id))
@@ -277,6 +301,6 @@ fn bytes(request: &Request) -> i64 {
         .sum()
 }
 
-fn sum(revisions: impl Iterator<Item = Revision>) -> Revision {
-    revisions.fold(0, Revision::wrapping_add)
+fn sum(revisions: impl IntoIterator<Item = Revision>) -> Revision {
+    revisions.into_iter().fold(0, Revision::wrapping_add)
 }

@@ -13,8 +13,7 @@ use sheaf_domain::{
 use crate::{
     App, Result,
     jobs::{Job, Notice},
-    ports::ItemKey,
-    store::{Change, Scope, Slot},
+    store::{Change, RecordKey, Scope, Slot},
 };
 
 impl App {
@@ -118,7 +117,7 @@ impl Change<'_> {
     }
 }
 
-fn list_rows(scope: Scope, approval: &Approval) -> BTreeMap<ItemKey, Stub> {
+fn list_rows(scope: Scope, approval: &Approval) -> BTreeMap<RecordKey<Stub>, Stub> {
     let stub = approval.stub();
     let open = stub.status.is_open().then(|| scope.open_approval(&stub));
     open.into_iter()

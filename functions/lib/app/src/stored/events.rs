@@ -37,7 +37,7 @@ impl Change<'_> {
         {
             self.enqueue(scope, Job::Announce(Box::new(event.clone())), self.now);
         }
-        self.witness = Some(scope.audit_entry(id));
+        self.witness = Some(scope.audit_entry(id).into());
         // That it must be new also stops a commit from being applied twice, when its first attempt arrives late.
         self.write(&Slot::vacant(scope.audit_entry(id)), &events);
         self.put(scope.unsealed_entry(id), &events);

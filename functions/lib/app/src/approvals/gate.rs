@@ -10,24 +10,24 @@ use sheaf_domain::{
     tool::Tool,
 };
 
+use super::Submission;
 use crate::{
     App, Denial, Error, Result,
-    approvals::Submission,
-    auth::{Agent, Limit, Reader},
-    ports::{ItemKey, PortError},
-    store::{Counted, Slot},
+    auth::{Agent, Counted, Limit, Reader},
+    ports::PortError,
+    store::{RecordKey, Slot},
 };
 
 const LONGER_THAN_A_YES: SignedDuration = SignedDuration::from_hours(24);
 
-pub(super) struct Spent {
-    pub repeat: ItemKey,
+pub(crate) struct Spent {
+    pub repeat: RecordKey<ApprovalId>,
     pub approval: ApprovalId,
 }
 
 impl App {
     /// Gives the right to read only once the key's controls allow this very call.
-    pub(crate) async fn permit(
+    pub async fn permit(
         &self,
         agent: &Agent,
         tool: Tool,
@@ -41,7 +41,7 @@ impl App {
 }
 
 /// Gives the yes that the call has used up, if it needed one.
-pub(super) async fn pass_gate(
+pub(crate) async fn pass_gate(
     app: &App,
     agent: &Agent,
     tool: Tool,
@@ -52,7 +52,7 @@ pub(super) async fn pass_gate(
 }
 
 /// The same, where a yes covers so many calls.
-pub(super) async fn pass_gate_for(
+pub(crate) async fn pass_gate_for(
     app: &App,
     calls: u32,
     agent: &Agent,

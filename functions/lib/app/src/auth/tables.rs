@@ -1,0 +1,79 @@
+//! Where sessions, logins, invitations and the counts behind limits are stored.
+
+use jiff::civil::Date;
+use sheaf_domain::{
+    event::Actor,
+    ids::{InvitationId, KeyId, MemberId, WorkspaceId},
+};
+use uuid::Uuid;
+
+use super::{Counted, Invitation, Login, Session, Tally, Window};
+use crate::store::{RecordKey, RecordRange, Scope, tables};
+
+tables! {
+    SESSIONS: Session = "session";
+    LOGINS: Login = "login";
+    IDENTITIES: Login = "identity";
+    INVITATIONS: Invitation = "invitations";
+    INVITED: (WorkspaceId, InvitationId) = "invited";
+    THROTTLES: Window = "throttle";
+    TALLIES: Tally = "tally";
+    /// The hash of the link that creates the first owner.
+    SETUP: String = "setup";
+}
+
+impl Scope {
+    pub fn invitation(self, id: InvitationId) -> RecordKey<Invitation> {
+        INVITATIONS.of(self).key(id)
+    }
+
+    pub fn invitations(self) -> RecordRange<Invitation> {
+        INVITATIONS.of(self).all()
+    }
+
+    pub fn tally(self, actor: Actor, counted: Counted, month: Date) -> RecordKey<Tally> {
+        let who = match actor {
+            Actor::Member(MemberId(id)) | Actor::Key(KeyId(id)) => id,
+            Actor::Client | Actor::System | Actor::Anonymous => Uuid::nil(),
+        };
+        let what = match counted {
+            Counted::Calls => "calls",
+            Counted::Denials => "denials",
+        };
+        TALLIES
+            .of(self)
+            .under(who)
+            .key(format_args!("{what}#{}", month.strftime("%Y-%m")))
+    }
+}
+
+pub fn session(token_hash: &str) -> RecordKey<Session> {
+    SESSIONS.shared().under(token_hash).key("session")
+}
+
+pub fn login(address_hash: &str) -> RecordKey<Login> {
+    LOGINS.shared().under(address_hash).key("login")
+}
+
+pub fn identity(subject_hash: &str) -> RecordKey<Login> {
+    IDENTITIES.shared().under(subject_hash).key("identity")
+}
+
+pub fn invitation_to(
+    address_hash: &str,
+    workspace: WorkspaceId,
+) -> RecordKey<(WorkspaceId, InvitationId)> {
+    INVITED.shared().under(address_hash).key(workspace)
+}
+
+pub fn invitations_to(address_hash: &str) -> RecordRange<(WorkspaceId, InvitationId)> {
+    INVITED.shared().under(address_hash).all()
+}
+
+pub fn throttle(subject_hash: &str) -> RecordKey<Window> {
+    THROTTLES.shared().under(subject_hash).key("throttle")
+}
+
+pub fn setup() -> RecordKey<String> {
+    SETUP.shared().key("setup")
+}
