@@ -1,5 +1,7 @@
 //! Who is asked for documents: a record of the firm's, never an account.
 
+use std::collections::BTreeSet;
+
 use jiff::{Timestamp, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 
@@ -27,9 +29,24 @@ pub struct Client {
     /// The firm's own number or code for them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
+    /// Drafts and proposals may still name them by these, and erasure must find those too.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub former_addresses: BTreeSet<Address>,
 }
 
 impl Client {
+    /// Remembers where another record of the same person was.
+    pub fn succeed(&mut self, earlier: &Self) {
+        const MOST_KEPT: usize = 20;
+        let addresses = std::iter::once(&earlier.recipient.email).chain(&earlier.former_addresses);
+        for address in addresses.filter(|&address| *address != self.recipient.email) {
+            if self.former_addresses.len() < MOST_KEPT {
+                self.former_addresses.insert(address.clone());
+            }
+        }
+        self.former_addresses.remove(&self.recipient.email);
+    }
+
     pub fn terms(&self) -> Terms {
         Terms::of(&[
             self.recipient.name.as_deref().unwrap_or_default(),

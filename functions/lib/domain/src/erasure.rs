@@ -18,37 +18,42 @@ pub struct FirstErasure {
     pub requests: usize,
 }
 
-pub struct Erased {
-    client: Recipient,
-    /// The other clients at the same address, who stay.
+/// The addresses that they have had.
+pub struct Erased(Vec<Home>);
+
+struct Home {
+    address: Address,
+    /// The other clients at it, who stay.
     housemates: Vec<Recipient>,
-    is_members_address: bool,
+    is_a_members: bool,
 }
 
 impl Erased {
-    pub fn new(client: Recipient, housemates: Vec<Recipient>, members: &[Member]) -> Self {
-        let is_members_address = members.iter().any(|member| member.email == client.email);
-        Self {
-            client,
+    /// Takes each address with the other clients who are at it now.
+    pub fn new(homes: Vec<(Address, Vec<Recipient>)>, members: &[Member]) -> Self {
+        let home = |(address, housemates)| Home {
+            is_a_members: members.iter().any(|member| member.email == address),
+            address,
             housemates,
-            is_members_address,
-        }
+        };
+        Self(homes.into_iter().map(home).collect())
     }
 
     /// At their address, whoever is not plainly somebody else is taken to be them.
     pub fn is(&self, recipient: &Recipient) -> bool {
         let is_same =
             |other: &Recipient| other.distinguishing_name() == recipient.distinguishing_name();
-        recipient.email == self.client.email && !self.housemates.iter().any(is_same)
+        self.0
+            .iter()
+            .any(|home| recipient.email == home.address && !home.housemates.iter().any(is_same))
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {
-        self.own_address()
-            .is_some_and(|address| address.is_in(text))
+        self.own_addresses().any(|address| address.is_in(text))
     }
 
     pub fn remove_from(&self, addresses: &mut BTreeSet<Address>) {
-        addresses.retain(|address| Some(address) != self.own_address());
+        addresses.retain(|address| !self.own_addresses().any(|own| own == address));
     }
 
     pub fn is_being_copied(&self, request: &Request) -> bool {
@@ -81,11 +86,15 @@ impl Erased {
     }
 
     fn is_copy(&self, mail: &Mail) -> bool {
-        matches!(&mail.purpose, Purpose::Copy { to } if Some(to) == self.own_address())
+        matches!(&mail.purpose, Purpose::Copy { to } if self.own_addresses().any(|own| own == to))
     }
 
     /// An address that somebody else goes on using is no trace of them.
-    fn own_address(&self) -> Option<&Address> {
-        (self.housemates.is_empty() && !self.is_members_address).then_some(&self.client.email)
+    fn own_addresses(&self) -> impl Iterator<Item = &Address> {
+        let own = self
+            .0
+            .iter()
+            .filter(|home| home.housemates.is_empty() && !home.is_a_members);
+        own.map(|home| &home.address)
     }
 }

@@ -93,9 +93,8 @@ async fn correct_once(
     let new_client = if old_slot.key == new_slot.key {
         client.id
     } else if client_moves {
-        let mut moving = old_address.take(client.id).ok_or(Error::Conflict)?;
-        moving.recipient.email = email.clone();
-        new_address.adopt(moving)
+        let moving = old_address.take(client.id).ok_or(Error::Conflict)?;
+        new_address.adopt(&moving, email)
     } else {
         let recipient = Recipient {
             email: email.clone(),

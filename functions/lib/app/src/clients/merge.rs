@@ -46,11 +46,13 @@ impl App {
                 .iter_mut()
                 .find(|client| client.id == into)
                 .ok_or(Error::Conflict)?;
-            let merged = Client {
+            let mut merged = Client {
                 id: into,
                 created_at: staying.created_at,
-                ..going.updated(&staying.details())
+                former_addresses: staying.former_addresses.clone(),
+                ..going.clone().updated(&staying.details())
             };
+            merged.succeed(&going);
             *staying = merged.clone();
 
             let mut change = self.records.change();

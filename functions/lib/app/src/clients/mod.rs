@@ -180,7 +180,7 @@ impl App {
                 language,
                 zone: zone.clone(),
                 reference,
-                ..old
+                ..old.clone()
             };
             // The same save, sent twice, overwrites nothing.
             if client == old {

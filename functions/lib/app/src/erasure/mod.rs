@@ -71,7 +71,12 @@ impl App {
             self.records.fetch(scope.workspace()),
             self.records.get(scope.client(id))
         )?;
-        let Some(Client { recipient, .. }) = &client.value else {
+        let Some(Client {
+            recipient,
+            former_addresses,
+            ..
+        }) = &client.value
+        else {
             // An earlier attempt may have stopped just short of this.
             return self.destroy_exports(scope).await.map(|()| false);
         };
@@ -102,13 +107,14 @@ impl App {
         )?;
         let mut record = address.record();
         record.take(id);
-        let housemates = record
-            .clients
-            .iter()
-            .map(|other| other.recipient.clone())
-            .collect();
-
-        let erased = Erased::new(recipient.clone(), housemates, &members);
+        let mut homes = vec![(recipient.email.clone(), record.recipients())];
+        for former in former_addresses {
+            homes.push((
+                former.clone(),
+                self.address(scope, former).await?.record().recipients(),
+            ));
+        }
+        let erased = Erased::new(homes, &members);
         let progress = self
             .records
             .get(scope.erasure(id))

@@ -1,6 +1,6 @@
 //! Clients, kept by address: who uses it, and whether mail may go there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
@@ -33,6 +33,13 @@ impl AddressRecord {
         self.written_to && self.client(recipient).is_some()
     }
 
+    pub fn recipients(&self) -> Vec<Recipient> {
+        self.clients
+            .iter()
+            .map(|client| client.recipient.clone())
+            .collect()
+    }
+
     /// An address with no client left is a stranger's again.
     pub fn take(&mut self, id: ClientId) -> Option<Client> {
         let taken = self.clients.extract_if(.., |client| client.id == id).next();
@@ -41,12 +48,18 @@ impl AddressRecord {
     }
 
     /// Takes in a client from another address, unless they are here already. Gives the id that they have here.
-    pub fn adopt(&mut self, client: Client) -> ClientId {
-        if let Some(known) = self.client(&client.recipient) {
-            return known.id;
+    pub fn adopt(&mut self, earlier: &Client, email: &Address) -> ClientId {
+        let mut client = earlier.clone();
+        client.recipient.email = email.clone();
+        let id = self
+            .client(&client.recipient)
+            .map_or(client.id, |known| known.id);
+        if id == client.id {
+            self.clients.push(client);
         }
-        let id = client.id;
-        self.clients.push(client);
+        for client in self.clients.iter_mut().filter(|client| client.id == id) {
+            client.succeed(earlier);
+        }
         id
     }
 
@@ -118,6 +131,7 @@ impl Change<'_> {
             zone: None,
             created_at: self.now,
             reference: None,
+            former_addresses: BTreeSet::new(),
         });
         id
     }
@@ -147,7 +161,7 @@ impl Change<'_> {
         by: MemberId,
         from: &Slot<AddressRecord>,
         (to, mut record): (&Slot<AddressRecord>, AddressRecord),
-        client: Client,
+        mut client: Client,
     ) -> Result<Option<ClientMove>> {
         let id = client.id;
         record.clients.retain(|other| other.id != id);
@@ -160,9 +174,11 @@ impl Change<'_> {
             let why = "Another client at this address has that name. If they are one person, merge the two.";
             return Err(Invalid::field("name", why).into());
         }
-        record.clients.push(client);
         let mut left = from.record();
-        left.take(id);
+        if let Some(earlier) = left.take(id) {
+            client.succeed(&earlier);
+        }
+        record.clients.push(client);
         self.save_move(scope, (from, &left), (to, &record));
         self.audit(
             scope,

@@ -285,7 +285,7 @@ async fn change(
 ) -> Answer<Response> {
     if given.erase {
         return match web.app.erase_client(&frame.who, id).await {
-            Ok(()) => Ok(web.redirect("/clients?done=erased")),
+            Ok(()) => Ok(web.redirect("/clients?done=client_erased")),
             Err(error) => Err(Problem::or_gone(error, GONE)),
         };
     }

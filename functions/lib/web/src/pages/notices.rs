@@ -100,6 +100,9 @@ fn done(done: &str) -> Option<&'static str> {
         "key_revoked" => "The key is revoked, and what it had pending is cancelled.",
         "approved" => "Approved.",
         "rejected" => "Rejected. Nothing was done, and the agent is told.",
+        "client_erased" => {
+            "The client is being erased, with their requests and files. They leave this list when all of it has gone."
+        }
         "erased" => "Erased. The files are being destroyed now.",
         "retried" => "Sheaf is trying those tasks again.",
         _ => return None,

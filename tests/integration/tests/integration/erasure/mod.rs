@@ -328,3 +328,25 @@ async fn a_job_that_lacks_a_record_fails_in_sight_unless_its_subject_has_gone() 
     world.pass(DAY).await;
     assert!(world.audited().await.contains(&"job.failed".to_owned()));
 }
+
+#[tokio::test]
+async fn erasure_finds_drafts_and_proposals_under_an_address_that_was_since_corrected() {
+    let world = World::new().await;
+    let owner = world.owner().await;
+    let to_them = but(ask(&["Lease"]), json!({ "recipient": { "email": GONE } }));
+    let sent = world.send_json(to_them.clone()).await;
+    owner.post("/v1/drafts", to_them.clone()).await.is(201);
+    let proposal = world.agent().await.propose(to_them).await;
+    let moved = sent
+        .act("address", json!({ "email": "moved@erased.test" }))
+        .await
+        .is(200)
+        .json();
+
+    owner
+        .delete(&format!("/v1/clients/{}", text(&moved["client_id"])))
+        .await;
+    world.settle().await;
+    assert_eq!(world.approval(&proposal).await["status"], "superseded");
+    assert!(!is_stored(&world, "erased.test").await);
+}
