@@ -11,7 +11,7 @@ use sheaf_domain::{
     tool::Tool,
 };
 
-use super::read::RequestState;
+use super::tools::RequestState;
 use crate::{App, Result, approvals::gate::pass_gate_for, auth::Agent, requests::ListQuery};
 
 pub struct Matches {

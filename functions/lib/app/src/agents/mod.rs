@@ -1,9 +1,9 @@
 //! What a key can do. None of it reaches a client without an approval, or limits granted in advance.
 
 mod connector;
-mod read;
+mod tools;
 
 pub use self::{
     connector::Matches,
-    read::{Download, Handover, Replacement, RequestState},
+    tools::{Download, Handover, Replacement, RequestState},
 };
