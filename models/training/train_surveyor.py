@@ -1,6 +1,6 @@
 """Trains the page surveyor on generated patches and writes it as ONNX.
 
-python train.py PATCHES.npz OUT.onnx [--steps N] [--seed N]
+python train_surveyor.py PATCHES.npz OUT.onnx [--steps N] [--seed N]
 """
 
 import argparse
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from layers import layer
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim.lr_scheduler import LambdaLR
@@ -15,29 +16,6 @@ from torch.optim.lr_scheduler import LambdaLR
 BATCH = 16
 # Cells along the side of a patch.
 CELLS = 14
-
-
-class Convolution(nn.Module):
-    """Keeps its weights as a matrix, which is what the Muon optimiser works on."""
-
-    def __init__(self, inputs: int, outputs: int, size: int, stride: int) -> None:
-        super().__init__()
-        self.shape, self.stride, self.padding = (
-            (outputs, inputs, size, size),
-            stride,
-            (size - stride + 1) // 2,
-        )
-        self.matrix = nn.Parameter(torch.randn(outputs, inputs * size * size) / (inputs * size * size) ** 0.5)
-
-    def forward(self, features: Tensor) -> Tensor:
-        weights = self.matrix.view(self.shape)
-        if self.training:
-            weights = weights.to(memory_format=torch.channels_last)
-        return functional.conv2d(features, weights, None, self.stride, self.padding)
-
-
-def layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
-    return nn.Sequential(Convolution(inputs, outputs, size, stride), nn.BatchNorm2d(outputs), nn.ReLU(True))
 
 
 def doubled(features: Tensor) -> Tensor:
