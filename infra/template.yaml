@@ -592,7 +592,7 @@ Resources:
       CodeUri: .
       Role: !GetAtt CheckRole.Arn
       MemorySize: 2048
-      Timeout: 120
+      Timeout: 280
       Environment:
         Variables:
           ORT_DISABLE_TELEMETRY: "1"

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use sheaf_findings::{CheckInput, Findings, Flag, FlagCode};
 
 use crate::decode::{DecodeError, Decoded, Decoder};
-use crate::examination::{Examination, Previews};
+use crate::examination::Examination;
 use crate::judgement;
 use crate::kinds::Asked;
 use crate::networks::Networks;
+use crate::previews::Previews;
 
 /// Checks one file at a time. Keep it: its models and its decoder process stay warm.
 pub struct Checker {
@@ -75,14 +76,17 @@ impl Checker {
 
     fn try_check(&mut self, path: &Path, check_input: &CheckInput) -> anyhow::Result<Report> {
         self.networks.load_missing();
-        let asked = check_input.expected.as_ref().map(Asked::new);
+        let asked = check_input
+            .expected
+            .as_ref()
+            .map(|wording| Asked::new(wording, check_input.person.as_deref()));
         let examined = match self.decoder.open(path) {
             Ok((Decoded::Pages(count), file)) => Examination::of_pages(
                 file,
                 count,
                 &mut self.networks,
                 asked.as_ref(),
-                self.makes_previews,
+                self.makes_previews.then(Previews::default),
             )?,
             Ok((Decoded::Prose(text), _)) => Ok(Examination::of_text(&text)),
             Ok((Decoded::Table(sheets), _)) => Ok(Examination::of_table(sheets)),
@@ -115,10 +119,7 @@ impl Checker {
 
 fn unopened(failure: &DecodeError) -> Findings {
     let flagged = |code, message: &str| Findings {
-        flags: vec![Flag {
-            code,
-            message: message.to_owned(),
-        }],
+        flags: vec![Flag::new(code, message)],
         ..Findings::default()
     };
     match failure {

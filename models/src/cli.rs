@@ -1,5 +1,6 @@
 //! The `sheaf check` and `sheaf models` commands.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use anyhow::ensure;
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use serde::Serialize;
-use sheaf_findings::{CheckInput, Findings, Flag, Outcome, Wording, together};
+use sheaf_findings::{CheckInput, Findings, Flag, FlagCode, Outcome, Period, Wording, together};
 
 use crate::{Checker, models};
 
@@ -17,6 +18,9 @@ pub struct CheckArgs {
     /// The document that was asked for, in your own words
     #[arg(long, value_name = "TEXT")]
     expect: String,
+    /// The name of whoever was asked, to see whether the file is theirs
+    #[arg(long, value_name = "NAME")]
+    person: Option<String>,
     /// Print one line of JSON for each file
     #[arg(long)]
     json: bool,
@@ -45,6 +49,7 @@ impl CheckArgs {
                 description: None,
             }),
             others: Vec::new(),
+            person: self.person.clone(),
             today: self.today.unwrap_or_else(|| ZonedDateTime::now().date()),
         };
         let mut checker = Checker::new(&folder).without_previews();
@@ -56,6 +61,7 @@ impl CheckArgs {
                 .iter()
                 .map(|file| checker.check(file, &check_input).findings)
                 .collect();
+            flag_repeats(document, &mut all)?;
             together(&mut all);
             for (file, findings) in document.iter().zip(&all) {
                 let print = if self.json { print_json } else { print_text };
@@ -66,21 +72,65 @@ impl CheckArgs {
     }
 }
 
+fn flag_repeats(files: &[PathBuf], all: &mut [Findings]) -> io::Result<()> {
+    for later in 1..files.len() {
+        let bytes = fs::read(&files[later])?;
+        for first in 0..later {
+            if all[later].is_same_paper_as(&all[first]) || fs::read(&files[first])? == bytes {
+                let message = format!("This seems to be the same as {}.", files[first].display());
+                all[later]
+                    .flags
+                    .push(Flag::new(FlagCode::Duplicate, message));
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
 fn print_json(out: &mut dyn Write, file: &Path, findings: &Findings) -> io::Result<()> {
     #[derive(Serialize)]
     struct Line<'a> {
         file: &'a str,
         outcome: Outcome,
         detected_kind: Option<&'a str>,
-        flags: &'a [Flag],
+        flags: Vec<FlagLine<'a>>,
+        facts: FactsLine<'a>,
         pages: Option<u32>,
         not_checked: Option<&'a str>,
     }
+    #[derive(Serialize)]
+    struct FlagLine<'a> {
+        code: FlagCode,
+        message: &'a str,
+    }
+    #[derive(Serialize)]
+    struct FactsLine<'a> {
+        holder: Option<&'a str>,
+        period: Option<Period>,
+        account_ending: Option<&'a str>,
+    }
+    let facts = &findings.facts;
     let line = Line {
         file: &file.to_string_lossy(),
         outcome: findings.outcome(),
         detected_kind: findings.detected_kind.as_deref(),
-        flags: &findings.flags,
+        flags: findings
+            .flags
+            .iter()
+            .map(|flag| FlagLine {
+                code: flag.code,
+                message: &flag.message,
+            })
+            .collect(),
+        facts: FactsLine {
+            holder: facts.holder.as_ref().map(|fact| fact.value.as_str()),
+            period: facts.period.as_ref().map(|fact| fact.value),
+            account_ending: facts
+                .account_ending
+                .as_ref()
+                .map(|fact| fact.value.as_str()),
+        },
         pages: findings.pages,
         not_checked: findings.not_checked.as_deref(),
     };
@@ -103,6 +153,20 @@ fn print_text(out: &mut dyn Write, file: &Path, findings: &Findings) -> io::Resu
         file.display(),
         kind.unwrap_or_default()
     )?;
+    let facts = &findings.facts;
+    if let Some(holder) = &facts.holder {
+        writeln!(out, "  Holder: {}", holder.value)?;
+    }
+    if let Some(period) = &facts.period {
+        writeln!(
+            out,
+            "  Period: {} to {}",
+            period.value.from, period.value.to
+        )?;
+    }
+    if let Some(ending) = &facts.account_ending {
+        writeln!(out, "  Account ending: {}", ending.value)?;
+    }
     let mut notes = findings
         .flags
         .iter()

@@ -1,30 +1,24 @@
-//! Goes through the pages of a file: looks at each, reads the first few, and makes the previews.
-
-use std::time::{Duration, Instant};
+//! Goes through the pages of a file: looks at each, reads it, and makes its preview.
+//!
+//! Nothing here looks at a clock, so a file gets the same advice however busy the machine is.
 
 use sheaf_findings::{MAX_PREVIEWS, Sheet};
 
 use crate::decode::{DecodeError, MAX_TEXT, Make, OpenFile, RenderedPage, Renderings};
-use crate::details::period;
-use crate::kinds::{self, Asked, Verdict};
+use crate::kinds::{self, Asked, Kind, Verdict};
 use crate::legibility::{self, Sight, Trouble};
 use crate::networks::Networks;
-use crate::raster::{Grey, Rgb};
-use crate::reading::{self, PageText};
+use crate::previews::Previews;
+use crate::raster::Grey;
+use crate::reading::{self, Depth};
+use crate::text::PageText;
 use crate::turn::Turn;
 use crate::vision::orientation;
 
-/// How many pages are looked at, have their text extracted, and are read by OCR.
-const MOST_SEEN: u32 = 30;
+const MOST_SEEN: u32 = MAX_PREVIEWS as u32;
+/// How many pages are searched for what was asked for: typeset ones, and pictures.
 const MOST_EXTRACTED: u32 = 12;
 const MOST_READ: usize = 3;
-/// How long to spend on a file that has too many pages to finish anyway.
-const TIME_FOR_A_TOME: Duration = Duration::from_secs(6);
-/// How long to spend on previews of the pages that were not looked at, and how many share one allowance of the decoder's.
-const TIME_FOR_THE_REST: Duration = Duration::from_secs(45);
-const PAGES_AN_ALLOWANCE: usize = 8;
-/// The long side of a thumbnail. A client's link serves these, so they are too small to read.
-const THUMBNAIL_SIDE: usize = 96;
 /// How much of a table's text is read.
 const MOST_CELLS: usize = 2000;
 
@@ -40,25 +34,6 @@ pub struct Examination {
     pub previews: Previews,
 }
 
-/// What people are shown of a file.
-#[derive(Debug, Default)]
-pub struct Previews {
-    /// An upright JPEG of each page, up to [`MAX_PREVIEWS`].
-    pub pages: Vec<Vec<u8>>,
-    /// A JPEG of the first page.
-    pub thumbnail: Option<Vec<u8>>,
-    pub sheets: Vec<Sheet>,
-}
-
-impl Previews {
-    fn add(&mut self, page: Rgb) {
-        if self.pages.is_empty() {
-            self.thumbnail = page.clone().within(THUMBNAIL_SIDE).jpeg();
-        }
-        self.pages.extend(page.jpeg());
-    }
-}
-
 impl Examination {
     pub fn of_text(text: &str) -> Self {
         let sight = if text.trim().is_empty() {
@@ -68,7 +43,7 @@ impl Examination {
         };
         Self {
             sights: vec![Some(sight)],
-            texts: vec![PageText::whole(text)],
+            texts: vec![PageText::plain(text)],
             ..Self::default()
         }
     }
@@ -95,7 +70,7 @@ impl Examination {
         count: u32,
         networks: &mut Networks,
         asked: Option<&Asked>,
-        makes_previews: bool,
+        previews: Option<Previews>,
     ) -> anyhow::Result<Result<Self, DecodeError>> {
         let found = Self {
             pages: Some(count),
@@ -105,35 +80,35 @@ impl Examination {
             file,
             networks,
             asked,
-            makes_previews,
+            previews,
             found,
             pictures_read: 0,
-            has_scans: false,
         };
-        let mut seen = 0;
-        let started = Instant::now();
-        let has_time =
-            |seen| seen == 0 || count <= MOST_SEEN || started.elapsed() < TIME_FOR_A_TOME;
-        while seen < count.min(MOST_SEEN) && has_time(seen) {
-            match examiner.page(seen) {
-                Ok(()) => seen += 1,
+        for index in 0..count.min(MOST_SEEN) {
+            match examiner.page(index) {
+                Ok(()) => {}
                 Err(PageError::Model(error)) => return Err(error),
-                Err(PageError::Decode(failure)) if seen == 0 => return Ok(Err(failure)),
-                Err(PageError::Decode(_)) => break,
+                Err(PageError::Decode(failure)) if index == 0 => return Ok(Err(failure)),
+                Err(PageError::Decode(_)) => {
+                    let reason = format!("The pages after page {index} were not checked.");
+                    examiner.found.left_out.get_or_insert(reason);
+                    break;
+                }
             }
         }
-        // Typeset pages are legible without a look, so a long text is not "partly checked".
-        if seen < count.min(MOST_SEEN) || seen < count && examiner.has_scans {
-            examiner
-                .found
-                .left_out
-                .get_or_insert(format!("The pages after page {seen} were not checked."));
-        }
-        if makes_previews {
-            // The pages so far stand, whatever stops the rest.
-            let _ = examiner.preview_the_rest(count);
-        }
-        Ok(Ok(examiner.found))
+        Ok(Ok(Self {
+            previews: examiner.previews.unwrap_or_default(),
+            ..examiner.found
+        }))
+    }
+
+    /// Whether some page has no text here, though it may have some on it.
+    pub fn has_unread_pages(&self) -> bool {
+        let blank = self
+            .sights
+            .iter()
+            .filter(|&&sight| sight == Some(Sight::Blank));
+        self.texts.len() + blank.count() < self.pages.unwrap_or(1) as usize
     }
 }
 
@@ -142,18 +117,20 @@ struct Examiner<'a, 'f> {
     networks: &'a mut Networks,
     /// `None` when only previews are wanted.
     asked: Option<&'a Asked>,
-    makes_previews: bool,
+    /// `None` when none are wanted.
+    previews: Option<Previews>,
     found: Examination,
     pictures_read: usize,
-    has_scans: bool,
 }
 
 /// What is known of a page before it is rendered.
 #[derive(Clone, Copy)]
 struct PagePlan {
+    /// From 1.
+    number: u32,
     is_scan: bool,
-    /// Its text is wanted, and only OCR can give it.
-    needs_reading: bool,
+    /// How much of it to read from its picture, if any.
+    depth: Option<Depth>,
     /// Which way up the file says that it is.
     turn: Turn,
 }
@@ -172,11 +149,13 @@ impl From<DecodeError> for PageError {
 
 impl Examiner<'_, '_> {
     fn page(&mut self, index: u32) -> Result<(), PageError> {
+        if index > 0 {
+            self.file.allow_a_page()?;
+        }
         let plan = self.plan(index)?;
         let wanted = Renderings {
-            grey: plan.needs_reading
-                || (plan.is_scan && (self.makes_previews || self.asked.is_some())),
-            preview: self.makes_previews,
+            grey: plan.is_scan || plan.depth.is_some(),
+            preview: self.previews.is_some(),
         };
         let page = if wanted.grey || wanted.preview {
             self.file.render(index, wanted)?
@@ -188,146 +167,118 @@ impl Examiner<'_, '_> {
             None => (Some(Sight::Readable), plan.turn),
         };
         // With no line that can be read, which way is up is a guess, and the camera's own is better.
-        let is_guess = matches!(
-            sight,
-            Some(Sight::Poor(
-                Trouble::Blurred | Trouble::Shaken | Trouble::Coarse | Trouble::Dark
-            ))
-        );
+        let is_guess = matches!(sight, Some(Sight::Poor(trouble)) if trouble.is_total());
         let turn = if plan.is_scan && !is_guess {
             seen_turn
         } else {
             plan.turn
         };
         self.found.sights.push(sight);
-        if let Some(preview) = page.preview {
-            self.found.previews.add(preview.oriented(turn.correction()));
+        if let Some((previews, preview)) = self.previews.as_mut().zip(page.preview) {
+            previews.add(preview.oriented(turn.correction()));
         }
         Ok(())
     }
 
     /// Finds out how a page was made, and keeps its text if it is typeset.
     fn plan(&mut self, index: u32) -> Result<PagePlan, DecodeError> {
-        match self.file.make(index)? {
-            Make::Typeset { glyphs, turn } => {
-                let text_is_enough = self.extract(index, glyphs);
-                let needs_reading = !text_is_enough && self.wants_more_text();
-                Ok(PagePlan {
-                    is_scan: false,
-                    needs_reading,
-                    turn,
-                })
-            }
-            Make::Picture => {
-                self.has_scans = true;
-                Ok(PagePlan {
-                    is_scan: true,
-                    needs_reading: self.wants_more_text(),
-                    turn: Turn::None,
-                })
-            }
-        }
-    }
-
-    fn preview_the_rest(&mut self, count: u32) -> Result<(), DecodeError> {
-        let started = Instant::now();
-        let rest = self.found.previews.pages.len()..MAX_PREVIEWS.min(count as usize);
-        for (done, index) in rest
-            .enumerate()
-            .take_while(|_| started.elapsed() < TIME_FOR_THE_REST)
-        {
-            if done % PAGES_AN_ALLOWANCE == 0 {
-                self.file.renew()?;
-            }
-            let turn = match self.file.make(index as u32)? {
-                Make::Typeset { turn, .. } => turn,
-                Make::Picture => Turn::None,
-            };
-            let page = self.file.render(
-                index as u32,
-                Renderings {
-                    grey: false,
-                    preview: true,
-                },
-            )?;
-            self.found.previews.add(
-                page.preview
-                    .ok_or(DecodeError::Damaged)?
-                    .oriented(turn.correction()),
-            );
-        }
-        Ok(())
+        let scan = PagePlan {
+            number: index + 1,
+            is_scan: true,
+            depth: self.depth(),
+            turn: Turn::None,
+        };
+        let Make::Typeset { glyphs, turn } = self.file.make(index)? else {
+            return Ok(scan);
+        };
+        let depth = if self.extract(index, glyphs, turn) {
+            None
+        } else {
+            scan.depth
+        };
+        Ok(PagePlan {
+            is_scan: false,
+            depth,
+            turn,
+            ..scan
+        })
     }
 
     /// Keeps the text of a typeset page. False if the page is worth reading as a picture as well.
-    fn extract(&mut self, index: u32, glyphs: usize) -> bool {
+    fn extract(&mut self, index: u32, glyphs: usize, turn: Turn) -> bool {
         let Some(asked) = self.asked else { return true };
-        if index >= MOST_EXTRACTED {
+        if index >= MOST_EXTRACTED && self.series().is_none() {
             return true;
         }
-        let text = self.file.text(index).unwrap_or_default();
-        if text.chars().filter(|c| c.is_alphanumeric()).count() < glyphs.min(4000) / 3 {
+        let Some(text) = self.file.text(index) else {
+            return false;
+        };
+        let letters = text
+            .runs
+            .iter()
+            .flat_map(|(run, _)| run.chars())
+            .filter(|c| c.is_alphanumeric());
+        if letters.count() < glyphs.min(4000) / 3 {
             return false;
         }
-        let page = PageText::whole(&text);
+        let page = PageText::typeset(index + 1, &text, turn);
         // Letterheads are often pictures, and some fonts extract as nonsense.
         let is_telling = page.evidence.recognised().is_some() || !asked.is_catalogued();
         self.found.texts.push(page);
-        is_telling || index > 0 || self.networks.recogniser.is_none()
+        is_telling || index > 0
     }
 
-    /// Reading goes on past a cover letter, but not past a page that shows what the file is.
-    fn wants_more_text(&self) -> bool {
-        let Some(asked) = self.asked else {
-            return false;
-        };
+    /// The kind that the file has shown itself to be, if papers of that kind come in a series.
+    fn series(&self) -> Option<&'static Kind> {
+        let asked = self.asked?;
+        let kind = self
+            .found
+            .texts
+            .iter()
+            .find_map(|page| kinds::fit(asked, &page.evidence))?;
+        (kind.personal && (kind.dated || kind.yearly)).then_some(kind)
+    }
+
+    /// The search goes on past a cover letter, but not past a page that shows what the file is.
+    fn depth(&self) -> Option<Depth> {
+        let asked = self.asked?;
+        if let Some(kind) = self.series() {
+            return Some(Depth::NextInSeries(kind));
+        }
         let settles = |page: &PageText| match kinds::by_catalogue(asked, &page.evidence) {
-            // The next page may be the statement for the right month.
-            Verdict::Fits(kind) => {
-                period::flag(&asked.title, kind, page.evidence.text(), true).is_none()
-            }
+            Verdict::Fits(_) => true,
             Verdict::Other(kind) => !kind.varied && self.found.sights.len() > 1,
             Verdict::Unsure | Verdict::Unlike => false,
         };
-        self.pictures_read < MOST_READ && !self.found.texts.iter().any(settles)
+        (self.pictures_read < MOST_READ && !self.found.texts.iter().any(settles))
+            .then_some(Depth::Thorough)
     }
 
     fn look(&mut self, grey: Grey, plan: PagePlan) -> anyhow::Result<(Option<Sight>, Turn)> {
-        let Networks {
-            surveyor: Some(surveyor),
-            recogniser,
-            ..
-        } = self.networks
-        else {
+        let Some(vision) = &mut self.networks.vision else {
             self.found.left_out =
                 Some("Photos and scans are not checked: ONNX Runtime is missing.".to_owned());
             return Ok((None, Turn::None));
         };
-        let mut survey = surveyor.survey(grey)?;
-        if let Some(recogniser) = recogniser {
-            orientation::settle(&mut survey, recogniser)?;
-        }
+        let mut survey = vision.surveyor.survey(grey)?;
+        orientation::settle(&mut survey, &mut vision.reader)?;
         let Some(asked) = self.asked else {
             return Ok((None, survey.turn));
         };
         let sight = if plan.is_scan {
-            legibility::assess(&survey, recogniser.as_mut())?
+            legibility::assess(&survey, vision)?
         } else {
             Sight::Readable
         };
-        if plan.needs_reading && sight == Sight::Readable {
-            if let Some(recogniser) = recogniser {
-                self.found.texts.push(reading::read(
-                    &survey,
-                    recogniser,
-                    asked,
-                    self.pictures_read == 0,
-                )?);
-                self.pictures_read += 1;
-            } else {
-                let reason = "What this document is was not checked: the model that reads photos is missing.";
-                self.found.left_out = Some(reason.to_owned());
-            }
+        let is_legible = matches!(
+            sight,
+            Sight::Readable | Sight::OtherScript | Sight::Poor(Trouble::CutOff(_))
+        );
+        if is_legible && let Some(depth) = plan.depth {
+            self.found
+                .texts
+                .push(reading::read(&survey, plan.number, vision, asked, depth)?);
+            self.pictures_read += 1;
         }
         Ok((Some(sight), survey.turn))
     }

@@ -4,9 +4,11 @@ use sheaf_findings::{CheckInput, Findings, Flag, FlagCode, Part};
 
 use crate::details::{expiry, numbering, period};
 use crate::examination::Examination;
+use crate::facts::{self, FileFacts, account};
 use crate::kinds::{self, Asked, Evidence, Kind, Verdict};
-use crate::legibility::{self, Sight};
+use crate::legibility::{self, Sight, Trouble};
 use crate::networks::Networks;
+use crate::text::PageText;
 
 pub fn judge(
     file: &Examination,
@@ -25,161 +27,261 @@ pub fn judge(
             .all(|sight| sight.is_some_and(|it| allowed.contains(&it)))
     };
     if all_look(&[Sight::Blank]) {
-        findings.flags.push(Flag {
-            code: FlagCode::Blank,
-            message: "This looks blank.".to_owned(),
-        });
+        findings
+            .flags
+            .push(Flag::new(FlagCode::Blank, "This looks blank."));
         findings.part = Part::Loose;
     } else if all_look(&[Sight::Blank, Sight::Wordless]) {
-        findings.flags.extend(
-            asked
-                .is_paper
-                .then(|| wrong(format!("This looks like a picture, not {}.", asked.name()))),
-        );
+        if asked.is_paper || !asked.is_open {
+            findings.flags.push(wrong(format!(
+                "This looks like a picture, not {}.",
+                asked.name()
+            )));
+        }
     } else {
         // A photo of a kitchen or a car is not meant to be read.
         if !asked.wants_picture {
-            findings.flags = unreadable(file);
+            findings.flags = illegible(file);
         }
-        judge_text(file, asked, check_input, networks, &mut findings)?;
+        let verdict = verdict(file, asked, networks, &mut findings)?;
+        Judge {
+            file,
+            asked,
+            check_input,
+            findings: &mut findings,
+        }
+        .text(verdict);
     }
     Ok(findings)
 }
 
-fn unreadable(file: &Examination) -> Vec<Flag> {
+fn illegible(file: &Examination) -> Vec<Flag> {
+    // The back of a thin sheet shows its front, in mirror writing.
+    let has_a_front = file.sights.contains(&Some(Sight::Readable));
     let troubles = (0..)
         .zip(&file.sights)
         .filter_map(|(index, sight)| match sight {
+            Some(Sight::Poor(Trouble::Garbled)) if has_a_front => None,
             Some(Sight::Poor(trouble)) => Some((index, *trouble)),
             _ => None,
         });
     legibility::flags(&troubles.collect::<Vec<_>>(), file.pages.unwrap_or(1))
 }
 
-fn judge_text(
+fn evidence(file: &Examination) -> Vec<&Evidence> {
+    file.texts.iter().map(|page| &page.evidence).collect()
+}
+
+fn verdict(
     file: &Examination,
     asked: &Asked,
-    check_input: &CheckInput,
     networks: &mut Networks,
     findings: &mut Findings,
-) -> anyhow::Result<()> {
-    let pages: Vec<&Evidence> = file.texts.iter().map(|page| &page.evidence).collect();
-    let mut verdict = kinds::by_catalogue_of_file(asked, &pages);
-    if verdict == Verdict::Unsure && !asked.is_catalogued() && !asked.is_open {
-        match networks.embedder() {
-            Some(embedder) => verdict = kinds::by_meaning(asked, &pages, embedder)?,
-            None => {
-                let reason = "What this document is was not checked: the model that matches wordings is missing.";
-                findings.not_checked.get_or_insert(reason.to_owned());
+) -> anyhow::Result<Verdict> {
+    let pages = evidence(file);
+    let verdict = kinds::by_catalogue_of_file(asked, &pages);
+    if verdict != Verdict::Unsure || asked.is_catalogued() || asked.is_open {
+        return Ok(verdict);
+    }
+    let Some(embedder) = networks.embedder() else {
+        let reason =
+            "What this document is was not checked: the model that matches wordings is missing.";
+        findings.not_checked.get_or_insert(reason.to_owned());
+        return Ok(verdict);
+    };
+    kinds::by_meaning(asked, &pages, embedder)
+}
+
+struct Judge<'a> {
+    file: &'a Examination,
+    asked: &'a Asked,
+    check_input: &'a CheckInput,
+    findings: &'a mut Findings,
+}
+
+impl Judge<'_> {
+    fn text(&mut self, verdict: Verdict) {
+        let detected = self.kind(verdict);
+        self.findings.detected_kind = detected.map(|kind| kind.id.clone());
+        self.findings.likeness = self
+            .file
+            .texts
+            .first()
+            .map(facts::likeness)
+            .unwrap_or_default();
+        let leaning = || {
+            self.file
+                .texts
+                .first()
+                .and_then(|page| kinds::leaning(self.asked, &page.evidence))
+        };
+        let asked_kind = match verdict {
+            Verdict::Fits(kind) => Some(kind),
+            Verdict::Unsure => leaning(),
+            Verdict::Other(_) | Verdict::Unlike => None,
+        };
+        if let Some(kind) = asked_kind.or(detected) {
+            let (read, flags) = particulars(self.file, self.asked, kind, self.check_input);
+            self.findings.facts = read.facts;
+            self.findings.facts.kind.take_if(|_| detected != Some(kind));
+            self.findings.facts.is_partial |= self.file.has_unread_pages() && kind.dated;
+            if asked_kind.is_some() {
+                self.findings.flags.extend(flags);
             }
         }
-    }
-    // The page that could not be read may be the one that was asked for.
-    let is_all_known = findings.flags.is_empty() && findings.not_checked.is_none();
-    let recognised = pages.iter().find_map(|page| page.recognised());
-    let detected = match verdict {
-        Verdict::Fits(kind) => {
-            findings.part = Part::Main;
-            findings.flags.extend(dates(file, asked, kind, check_input));
-            Some(kind)
-        }
-        Verdict::Other(kind) if is_all_known => {
-            findings.flags.push(wrong(format!(
-                "This looks like {}, not {}.",
-                kind.name,
-                asked.name()
-            )));
-            // Later pages are full of small print, which reads like a letter or a contract.
-            let could_belong = kind.varied || pages.iter().all(|page| !page.is_headed(kind));
-            findings.part = if could_belong {
-                Part::Loose
-            } else {
-                Part::Other
-            };
-            Some(kind)
-        }
-        Verdict::Unlike if is_all_known && !file.is_table => {
-            findings
-                .flags
-                .push(wrong(format!("This does not look like {}.", asked.name())));
-            findings.part = Part::Loose;
-            None
-        }
-        _ => recognised,
-    };
-    findings.detected_kind = detected.map(|kind| kind.id.clone());
-
-    if findings
-        .flags
+        let is_misplaced = [
+            FlagCode::WrongDocument,
+            FlagCode::WrongPeriod,
+            FlagCode::WrongPerson,
+        ]
         .iter()
-        .any(|flag| flag.code == FlagCode::WrongDocument)
-    {
-        findings.fits_other = better_place(
-            check_input,
-            |other| matches!(kinds::by_catalogue_of_file(other, &pages), Verdict::Fits(kind) if Some(kind) == detected),
-        );
-    } else if let Some(count) = file.pages {
-        if findings
-            .flags
-            .iter()
-            .any(|flag| flag.code == FlagCode::WrongPeriod)
-        {
-            findings.fits_other = better_place(check_input, |other| {
-                detected.is_some_and(|kind| {
-                    other.accepted.contains(&kind)
-                        && dates(file, other, kind, check_input).is_none()
-                })
-            });
+        .any(|&code| self.findings.has(code));
+        if is_misplaced && let Some(kind) = detected {
+            self.findings.fits_other = self.better_place(kind);
         }
-        let mut numbers = pages
-            .iter()
-            .filter_map(|page| numbering::stated(&asked.in_full, page.text()));
-        findings.page_number = numbers.find(|number| number.of > count);
-        findings.flags.extend(
-            findings
-                .page_number
-                .and_then(|number| number.shortfall(count)),
-        );
+        if !self.findings.has(FlagCode::WrongDocument) {
+            self.count_pages();
+        }
     }
-    Ok(())
+
+    /// Says so if it is another kind of document, and gives the kind that it is.
+    fn kind(&mut self, verdict: Verdict) -> Option<&'static Kind> {
+        let pages = evidence(self.file);
+        let findings = &mut *self.findings;
+        // The page that could not be read may be the one that was asked for.
+        let is_all_known = !findings.has(FlagCode::Unreadable) && findings.not_checked.is_none();
+        let has_other_script = self.file.sights.contains(&Some(Sight::OtherScript));
+        match verdict {
+            Verdict::Fits(kind) => {
+                findings.part = Part::Main;
+                Some(kind)
+            }
+            Verdict::Other(kind) if is_all_known => {
+                findings.flags = vec![wrong(format!(
+                    "This looks like {}, not {}.",
+                    kind.name,
+                    self.asked.name()
+                ))];
+                // Later pages are full of small print, which reads like a letter or a contract.
+                let could_belong = kind.varied || pages.iter().all(|page| !page.is_headed(kind));
+                findings.part = if could_belong {
+                    Part::Loose
+                } else {
+                    Part::Other
+                };
+                Some(kind)
+            }
+            Verdict::Unlike
+                if is_all_known
+                    && !self.file.is_table
+                    && !has_other_script
+                    && !findings.has(FlagCode::CutOff) =>
+            {
+                findings.flags.push(wrong(format!(
+                    "This does not look like {}.",
+                    self.asked.name()
+                )));
+                findings.part = Part::Loose;
+                None
+            }
+            _ => pages.iter().find_map(|page| page.recognised()),
+        }
+    }
+
+    fn count_pages(&mut self) {
+        let Some(count) = self.file.pages else {
+            return;
+        };
+        let numbers: Vec<_> = self
+            .file
+            .texts
+            .iter()
+            .filter_map(|page| numbering::stated(&self.asked.in_full, page.evidence.text()))
+            .collect();
+        if let Some(&short) = numbers.iter().find(|number| number.of > count) {
+            let of_the_same = numbers.iter().filter(|number| number.of == short.of);
+            self.findings.page_numbers = of_the_same.map(|number| number.page).collect();
+            self.findings.page_number = Some(short);
+            self.findings
+                .flags
+                .extend(short.shortfall(count, &self.findings.page_numbers));
+        }
+    }
+
+    /// The request's other document that the file fits; the one that asks most narrowly, if several.
+    fn better_place(&self, kind: &'static Kind) -> Option<usize> {
+        let pages = evidence(self.file);
+        let others = self
+            .check_input
+            .others
+            .iter()
+            .map(|wording| Asked::new(wording, self.check_input.person.as_deref()));
+        let fits = |other: &Asked| {
+            let (_, flags) = particulars(self.file, other, kind, self.check_input);
+            kinds::by_catalogue_of_file(other, &pages) == Verdict::Fits(kind)
+                && flags.iter().all(|flag| flag.code == FlagCode::Expired)
+        };
+        let fitting = others
+            .enumerate()
+            .filter(|(_, other)| other.accepted.contains(&kind) && fits(other));
+        fitting
+            .min_by_key(|(_, other)| other.accepted.len())
+            .map(|(position, _)| position)
+    }
+}
+
+/// What a file of this kind says, and what is amiss with that: its holder, its account, its dates.
+fn particulars(
+    file: &Examination,
+    asked: &Asked,
+    kind: &Kind,
+    check_input: &CheckInput,
+) -> (FileFacts, Vec<Flag>) {
+    let first = file.texts.iter().position(|page| page.evidence.shows(kind));
+    let pages: Vec<&PageText> = file.texts.iter().skip(first.unwrap_or(0)).collect();
+    let read = FileFacts::of(&pages, kind, asked);
+    let mut flags = Vec::new();
+    // The part that is lost may name them.
+    let is_all_legible = file
+        .sights
+        .iter()
+        .all(|sight| !matches!(sight, Some(Sight::Poor(_))));
+    if read.is_anothers && is_all_legible {
+        flags.push(Flag::new(
+            FlagCode::WrongPerson,
+            "The name on this is not that of the person it was asked for.",
+        ));
+    }
+    if kind.has_account {
+        let ending = read
+            .facts
+            .account_ending
+            .as_ref()
+            .map(|ending| ending.value.as_str());
+        flags.extend(match ending {
+            Some(ending) if asked.account_ending.is_some() => account::other_number(asked, ending),
+            _ => account::other_type(asked, &check_input.others, &pages),
+        });
+    }
+    flags.extend(dates(file, asked, kind, check_input));
+    (read, flags)
 }
 
 fn dates(file: &Examination, asked: &Asked, kind: &Kind, check_input: &CheckInput) -> Option<Flag> {
-    let text: String = file.texts.iter().map(|page| page.evidence.text()).collect();
     if kind.expires {
+        let text: String = file.texts.iter().map(|page| page.evidence.text()).collect();
         return expiry::flag(&asked.title, &text, check_input.today);
     }
     // A later page, if there is one unread, may be the statement for the right month.
-    let blank = file
-        .sights
-        .iter()
-        .filter(|&&sight| sight == Some(Sight::Blank))
-        .count();
-    let has_every_page = file.texts.len() + blank >= file.pages.unwrap_or(1) as usize;
-    let is_whole = file.texts.iter().all(|page| !page.is_partial);
-    if has_every_page || kind.yearly {
-        period::flag(&asked.title, kind, &text, is_whole)
-    } else {
-        None
+    if file.has_unread_pages() && !kind.yearly {
+        return None;
     }
-}
-
-/// The request's other document that the file fits; the one that asks most narrowly, if several.
-fn better_place(check_input: &CheckInput, fits: impl Fn(&Asked) -> bool) -> Option<usize> {
-    let others = check_input
-        .others
-        .iter()
-        .map(Asked::new)
-        .enumerate()
-        .filter(|(_, other)| fits(other));
-    others
-        .min_by_key(|(_, other)| other.accepted.len())
-        .map(|(position, _)| position)
+    let rows = file.texts.iter().flat_map(|page| &page.rows);
+    let text: String = rows.flat_map(|row| [row.text.as_str(), "\n"]).collect();
+    let is_whole = file.texts.iter().all(|page| !page.is_partial);
+    period::flag(&asked.title, kind, &text, is_whole)
 }
 
 fn wrong(message: String) -> Flag {
-    Flag {
-        code: FlagCode::WrongDocument,
-        message,
-    }
+    Flag::new(FlagCode::WrongDocument, message)
 }

@@ -5,8 +5,8 @@
 //! 1. `decode` turns it into pages or text, in a child process under limits.
 //! 2. `vision` surveys each picture of a page: where its lines are, which way is up, what is lost.
 //! 3. `legibility` decides whether the page should be taken again.
-//! 4. `reading` reads the likeliest lines until `kinds` is sure what the document is.
-//! 5. `details` looks for a wrong period, an expiry date and missing pages.
+//! 4. `reading` reads lines into `text` until `kinds` is sure what the document is.
+//! 5. `facts` finds its holder, period and account, and `details` an expiry date and missing pages.
 //!
 //! `examination` drives the first four over the pages, and `judgement` makes the findings.
 
@@ -15,16 +15,20 @@ pub mod cli;
 mod decode;
 mod details;
 mod examination;
+mod facts;
 mod judgement;
 mod kinds;
 mod legibility;
 pub mod models;
 mod networks;
+mod pattern;
+mod previews;
 mod raster;
 mod reading;
+mod text;
 mod turn;
 mod vision;
 
 pub use checker::{Checker, Report};
-pub use decode::serve_decoder_if_asked;
-pub use examination::Previews;
+pub use decode::{sandbox_gap, serve_decoder_if_asked};
+pub use previews::Previews;

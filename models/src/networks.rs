@@ -1,16 +1,23 @@
-//! The loaded models. Any of them may be missing, and the check then does what it can.
+//! The loaded models. Those that are fetched may be missing, and the check then does what it can.
 
 use std::path::{Path, PathBuf};
 
 use crate::kinds::Embedder;
-use crate::vision::{Recogniser, Runtime, Surveyor};
+use crate::vision::{Reader, Recogniser, Runtime, Surveyor};
 
 pub struct Networks {
     folder: PathBuf,
     runtime: Option<Runtime>,
-    pub surveyor: Option<Surveyor>,
-    pub recogniser: Option<Recogniser>,
+    /// `None` without ONNX Runtime.
+    pub vision: Option<Vision>,
     embedder: Option<Embedder>,
+}
+
+/// The networks that look at pictures.
+pub struct Vision {
+    pub surveyor: Surveyor,
+    pub reader: Reader,
+    pub recogniser: Option<Recogniser>,
 }
 
 impl Networks {
@@ -18,8 +25,7 @@ impl Networks {
         let mut networks = Self {
             folder: folder.to_owned(),
             runtime: None,
-            surveyor: None,
-            recogniser: None,
+            vision: None,
             embedder: None,
         };
         networks.load_missing();
@@ -29,9 +35,18 @@ impl Networks {
     /// Picks up models that were fetched since the last try.
     pub fn load_missing(&mut self) {
         fill(&mut self.runtime, || Runtime::load(&self.folder));
-        if let Some(runtime) = &self.runtime {
-            fill(&mut self.surveyor, || Surveyor::load(runtime));
-            fill(&mut self.recogniser, || {
+        let Some(runtime) = &self.runtime else {
+            return;
+        };
+        fill(&mut self.vision, || {
+            Ok(Vision {
+                surveyor: Surveyor::load(runtime)?,
+                reader: Reader::load(runtime)?,
+                recogniser: None,
+            })
+        });
+        if let Some(vision) = &mut self.vision {
+            fill(&mut vision.recogniser, || {
                 Recogniser::load(runtime, &self.folder)
             });
         }

@@ -112,19 +112,25 @@ where
 
 impl Grey {
     /// The brightness between pixel centres; beyond the edge, that of the edge.
+    #[inline]
     pub fn sample(&self, x: f32, y: f32) -> f32 {
-        let x = (x - 0.5).clamp(0.0, (self.width - 1) as f32);
-        let y = (y - 0.5).clamp(0.0, (self.height - 1) as f32);
-        let left = x as usize;
-        let top = y as usize;
-        let right = (left + 1).min(self.width - 1);
-        let bottom = (top + 1).min(self.height - 1);
-        let across = |row: usize| {
-            let [a, b] =
-                [left, right].map(|column| f32::from(self.pixels[row * self.width + column]));
-            a + (b - a) * (x - left as f32)
+        let x = (x - 0.5).max(0.0).min((self.width - 1) as f32);
+        let y = (y - 0.5).max(0.0).min((self.height - 1) as f32);
+        // To and from 32 bits is one instruction, and this runs for every pixel of every line.
+        let (left, top) = (x as i32, y as i32);
+        let at = top as usize * self.width + left as usize;
+        let right = usize::from((left as usize) < self.width - 1);
+        let down = if (top as usize) < self.height - 1 {
+            self.width
+        } else {
+            0
         };
-        across(top) + (across(bottom) - across(top)) * (y - top as f32)
+        let across = |at: usize| {
+            let first = f32::from(self.pixels[at]);
+            first + (f32::from(self.pixels[at + right]) - first) * (x - left as f32)
+        };
+        let upper = across(at);
+        upper + (across(at + down) - upper) * (y - top as f32)
     }
 }
 
@@ -140,7 +146,7 @@ impl Rgb {
             *flat = if alpha == 255 {
                 [red, green, blue]
             } else {
-                [red, green, blue].map(over_white)
+                [over_white(red), over_white(green), over_white(blue)]
             };
         }
         Self {

@@ -1,183 +1,111 @@
-//! Reads as little of a page as will do. Each character costs about a millisecond, so the
-//! likeliest lines go first, and reading stops once more could not change the advice.
+//! Decides how much of a picture to read. A good page takes one skim, and advice against a page takes a closer look.
 
 use crate::details::{expiry, period};
-use crate::kinds::{self, Asked, Evidence};
-use crate::vision::{Reading, Recogniser, Survey, TextLine};
+use crate::facts::person::{self, Whose};
+use crate::facts::{PageFacts, account};
+use crate::kinds::{self, Asked, Kind};
+use crate::networks::Vision;
+use crate::text::{PageText, Skim};
+use crate::vision::Survey;
 
-// How much of a page is read, in ems of line length.
-/// When it leans clearly one way, for or against.
-const WHEN_CLEAR: f32 = 100.0;
-const FOR_EXPIRY: f32 = 120.0;
-/// While it shows no sign of what was asked for, and while it shows some.
-const WITHOUT_SIGN: f32 = 280.0;
-const IN_DOUBT: f32 = 420.0;
-/// When every date matters.
-const FOR_DATES: f32 = 700.0;
-/// The start of a long line says as much as the rest.
-const LONGEST: f32 = 20.0;
-/// The shortest line of a machine-readable zone.
-const ZONE_LENGTH: f32 = 17.0;
-/// Below this, a reading is more likely to be noise or another script.
-const BELIEVABLE: f32 = 0.7;
+// How much is read, in ems of line length. A character takes about half of one.
+const FIRST_SKIM: f32 = 600.0;
+const HEAD_OF_A_PAGE: f32 = 350.0;
+const THE_REST: f32 = 1800.0;
+const BY_THE_RECOGNISER: f32 = 45.0;
+/// A line with a letter that is less likely than this is reread: for a fact, and for one that a flag rests on.
+const SURE_OF_A_FACT: f32 = 0.6;
+const SURE_OF_A_FLAG: f32 = 0.95;
 
-#[derive(Default)]
-pub struct PageText {
-    pub evidence: Evidence,
-    /// Whether lines were left unread.
-    pub is_partial: bool,
+#[derive(Clone, Copy)]
+pub enum Depth {
+    /// What the file is, is still open.
+    Thorough,
+    /// It matters only whether another paper of this kind starts here.
+    NextInSeries(&'static Kind),
 }
 
-impl PageText {
-    pub fn whole(text: &str) -> Self {
-        Self {
-            evidence: Evidence::of(text),
-            is_partial: false,
-        }
-    }
-
-    fn keep(&mut self, reading: &Reading) {
-        if reading.confidence >= BELIEVABLE {
-            self.evidence.add(&reading.text);
-        }
-    }
-}
-
+/// `number` counts from 1.
 pub fn read(
     survey: &Survey,
-    recogniser: &mut Recogniser,
+    number: u32,
+    vision: &mut Vision,
     asked: &Asked,
-    is_first: bool,
+    depth: Depth,
 ) -> anyhow::Result<PageText> {
-    let mut page = PageText::default();
-    let mut spent = 0.0;
-    let mut queue = by_promise(survey, asked).into_iter();
-    let mut goal = Goal::Kind(WITHOUT_SIGN);
-    for line in queue.by_ref() {
-        // An expiry date is in the machine-readable zone, or on a line of about its own length.
-        if goal == Goal::Expiry && !(5.0..14.0).contains(&line.ems()) && line.ems() < ZONE_LENGTH {
-            continue;
+    let mut skim = Skim::new(survey, number);
+    let (mut page, kind) = match depth {
+        Depth::Thorough => identify(&mut skim, vision, asked)?,
+        Depth::NextInSeries(kind) => {
+            skim.read_starts(&mut vision.reader, HEAD_OF_A_PAGE)?;
+            (skim.text(), Some(kind))
         }
-        page.keep(&recogniser.read(&survey.page, &line)?);
-        spent += line.ems();
-        goal = Goal::after(asked, &page.evidence, is_first);
-        if spent >= goal.budget() {
-            break;
-        }
-    }
-    page.is_partial = queue.len() > 0;
-    // Cards and passports have no numbered pages to miss.
-    if kinds::fit(asked, &page.evidence).is_some_and(|kind| !kind.expires) {
-        for line in page_number_places(survey, queue) {
-            page.keep(&recogniser.read(&survey.page, &line)?);
+    };
+    if let Some((kind, recogniser)) = kind.zip(vision.recogniser.as_mut()) {
+        let facts = PageFacts::of(&page, kind);
+        let is_first = matches!(depth, Depth::Thorough);
+        let sure = if is_first && is_amiss(&page, &facts, kind, asked) {
+            SURE_OF_A_FLAG
+        } else {
+            SURE_OF_A_FACT
+        };
+        if skim.reread_at(recogniser, &facts.places(), sure)? {
+            page = skim.text();
         }
     }
     Ok(page)
 }
 
-/// What more reading could still find out, with how much is worth reading in all.
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    Kind(f32),
-    Period(f32),
-    Expiry,
-    Reached,
-}
-
-impl Goal {
-    fn after(asked: &Asked, page: &Evidence, is_first: bool) -> Self {
-        let (ours, theirs) = page.standing(asked);
-        match kinds::fit(asked, page) {
-            Some(kind) if period::asked(&asked.title, kind).is_some() => {
-                Self::Period(if period::is_stated(page.text()) {
-                    WHEN_CLEAR
-                } else {
-                    FOR_DATES
-                })
-            }
-            Some(kind)
-                if ours >= theirs + 2.5
-                    && kind.expires
-                    && expiry::stated(page.text()).is_none() =>
-            {
-                Self::Expiry
-            }
-            Some(_) if ours >= theirs + 2.5 => Self::Reached,
-            _ if asked.is_open => Self::Reached,
-            _ if theirs >= 2.0 * ours + 6.0 || ours >= 2.0 * theirs + 2.5 => Self::Kind(WHEN_CLEAR),
-            _ if ours >= 1.0 => Self::Kind(IN_DOUBT),
-            // A later page matters only if a new document starts on it, and that shows at once.
-            _ => Self::Kind(if is_first { WITHOUT_SIGN } else { WHEN_CLEAR }),
-        }
+/// Reads until more could not change the advice. Gives the kind too, if it is one that was asked for.
+fn identify(
+    skim: &mut Skim,
+    vision: &mut Vision,
+    asked: &Asked,
+) -> anyhow::Result<(PageText, Option<&'static Kind>)> {
+    skim.read_starts(&mut vision.reader, FIRST_SKIM)?;
+    let mut page = skim.text();
+    if page.is_partial && !is_settled(&page, asked) {
+        skim.read_rest(&mut vision.reader, THE_REST)?;
+        page = skim.text();
     }
-
-    fn budget(self) -> f32 {
-        match self {
-            Self::Kind(ems) | Self::Period(ems) => ems,
-            Self::Expiry => FOR_EXPIRY,
-            Self::Reached => 0.0,
-        }
+    // A heading in an unusual typeface may be all that shows what it is.
+    if page.evidence.recognised().is_none()
+        && asked.is_catalogued()
+        && let Some(recogniser) = &mut vision.recogniser
+    {
+        skim.reread_doubtful(recogniser, BY_THE_RECOGNISER)?;
+        page = skim.text();
     }
+    let kind = kinds::leaning(asked, &page.evidence);
+    Ok((page, kind))
 }
 
-/// Large type and the top of the page come first; on identity documents, the machine-readable zone.
-fn by_promise(survey: &Survey, asked: &Asked) -> Vec<TextLine> {
-    let mut lines: Vec<_> = survey
-        .lines
-        .iter()
-        .filter(|line| line.ems() > 1.4)
-        .copied()
-        .collect();
-    lines.sort_by(|a, b| a.em.total_cmp(&b.em));
-    let body = lines.get(lines.len() / 2).map_or(1.0, |line| line.em);
-    let depth = |line: &TextLine| survey.place(line)[1];
-    let (top, bottom) = lines
-        .iter()
-        .map(depth)
-        .fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
-    let depth = |line: &TextLine| (depth(line) - top) / (bottom - top).max(0.01);
-    let has_zone = asked.accepted.iter().any(|kind| !kind.zone.is_empty());
-    let is_zone = |line: &TextLine| {
-        has_zone && line.ems() > ZONE_LENGTH && depth(line) > 0.8 && line.em > 0.9 * body
+fn is_settled(page: &PageText, asked: &Asked) -> bool {
+    let (ours, theirs) = page.evidence.standing(asked);
+    let Some(kind) = kinds::fit(asked, &page.evidence) else {
+        return asked.is_open || theirs >= 2.0 * ours + 6.0;
     };
-    let promise = |line: &TextLine| {
-        let size = (line.em / body).clamp(0.7, 2.5).ln();
-        // Prose costs most and says least, and the shortest lines are mostly figures.
-        let length = if line.ems() < 3.0 {
-            -0.25
-        } else {
-            -0.025 * (line.ems().min(30.0) - 10.0).max(0.0)
-        };
-        if is_zone(line) {
-            2.0 + depth(line)
-        } else {
-            1.5 * size - 0.9 * depth(line) + length
-        }
-    };
-    lines.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
-    let wants_dates = asked
-        .accepted
-        .iter()
-        .any(|kind| period::asked(&asked.title, kind).is_some());
-    let shortened = |line: TextLine| {
-        line.start(if wants_dates || is_zone(&line) {
-            4.0 * LONGEST
-        } else {
-            LONGEST
-        })
-    };
-    lines.into_iter().map(shortened).collect()
+    let facts = PageFacts::of(page, kind);
+    let lacks_expiry = kind.expires && expiry::stated(page.evidence.text()).is_none();
+    let lacks_dates = facts.period.is_none() && period::asked(&asked.title, kind).is_some();
+    facts.is_complete_for(kind)
+        && !lacks_expiry
+        && !lacks_dates
+        && !is_amiss(page, &facts, kind, asked)
 }
 
-/// Lines of the length of "Page 2 of 5" that are the first or the last on the page.
-fn page_number_places(survey: &Survey, unread: impl Iterator<Item = TextLine>) -> Vec<TextLine> {
-    let depths = survey.lines.iter().map(|line| survey.place(line)[1]);
-    let (top, bottom) = depths.fold((1.0_f32, 0.0_f32), |(t, b), y| (t.min(y), b.max(y)));
-    let inset = |line: &TextLine| (survey.place(line)[1] - top).min(bottom - survey.place(line)[1]);
-    let mut lines: Vec<_> = unread
-        .filter(|line| (3.5..8.0).contains(&line.ems()) && inset(line) < 0.03)
-        .collect();
-    lines.sort_by(|a, b| inset(a).total_cmp(&inset(b)));
-    lines.truncate(2);
-    lines
+/// Whether a fact would lead to a flag.
+fn is_amiss(page: &PageText, facts: &PageFacts, kind: &Kind, asked: &Asked) -> bool {
+    let is_anothers = asked
+        .person
+        .as_ref()
+        .is_some_and(|name| person::whose(name, page, &facts.holders) == Whose::Anothers);
+    let wanted = period::asked(&asked.title, kind);
+    let is_untimely = wanted
+        .zip(facts.period.as_ref())
+        .is_some_and(|(wanted, read)| !wanted.overlaps(read.value));
+    let ending = facts.account.as_ref().map(|account| account.value.as_str());
+    is_anothers
+        || is_untimely
+        || ending.is_some_and(|ending| account::other_number(asked, ending).is_some())
 }

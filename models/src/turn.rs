@@ -40,6 +40,11 @@ impl Turn {
         ][self as usize]
     }
 
+    /// Where a point of the upright page lies in the picture.
+    pub fn undone(self, upright: [f32; 2]) -> [f32; 2] {
+        Self::ALL[(4 - self as usize) % 4].upright(upright)
+    }
+
     /// Where a point lands on the upright page, with both sides running from 0 to 1.
     pub fn upright(self, [x, y]: [f32; 2]) -> [f32; 2] {
         [[x, y], [1.0 - y, x], [1.0 - x, 1.0 - y], [y, 1.0 - x]][self as usize]

@@ -67,3 +67,13 @@ def follow(control: Locator) -> None:
 
 def picked(name: str, content: bytes) -> FilePayload:
     return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def document(page: Page, title: str) -> Locator:
+    return page.locator("[data-document]").filter(has=page.get_by_role("heading", name=title))
+
+
+def pick(page: Page, title: str, name: str, content: bytes) -> None:
+    with page.expect_file_chooser() as chooser:
+        document(page, title).get_by_text("Choose files").tap()
+    chooser.value.set_files(picked(name, content))

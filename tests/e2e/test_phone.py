@@ -5,27 +5,17 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from playwright.sync_api import Browser, Locator, Page, Response, Route, expect
+from playwright.sync_api import Browser, Response, Route, expect
 
 import papers
 from backends.embedded import Embedded
 from firm import Firm, in_days, new_address
-from screens import PHONE, follow, inspect, opened, picked
+from screens import PHONE, document, follow, inspect, opened, pick, picked
 
 
 @pytest.fixture
 def firm(embedded_backend: Embedded) -> Firm:
     return Firm(embedded_backend)
-
-
-def document(page: Page, title: str) -> Locator:
-    return page.locator("[data-document]").filter(has=page.get_by_role("heading", name=title))
-
-
-def pick(page: Page, title: str, name: str, content: bytes) -> None:
-    with page.expect_file_chooser() as chooser:
-        document(page, title).get_by_text("Choose files").tap()
-    chooser.value.set_files(picked(name, content))
 
 
 def test_from_request_to_zip(browser: Browser, firm: Firm, tmp_path: Path) -> None:

@@ -119,6 +119,7 @@ impl Demo<'_> {
             title: (*title).to_owned(),
             description: String::new(),
             required: true,
+            covers: String::new(),
         };
         RequestForm {
             email: format!("{}@example.com", client.to_lowercase().replace(' ', ".")),

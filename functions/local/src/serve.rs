@@ -221,6 +221,9 @@ async fn leave_localhost(State(url): State<PublicUrl>, request: Request, next: N
 
 /// Sheaf still starts when a model cannot be had, and checks what it can.
 async fn ready_models() -> anyhow::Result<PathBuf> {
+    if let Some(gap) = sheaf_check::sandbox_gap() {
+        eprintln!("{gap}");
+    }
     let fetch = || {
         let folder = models::folder();
         if !models::missing(&folder).is_empty()

@@ -2,12 +2,19 @@
 //!
 //! The check and the rest of Sheaf share only these types, so that neither links the other.
 
+mod account;
+mod facts;
+mod flag;
+mod likeness;
 mod previews;
 mod together;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+pub use facts::{Fact, Facts, MAX_PAPERS, Paper, Period, Place};
+pub use flag::{Detail, Flag, FlagCode};
+pub use likeness::Likeness;
 pub use previews::{MAX_PREVIEWS, MAX_TABLE_BYTES, Sheet};
 pub use together::together;
 
@@ -19,6 +26,9 @@ pub struct CheckInput {
     /// The request's other documents, in case the file belongs to one of them.
     pub others: Vec<Wording>,
     pub today: Date,
+    /// The name of whoever was asked.
+    #[serde(default)]
+    pub person: Option<String>,
 }
 
 /// A document as the professional described it.
@@ -44,6 +54,13 @@ pub struct Findings {
     /// The number printed on a page, kept only when the file has fewer pages than it promises.
     #[serde(default)]
     pub page_number: Option<PageNumber>,
+    /// Every page number that was read, kept in the same case.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub page_numbers: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Facts::is_empty")]
+    pub facts: Facts,
+    #[serde(default, skip_serializing_if = "Likeness::is_empty")]
+    pub likeness: Likeness,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,31 +81,16 @@ pub struct PageNumber {
     pub of: u32,
 }
 
-impl PageNumber {
-    /// The advice for a document of which only `present` pages came, if that is too few.
-    pub fn shortfall(self, present: u32) -> Option<Flag> {
-        let Self { page, of } = self;
-        let here = if present == 1 {
-            "1 page is".to_owned()
-        } else {
-            format!("{present} pages are")
-        };
-        let message = format!(
-            "Pages seem to be missing: this says “page {page} of {of}”, but only {here} here."
-        );
-        (present < of).then_some(Flag {
-            code: FlagCode::MissingPages,
-            message,
-        })
-    }
-}
-
 impl Findings {
     pub fn not_checked(reason: impl Into<String>) -> Self {
         Self {
             not_checked: Some(reason.into()),
             ..Self::default()
         }
+    }
+
+    pub fn has(&self, code: FlagCode) -> bool {
+        self.flags.iter().any(|flag| flag.code == code)
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -106,24 +108,4 @@ pub enum Outcome {
     Ok,
     Flagged,
     NotChecked,
-}
-
-/// One piece of advice, worded for client and professional alike.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Flag {
-    pub code: FlagCode,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FlagCode {
-    WrongDocument,
-    Unreadable,
-    Blank,
-    PasswordProtected,
-    Damaged,
-    WrongPeriod,
-    Expired,
-    MissingPages,
 }

@@ -11,18 +11,22 @@ mod office;
 mod pdf;
 mod picture;
 mod process;
+mod sandbox;
 mod server;
 mod signed;
 mod strip;
 mod table;
 mod tiff;
+mod typeset;
 mod wire;
 
 use serde::{Deserialize, Serialize};
 use sheaf_findings::Sheet;
 
 pub use process::{Decoder, OpenFile};
+pub use sandbox::sandbox_gap;
 pub use server::serve_decoder_if_asked;
+pub use typeset::TypesetText;
 
 use crate::raster::{Grey, Rgb};
 use crate::turn::Turn;

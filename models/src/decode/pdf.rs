@@ -13,10 +13,10 @@ use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};
 use hayro::kurbo::{BezPath, Rect};
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
-use pdf_extract::{Document, PlainTextOutput};
+use pdf_extract::Document;
 
 use super::{
-    DecodeError, Make, READING_SIDE, RenderedPage, Renderings, clipped, form, preview_side,
+    DecodeError, Make, READING_SIDE, RenderedPage, Renderings, TypesetText, form, preview_side,
 };
 use crate::raster::Rgb;
 use crate::turn::Turn;
@@ -97,15 +97,18 @@ impl Pdf {
         })
     }
 
-    pub fn text(&self, index: u32) -> Result<String, DecodeError> {
+    pub fn text(&self, index: u32) -> Result<TypesetText, DecodeError> {
         let document = self
             .written
             .get_or_init(|| Document::load_mem(self.drawn.data().as_ref()).ok());
         let document = document.as_ref().ok_or(DecodeError::Unsupported)?;
-        let mut text = String::new();
-        pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), index + 1)
-            .map_err(|_| DecodeError::Unsupported)?;
-        Ok(clipped(text))
+        let page = self
+            .drawn
+            .pages()
+            .get(index as usize)
+            .ok_or(DecodeError::Damaged)?;
+        let placement = page.initial_transform(true).to_kurbo();
+        TypesetText::extract(document, index, placement, page.render_dimensions().into())
     }
 
     pub fn render(&self, index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {

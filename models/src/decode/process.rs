@@ -1,6 +1,7 @@
 //! The check's end of the decoder: starts it, asks it, and replaces it.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -10,13 +11,14 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 use super::wire::{self, DecoderCall};
-use super::{DecodeError, Decoded, Make, RenderedPage, Renderings};
+use super::{DecodeError, Decoded, Make, RenderedPage, Renderings, TypesetText};
 use crate::raster::Raster;
 
-/// What decoding one file may cost.
+/// What decoding a file may cost: to open it and show its first page, and for each further page.
 const CPU_SECONDS: u64 = 6;
+const CPU_SECONDS_A_PAGE: u64 = 1;
 /// The backstop for a decoder that is stuck without using the CPU.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Decoder {
     program: PathBuf,
@@ -50,17 +52,24 @@ impl Decoder {
                 DecodeError::Unavailable
             })?);
         }
-        self.ask(&DecoderCall::Open {
-            path: path.into(),
-            cpu_seconds,
-        })
+        let file = File::open(path).map_err(|_| DecodeError::Unavailable)?;
+        let size = file.metadata().map_err(|_| DecodeError::Unavailable)?.len();
+        self.ask_with(&DecoderCall::Open { size, cpu_seconds }, file.take(size))
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> Result<T, DecodeError> {
+        self.ask_with(request, io::empty())
+    }
+
+    fn ask_with<T: DeserializeOwned>(
+        &mut self,
+        request: &DecoderCall,
+        bytes: impl Read,
+    ) -> Result<T, DecodeError> {
         let reply = self
             .running
             .as_mut()
-            .and_then(|running| running.ask(request).ok());
+            .and_then(|running| running.ask(request, bytes).ok());
         reply.unwrap_or_else(|| {
             self.running = None;
             Err(DecodeError::Overwhelmed)
@@ -81,21 +90,23 @@ impl OpenFile<'_> {
 
     /// The text of a typeset page. Extraction is the frailest step, and the page can be rendered
     /// and read instead, so the file survives it.
-    pub fn text(&mut self, page: u32) -> Option<String> {
+    pub fn text(&mut self, page: u32) -> Option<TypesetText> {
         if self.text_failed {
             return None;
         }
         let text = self.decoder.ask(&DecoderCall::Text { page });
-        if text == Err(DecodeError::Overwhelmed) {
+        if matches!(text, Err(DecodeError::Overwhelmed)) {
             self.text_failed = true;
             self.decoder.load(self.path, CPU_SECONDS / 2).ok()?;
         }
         text.ok()
     }
 
-    /// Opens the file again, with as much time to spend on it as at first.
-    pub fn renew(&mut self) -> Result<(), DecodeError> {
-        self.decoder.load(self.path, CPU_SECONDS).map(drop)
+    /// Gives the decoder the time for one more page.
+    pub fn allow_a_page(&mut self) -> Result<(), DecodeError> {
+        self.decoder.ask(&DecoderCall::Allow {
+            cpu_seconds: CPU_SECONDS_A_PAGE,
+        })
     }
 
     pub fn render(&mut self, page: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
@@ -148,8 +159,13 @@ impl Running {
         matches!(self.child.try_wait(), Ok(None))
     }
 
-    fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> io::Result<T> {
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &DecoderCall,
+        mut bytes: impl Read,
+    ) -> io::Result<T> {
         wire::send(&mut self.requests, request)?;
+        io::copy(&mut bytes, &mut self.requests)?;
         wire::parse(
             &self
                 .replies

@@ -1,14 +1,14 @@
 //! The child's end: tells a file's type from its bytes and answers requests about it.
 
-use std::path::Path;
-use std::{env, fs, io, panic, process};
+use std::io::{self, Read};
+use std::{env, panic, process};
 
 use super::pdf::Pdf;
 use super::strip::Strip;
 use super::wire::{self, DecoderCall};
 use super::{
-    DecodeError, Decoded, Make, RenderedPage, Renderings, heic, limits, office, picture, signed,
-    table, tiff,
+    DecodeError, Decoded, Make, RenderedPage, Renderings, TypesetText, heic, limits, office,
+    picture, sandbox, signed, table, tiff,
 };
 
 /// What extracting the text of one page may cost, out of the file's allowance.
@@ -23,6 +23,7 @@ pub fn serve_decoder_if_asked() {
         .is_some_and(|argument| argument == wire::SERVE)
     {
         limits::confine();
+        sandbox::enter();
         // Standard error carries the replies, and nothing can be trusted after a panic.
         panic::set_hook(Box::new(|_| process::exit(1)));
         process::exit(i32::from(serve().is_err()));
@@ -36,10 +37,18 @@ fn serve() -> io::Result<()> {
     let mut deadline = 0;
     while let Ok(frame) = wire::receive(&mut requests) {
         match wire::parse(&frame)? {
-            DecoderCall::Open { path, cpu_seconds } => {
+            DecoderCall::Open { size, cpu_seconds } => {
+                file = File::Unpaged;
                 deadline = limits::cpu_seconds_used() + cpu_seconds;
                 limits::stop_at(deadline);
-                wire::send(&mut replies, &file.open(path.as_ref()))?;
+                let mut bytes = Vec::with_capacity(size as usize);
+                requests.by_ref().take(size).read_to_end(&mut bytes)?;
+                wire::send(&mut replies, &file.open(bytes))?;
+            }
+            DecoderCall::Allow { cpu_seconds } => {
+                deadline += cpu_seconds;
+                limits::stop_at(deadline);
+                wire::send(&mut replies, &Ok::<(), DecodeError>(()))?;
             }
             DecoderCall::Make { page } => wire::send(&mut replies, &file.make(page))?,
             DecoderCall::Text { page } => {
@@ -66,9 +75,7 @@ enum File {
 }
 
 impl File {
-    fn open(&mut self, path: &Path) -> Result<Decoded, DecodeError> {
-        *self = Self::Unpaged;
-        let mut bytes = fs::read(path).map_err(|_| DecodeError::Unavailable)?;
+    fn open(&mut self, mut bytes: Vec<u8>) -> Result<Decoded, DecodeError> {
         // Each signer may wrap it again.
         while signed::is_signed(&bytes) {
             bytes = signed::document(&bytes)?;
@@ -107,7 +114,7 @@ impl File {
         }
     }
 
-    fn text(&self, page: u32) -> Result<String, DecodeError> {
+    fn text(&self, page: u32) -> Result<TypesetText, DecodeError> {
         match self {
             Self::Pdf(pdf) => pdf.text(page),
             _ => Err(DecodeError::Unsupported),

@@ -1,6 +1,5 @@
 //! What the check and its decoder say to each other, in frames of a length and a postcard message.
 
-use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
 use serde::de::DeserializeOwned;
@@ -16,10 +15,25 @@ const MAX_FRAME: u32 = 16 << 20;
 /// Each is answered with a `Result<_, Failure>`. Pages count from 0, in the file last opened.
 #[derive(Serialize, Deserialize)]
 pub enum DecoderCall {
-    Open { path: OsString, cpu_seconds: u64 },
-    Make { page: u32 },
-    Text { page: u32 },
-    Render { page: u32, wanted: Renderings },
+    /// The file's bytes follow the frame, since the decoder can open nothing.
+    Open {
+        size: u64,
+        cpu_seconds: u64,
+    },
+    /// More time for the file that is open.
+    Allow {
+        cpu_seconds: u64,
+    },
+    Make {
+        page: u32,
+    },
+    Text {
+        page: u32,
+    },
+    Render {
+        page: u32,
+        wanted: Renderings,
+    },
 }
 
 pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -31,7 +31,7 @@ pub fn stated(text: &str) -> Option<Date> {
             let mention = dates::mentions(&line[label.end()..]).into_iter().next()?;
             (mention.at.start == 0 && mention.unit == Unit::Day).then_some(mention.readings)
         });
-        dates.flatten().map(|days| days.last).max()
+        dates.flatten().map(|days| days.to).max()
     };
     text.lines()
         .filter_map(zone::expiry)
@@ -46,10 +46,7 @@ pub fn flag(title: &str, text: &str, today: Date) -> Option<Flag> {
         "This seems to have expired on {}.",
         expiry.strftime("%-d %B %Y")
     );
-    Some(Flag {
-        code: FlagCode::Expired,
-        message,
-    })
+    Some(Flag::new(FlagCode::Expired, message))
 }
 
 #[cfg(test)]

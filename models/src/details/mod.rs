@@ -1,9 +1,10 @@
 //! What can be wrong with the right kind of document. Each rule needs clear evidence, and quotes it.
 
-mod dates;
+pub mod dates;
 pub mod expiry;
 pub mod numbering;
 pub mod period;
+pub mod ranges;
 pub mod zone;
 
 /// Property tests run from a fixed seed, so that a failure can be repeated.

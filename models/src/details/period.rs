@@ -5,14 +5,12 @@ use std::sync::LazyLock;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use regex::Regex;
-use sheaf_findings::{Flag, FlagCode};
+use sheaf_findings::{Flag, FlagCode, Period};
 
-use super::dates::{self, Days, Mention, Unit};
+use super::dates::{self, Mention, Order, Unit};
+use super::ranges;
 use crate::kinds::{Kind, fold};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
+use crate::pattern::pattern;
 
 /// With one of these, the date in a wording is only one end of the period.
 static OPEN_ENDED: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,19 +21,14 @@ static OPEN_ENDED: LazyLock<Regex> = LazyLock::new(|| {
 static FROM_OR_TO: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(from|to|end(ed|ing)?)\b"));
 static FISCAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(tax|financial|fiscal) year\b"));
 static QUARTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bq([1-4])\b"));
-static UNTIL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^ *([-–—]|to|through|thru|au|bis|al|a|tot|t/m) *$"));
-/// What comes before the year of a form's design, or of a law, and not of its contents.
-static EDITION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(rev|revised|copyright|©|act|hmrc)[ .]*$"));
 
 /// The days that a wording asks about, generously drawn.
-pub fn asked(title: &str, kind: &Kind) -> Option<Days> {
+pub fn asked(title: &str, kind: &Kind) -> Option<Period> {
     let title = fold(title);
     let mentions = dates::mentions(&title);
     let readings = || mentions.iter().flat_map(|mention| &mention.readings);
-    let mut first = readings().map(|days| days.first).min()?;
-    let mut last = readings().map(|days| days.last).max()?;
+    let mut first = readings().map(|days| days.from).min()?;
+    let mut last = readings().map(|days| days.to).max()?;
     // "January to March 2026" gives the year once.
     let months = title[..mentions[0].at.start]
         .split(|c: char| !c.is_alphabetic())
@@ -69,7 +62,10 @@ pub fn asked(title: &str, kind: &Kind) -> Option<Days> {
         // It may be named after the year in which it starts, or the one in which it ends.
         (first, last) = (first - 9.months(), last + 4.months());
     }
-    Some(Days { first, last })
+    Some(Period {
+        from: first,
+        to: last,
+    })
 }
 
 /// `is_whole` says whether `text` is all that the pages say, so that no date was missed.
@@ -78,11 +74,14 @@ pub fn flag(title: &str, kind: &Kind, text: &str, is_whole: bool) -> Option<Flag
     let text = fold(text);
     let mut mentions = dates::mentions(&text);
     mentions.retain(|it| {
-        !EDITION.is_match(&text[..it.at.start]) && (kind.yearly || it.unit != Unit::Year)
+        !dates::is_edition(
+            &text[text.floor_char_boundary(it.at.start.saturating_sub(24))..it.at.start],
+        ) && (kind.yearly || it.unit != Unit::Year)
     });
 
     // A stated period settles it: February's statement is printed in March.
-    let mut evidence = ranges(&text, &mentions);
+    let mut evidence = ranges::find(&text, Order::Unknown);
+    evidence.retain(|it| kind.yearly || it.unit != Unit::Year);
     let slack = if evidence.is_empty() && !kind.yearly {
         7.days()
     } else {
@@ -91,9 +90,9 @@ pub fn flag(title: &str, kind: &Kind, text: &str, is_whole: bool) -> Option<Flag
     if evidence.is_empty() && is_whole {
         evidence = mentions;
     }
-    let wanted = Days {
-        first: wanted.first,
-        last: wanted.last + slack,
+    let wanted = Period {
+        from: wanted.from,
+        to: wanted.to + slack,
     };
     if evidence
         .iter()
@@ -105,58 +104,12 @@ pub fn flag(title: &str, kind: &Kind, text: &str, is_whole: bool) -> Option<Flag
     // The date nearest to the one wanted is the likeliest to be the document's own.
     let nearest = evidence
         .iter()
-        .min_by_key(|it| (it.readings[0].first - wanted.first).get_days().abs())?;
+        .min_by_key(|it| (it.readings[0].from - wanted.from).get_days().abs())?;
     let message = format!(
         "This seems to be for another period: it says “{}”.",
         quote(&text[nearest.at.clone()])
     );
-    Some(Flag {
-        code: FlagCode::WrongPeriod,
-        message,
-    })
-}
-
-/// Whether the text names the period that it covers, so that its other dates do not matter.
-pub fn is_stated(text: &str) -> bool {
-    let text = fold(text);
-    !ranges(&text, &dates::mentions(&text)).is_empty()
-}
-
-/// Pairs of dates with a word like "to" between them.
-fn ranges(text: &str, mentions: &[Mention]) -> Vec<Mention> {
-    let range = |pair: &[Mention]| {
-        let [from, to] = pair else { return None };
-        // Both ends are written the same way round.
-        let ends = from
-            .readings
-            .iter()
-            .cycle()
-            .zip(to.readings.iter().cycle())
-            .take(2);
-        let mut readings: Vec<_> = ends
-            .map(|(from, to)| Days {
-                first: from.first,
-                last: to.last,
-            })
-            .collect();
-        readings.retain(|days| days.first <= days.last);
-        let length = |days: &Days| (days.last - days.first).get_days();
-        // 01/02 to 28/02 starts on 1 February, not on 2 January.
-        if from.readings.len() != to.readings.len() {
-            readings = readings
-                .into_iter()
-                .min_by_key(length)
-                .into_iter()
-                .collect();
-        }
-        let is_range = UNTIL.is_match(&text[from.at.end..to.at.start]) && !readings.is_empty();
-        is_range.then_some(Mention {
-            at: from.at.start..to.at.end,
-            unit: from.unit,
-            readings,
-        })
-    };
-    mentions.windows(2).filter_map(range).collect()
+    Some(Flag::new(FlagCode::WrongPeriod, message))
 }
 
 /// Folded text, with its months given their capitals back.

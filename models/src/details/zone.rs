@@ -10,6 +10,10 @@ use regex::Regex;
 static FIRST_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([PIACV])[A-Z<0-9][A-Z][A-Z<]{2}[A-Z0-9<]*<<").expect("a valid pattern")
 });
+static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("^([A-Z]{2,}(?:<[A-Z]+)*)<<([A-Z]{2,}(?:<[A-Z]+)*)(?:<[<A-Z]*)?$")
+        .expect("a valid pattern")
+});
 /// Birth date and expiry date, each with its check digit, around the holder's sex.
 static DATES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("([0-9]{6})([0-9])[MFX<]([0-9]{6})([0-9])").expect("a valid pattern")
@@ -26,6 +30,22 @@ pub fn document_code(line: &str) -> Option<char> {
     let is_card = matches!(code, 'I' | 'A' | 'C');
     let has_number = line.contains(|c: char| c.is_ascii_digit());
     (has_number == is_card || line.starts_with("ID") || line[1..].starts_with('<')).then_some(code)
+}
+
+/// The holder's given names and family name, from the line that has them.
+pub fn name(line: &str) -> Option<String> {
+    let line = line.replace(' ', "").to_uppercase();
+    let has_code = matches!(document_code(&line), Some('P' | 'V')) && line.len() > 32
+        || line.get(1..2) == Some("<");
+    let start = if has_code { 5 } else { 0 };
+    let (_, [surname, given]) = NAMES.captures(line.get(start..)?)?.extract();
+    let is_zone = line.len() >= 18 && !line.starts_with("ID");
+    is_zone.then(|| format!("{given} {surname}").replace('<', " "))
+}
+
+/// Whether a line could be any line of a zone.
+pub fn is_line(line: &str) -> bool {
+    line.len() >= 18 && line.contains("<<")
 }
 
 /// The expiry date, if both check digits vouch for the reading.

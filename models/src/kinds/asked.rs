@@ -6,6 +6,8 @@ use sheaf_findings::Wording;
 
 use super::catalogue::{CATALOGUE, Kind, KindPurpose};
 use super::phrases::{Phrases, Squashed};
+use crate::facts::names::Name;
+use crate::facts::person;
 
 const UNNAMED: &str = "what was asked for";
 
@@ -62,16 +64,21 @@ pub struct Asked {
     pub is_open: bool,
     /// Whether it is a picture of something other than text.
     pub wants_picture: bool,
+    pub account_ending: Option<String>,
+    /// Whose paper it should be, if that can be told.
+    pub person: Option<Name>,
 }
 
 impl Asked {
-    pub fn new(wording: &Wording) -> Self {
+    pub fn new(wording: &Wording, client: Option<&str>) -> Self {
         let description = wording.description.as_deref().unwrap_or_default();
         let title = senses(&wording.title);
         let details = senses(description);
         let mut asked = Self {
             title: wording.title.clone(),
             in_full: format!("{}\n{description}", wording.title),
+            account_ending: wording.account_ending(),
+            person: person::asked(wording, client),
             ..Self::default()
         };
         let mut names: Vec<_> = title
@@ -156,10 +163,13 @@ mod tests {
     use super::*;
 
     fn asked(title: &str) -> Asked {
-        Asked::new(&Wording {
-            title: title.to_owned(),
-            description: None,
-        })
+        Asked::new(
+            &Wording {
+                title: title.to_owned(),
+                description: None,
+            },
+            None,
+        )
     }
 
     #[test]

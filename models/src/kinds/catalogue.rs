@@ -38,6 +38,15 @@ impl Catalogue {
     }
 }
 
+/// The words of the phrases that kinds with a holder are known by.
+pub fn vocabulary() -> impl Iterator<Item = &'static str> {
+    let kinds = CATALOGUE.kinds.iter().filter(|kind| kind.personal);
+    let lists = kinds.flat_map(|kind| [&kind.titles, &kind.terms, &kind.hints]);
+    lists
+        .flat_map(KindList::iter)
+        .flat_map(|phrase| phrase.split([' ', '\'', '-']))
+}
+
 /// The model card explains each field.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -56,6 +65,11 @@ pub struct Kind {
     pub expires: bool,
     pub dated: bool,
     pub yearly: bool,
+    pub british_year: bool,
+    pub personal: bool,
+    pub has_account: bool,
+    pub is_pay: bool,
+    pub has_prices: bool,
 }
 
 impl PartialEq for Kind {
@@ -86,14 +100,26 @@ pub struct KindPurpose {
 
 /// Phrases with commas between them, which read better than arrays of quoted strings.
 #[derive(Debug, Default, Deserialize)]
-pub struct KindList(String);
+#[serde(from = "String")]
+pub struct KindList(Vec<String>);
 
-impl KindList {
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0
+impl From<String> for KindList {
+    fn from(list: String) -> Self {
+        let phrases = list
             .split(',')
             .map(str::trim)
-            .filter(|phrase| !phrase.is_empty())
+            .filter(|phrase| !phrase.is_empty());
+        Self(phrases.map(str::to_owned).collect())
+    }
+}
+
+impl KindList {
+    pub fn has(&self, phrase: &str) -> bool {
+        self.0.iter().any(|it| it == phrase)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
     }
 }
 

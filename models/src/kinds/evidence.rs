@@ -44,22 +44,18 @@ static CLUES: LazyLock<Phrases<Clue>> = LazyLock::new(|| {
 pub struct Evidence {
     /// The lines so far, each ending in a newline.
     text: String,
-    /// Each clue counts once, at its best.
-    clues: BTreeMap<usize, (Clue, f32)>,
+    lines: usize,
+    /// Each clue counts once, at its best: its weight, and the line that it is in.
+    clues: BTreeMap<usize, (Clue, f32, usize)>,
     zone_code: Option<char>,
+    /// Many lines did not read, so the lack of a word shows nothing.
+    pub is_patchy: bool,
 }
 
 impl Evidence {
-    pub fn of(text: &str) -> Self {
-        let mut evidence = Self::default();
-        text.lines().for_each(|line| evidence.add(line));
-        evidence
-    }
-
     pub fn add(&mut self, line: &str) {
-        if line.trim().is_empty() {
-            return;
-        }
+        let position = self.lines;
+        self.lines += 1;
         self.text.extend([line, "\n"]);
         self.zone_code = self.zone_code.or_else(|| zone::document_code(line));
         // Documents in several languages print their titles side by side.
@@ -73,11 +69,11 @@ impl Evidence {
                     Role::Term => TERM,
                     Role::Hint => HINT,
                 };
-                let (_, best) = self
-                    .clues
-                    .entry(found.id)
-                    .or_insert((*found.meaning, weight));
-                *best = best.max(weight);
+                let sighting = (*found.meaning, weight, position);
+                let best = self.clues.entry(found.id).or_insert(sighting);
+                if weight > best.1 {
+                    *best = sighting;
+                }
             }
         }
     }
@@ -91,10 +87,10 @@ impl Evidence {
         let mut titles = 0.0;
         let mut terms = 0.0;
         let mut hints = 0.0_f32;
-        for &((_, role), weight) in self
+        for &((_, role), weight, _) in self
             .clues
             .values()
-            .filter(|((of, _), _)| std::ptr::eq(*of, kind))
+            .filter(|((of, _), ..)| std::ptr::eq(*of, kind))
         {
             match role {
                 Role::Title => (best_title, titles) = (best_title.max(weight), titles + weight),
@@ -116,8 +112,15 @@ impl Evidence {
         let has_heading = self
             .clues
             .values()
-            .any(|&((of, _), weight)| of == kind && weight >= HEADING);
+            .any(|&((of, _), weight, _)| of == kind && weight >= HEADING);
         has_heading || self.zone_code.is_some_and(|code| kind.zone.contains(code))
+    }
+
+    /// The position, among the lines that were added, of the one that says best that it is of this kind.
+    pub fn line_showing(&self, kind: &Kind) -> Option<usize> {
+        let clues = self.clues.values().filter(|((of, _), ..)| *of == kind);
+        let best = clues.max_by(|a, b| a.1.total_cmp(&b.1).then(b.2.cmp(&a.2)));
+        best.map(|&(.., line)| line)
     }
 
     /// The kind with the highest score of those that `admit` lets through; the first, of equals.

@@ -2,7 +2,9 @@
 
 use whatlang::Lang;
 
-use super::{Asked, Embedder, Evidence, Kind};
+use super::{Asked, Embedder, Evidence, Kind, fold};
+use crate::details::dates::{self, Unit};
+use crate::details::zone;
 
 /// The score at which a page is taken to be of a kind: a heading, or a few of its own terms.
 const RECOGNISED: f32 = 4.0;
@@ -32,6 +34,10 @@ impl Evidence {
             .map(|(kind, _)| kind)
     }
 
+    pub fn shows(&self, kind: &Kind) -> bool {
+        self.score(kind) >= RECOGNISED
+    }
+
     /// The best score among the kinds that were allowed, and among the rest.
     pub fn standing(&self, asked: &Asked) -> (f32, f32) {
         let score = |best: Option<(_, f32)>| best.map_or(0.0, |(_, score)| score);
@@ -41,18 +47,63 @@ impl Evidence {
         )
     }
 
+    /// A shop's receipt or a small country's card may have none of the catalogue's words, but it has their figures.
+    fn has_the_shape_of(&self, asked: &Asked) -> bool {
+        let lines = || self.text().lines();
+        let prices = lines().filter(|line| dates::has_amount(line)).count();
+        let is_like_a_bill = || {
+            prices >= 2 && self.text().len() < 250 * prices
+                || prices == 1 && self.text().len() < 600 && self.has_a_day()
+        };
+        let is_like_a_card = || {
+            lines().any(zone::is_line)
+                || prices == 0
+                    && self.text().len() < 600.min(26 * lines().count())
+                    && self.has_a_day()
+        };
+        asked
+            .accepted
+            .iter()
+            .any(|kind| kind.has_prices && is_like_a_bill() || kind.expires && is_like_a_card())
+    }
+
+    /// A few words and no figures to speak of, as on a sign, a logo or a screenshot. Every paper has figures.
+    fn is_a_caption(&self) -> bool {
+        let has_figures = self.text().lines().any(|line| {
+            line.chars().filter(char::is_ascii_digit).count() >= 4 && !line.contains(' ')
+                || dates::has_amount(line)
+        });
+        let digits = self.text().chars().filter(char::is_ascii_digit).count();
+        !self.text().is_empty()
+            && self.words() < ENOUGH_WORDS
+            && !has_figures
+            && digits < 16
+            && !self.has_a_day()
+    }
+
+    fn words(&self) -> usize {
+        self.text()
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| word.len() >= 3)
+            .count()
+    }
+
+    fn has_a_day(&self) -> bool {
+        self.text().lines().any(|line| {
+            dates::mentions(&fold(line))
+                .iter()
+                .any(|it| it.unit == Unit::Day)
+        })
+    }
+
     /// Whether there is enough text, in a language of the catalogue, for silence to mean something.
     fn is_understood(&self) -> bool {
-        let words = self
-            .text()
-            .split(|c: char| !c.is_alphabetic())
-            .filter(|word| word.len() >= 3);
         let covered = [Lang::Eng, Lang::Fra, Lang::Deu, Lang::Spa, Lang::Nld];
         let is_foreign = |guess: whatlang::Info| {
             guess.script() != whatlang::Script::Latin
                 || guess.is_reliable() && !covered.contains(&guess.lang())
         };
-        words.count() >= ENOUGH_WORDS && !whatlang::detect(self.text()).is_some_and(is_foreign)
+        self.words() >= ENOUGH_WORDS && !whatlang::detect(self.text()).is_some_and(is_foreign)
     }
 }
 
@@ -61,6 +112,13 @@ pub fn fit(asked: &Asked, page: &Evidence) -> Option<&'static Kind> {
     let (kind, score) = page.best(|kind| asked.accepted.contains(&kind))?;
     let (_, theirs) = page.standing(asked);
     (score >= RECOGNISED && score >= 0.75 * theirs).then_some(kind)
+}
+
+/// The kind that was asked for, if the page shows some sign of it, and of no other much more.
+pub fn leaning(asked: &Asked, page: &Evidence) -> Option<&'static Kind> {
+    let (kind, score) = page.best(|kind| asked.accepted.contains(&kind))?;
+    let (_, theirs) = page.standing(asked);
+    (score >= TRACE && score > 0.6 * theirs).then_some(kind)
 }
 
 pub fn by_catalogue(asked: &Asked, page: &Evidence) -> Verdict {
@@ -74,7 +132,10 @@ pub fn by_catalogue(asked: &Asked, page: &Evidence) -> Verdict {
     let is_varied = asked.accepted.iter().all(|kind| kind.varied);
     match page.recognised() {
         Some(kind) if !asked.allows(kind) && theirs >= 1.5 * ours + 1.0 => Verdict::Other(kind),
-        _ if ours < TRACE && !is_varied && page.is_understood() => Verdict::Unlike,
+        _ if is_varied || page.is_patchy || page.has_the_shape_of(asked) => Verdict::Unsure,
+        _ if ours < TRACE && page.is_understood() || ours < 1.0 && page.is_a_caption() => {
+            Verdict::Unlike
+        }
         _ => Verdict::Unsure,
     }
 }

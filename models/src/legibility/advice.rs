@@ -17,9 +17,16 @@ pub fn flags(troubles: &[(u32, Trouble)], pages_in_file: u32) -> Vec<Flag> {
             None => groups.push((trouble, vec![index + 1])),
         }
     }
-    let flag = |(trouble, pages): (Trouble, Vec<u32>)| Flag {
-        code: FlagCode::Unreadable,
-        message: message(trouble, if pages_in_file > 1 { &pages } else { &[] }),
+    let flag = |(trouble, pages): (Trouble, Vec<u32>)| {
+        let code = if matches!(trouble, Trouble::CutOff(_)) {
+            FlagCode::CutOff
+        } else {
+            FlagCode::Unreadable
+        };
+        Flag::new(
+            code,
+            message(trouble, if pages_in_file > 1 { &pages } else { &[] }),
+        )
     };
     groups.into_iter().take(MOST_FLAGS).map(flag).collect()
 }
@@ -43,6 +50,11 @@ fn message(trouble: Trouble, pages: &[u32]) -> String {
         Trouble::Shaken => format!("{subject} {looks} blurry, as if the camera moved."),
         Trouble::Dark => format!("{subject} {is} too dark to read."),
         Trouble::Coarse => format!("{subject} {is} too small or too pixelated to read."),
+        Trouble::Far => format!(
+            "{subject} {is} too far away to read. Move closer, so that the page fills the picture."
+        ),
+        Trouble::Garbled => format!("{subject} {is} too rough or too faint to read."),
+        Trouble::CutOff(side) => format!("The {} of {object} is cut off.", name(side)),
         Trouble::Glare(side) => format!("Glare hides the {} of {object}.", name(side)),
         Trouble::OutOfFocus(side) => format!("The {} of {object} is out of focus.", name(side)),
     }

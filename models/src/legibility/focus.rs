@@ -1,7 +1,9 @@
 //! Text that is lost to blur, shake or too few pixels: on the whole page, or on one side of it.
 
+use super::trial::Trial;
 use super::{Side, Trouble};
-use crate::vision::{Cell, Recogniser, Survey, TextLine};
+use crate::networks::Vision;
+use crate::vision::{Cell, Survey, TextLine};
 
 /// The share of text that must be lost: of the page, of most of it, of one side, and of a small picture.
 const LOST_OF_PAGE: f32 = 0.72;
@@ -12,14 +14,8 @@ const LOST_OF_SMALL: f32 = 0.25;
 const SMALL: usize = 450;
 /// The least share of the page's text that makes a side.
 const SIDE_SHARE: f32 = 0.18;
-/// How many lines of a doubtful area are tried, and how sure the recogniser is of a legible one.
-const TRIALS: usize = 5;
-const CONFIDENT: f32 = 0.9;
 
-pub fn find(
-    survey: &Survey,
-    recogniser: Option<&mut Recogniser>,
-) -> anyhow::Result<Option<Trouble>> {
+pub fn find(survey: &Survey, vision: &mut Vision) -> anyhow::Result<Option<Trouble>> {
     let text = survey.text_cells();
     let doubt = match lost_share(&text) {
         lost if lost > LOST_OF_SMALL && survey.page.long_side() < SMALL => Some((
@@ -36,9 +32,8 @@ pub fn find(
     let Some((trouble, lines)) = doubt else {
         return Ok(None);
     };
-    let reads = recogniser.map_or(Ok(false), |recogniser| {
-        reads_anyway(survey, &lines, recogniser)
-    })?;
+    // The survey sees a reduced page, on which sharp small print can look lost.
+    let reads = Trial::of(lines.into_iter(), survey, vision)?.reads(0.55, survey, vision)?;
     Ok((!reads).then_some(trouble))
 }
 
@@ -114,26 +109,4 @@ fn lost_lines<'a>(survey: &'a Survey, area: &[&Cell]) -> Vec<&'a TextLine> {
             && under.is_some_and(|under| area.iter().any(|cell| std::ptr::eq(*cell, under)))
     };
     survey.lines.iter().filter(is_lost).collect()
-}
-
-/// The survey sees a reduced page, on which sharp small print can look lost. Most of a spread of
-/// lines must read.
-fn reads_anyway(
-    survey: &Survey,
-    lines: &[&TextLine],
-    recogniser: &mut Recogniser,
-) -> anyhow::Result<bool> {
-    let trials = lines.len().min(TRIALS);
-    let mut read = 0;
-    let mut failed = 0;
-    while 2 * read <= trials && 2 * failed < trials {
-        let line = lines[(2 * (read + failed) + 1) * lines.len() / (2 * trials)].start(8.0);
-        let reading = recogniser.read(&survey.page, &line)?;
-        if reading.confidence > CONFIDENT && reading.text.chars().count() >= 4 {
-            read += 1;
-        } else {
-            failed += 1;
-        }
-    }
-    Ok(2 * read > trials)
 }

@@ -59,7 +59,7 @@ pub(crate) const RUNTIME: Model = {
 
 pub(crate) const RECOGNISER: Model = Model {
     file: "PP-OCRv6_rec_small.onnx",
-    purpose: "the model that reads photos and scans",
+    purpose: "the model that rereads doubtful lines",
     sha256: "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884",
     source: Source::Hub(
         "https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.10.0/onnx/PP-OCRv6/rec",

@@ -1,5 +1,7 @@
 //! Turns the surveyor's map of line cores into lines of text.
 
+use serde::{Deserialize, Serialize};
+
 use super::regions;
 use crate::raster::Grey;
 use crate::turn::Turn;
@@ -13,7 +15,7 @@ const THRESHOLDS: [f32; 3] = [0.4, 0.58, 0.75];
 const ONE_LINE: f32 = 1.35;
 
 /// A run of text, in pixels of the page.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct TextLine {
     pub centre: [f32; 2],
     /// A unit vector in the direction of reading.
@@ -41,13 +43,19 @@ impl TextLine {
         }
     }
 
-    /// The brightness at an offset from the centre: along the line, and down across it.
-    pub fn sample(&self, page: &Grey, along: f32, down: f32) -> f32 {
+    /// The point at an offset from the centre: along the line, and down across it.
+    pub fn point(&self, along: f32, down: f32) -> [f32; 2] {
         let [dx, dy] = self.along;
-        page.sample(
+        [
             self.centre[0] + along * dx - down * dy,
             self.centre[1] + along * dy + down * dx,
-        )
+        ]
+    }
+
+    /// The brightness there.
+    pub fn sample(&self, page: &Grey, along: f32, down: f32) -> f32 {
+        let [x, y] = self.point(along, down);
+        page.sample(x, y)
     }
 
     /// Measures the height of the letters on the page itself. The map is too coarse for small print,

@@ -61,8 +61,13 @@ impl Survey {
     }
 
     pub fn cell_under(&self, line: &TextLine) -> Option<&Cell> {
+        self.cell_at(line.centre)
+    }
+
+    /// At a point in pixels of the page.
+    pub fn cell_at(&self, point: [f32; 2]) -> Option<&Cell> {
         let side = (CELL * self.page.long_side()) as f32 / self.overview.long_side() as f32;
-        let [column, row] = line.centre.map(|part| (part / side) as usize);
+        let [column, row] = point.map(|part| ((part - 1.0) / side) as usize);
         self.cells
             .get(row * self.columns + column.min(self.columns - 1))
     }

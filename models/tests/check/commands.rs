@@ -111,7 +111,7 @@ fn with_no_models_typeset_files_are_still_checked() {
 }
 
 #[test]
-fn without_the_recogniser_blur_is_still_caught_and_fetching_it_needs_no_restart() {
+fn without_the_recogniser_photos_are_still_read() {
     let folder = all_but_the_recogniser();
     let page = photo::of(PAYSLIP);
     let mut desk = Desk::with_models(folder.path());
@@ -120,15 +120,38 @@ fn without_the_recogniser_blur_is_still_caught_and_fetching_it_needs_no_restart(
         "Payslip",
         Unreadable,
     );
+    desk.flags(&photo::jpeg(&page), "Passport", WrongDocument);
+    let holder = desk.passes(&photo::jpeg(&page), "Payslip").facts.holder;
+    assert_eq!(holder.unwrap().value, "Ada Okafor");
+}
+
+#[test]
+fn without_any_model_a_photo_is_not_checked_and_fetching_them_needs_no_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let photo = photo::jpeg(&photo::of(PAYSLIP));
+    let mut desk = Desk::with_models(folder.path());
     assert!(
-        desk.check(&photo::jpeg(&page), "Passport")
+        desk.check(&photo, "Passport")
             .not_checked
             .unwrap()
             .contains("missing")
     );
-
     models::fetch(folder.path(), Some(&model_folder())).unwrap();
-    desk.flags(&photo::jpeg(&page), "Passport", WrongDocument);
+    desk.flags(&photo, "Passport", WrongDocument);
+}
+
+#[test]
+fn check_gives_facts_and_says_whose_file_it_is() {
+    let lines = check(
+        &model_folder(),
+        &["--expect", "Payslip", "--person", "Tom Hale", "photo"],
+    );
+    let period = json!({"from": "2026-03-01", "to": "2026-03-31"});
+    assert_eq!(
+        lines[0]["facts"],
+        json!({"holder": "Ada Okafor", "period": period, "account_ending": null})
+    );
+    assert_eq!(lines[0]["flags"][0]["code"], "wrong_person");
 }
 
 #[test]

@@ -28,6 +28,7 @@ pub fn check_input(title: &str) -> CheckInput {
     CheckInput {
         expected: Some(wording(title)),
         others: Vec::new(),
+        person: None,
         today: jiff::civil::date(2026, 6, 1),
     }
 }

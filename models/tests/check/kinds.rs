@@ -78,6 +78,24 @@ fn a_page_of_no_known_kind_is_flagged_only_in_a_known_language() {
 }
 
 #[test]
+fn a_receipt_or_a_card_without_a_known_word_is_left_alone() {
+    let mut desk = Desk::new();
+    let receipt = "The Flying Pan\nHarbour Road, open all night\nLarge breakfast with extra toast 11.70\nCoffee with oat milk 3.90\nSee you again soon 15.60";
+    desk.passes(&typeset(&[receipt]), "Receipts");
+    let card = "Kingdom of Utopia\nIsland register of residents\nAda Okafor\nHarbour district\nBorn 12.08.1974\nKeep this with you always";
+    desk.passes(&typeset(&[card]), "ID card");
+}
+
+#[test]
+fn a_picture_with_a_caption_is_no_document() {
+    Desk::new().flags(
+        &photo::jpeg(&photo::of("Happy birthday\nfrom all of us")),
+        "Payslip",
+        WrongDocument,
+    );
+}
+
+#[test]
 fn a_cover_letter_may_come_first() {
     let mut desk = Desk::new();
     desk.passes(&typeset(&[COVER_LETTER, PAYSLIP]), "Payslip");

@@ -1,7 +1,7 @@
 //! Can it be read?
 
 use image::{DynamicImage, GrayImage, Luma, imageops};
-use sheaf_findings::FlagCode::{Blank, Unreadable};
+use sheaf_findings::FlagCode::{Blank, CutOff, Unreadable};
 
 use crate::documents::PAYSLIP;
 use crate::harness::Desk;
@@ -70,6 +70,54 @@ fn too_few_pixels_are_caught() {
         .thumbnail(240, 240)
         .into_luma8();
     assert_eq!(advice(&tiny), "This is too small or too pixelated to read.");
+}
+
+#[test]
+fn a_coarse_fax_is_caught() {
+    let page = photo::of(PAYSLIP);
+    let coarse = DynamicImage::from(page.clone())
+        .thumbnail(page.height() / 4, page.height() / 4)
+        .into_luma8();
+    let dot = |x: u32, y: u32| {
+        coarse[(
+            (x / 4).min(coarse.width() - 1),
+            (y / 4).min(coarse.height() - 1),
+        )][0]
+    };
+    advice(&retouched(
+        &page,
+        |x, y, _| if dot(x, y) < 190 { 0.0 } else { 255.0 },
+    ));
+}
+
+#[test]
+fn a_page_across_the_room_is_too_far_and_not_the_wrong_document() {
+    let mut room = GrayImage::from_fn(1600, 1200, |x, y| {
+        Luma([60 + (x / 80 + y / 80) as u8 % 2 * 50])
+    });
+    let page = DynamicImage::from(photo::of(PAYSLIP))
+        .thumbnail(170, 170)
+        .into_luma8();
+    imageops::replace(&mut room, &page, 700, 400);
+    assert!(advice(&room).starts_with("This is too far away"));
+}
+
+#[test]
+fn text_that_runs_out_of_the_picture_is_caught_and_a_close_trim_is_not() {
+    let mut desk = Desk::new();
+    let page = photo::of(PAYSLIP);
+    let part = |left, top, width, height| {
+        jpeg(&imageops::crop_imm(&page, left, top, width, height).to_image())
+    };
+    assert_eq!(
+        desk.flags(&part(0, 0, 330, 1347), "Payslip", CutOff),
+        "The right side of the page is cut off."
+    );
+    assert_eq!(
+        desk.flags(&part(0, 0, 952, 830), "Payslip", CutOff),
+        "The bottom part of the page is cut off."
+    );
+    desk.passes(&part(104, 92, 500, 950), "Payslip");
 }
 
 #[test]

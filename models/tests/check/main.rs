@@ -6,6 +6,7 @@
 mod commands;
 mod details;
 mod documents;
+mod facts;
 mod formats;
 mod harness;
 mod hostile;

@@ -435,6 +435,7 @@ fn form(wish: &Wish) -> RequestForm {
             title: wish.word.clone(),
             description: String::new(),
             required: true,
+            covers: String::new(),
         }],
         cadence: Some(CadenceForm::of(&[1, 3], &[])),
         ..RequestForm::default()

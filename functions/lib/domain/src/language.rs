@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    findings::{Flag, FlagCode},
+    findings::{Detail, Flag, FlagCode},
     invalid::Reason,
     search, text,
 };
@@ -125,24 +125,21 @@ impl Language {
 
     /// The check speaks English. In other languages its advice is given by kind.
     pub fn advice(self, flags: &[Flag]) -> String {
-        let mut sentences = Vec::new();
-        for flag in flags {
-            let key = match flag.code {
-                FlagCode::WrongDocument => "flag.wrong_document",
-                FlagCode::Unreadable => "flag.unreadable",
-                FlagCode::Blank => "flag.blank",
-                FlagCode::PasswordProtected => "flag.password_protected",
-                FlagCode::Damaged => "flag.damaged",
-                FlagCode::WrongPeriod => "flag.wrong_period",
-                FlagCode::Expired => "flag.expired",
-                FlagCode::MissingPages => "flag.missing_pages",
-            };
-            sentences.push(if self == Self::English {
-                flag.message.as_str()
-            } else {
-                self.say(key)
-            });
-        }
+        let sentence = |flag: &Flag| match &flag.detail {
+            _ if self == Self::English => flag.message.clone(),
+            Some(Detail::OtherAccount) => self.say("flag.other_account").to_owned(),
+            Some(Detail::Pages(pages)) => {
+                let numbers: Vec<_> = pages.iter().map(u32::to_string).collect();
+                let key = if pages.len() == 1 {
+                    "flag.page.one"
+                } else {
+                    "flag.page.other"
+                };
+                self.with(key, &self.list(&numbers))
+            }
+            None => self.say(advice_key(flag.code)).to_owned(),
+        };
+        let mut sentences: Vec<_> = flags.iter().map(sentence).collect();
         sentences.dedup();
         sentences.join(" ")
     }
@@ -154,6 +151,22 @@ impl Language {
             Self::German => &["de", "German", "deu", "deutsch", "allemand", "aleman"],
             Self::Spanish => &["es", "Spanish", "spa", "espanol", "espagnol", "spanisch"],
         }
+    }
+}
+
+fn advice_key(code: FlagCode) -> &'static str {
+    match code {
+        FlagCode::WrongDocument => "flag.wrong_document",
+        FlagCode::Unreadable => "flag.unreadable",
+        FlagCode::Blank => "flag.blank",
+        FlagCode::PasswordProtected => "flag.password_protected",
+        FlagCode::Damaged => "flag.damaged",
+        FlagCode::WrongPeriod => "flag.wrong_period",
+        FlagCode::Expired => "flag.expired",
+        FlagCode::MissingPages => "flag.missing_pages",
+        FlagCode::WrongPerson => "flag.wrong_person",
+        FlagCode::Duplicate => "flag.duplicate",
+        FlagCode::CutOff => "flag.cut_off",
     }
 }
 

@@ -55,7 +55,7 @@ impl Entry {
         };
         Self {
             title,
-            detail: wanted.description.clone(),
+            detail: wanted.detail(language),
         }
     }
 }

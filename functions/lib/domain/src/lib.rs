@@ -8,6 +8,7 @@ pub mod brand;
 pub mod cadence;
 pub mod client;
 pub mod client_list;
+pub mod coverage;
 pub mod date;
 pub mod email;
 pub mod erasure;

@@ -128,6 +128,7 @@ impl Template {
             own.documents.iter().any(|it| {
                 it.title == row.title
                     && it.required == row.required
+                    && it.covers == row.covers
                     && is_same(&row.description, &it.description)
             })
         };

@@ -59,8 +59,12 @@ document.addEventListener("submit", async (event) => {
 
 document.addEventListener("click", (event) => {
   const button = /** @type {HTMLElement} */ (event.target);
-  if (!button.dataset.replace) return;
   const section = /** @type {HTMLElement} */ (button.closest("[data-document]"));
+  if ("add" in button.dataset) {
+    delete section.dataset.replacing;
+    find(section, '[data-picker="files"]').click();
+  }
+  if (!button.dataset.replace) return;
   section.dataset.replacing = button.closest("[data-file]")?.getAttribute("data-file") ?? "";
   find(section, `[data-picker="${button.dataset.replace}"]`).click();
 });

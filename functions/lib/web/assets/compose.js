@@ -14,6 +14,7 @@ function addRow(above) {
     field.value = field.tagName === "SELECT" ? "required" : "";
   }
   for (const error of row.querySelectorAll(".error")) error.remove();
+  find(row, "details").removeAttribute("open");
   above.after(row);
   const title = /** @type {HTMLInputElement} */ (find(row, "input"));
   title.focus();
@@ -46,7 +47,7 @@ rows.onkeydown = (event) => {
 rows.onpaste = (event) => {
   const pasted = event.clipboardData?.getData("text").split(/\r?\n/) ?? [];
   const lines = pasted.map((line) => line.replace(/^\s*([-*•]|\d+[.)])\s+/, "").trim()).filter(Boolean);
-  if (lines.length < 2 || !(event.target instanceof HTMLInputElement)) return;
+  if (lines.length < 2 || !(event.target instanceof HTMLInputElement) || event.target.name !== "document_title") return;
   event.preventDefault();
   let title = event.target;
   for (const line of lines) {

@@ -9,6 +9,7 @@ mod cookies;
 mod extract;
 mod html;
 mod middleware;
+mod months;
 mod pages;
 mod problem;
 mod routes;

@@ -13,6 +13,7 @@ mod composing;
 mod corrections;
 mod documents;
 mod erasure;
+mod facts;
 mod formats;
 mod hosted;
 mod languages;

@@ -360,6 +360,7 @@ fn asking_for(title: &str) -> RequestForm {
             title: title.to_owned(),
             description: String::new(),
             required: true,
+            covers: String::new(),
         }],
         cadence: Some(CadenceForm::of(&[], &[])),
         ..RequestForm::default()

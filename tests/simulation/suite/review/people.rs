@@ -34,6 +34,7 @@ impl Firm {
                 title: title.into(),
                 description: String::new(),
                 required,
+                covers: String::new(),
             };
             let form = RequestForm {
                 email: format!("client{client}@example.com"),

@@ -3,12 +3,11 @@
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     event::Actor,
-    findings::MAX_PREVIEWS,
     request::{Check, Request},
-    text,
     violation::Violation,
 };
 
+use super::findings::validated;
 use crate::{
     Error, Result,
     files::{FileAddress, Inspection},
@@ -18,7 +17,7 @@ use crate::{
 
 /// Longer than the slowest PUT, and than a ticket can be renewed for.
 const ABANDONED_AFTER: SignedDuration = SignedDuration::from_hours(30);
-const MAX_FINDINGS_BYTES: u64 = 8 << 10;
+const MAX_FINDINGS_BYTES: u64 = 16 << 10;
 
 impl Worker {
     /// Receives an upload whether or not its sender says that it is complete. `None` if it is not a file.
@@ -115,27 +114,5 @@ impl Worker {
             )
             .await
             .map(drop)
-    }
-}
-
-/// The check reads untrusted bytes, so what it writes is not trusted either.
-fn validated(bytes: &[u8]) -> Inspection {
-    let Ok(mut inspection) = serde_json::from_slice::<Inspection>(bytes) else {
-        return Inspection::failed("The check gave no usable answer.");
-    };
-    let findings = &mut inspection.findings;
-    let messages = findings.flags.iter_mut().map(|flag| &mut flag.message);
-    for words in messages
-        .chain(&mut findings.detected_kind)
-        .chain(&mut findings.not_checked)
-    {
-        *words = text::single_spaced(words)
-            .chars()
-            .take(text::MAX_REASON)
-            .collect();
-    }
-    Inspection {
-        previews: inspection.previews.min(MAX_PREVIEWS),
-        ..inspection
     }
 }

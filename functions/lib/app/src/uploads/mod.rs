@@ -3,6 +3,7 @@
 mod arrivals;
 mod attachments;
 mod files;
+mod findings;
 
 use futures::TryStreamExt;
 use jiff::Timestamp;
@@ -10,7 +11,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sheaf_domain::{
     event::Actor,
-    findings::{CheckInput, Wording},
+    findings::CheckInput,
     ids::{DocumentId, FileId, RequestId},
     media::{self, Media, SNIFF_BYTES},
     request::{Content, Document, Request, Upload, Uploader},
@@ -203,10 +204,7 @@ fn actor(uploader: Uploader) -> Actor {
 }
 
 fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<CheckInput> {
-    let wording = |document: &Document| Wording {
-        title: document.wanted.title.clone(),
-        description: document.wanted.description.clone(),
-    };
+    let wording = |document: &Document| document.wanted.wording();
     let asked_for = request.document(upload.document)?;
     Ok(CheckInput {
         expected: upload.to_be_checked.then(|| wording(asked_for)),
@@ -215,6 +213,7 @@ fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<Che
             .map(wording)
             .collect(),
         today: request.hours.date_at(now),
+        person: request.recipient.name.clone(),
     })
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Request, VerdictTerms};
 use crate::{
     event::Event,
-    findings::{self, Findings, FlagCode},
+    findings::{Findings, FlagCode},
     ids::{DocumentId, FileId, MemberId},
     media::Media,
     violation::Violation,
@@ -131,7 +131,7 @@ pub enum Check {
     /// The workspace had the check switched off.
     Off,
     Waiting,
-    Done(Findings),
+    Done(Box<Findings>),
 }
 
 impl File {
@@ -163,7 +163,7 @@ impl File {
         }
     }
 
-    fn findings(&self) -> Option<&Findings> {
+    pub(super) fn findings(&self) -> Option<&Findings> {
         match &self.check {
             Check::Done(findings) => Some(findings),
             Check::Off | Check::Waiting => None,
@@ -183,34 +183,6 @@ impl Request {
         self.files
             .iter()
             .filter(move |file| file.document == document)
-    }
-
-    /// A document's files, each with the check's advice once it has run.
-    ///
-    /// Those still in play are judged together, since page 2 alone looks wrong until page 1 is beside it.
-    pub fn advised_files_of(&self, document: DocumentId) -> Vec<(&File, Option<Findings>)> {
-        let mut joint: Vec<_> = self
-            .files_of(document)
-            .filter(|file| file.is_in_play())
-            .filter_map(File::findings)
-            .cloned()
-            .collect();
-        findings::together(&mut joint);
-        let mut joint = joint.into_iter();
-        self.files_of(document)
-            .map(|file| {
-                (
-                    file,
-                    file.findings().and_then(|alone| {
-                        if file.is_in_play() {
-                            joint.next()
-                        } else {
-                            Some(alone.clone())
-                        }
-                    }),
-                )
-            })
-            .collect()
     }
 
     /// The documents that a file could belong to instead, in the order that the check is told them.
@@ -243,7 +215,7 @@ impl Request {
         // Advice about the document that a file was uploaded for is void once the file has moved.
         let has_moved = file.filed_at != file.received_at;
         if file.check != Check::Off {
-            file.check = Check::Done(findings);
+            file.check = Check::Done(Box::new(findings));
             file.fits = fits;
             if has_moved {
                 file.forget_match();
@@ -314,7 +286,10 @@ impl File {
         if let Check::Done(findings) = &mut self.check {
             findings.fits_other = None;
             findings.flags.retain(|flag| {
-                !matches!(flag.code, FlagCode::WrongDocument | FlagCode::WrongPeriod)
+                !matches!(
+                    flag.code,
+                    FlagCode::WrongDocument | FlagCode::WrongPeriod | FlagCode::WrongPerson
+                )
             });
         }
     }

@@ -26,6 +26,7 @@ impl Request {
             let mut lines: Vec<_> = flags.map(|flag| flag.message.clone()).collect();
             if !files.is_empty() {
                 lines.insert(0, text::count(files.len(), "new file"));
+                lines.extend(self.shortfall_of(document, crate::language::Language::English));
             }
             if self.status_of(document) == DocumentStatus::Unavailable {
                 let excuse = document.excuse.iter().filter(|excuse| is_new(excuse.at));

@@ -3,6 +3,7 @@
 //! Each operation changes the request and notes its events. [`Request::settle`] then draws the
 //! consequences, so no operation has to remember completion or the next reminder.
 
+mod advice;
 mod agency;
 mod correction;
 mod delivery;

@@ -52,8 +52,14 @@ impl Request {
                     title,
                     description,
                     required,
+                    covers,
                 } = &document.wanted;
-                let wording = fingerprint(&(title, description, required));
+                let wording = fingerprint(&(
+                    title,
+                    description,
+                    required,
+                    covers.map(|covers| covers.to_string()),
+                ));
                 format!(
                     "{}-{}-{wording}",
                     self.status_of(document).name(),

@@ -66,6 +66,7 @@ fn sent(now: Timestamp) -> Request {
         title: "Same".to_owned(),
         description: String::new(),
         required,
+        covers: String::new(),
     };
     let form = RequestForm {
         email: "client@example.test".to_owned(),

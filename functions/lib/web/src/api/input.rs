@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     cadence::{Cadence, CadenceForm},
+    coverage::Covers,
     spec::{DocumentForm, RequestForm, Wanted},
 };
 use utoipa::ToSchema;
@@ -48,6 +49,56 @@ pub struct NewDocument {
     pub description: Option<String>,
     /// True, if left out.
     pub required: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub covers: Option<NewCovers>,
+}
+
+/// The time that its files are to cover: `from` and `to`, or `last_months`.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Covers)]
+pub struct NewCovers {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_months: Option<u16>,
+}
+
+impl NewCovers {
+    /// As it would be typed. Whatever is missing or extra, the rules then refuse.
+    fn typed(self) -> String {
+        let dates = format!(
+            "{} to {}",
+            self.from.as_deref().unwrap_or("?"),
+            self.to.as_deref().unwrap_or("?")
+        );
+        match self.last_months {
+            Some(months) if self.from.is_none() && self.to.is_none() => {
+                format!("last {months} months")
+            }
+            Some(months) => format!("last {months} months, {dates}"),
+            None => dates,
+        }
+    }
+}
+
+impl From<Covers> for NewCovers {
+    fn from(covers: Covers) -> Self {
+        match covers {
+            Covers::Dates(period) => Self {
+                from: Some(period.from.to_string()),
+                to: Some(period.to.to_string()),
+                last_months: None,
+            },
+            Covers::Recent { last_months } => Self {
+                from: None,
+                to: None,
+                last_months: Some(last_months.into()),
+            },
+        }
+    }
 }
 
 /// The days after sending on which reminders go, or those and days before the deadline.
@@ -118,6 +169,7 @@ impl From<NewDocument> for DocumentForm {
             title: new.title,
             description: new.description.unwrap_or_default(),
             required: new.required.unwrap_or(true),
+            covers: new.covers.map(NewCovers::typed).unwrap_or_default(),
         }
     }
 }
@@ -128,6 +180,7 @@ impl From<&Wanted> for NewDocument {
             title: wanted.title.clone(),
             description: wanted.description.clone(),
             required: Some(wanted.required),
+            covers: wanted.covers.map(Into::into),
         }
     }
 }
@@ -157,6 +210,7 @@ impl From<RequestForm> for NewRequest {
             title: row.title,
             description: given(row.description),
             required: Some(row.required),
+            covers: Covers::parse(&row.covers).ok().flatten().map(Into::into),
         };
         Self {
             recipient: NewRecipient {

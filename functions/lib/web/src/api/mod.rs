@@ -1,5 +1,6 @@
 //! The JSON API. Its OpenAPI document is built from the same handlers that serve it.
 
+mod advice;
 mod approvals;
 pub mod attachments;
 mod audit;

@@ -4,7 +4,7 @@ use jiff::{Timestamp, civil::Date};
 use serde::Serialize;
 use sheaf_domain::{
     client::Recipient,
-    findings::{Findings, FlagCode, Outcome},
+    findings::Findings,
     request::{
         Attention, Category, Document, File, FileStatus, Mail, NoReminders, Request, Status,
         Summary, Undeliverable,
@@ -13,7 +13,11 @@ use sheaf_domain::{
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{attachments::AttachmentView, input::CadenceDays};
+use super::{
+    advice::{CheckView, CoverageView},
+    attachments::AttachmentView,
+    input::{CadenceDays, NewCovers},
+};
 use crate::{Web, extract::Json, problem::Answer};
 
 #[derive(Serialize, ToSchema)]
@@ -68,6 +72,9 @@ pub struct DocumentView {
     owed: bool,
     /// The client's own words on why they do not have it.
     unavailable_reason: Option<String>,
+    covers: Option<NewCovers>,
+    /// Advice on the span in `covers`, or on one that the wording implies. Null where there is none.
+    coverage: Option<CoverageView>,
     files: Vec<FileView>,
 }
 
@@ -91,27 +98,6 @@ pub struct FileView {
     previews: usize,
     /// Null until the check has run, and where it is switched off.
     check: Option<CheckView>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Check)]
-pub struct CheckView {
-    /// `ok`, `flagged` or `not_checked`.
-    #[schema(value_type = String)]
-    outcome: Outcome,
-    detected_kind: Option<String>,
-    flags: Vec<FlagView>,
-    not_checked_because: Option<String>,
-    /// Another document of this request that the file seems to be.
-    fits_document_id: Option<Uuid>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Flag)]
-pub struct FlagView {
-    #[schema(value_type = String)]
-    code: FlagCode,
-    message: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -221,6 +207,8 @@ impl DocumentView {
             required: document.wanted.required,
             status: request.status_of(document).name(),
             owed: request.is_owed(document),
+            covers: document.wanted.covers.map(Into::into),
+            coverage: request.coverage_of(document).as_ref().map(Into::into),
             unavailable_reason: document.excuse.as_ref().map(|excuse| excuse.reason.clone()),
             files: files
                 .map(|(file, advice)| FileView::new(file, advice))
@@ -250,20 +238,7 @@ impl FileView {
             reason: file.refusal_reason().map(str::to_owned),
             received_at: file.received_at,
             previews: file.previews,
-            check: advice.map(|advice| CheckView {
-                outcome: advice.outcome(),
-                fits_document_id: advice.fits_other.and(file.fits).map(|document| document.0),
-                detected_kind: advice.detected_kind,
-                flags: advice
-                    .flags
-                    .into_iter()
-                    .map(|flag| FlagView {
-                        code: flag.code,
-                        message: flag.message,
-                    })
-                    .collect(),
-                not_checked_because: advice.not_checked,
-            }),
+            check: advice.map(|advice| CheckView::new(file, advice)),
         }
     }
 }

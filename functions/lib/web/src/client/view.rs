@@ -11,7 +11,10 @@ use sheaf_domain::{
     text,
 };
 
-use crate::html::{Tag, Urls};
+use crate::{
+    html::{Tag, Urls},
+    months::Months,
+};
 
 #[derive(Template)]
 #[template(path = "client/upload.html")]
@@ -37,6 +40,7 @@ struct DocumentCard<'a> {
     tag: Tag,
     is_owed: bool,
     notes: Vec<&'a str>,
+    months: Option<Months>,
     /// The corrections on the card. A file picked beside them can answer them.
     shown: Vec<Timestamp>,
     files: Vec<FileRow<'a>>,
@@ -55,9 +59,49 @@ struct FileRow<'a> {
 
 struct Advice<'a> {
     text: String,
-    /// A bad photo is retaken; anything else is replaced with another file.
-    is_retaken: bool,
+    remedy: Remedy,
     fits: Option<&'a Document>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Remedy {
+    Retake,
+    Replace,
+    AddPage,
+    Remove,
+}
+
+impl Remedy {
+    fn of(file: &File, findings: &Findings) -> Self {
+        let is_only =
+            |codes: &[FlagCode]| findings.flags.iter().all(|flag| codes.contains(&flag.code));
+        let is_photo = file.content.media.media_type.starts_with("image/");
+        if is_only(&[FlagCode::Duplicate]) {
+            Self::Remove
+        } else if is_only(&[FlagCode::MissingPages]) {
+            Self::AddPage
+        } else if is_photo
+            && is_only(&[
+                FlagCode::Unreadable,
+                FlagCode::CutOff,
+                FlagCode::MissingPages,
+            ])
+        {
+            Self::Retake
+        } else {
+            Self::Replace
+        }
+    }
+
+    /// The key of the sentence that offers it.
+    fn offer(self) -> &'static str {
+        match self {
+            Self::Retake => "advice.retake_or_keep",
+            Self::Replace => "advice.replace_or_keep",
+            Self::AddPage => "advice.add_or_keep",
+            Self::Remove => "advice.remove_or_keep",
+        }
+    }
 }
 
 impl<'a> UploadPage<'a> {
@@ -77,12 +121,9 @@ impl<'a> UploadPage<'a> {
             .iter()
             .map(|document| DocumentCard::new(request, document, now))
             .collect();
-        let doubted = || {
-            documents
-                .iter()
-                .filter(|card| card.files.iter().any(|row| row.advice.is_some()))
-        };
-        let in_doubt = doubted()
+        let in_doubt = documents
+            .iter()
+            .filter(|card| card.has_advice() || card.shortfall().is_some())
             .filter(|card| request.is_needed(card.document) && !card.is_owed)
             .count();
         let (headline, standing) = match request.status() {
@@ -94,9 +135,13 @@ impl<'a> UploadPage<'a> {
                 language.say("page.done").to_owned(),
                 language.with("page.done_detail", &sender.firm),
             ),
-            _ if owed == 0 && doubted().next().is_some() => (
+            _ if owed == 0 && documents.iter().any(DocumentCard::has_advice) => (
                 language.say("page.flagged").to_owned(),
                 language.with("page.flagged_detail", &sender.firm),
+            ),
+            _ if owed == 0 && documents.iter().any(|card| card.shortfall().is_some()) => (
+                language.say("page.short").to_owned(),
+                language.with("page.short_detail", &sender.firm),
             ),
             _ if owed == 0 => (
                 language.say("page.sent").to_owned(),
@@ -128,6 +173,14 @@ impl<'a> UploadPage<'a> {
 }
 
 impl<'a> DocumentCard<'a> {
+    fn has_advice(&self) -> bool {
+        self.files.iter().any(|row| row.advice.is_some())
+    }
+
+    fn shortfall(&self) -> Option<&str> {
+        self.months.as_ref()?.shortfall.as_deref()
+    }
+
     fn new(request: &'a Request, document: &'a Document, now: Timestamp) -> Self {
         let is_owed = request.is_owed(document);
         // For the client, what they still owe matters more than what the firm has to review.
@@ -135,10 +188,15 @@ impl<'a> DocumentCard<'a> {
             DocumentStatus::Pending if is_owed => DocumentStatus::MoreNeeded,
             status => status,
         };
+        let months = Months::of(request, document, request.language);
+        let is_short = months
+            .as_ref()
+            .is_some_and(|months| months.shortfall.is_some());
         let (name, tone) = match status {
             DocumentStatus::Missing if !document.wanted.required => ("optional", "plain"),
             DocumentStatus::Missing => (status.name(), "warn"),
             DocumentStatus::Refused | DocumentStatus::MoreNeeded => (status.name(), "bad"),
+            DocumentStatus::Pending if is_short => ("short", "warn"),
             DocumentStatus::Pending => (status.name(), "info"),
             DocumentStatus::Unavailable | DocumentStatus::Waived => (status.name(), "plain"),
             DocumentStatus::Accepted | DocumentStatus::ReceivedElsewhere => (status.name(), "good"),
@@ -156,6 +214,7 @@ impl<'a> DocumentCard<'a> {
                 .filter(|file| file.document == document.id)
                 .collect(),
             notes: request.notes_on(document),
+            months,
             shown: request
                 .corrections(document)
                 .iter()
@@ -181,11 +240,7 @@ impl<'a> FileRow<'a> {
             .filter(|findings| is_removable && !file.is_kept && !findings.flags.is_empty())
             .map(|findings| Advice {
                 text: request.language.advice(&findings.flags),
-                is_retaken: file.content.media.media_type.starts_with("image/")
-                    && findings
-                        .flags
-                        .iter()
-                        .all(|flag| flag.code == FlagCode::Unreadable),
+                remedy: Remedy::of(file, &findings),
                 fits: findings
                     .fits_other
                     .and(file.fits)

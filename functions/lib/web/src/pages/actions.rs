@@ -81,6 +81,7 @@ pub(super) struct PostedAction {
     seen: Option<String>,
     text: String,
     description: String,
+    covers: String,
     before_deadline: String,
     optional: bool,
     later: bool,
@@ -185,6 +186,7 @@ impl TurnedBack {
         match name {
             _ if !self.is(action, target) => otherwise.to_string(),
             "description" => self.action.description.clone(),
+            "covers" => self.action.covers.clone(),
             "before_deadline" => self.action.before_deadline.clone(),
             _ => self.action.text.clone(),
         }
@@ -396,6 +398,7 @@ impl PostedAction {
             title: self.text.clone(),
             description: self.description.clone(),
             required: !self.optional,
+            covers: self.covers.clone(),
         }
     }
 

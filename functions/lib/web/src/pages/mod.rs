@@ -12,6 +12,7 @@ mod clients;
 mod compose;
 pub mod count;
 mod drafts;
+mod file_card;
 mod frame;
 mod history;
 mod joining;

@@ -12,7 +12,6 @@ use jiff::Timestamp;
 use sheaf_app::exports::Archive;
 use sheaf_domain::{
     cadence::CadenceForm,
-    findings::Findings,
     ids::RequestId,
     language::Language,
     request::{
@@ -23,6 +22,7 @@ use sheaf_domain::{
 
 use super::{
     actions::{RequestAction, TurnedBack, part_of},
+    file_card::FileCard,
     frame::Frame,
     history::Narrator,
     labels,
@@ -33,6 +33,7 @@ use crate::{
     callers::SessionCaller,
     extract::{Path, Query},
     html::{Message, file_size, page},
+    months::Months,
     problem::{Answer, DeadEnd, Problem},
     routes::Routes,
 };
@@ -77,6 +78,9 @@ struct DocumentCard<'a> {
     is_removable: bool,
     /// What members have asked for beyond a refusal's reason, and not had.
     notes: Vec<&'a str>,
+    months: Option<Months>,
+    /// The words that ask the client for the missing months, unless they have been asked.
+    ask_for_missing: Option<String>,
     files: Vec<FileCard<'a>>,
     removed: Vec<&'a File>,
 }
@@ -93,58 +97,20 @@ impl<'a> DocumentCard<'a> {
                 && request.files_of(document.id).any(File::is_in_play),
             is_removable: request.can_remove(document.id).is_ok(),
             notes: request.notes_on(document),
+            months: Months::of(request, document, Language::English),
+            ask_for_missing: request
+                .shortfall_of(document, request.language)
+                .filter(|words| {
+                    !request
+                        .notes_on(document)
+                        .iter()
+                        .any(|note| note.contains(words))
+                }),
             files: files
                 .into_iter()
                 .map(|(file, advice)| FileCard::new(request, file, advice))
                 .collect(),
             removed: removed.into_iter().map(|(file, _)| file).collect(),
-        }
-    }
-}
-
-pub(super) struct FileCard<'a> {
-    pub file: &'a File,
-    pub advice: Option<Findings>,
-    pub fits: Option<&'a Document>,
-    language: Language,
-}
-
-impl<'a> FileCard<'a> {
-    pub fn new(request: &'a Request, file: &'a File, advice: Option<Findings>) -> Self {
-        let fits = advice
-            .as_ref()
-            .and_then(|advice| advice.fits_other)
-            .and(file.fits);
-        Self {
-            file,
-            advice,
-            fits: fits.and_then(|other| request.document(other).ok()),
-            language: request.language,
-        }
-    }
-
-    /// How many pages it has, if that is more than are shown.
-    pub fn pages_beyond_previews(&self) -> Option<u32> {
-        // Format 1 has the count only among the findings.
-        let pages = self.file.pages.or_else(|| self.advice.as_ref()?.pages);
-        pages.filter(|&pages| pages as usize > self.file.previews)
-    }
-
-    /// A refusal's reason starts from what the check said, in the client's language.
-    pub fn suggested_reason(&self) -> String {
-        self.advice
-            .as_ref()
-            .map(|advice| self.language.advice(&advice.flags))
-            .unwrap_or_default()
-    }
-
-    pub fn reason_label(&self) -> String {
-        match self.language {
-            Language::English => "Why? The client reads this".to_owned(),
-            language => format!(
-                "Why? The client reads this, and is written to in {}",
-                language.name()
-            ),
         }
     }
 }

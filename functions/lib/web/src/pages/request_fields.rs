@@ -33,11 +33,7 @@ impl RequestFields {
         mut form: RequestForm,
         invalid: Invalid,
     ) -> Result<Self, Error> {
-        let blank = DocumentForm {
-            title: String::new(),
-            description: String::new(),
-            required: true,
-        };
+        let blank = DocumentForm::titled("");
         form.documents
             .resize(form.documents.len().max(ROWS_TO_START), blank);
         // A date field shows nothing but this one spelling.
@@ -94,7 +90,12 @@ pub fn fields_of(form: &RequestForm) -> Fields {
     let document = |row: &DocumentForm| {
         let need = if row.required { "" } else { " (optional)" };
         let joint = if row.description.is_empty() { "" } else { ": " };
-        format!("{}{need}{joint}{}", row.title, row.description)
+        let covers = if row.covers.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", row.covers)
+        };
+        format!("{}{need}{covers}{joint}{}", row.title, row.description)
     };
     let reminders = |typed: &CadenceForm| {
         typed
@@ -153,6 +154,7 @@ pub struct PostedRequest {
     document_title: Vec<String>,
     document_description: Vec<String>,
     document_need: Vec<String>,
+    document_covers: Vec<String>,
     attachment: Vec<AttachmentId>,
 }
 
@@ -163,8 +165,15 @@ impl PostedRequest {
             .document_title
             .into_iter()
             .zip(typed.document_description)
-            .zip(typed.document_need);
-        let rows = rows.map(|((title, description), need)| DocumentForm {
+            .zip(typed.document_need)
+            .zip(
+                typed
+                    .document_covers
+                    .into_iter()
+                    .chain(std::iter::repeat(String::new())),
+            );
+        let rows = rows.map(|(((title, description), need), covers)| DocumentForm {
+            covers,
             title,
             description,
             required: need != "optional",

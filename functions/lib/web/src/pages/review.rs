@@ -7,18 +7,21 @@ use sheaf_app::{Error, requests::NextFile};
 use sheaf_domain::{
     findings::Sheet,
     ids::{FileId, RequestId},
+    language::Language,
     request::{Check, Document, File, FileStatus, Request, RequestPart},
 };
 
 use super::{
     actions::{PostedAction, RequestAction, TurnedBack},
+    file_card::FileCard,
     frame::Frame,
-    request::{self, FileCard},
+    request,
 };
 use crate::{
     Web,
     extract::{Form, Path, Query},
     html::{file_size, page},
+    months::Months,
     problem::Answer,
     routes::Routes,
 };
@@ -55,6 +58,11 @@ struct Queue<'a> {
 }
 
 impl Queue<'_> {
+    fn months(&self) -> Option<Months> {
+        let (request, document, _) = self.current.as_ref()?;
+        Months::of(request, document, Language::English)
+    }
+
     fn address_of(&self, request: &Request, file: &File) -> String {
         self.frame.urls.0.to(format_args!(
             "/v1/requests/{}/files/{}",

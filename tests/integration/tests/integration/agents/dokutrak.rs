@@ -38,7 +38,7 @@ async fn the_connector_can_run_a_request_from_start_to_end() {
             .await
             .is(200)
             .text()
-            .contains("It gave no reason")
+            .contains("There is no reason on record")
     );
     assert_eq!(
         connector.get(&at("")).await.json()["data"]["status"],

@@ -1,10 +1,14 @@
 //! A request before it is sent: as typed, as validated, and as it will go out.
 
+mod document;
+
 use std::collections::BTreeSet;
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::document::parse_documents;
+pub use self::document::{DocumentForm, MAX_DOCUMENTS, Wanted};
 use crate::{
     attachment::Attachment,
     brand::Brand,
@@ -14,13 +18,12 @@ use crate::{
     email::Address,
     hours::WorkingHours,
     ids::{AttachmentId, MemberId, TemplateId},
-    invalid::{InField, Invalid, Reason},
+    invalid::{Invalid, Reason},
     language::Language,
     period, text,
     workspace::{Member, Settings},
 };
 
-pub const MAX_DOCUMENTS: usize = 100;
 const MAX_COPIES: usize = 5;
 
 /// A request as typed. A draft stores this, so it can be saved half-written.
@@ -40,21 +43,6 @@ pub struct RequestForm {
     pub attachments: Vec<AttachmentId>,
     /// Supplies whatever is left empty here.
     pub template: Option<TemplateId>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DocumentForm {
-    pub title: String,
-    pub description: String,
-    pub required: bool,
-}
-
-/// A document that is asked for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wanted {
-    pub title: String,
-    pub description: Option<String>,
-    pub required: bool,
 }
 
 /// Who a request comes from, fixed when it is sent.
@@ -202,16 +190,6 @@ impl From<&RequestSpec> for RequestForm {
     }
 }
 
-impl From<&Wanted> for DocumentForm {
-    fn from(wanted: &Wanted) -> Self {
-        Self {
-            title: wanted.title.clone(),
-            description: wanted.description.clone().unwrap_or_default(),
-            required: wanted.required,
-        }
-    }
-}
-
 impl RequestSpec {
     /// Takes on a known client's name, language and clock.
     pub fn suit(&mut self, client: &Client) {
@@ -287,77 +265,6 @@ fn copies(typed: &str) -> Result<BTreeSet<Address>, Reason> {
         Ok(addresses)
     } else {
         Err(format!("Name at most {MAX_COPIES} addresses."))
-    }
-}
-
-pub(crate) fn parse_documents(typed: &[DocumentForm], invalid: &mut Invalid) -> Vec<Wanted> {
-    let rows: Vec<_> = typed
-        .iter()
-        .enumerate()
-        .filter(|(_, row)| !row.is_blank())
-        .collect();
-    match rows.len() {
-        0 => invalid.add("documents", "Ask for at least one document."),
-        1..=MAX_DOCUMENTS => {
-            let parse = |(at, row): (usize, &DocumentForm)| {
-                invalid.absorb(
-                    row.parse()
-                        .map_err(|wrong| wrong.within(&format!("documents[{at}]"))),
-                )
-            };
-            return rows.into_iter().filter_map(parse).collect();
-        }
-        _ => invalid.add(
-            "documents",
-            format!("Ask for at most {MAX_DOCUMENTS} documents in one request."),
-        ),
-    }
-    Vec::new()
-}
-
-impl DocumentForm {
-    pub fn is_blank(&self) -> bool {
-        self.title.trim().is_empty() && self.description.trim().is_empty()
-    }
-
-    /// For a document by itself, with the period put in place of `{last month}` and its kind.
-    pub fn parse_for(&self, today: Date, language: Language) -> Result<Wanted, Invalid> {
-        self.check_placeholders()?;
-        let fill = |words| period::fill(words, today, language);
-        Self {
-            title: fill(&self.title),
-            description: fill(&self.description),
-            ..*self
-        }
-        .parse()
-    }
-
-    fn check_placeholders(&self) -> Result<(), Invalid> {
-        period::check(&self.title).in_field("title")?;
-        period::check(&self.description).in_field("description")
-    }
-
-    fn parse(&self) -> Result<Wanted, Invalid> {
-        let mut invalid = Invalid::default();
-        let title = invalid.take(
-            "title",
-            text::required(
-                text::line(&self.title, text::MAX_TITLE),
-                "Name the document.",
-            ),
-        );
-        let description = invalid.take(
-            "description",
-            text::paragraphs(&self.description, text::MAX_DESCRIPTION),
-        );
-        title
-            .zip(description)
-            .map(|(title, description)| Wanted {
-                title,
-                description,
-                required: self.required,
-            })
-            .ok_or(invalid)
     }
 }
 

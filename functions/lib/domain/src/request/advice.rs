@@ -1,0 +1,156 @@
+//! The check's advice on files as they stand together: repeats, pages of one paper, and the time that they cover.
+//!
+//! None of it is stored, so it follows each upload, removal and move.
+
+use jiff::civil::Date;
+
+use super::{Check, Document, File, FileStatus, Request};
+use crate::{
+    coverage::{Coverage, Covers, Evidence, Span},
+    findings::{self, Findings, Flag, FlagCode},
+    ids::DocumentId,
+    language::Language,
+};
+
+impl Request {
+    /// A document's files, each with the check's advice once it has run.
+    ///
+    /// Those still in play are judged together, since page 2 alone looks wrong until page 1 is beside it.
+    pub fn advised_files_of(&self, document: DocumentId) -> Vec<(&File, Option<Findings>)> {
+        let in_play = self.files_of(document).filter(|file| file.is_in_play());
+        let mut joint: Vec<_> = in_play
+            .filter_map(|file| self.findings_among_others(file))
+            .collect();
+        findings::together(&mut joint);
+        let mut joint = joint.into_iter();
+        let mut advice = |file: &File| {
+            let alone = file.findings()?;
+            if file.is_in_play() {
+                joint.next()
+            } else {
+                Some(alone.clone())
+            }
+        };
+        self.files_of(document)
+            .map(|file| (file, advice(file)))
+            .collect()
+    }
+
+    /// `None` if the document is for no span of time, or the check is off.
+    pub fn coverage_of(&self, document: &Document) -> Option<Coverage> {
+        let sent = self.hours.date_at(self.sent_at);
+        let span = Span::of(&document.wanted, sent)?;
+        let account = document.wanted.wording().account_ending();
+        let mut evidence = Evidence {
+            papers: Vec::new(),
+            has_unread: false,
+            sent,
+            latest: sent,
+        };
+        let advised = self.advised_files_of(document.id);
+        for (file, advice) in advised.iter().filter(|(file, _)| file.is_in_play()) {
+            if file.check == Check::Off {
+                return None;
+            }
+            evidence.latest = evidence.latest.max(self.day_of(file));
+            let Some(advice) = advice else {
+                evidence.has_unread = true;
+                continue;
+            };
+            // A member who accepts a file has overruled the advice on it.
+            let is_doubted = [
+                FlagCode::WrongPerson,
+                FlagCode::WrongDocument,
+                FlagCode::Blank,
+            ]
+            .iter()
+            .any(|&code| advice.has(code));
+            if is_doubted && file.status() != FileStatus::Accepted {
+                continue;
+            }
+            let is_a_later_page = advice.page_number.is_some_and(|number| number.page > 1);
+            evidence.has_unread |=
+                advice.facts.is_partial || advice.facts.papers.is_empty() && !is_a_later_page;
+            let papers = advice.facts.papers.iter();
+            evidence.papers.extend(papers.filter(|paper| {
+                account.is_none()
+                    || paper.account_ending.is_none()
+                    || paper.account_ending == account
+            }));
+        }
+        Coverage::of(span, &evidence)
+    }
+
+    /// What a document that has files still lacks, in words, until a member has settled it.
+    pub fn shortfall_of(&self, document: &Document, language: Language) -> Option<String> {
+        let has_files = self.files_of(document.id).any(File::is_in_play);
+        if !has_files || self.status_of(document).is_settled() {
+            return None;
+        }
+        self.coverage_of(document)?.in_words(language)
+    }
+
+    fn day_of(&self, file: &File) -> Date {
+        self.hours.date_at(file.received_at)
+    }
+
+    fn findings_among_others(&self, file: &File) -> Option<Findings> {
+        let mut findings = file.findings()?.clone();
+        if let Some(original) = self.files.iter().find(|earlier| file.repeats(earlier)) {
+            let elsewhere = self
+                .document(original.document)
+                .ok()
+                .filter(|other| other.id != file.document);
+            let place = elsewhere
+                .map(|other| format!(" for “{}”", other.wanted.title))
+                .unwrap_or_default();
+            let message =
+                format!("This seems to be the same as a file that was already sent{place}.");
+            findings.flags.push(Flag::new(FlagCode::Duplicate, message));
+        }
+        if let Some(Covers::Dates(wanted)) = self.document(file.document).ok()?.wanted.covers
+            && let Some(read) = findings.facts.period.as_ref().map(|period| period.value)
+            && !read.overlaps(wanted)
+            && !findings.has(FlagCode::WrongPeriod)
+            && !findings.has(FlagCode::WrongDocument)
+        {
+            let [read, wanted] = [read, wanted].map(|period| Language::English.period(period));
+            findings.flags.push(Flag::new(
+                FlagCode::WrongPeriod,
+                format!("This seems to be for {read}, not {wanted}."),
+            ));
+        }
+        Some(findings)
+    }
+}
+
+impl File {
+    fn repeats(&self, earlier: &Self) -> bool {
+        if !earlier.is_in_play() || (earlier.received_at, earlier.id) >= (self.received_at, self.id)
+        {
+            return false;
+        }
+        let was = |codes: &[FlagCode]| {
+            earlier
+                .findings()
+                .is_some_and(|findings| codes.iter().any(|&code| findings.has(code)))
+        };
+        // Sending a misplaced file again to its right place, or retaking a bad photo, is what the advice asked for.
+        if earlier.document != self.document
+            && was(&[
+                FlagCode::WrongDocument,
+                FlagCode::WrongPeriod,
+                FlagCode::WrongPerson,
+            ])
+        {
+            return false;
+        }
+        let is_same_paper = || {
+            self.findings()
+                .zip(earlier.findings())
+                .is_some_and(|(own, theirs)| own.is_same_paper_as(theirs))
+        };
+        self.content.sha256 == earlier.content.sha256
+            || !was(&[FlagCode::Unreadable, FlagCode::CutOff]) && is_same_paper()
+    }
+}
