@@ -3,6 +3,7 @@
 import string
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -181,7 +182,7 @@ class Phrases:
 
     def piece(self) -> str:
         rng = self.rng
-        sources = {
+        sources: dict[Callable[[], str], int] = {
             lambda: rng.choice(self.terms): 20,
             lambda: rng.choice(rng.choices(self.words, list(WORD_LISTS.values()))[0]): 14,
             lambda: rng.choice(self.prose): 6,

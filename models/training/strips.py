@@ -102,7 +102,7 @@ class Strips:
             nib = np.ones(rng.choice([(2, 2), (1, 2), (1, 3), (2, 1)]), np.uint8)
             ink = np.asarray(cv2.dilate(ink, nib), np.uint8)
         width, height = max(int(ink.shape[1] * scale * stretch), 8), round(PAGE_HEIGHT * scale)
-        cover = plane(cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)) / 255
+        cover = plane(cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA) / 255)
         if self.chance(0.3):
             cover = plane(cover ** rng.uniform(0.6, 1.8))
         if self.chance(0.14):
@@ -143,7 +143,7 @@ class Strips:
         if self.chance(0.4):
             grey = np.clip(pixels * 255, 0, 255).astype(np.uint8)
             _, packed = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 90)])
-            pixels = plane(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE)) / 255
+            pixels = plane(plane(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE)) / 255)
         return pixels
 
     def cut_out(self, pixels: Plane, text: str, stretch: float) -> Plane:
