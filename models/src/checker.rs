@@ -79,7 +79,7 @@ impl Checker {
         let asked = check_input
             .expected
             .as_ref()
-            .map(|wording| Asked::new(wording, check_input.person.as_deref()));
+            .map(|wording| Asked::new(wording, check_input));
         let examined = match self.decoder.open(path) {
             Ok((Decoded::Pages(count), file)) => Examination::of_pages(
                 file,

@@ -50,6 +50,7 @@ impl CheckArgs {
             }),
             others: Vec::new(),
             person: self.person.clone(),
+            message: None,
             today: self.today.unwrap_or_else(|| ZonedDateTime::now().date()),
         };
         let mut checker = Checker::new(&folder).without_previews();

@@ -127,6 +127,13 @@ impl Judge<'_> {
             self.findings.facts.is_partial |= self.file.has_unread_pages() && kind.dated;
             if asked_kind.is_some() {
                 self.findings.flags.extend(flags);
+            } else if verdict == Verdict::Unsure {
+                // A number is plain, even in a wording that the catalogue does not know.
+                let other = self
+                    .findings
+                    .facts
+                    .other_account(&self.asked.account_endings);
+                self.findings.flags.extend(other);
             }
         }
         let is_misplaced = [
@@ -215,15 +222,21 @@ impl Judge<'_> {
             .check_input
             .others
             .iter()
-            .map(|wording| Asked::new(wording, self.check_input.person.as_deref()));
+            .map(|wording| Asked::new(wording, self.check_input));
         let fits = |other: &Asked| {
             let (_, flags) = particulars(self.file, other, kind, self.check_input);
-            kinds::by_catalogue_of_file(other, &pages) == Verdict::Fits(kind)
+            let ending = self.findings.facts.account_ending.as_ref();
+            let names_its_account =
+                ending.is_some_and(|ending| other.account_endings.contains(&ending.value));
+            let is_its_kind = kinds::by_catalogue_of_file(other, &pages) == Verdict::Fits(kind);
+            (is_its_kind || names_its_account)
                 && flags.iter().all(|flag| flag.code == FlagCode::Expired)
         };
+        let could_fit =
+            |other: &Asked| other.accepted.contains(&kind) || !other.account_endings.is_empty();
         let fitting = others
             .enumerate()
-            .filter(|(_, other)| other.accepted.contains(&kind) && fits(other));
+            .filter(|(_, other)| could_fit(other) && fits(other));
         fitting
             .min_by_key(|(_, other)| other.accepted.len())
             .map(|(position, _)| position)
@@ -252,16 +265,10 @@ fn particulars(
             "The name on this is not that of the person it was asked for.",
         ));
     }
-    if kind.has_account {
-        let ending = read
-            .facts
-            .account_ending
-            .as_ref()
-            .map(|ending| ending.value.as_str());
-        flags.extend(match ending {
-            Some(ending) if asked.account_ending.is_some() => account::other_number(asked, ending),
-            _ => account::other_type(asked, &check_input.others, &pages),
-        });
+    if read.facts.account_ending.is_some() && !asked.account_endings.is_empty() {
+        flags.extend(read.facts.other_account(&asked.account_endings));
+    } else if kind.has_account {
+        flags.extend(account::other_type(asked, &check_input.others, &pages));
     }
     flags.extend(dates(file, asked, kind, check_input));
     (read, flags)

@@ -1,8 +1,8 @@
 //! Decides how much of a picture to read. A good page takes one skim, and advice against a page takes a closer look.
 
 use crate::details::{expiry, period};
-use crate::facts::person::{self, Whose};
-use crate::facts::{PageFacts, account};
+use crate::facts::PageFacts;
+use crate::facts::person::Whose;
 use crate::kinds::{self, Asked, Kind};
 use crate::networks::Vision;
 use crate::text::{PageText, Skim};
@@ -99,13 +99,15 @@ fn is_amiss(page: &PageText, facts: &PageFacts, kind: &Kind, asked: &Asked) -> b
     let is_anothers = asked
         .person
         .as_ref()
-        .is_some_and(|name| person::whose(name, page, &facts.holders) == Whose::Anothers);
+        .is_some_and(|person| person.whose(page, &facts.holders) == Whose::Anothers);
     let wanted = period::asked(&asked.title, kind);
     let is_untimely = wanted
         .zip(facts.period.as_ref())
         .is_some_and(|(wanted, read)| !wanted.overlaps(read.value));
-    let ending = facts.account.as_ref().map(|account| account.value.as_str());
-    is_anothers
-        || is_untimely
-        || ending.is_some_and(|ending| account::other_number(asked, ending).is_some())
+    let named = &asked.account_endings;
+    let is_other_account = facts
+        .account
+        .as_ref()
+        .is_some_and(|read| !named.is_empty() && !named.contains(&read.value));
+    is_anothers || is_untimely || is_other_account
 }

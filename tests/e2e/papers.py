@@ -19,6 +19,11 @@ BANK_STATEMENT = [
     "Closing balance 1,020.30",
 ]
 
+
+def statement_of_account(number: str) -> list[str]:
+    return [line.replace("00000000", number) for line in BANK_STATEMENT]
+
+
 PAYSLIP = [
     "Example Works Ltd",
     "Payslip",

@@ -45,7 +45,7 @@ def test_every_file_arrives_once_and_the_page_tells_the_truth(
         return tmp_path / name
 
     one, two, three, four, five = (
-        saved(f"{number}.pdf", papers.pdf([*papers.BANK_STATEMENT, f"Sheet {number}"]))
+        saved(f"{number}.pdf", papers.pdf(papers.statement_of_account(f"0000000{number}")))
         for number in range(1, 6)
     )
     sent = firm.send("Bank statement", "Payslip")

@@ -38,7 +38,7 @@ def test_the_printed_link_leads_to_a_working_firm(browser: Browser, tmp_path: Pa
         page.get_by_label("Upload for the client").set_input_files(
             picked("by post.pdf", papers.pdf(papers.PAYSLIP))
         )
-        expect(page.get_by_text("The check found nothing wrong.")).to_be_visible()
+        expect(page.get_by_text("Read as Payslip")).to_be_visible()
         follow(page.get_by_role("link", name="The request"))
         inspect(page, "kept-mail")
         page.get_by_role("link", name="/u/").click()

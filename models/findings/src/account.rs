@@ -1,6 +1,6 @@
-//! The account that a wording names.
+//! The accounts that a wording names.
 
-use crate::Wording;
+use crate::{Detail, Facts, Flag, FlagCode, Wording};
 
 /// What comes before the digits, in lower case.
 const CUES: &[&str] = &[
@@ -35,8 +35,8 @@ const CUES: &[&str] = &[
 const MASKS: [char; 5] = ['*', '•', '·', '…', '#'];
 
 impl Wording {
-    /// The last four digits, as in "ending 4821" or "****4821". `None` if it names none, or several.
-    pub fn account_ending(&self) -> Option<String> {
+    /// The last four digits of each, as in "ending 4821" or "****4821".
+    pub fn account_endings(&self) -> Vec<String> {
         let text = format!(
             "{} {}",
             self.title,
@@ -66,10 +66,34 @@ impl Wording {
             }
         }
         endings.dedup();
-        if endings.len() == 1 {
-            endings.pop()
-        } else {
-            None
+        endings
+    }
+}
+
+impl Facts {
+    /// The advice for a statement that is for none of the accounts that were named, if any were.
+    pub fn other_account(&self, named: &[String]) -> Option<Flag> {
+        let read = &self.account_ending.as_ref()?.value;
+        let mut all_read = self
+            .papers
+            .iter()
+            .flat_map(|paper| &paper.account_ending)
+            .chain([read]);
+        if named.is_empty() || all_read.any(|ending| named.contains(ending)) {
+            return None;
+        }
+        let named = named.join(" or ");
+        Some(Flag::other_account(format!(
+            "This seems to be for the account ending {read}, not the one ending {named}."
+        )))
+    }
+}
+
+impl Flag {
+    pub fn other_account(message: String) -> Self {
+        Self {
+            detail: Some(Detail::OtherAccount),
+            ..Self::new(FlagCode::WrongDocument, message)
         }
     }
 }
@@ -90,12 +114,12 @@ fn has_cue(before: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn ending(title: &str) -> Option<String> {
+    fn endings(title: &str) -> Vec<String> {
         Wording {
             title: title.to_owned(),
             description: None,
         }
-        .account_ending()
+        .account_endings()
     }
 
     #[test]
@@ -109,20 +133,27 @@ mod tests {
             "Account no. 55104821",
             "Relevés du compte se terminant par 4821",
         ] {
-            assert_eq!(ending(title).as_deref(), Some("4821"), "{title}");
+            assert_eq!(endings(title), ["4821"], "{title}");
         }
     }
 
     #[test]
-    fn a_year_a_form_or_a_choice_of_accounts_names_none() {
+    fn several_may_be_named() {
+        assert_eq!(
+            endings("Statements (ending 4821 and 7730)"),
+            ["4821", "7730"]
+        );
+    }
+
+    #[test]
+    fn a_year_or_a_form_names_none() {
         for title in [
             "Savings account 2025",
             "Statement for the year ending 2026",
             "Form 1099",
             "Tax 1040",
-            "Accounts ending 4821 and 7730",
         ] {
-            assert_eq!(ending(title), None, "{title}");
+            assert!(endings(title).is_empty(), "{title}");
         }
     }
 }

@@ -34,6 +34,8 @@ pub enum FlagCode {
 #[serde(rename_all = "snake_case")]
 pub enum Detail {
     OtherAccount,
+    /// A duplicate of a file under another document.
+    SentElsewhere,
     /// The numbers of those that are missing.
     Pages(Vec<u32>),
 }

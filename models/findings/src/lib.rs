@@ -29,6 +29,9 @@ pub struct CheckInput {
     /// The name of whoever was asked.
     #[serde(default)]
     pub person: Option<String>,
+    /// What the firm wrote to them, which may invite the papers of others.
+    #[serde(default)]
+    pub message: Option<String>,
 }
 
 /// A document as the professional described it.

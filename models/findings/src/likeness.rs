@@ -44,8 +44,8 @@ impl Findings {
             let holder = findings.facts.holder.as_ref()?;
             Some(holder.value.to_lowercase())
         };
-        let is_other_holder =
-            matches!((holder_of(self), holder_of(other)), (Some(a), Some(b)) if a != b);
+        // Two colleagues may be paid the same, and then only the name differs.
+        let is_other_holder = holder_of(self) != holder_of(other);
         if self.pages != other.pages
             || self.page_numbers != other.page_numbers
                 && !self.page_numbers.is_empty()

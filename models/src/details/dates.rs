@@ -50,6 +50,11 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
 
 static NUMERIC: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b([0-3]?[0-9])[-/.]([0-3]?[0-9])[-/.](?:20)?[0-9]{2}\b"));
+static EUROPEAN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"[£€]|\b(?:paye|ni (?:number|no)|national insurance|tax code|sort code|iban|gbp|eur)\b",
+    )
+});
 static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][.,][0-9]{2}(?:$|[^0-9./])"));
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
     let month = MONTHS.join("|");
@@ -90,12 +95,12 @@ pub enum Order {
 }
 
 impl Order {
-    /// By the dates that can be read only one way, or else by the currency.
+    /// By the dates that can be read only one way, or else by signs of the country.
     pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
         let mut lead = 0_i32;
         let mut is_european = false;
         for line in lines {
-            is_european |= line.contains(['£', '€']);
+            is_european |= EUROPEAN.is_match(line);
             for found in NUMERIC.captures_iter(line) {
                 let [a, b] = [1, 2].map(|part| found[part].parse::<u8>().unwrap_or_default());
                 lead += i32::from(a > 12 && b <= 12) - i32::from(b > 12 && a <= 12);

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sheaf_findings::{Detail, Flag, FlagCode, Wording};
+use sheaf_findings::{Flag, Wording};
 
 use super::Found;
 use crate::details::dates::{self, Unit};
@@ -85,17 +85,6 @@ pub fn is_mentioned(page: &PageText, ending: &str) -> bool {
     rows.any(|row| row.text.replace([' ', '-'], "").contains(ending))
 }
 
-/// The advice for a statement whose number is not the one that the wording names.
-pub fn other_number(asked: &Asked, read: &str) -> Option<Flag> {
-    let wanted = asked
-        .account_ending
-        .as_deref()
-        .filter(|&wanted| wanted != read)?;
-    Some(other_account(format!(
-        "This seems to be for the account ending {read}, not the one ending {wanted}."
-    )))
-}
-
 /// The advice for a savings statement under a current account, or the reverse. People use those words loosely,
 /// so it is given only where the request asks for each.
 pub fn other_type(asked: &Asked, others: &[Wording], pages: &[&PageText]) -> Option<Flag> {
@@ -125,12 +114,5 @@ pub fn other_type(asked: &Asked, others: &[Wording], pages: &[&PageText]) -> Opt
     let is_headed_as_theirs = rows().take(10).any(|row| theirs.is_match(&row.text));
     let mentions_ours = rows().any(|row| ours.is_match(&row.text));
     (asks_for_each && is_headed_as_theirs && !mentions_ours)
-        .then(|| other_account(message.to_owned()))
-}
-
-fn other_account(message: String) -> Flag {
-    Flag {
-        detail: Some(Detail::OtherAccount),
-        ..Flag::new(FlagCode::WrongDocument, message)
-    }
+        .then(|| Flag::other_account(message.to_owned()))
 }

@@ -2,7 +2,7 @@
 
 use sheaf_findings::{Fact, Facts, MAX_PAPERS, Paper, Period};
 
-use super::person::{self, Whose};
+use super::person::Whose;
 use super::{Found, PageFacts, account, names::Name};
 use crate::kinds::{Asked, Kind};
 use crate::text::PageText;
@@ -21,7 +21,7 @@ impl FileFacts {
     pub fn of(pages: &[&PageText], kind: &Kind, asked: &Asked) -> Self {
         let read: Vec<_> = pages.iter().map(|page| PageFacts::of(page, kind)).collect();
         let whose = |(page, facts): (&&PageText, &PageFacts)| match &asked.person {
-            Some(name) => person::whose(name, page, &facts.holders),
+            Some(person) => person.whose(page, &facts.holders),
             None => Whose::Unknown,
         };
         let owners: Vec<_> = pages.iter().zip(&read).map(whose).collect();
@@ -36,7 +36,7 @@ impl FileFacts {
             asked
                 .person
                 .as_ref()
-                .is_some_and(|person| person.agrees_with(&Name::new(&name.value)))
+                .is_some_and(|person| person.name.agrees_with(&Name::new(&name.value)))
         };
         let holder = holders().find(is_asked).or_else(|| holders().next());
 
@@ -93,15 +93,17 @@ fn account_of(page: &PageText, read: &PageFacts, asked: &Asked) -> Option<Fact<S
         .as_ref()
         .filter(|account| account.weakest > BELIEVABLE)?
         .fact();
-    match &asked.account_ending {
-        Some(wanted) if *wanted != stated.value && account::is_mentioned(page, wanted) => {
-            Some(Fact {
-                value: wanted.clone(),
-                place: None,
-            })
-        }
-        _ => Some(stated),
-    }
+    let named = &asked.account_endings;
+    let mentioned = named
+        .iter()
+        .find(|ending| account::is_mentioned(page, ending));
+    Some(match mentioned {
+        Some(ending) if !named.contains(&stated.value) => Fact {
+            value: ending.clone(),
+            place: None,
+        },
+        _ => stated,
+    })
 }
 
 fn add_paper(facts: &mut Facts, found: &Found<Period>, account_ending: Option<String>) {

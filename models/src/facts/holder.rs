@@ -276,7 +276,11 @@ fn whole_name(line: &Line, least_words: usize) -> Option<String> {
     // Cards number their fields.
     let text = line.text.trim_start_matches(['1', '2', '.']);
     let name = name_at_start(text, least_words)?;
-    let rest = text.split_once(name.split(' ').next_back()?)?.1;
+    let rest: String = text
+        .split_whitespace()
+        .skip_while(|word| !word.contains(char::is_alphanumeric))
+        .skip(name.split(' ').count())
+        .collect();
     let is_label = rest.contains(':');
     (!is_label && rest.chars().filter(|c| c.is_alphanumeric()).count() <= 2).then_some(name)
 }

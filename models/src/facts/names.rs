@@ -25,6 +25,7 @@ static TRADES: LazyLock<HashSet<&str>> = LazyLock::new(|| LISTS.trades.iter().co
 #[serde(deny_unknown_fields)]
 struct Lists {
     titles: KindList,
+    womens_titles: KindList,
     particles: KindList,
     joiners: KindList,
     trades: KindList,
@@ -79,6 +80,7 @@ pub struct Name {
     pub parts: Vec<String>,
     pub initials: Vec<char>,
     pub titles: usize,
+    pub is_a_womans: bool,
     is_joint: bool,
 }
 
@@ -88,7 +90,10 @@ impl Name {
         for word in words(text) {
             let has_vowel = word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
             match word.chars().count() {
-                _ if is_title(&word) => name.titles += 1,
+                _ if is_title(&word) => {
+                    name.titles += 1;
+                    name.is_a_womans |= LISTS.womens_titles.has(&word);
+                }
                 _ if LISTS.joiners.has(&word) => name.is_joint = true,
                 _ if LISTS.particles.has(&word) => {}
                 1 => name.initials.extend(word.chars()),
@@ -118,7 +123,10 @@ impl Name {
         let own_rest = self.parts_not_in(other);
         let other_rest = other.parts_not_in(self);
         let abbreviates = |initials: &[char], parts: &[&String]| {
-            parts.iter().any(|part| part.starts_with(initials))
+            parts
+                .iter()
+                .flat_map(|part| forms_of(part))
+                .any(|form| form.starts_with(initials))
         };
         // "Mr & Mrs J Smith" gives one of them no initial.
         let leaves_one_unnamed = |name: &Self| {
@@ -162,6 +170,17 @@ impl Name {
     pub fn has(&self, word: &str) -> bool {
         self.parts.iter().any(|part| is_same_word(part, word))
     }
+}
+
+/// The name itself, and the long form that it may be short for.
+fn forms_of(part: &str) -> impl Iterator<Item = &str> {
+    let groups = LISTS
+        .short_forms
+        .iter()
+        .filter(move |group| group.split(' ').any(|form| form == part));
+    groups
+        .filter_map(|group| group.split(' ').next())
+        .chain([part])
 }
 
 /// Allows for a misread letter, a short form, a lost space and "ue" for "ü".
@@ -219,6 +238,7 @@ mod tests {
         }
         assert!(agree("Bill O'Brien", "WILLIAM OBRIEN"));
         assert!(agree("Li Wei", "WEI LI"));
+        assert!(agree("Bill Hughes", "Mr W Hughes"));
         assert!(!agree("Ada Johnson", "John Johnson"));
     }
 

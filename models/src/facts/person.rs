@@ -1,36 +1,123 @@
 //! Whether a paper is that of the person who was asked for it.
 
-use sheaf_findings::Wording;
+use sheaf_findings::{CheckInput, Wording};
 
 use super::Holder;
 use super::names::{self, Name};
 use crate::details::dates;
 use crate::text::PageText;
 
-/// Whose paper a wording asks for: someone that it names, or else the client. `None` if that cannot be told.
-pub fn asked(wording: &Wording, client: Option<&str>) -> Option<Name> {
-    let client = Name::new(client?);
-    let in_full = format!(
-        "{} {}",
-        wording.title,
-        wording.description.as_deref().unwrap_or_default()
-    );
-    if let Some(named) = named_in(&wording.title) {
-        let is_client = named.parts.iter().all(|part| client.has(part));
-        return Some(if is_client { client } else { named });
+/// With one of these, a request's message asks for the papers of two people under one title.
+const INVITES_ANOTHERS: [&str; 9] = [
+    "theirs",
+    "partner",
+    "partners",
+    "spouse",
+    "both",
+    "joint",
+    "applicants",
+    "conjoint",
+    "pareja",
+];
+const OWN: [&str; 9] = [
+    "your", "vos", "votre", "ihr", "ihre", "su", "sus", "uw", "je",
+];
+
+pub struct Person {
+    pub name: Name,
+    /// A holder whose given name is among these was asked for too.
+    words_of_title: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Whose {
+    Theirs,
+    Anothers,
+    Unknown,
+}
+
+impl Person {
+    /// Whose paper a wording asks for: someone that it names, or else the client. `None` if that cannot be told.
+    pub fn asked(wording: &Wording, request: &CheckInput) -> Option<Self> {
+        let client = Name::new(request.person.as_deref()?);
+        let words_of_title = names::words(&wording.title);
+        let name = match named_in(&wording.title) {
+            Some(named) if !named.parts.iter().all(|part| client.has(part)) => named,
+            Some(_) => client,
+            None if is_a_person(&client) && !may_mean_another(wording, request) => client,
+            None => return None,
+        };
+        Some(Self {
+            name,
+            words_of_title,
+        })
     }
+
+    pub fn whose(&self, page: &PageText, holders: &[Holder]) -> Whose {
+        if holders
+            .iter()
+            .any(|holder| self.name.agrees_with(&Name::new(&holder.name.value)))
+        {
+            return Whose::Theirs;
+        }
+        let Some(holder) = holders.first().filter(|holder| holder.is_certain) else {
+            return Whose::Unknown;
+        };
+        let name = Name::new(&holder.name.value);
+        let given = || name.parts.iter().filter(|part| names::is_given(part));
+        let is_in_title =
+            given().any(|part| self.words_of_title.contains(part) && !self.name.has(part));
+        let may_have_married = name.is_a_womans
+            && name.parts.first().is_some_and(|first| {
+                names::is_given(first) && self.name.parts.first() == Some(first)
+            });
+        if name.is_company() || is_in_title || may_have_married || self.is_mentioned_on(page, &name)
+        {
+            Whose::Unknown
+        } else {
+            Whose::Anothers
+        }
+    }
+
+    /// A partner is often named in a transfer. Anywhere else, they may be a holder that was not recognised as one.
+    fn is_mentioned_on(&self, page: &PageText, holder: &Name) -> bool {
+        let telling = self
+            .name
+            .parts
+            .iter()
+            .filter(|part| part.len() >= 3 && !holder.has(part) && !names::is_ordinary(part));
+        let rows = page.rows.iter().filter(|row| !dates::is_entry(&row.text));
+        let is_near = |part: &str, word: &str| {
+            word == part || part.len() >= 5 && strsim::levenshtein(word, part) <= 1
+        };
+        rows.flat_map(|row| names::words(&row.text))
+            .any(|word| telling.clone().any(|part| is_near(part, &word)))
+    }
+}
+
+fn is_a_person(name: &Name) -> bool {
+    let is_personal = name.has_given_name() || name.titles > 0 || !name.initials.is_empty();
+    is_personal && !name.is_company() && !name.parts.is_empty()
+}
+
+fn may_mean_another(wording: &Wording, request: &CheckInput) -> bool {
+    let words = |text: &Option<String>| names::words(text.as_deref().unwrap_or_default());
+    let title = names::words(&wording.title);
     // A word that is no known name, with "'s" after it, may still be one.
     let has_owner = wording
         .title
         .split_whitespace()
         .filter_map(owner)
         .any(|word| !names::is_ordinary(&word));
-    let is_anothers = names::words(&in_full)
+    let names_another = title
         .iter()
+        .chain(&words(&wording.description))
         .any(|word| names::is_someone_else(word));
-    let is_person = client.has_given_name() || client.titles > 0 || !client.initials.is_empty();
-    (is_person && !client.is_company() && !is_anothers && !has_owner && !client.parts.is_empty())
-        .then_some(client)
+    let says_own = title.iter().any(|word| OWN.contains(&word.as_str()));
+    let invites = words(&request.message)
+        .iter()
+        .any(|word| INVITES_ANOTHERS.contains(&word.as_str()));
+    has_owner || names_another || invites && !says_own
 }
 
 /// "Tom's payslips", "Payslips for Tom Hale" or "Payslips (Tom)".
@@ -88,47 +175,4 @@ fn owner(word: &str) -> Option<String> {
         .iter()
         .find_map(|mark| word.strip_suffix(mark))?;
     names::words(stem).pop()
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Whose {
-    Theirs,
-    Anothers,
-    Unknown,
-}
-
-pub fn whose(person: &Name, page: &PageText, holders: &[Holder]) -> Whose {
-    if holders
-        .iter()
-        .any(|holder| person.agrees_with(&Name::new(&holder.name.value)))
-    {
-        return Whose::Theirs;
-    }
-    let Some(holder) = holders.first() else {
-        return Whose::Unknown;
-    };
-    // A partner is often named in a transfer. Anywhere else, they may be a holder that was not recognised as one.
-    let mut rows = page.rows.iter().filter(|row| !dates::is_entry(&row.text));
-    let holder_name = Name::new(&holder.name.value);
-    let differing: Vec<_> = person
-        .parts
-        .iter()
-        .filter(|part| !holder_name.has(part))
-        .collect();
-    let is_mentioned = rows.any(|row| {
-        let words = names::words(&row.text);
-        let is_near = |part: &String, word: &String| {
-            word == part || part.len() >= 5 && strsim::levenshtein(word, part) <= 1
-        };
-        differing.iter().any(|part| {
-            part.len() >= 3
-                && !names::is_ordinary(part)
-                && words.iter().any(|word| is_near(part, word))
-        })
-    });
-    if is_mentioned || holder_name.is_company() || !holder.is_certain {
-        Whose::Unknown
-    } else {
-        Whose::Anothers
-    }
 }

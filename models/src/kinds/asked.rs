@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use sheaf_findings::Wording;
+use sheaf_findings::{CheckInput, Wording};
 
 use super::catalogue::{CATALOGUE, Kind, KindPurpose};
 use super::phrases::{Phrases, Squashed};
-use crate::facts::names::Name;
-use crate::facts::person;
+use crate::facts::person::Person;
 
 const UNNAMED: &str = "what was asked for";
 
@@ -64,21 +63,21 @@ pub struct Asked {
     pub is_open: bool,
     /// Whether it is a picture of something other than text.
     pub wants_picture: bool,
-    pub account_ending: Option<String>,
+    pub account_endings: Vec<String>,
     /// Whose paper it should be, if that can be told.
-    pub person: Option<Name>,
+    pub person: Option<Person>,
 }
 
 impl Asked {
-    pub fn new(wording: &Wording, client: Option<&str>) -> Self {
+    pub fn new(wording: &Wording, request: &CheckInput) -> Self {
         let description = wording.description.as_deref().unwrap_or_default();
         let title = senses(&wording.title);
         let details = senses(description);
         let mut asked = Self {
             title: wording.title.clone(),
             in_full: format!("{}\n{description}", wording.title),
-            account_ending: wording.account_ending(),
-            person: person::asked(wording, client),
+            account_endings: wording.account_endings(),
+            person: Person::asked(wording, request),
             ..Self::default()
         };
         let mut names: Vec<_> = title
@@ -163,12 +162,19 @@ mod tests {
     use super::*;
 
     fn asked(title: &str) -> Asked {
+        let request = CheckInput {
+            expected: None,
+            others: Vec::new(),
+            today: jiff::civil::Date::ZERO,
+            person: None,
+            message: None,
+        };
         Asked::new(
             &Wording {
                 title: title.to_owned(),
                 description: None,
             },
-            None,
+            &request,
         )
     }
 

@@ -91,12 +91,32 @@ fn nobody_is_accused_for_how_a_name_is_written_or_whom_the_wording_means() {
         ("Your partner's payslips", "Tom Hale"),
         ("Ada's payslips", "Tom Hale"),
         ("Payslips for all staff", "Tom Hale"),
+        ("Ada payslips", "Tom Okafor"),
+        ("Payslip of whoever gives the deposit", "Tom Hale"),
     ] {
         assert_eq!(
             codes(&asked_of(&mut desk, &payslip, title, person)),
             [],
             "{title} of {person}"
         );
+    }
+}
+
+#[test]
+fn an_earlier_family_name_or_an_invited_partner_is_not_accused() {
+    let mut desk = Desk::new();
+    let maiden = typeset(&[&PAYSLIP.replace("Ada Okafor", "Miss Ada Penrose")]);
+    assert_eq!(
+        codes(&asked_of(&mut desk, &maiden, "Payslip", "Ada Okafor")),
+        []
+    );
+    for (title, expected) in [("Payslips", vec![]), ("Your payslips", vec![WrongPerson])] {
+        let input = CheckInput {
+            person: Some("Tom Hale".to_owned()),
+            message: Some("If you apply with someone, send theirs too.".to_owned()),
+            ..check_input(title)
+        };
+        assert_eq!(codes(&desk.report(&maiden, &input).findings), expected);
     }
 }
 
@@ -141,6 +161,12 @@ fn a_paper_under_the_wrong_person_or_account_is_pointed_to_the_right_one() {
             "Current account statement",
             WrongDocument,
         ),
+        (
+            &statement,
+            "Northgate a/c 7730",
+            "Northgate a/c 4821",
+            WrongDocument,
+        ),
     ] {
         let input = CheckInput {
             person: Some("Ada Okafor".to_owned()),
@@ -173,6 +199,13 @@ fn a_period_is_read_as_payslips_give_it() {
         ("Week ending 13 March 2026", Some(week)),
         ("Pay date 27/03/2026      Paid monthly", Some(month(3))),
         ("Pay date 27/03/2026", None),
+        (
+            "Week ending 06/03/2026",
+            Some(Period {
+                from: date(2026, 2, 28),
+                to: date(2026, 3, 6),
+            }),
+        ),
         ("Tax year 6 April 2025 to 5 April 2026", None),
     ] {
         let text = PAYSLIP.replace("Pay period: 1 March 2026 to 31 March 2026", line);

@@ -29,6 +29,7 @@ pub fn check_input(title: &str) -> CheckInput {
         expected: Some(wording(title)),
         others: Vec::new(),
         person: None,
+        message: None,
         today: jiff::civil::date(2026, 6, 1),
     }
 }

@@ -128,6 +128,7 @@ impl Language {
         let sentence = |flag: &Flag| match &flag.detail {
             _ if self == Self::English => flag.message.clone(),
             Some(Detail::OtherAccount) => self.say("flag.other_account").to_owned(),
+            Some(Detail::SentElsewhere) => self.say("flag.sent_elsewhere").to_owned(),
             Some(Detail::Pages(pages)) => {
                 let numbers: Vec<_> = pages.iter().map(u32::to_string).collect();
                 let key = if pages.len() == 1 {

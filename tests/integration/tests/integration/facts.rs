@@ -262,3 +262,54 @@ async fn a_span_that_makes_no_sense_is_refused_by_its_field() {
         assert!(reply.text().contains("documents[0].covers"), "{covers}");
     }
 }
+
+#[tokio::test]
+async fn accepting_a_short_set_ends_the_clients_part_and_the_member_can_still_ask() {
+    let world = World::new().await;
+    let sent = three_months(&world).await;
+    let file = send_file(&world, &sent, 0, "a", payslip(months_ago(&world, 1))).await;
+    assert_eq!(sent.accept(&file).await["status"], "complete");
+    assert!(!sent.page().await.contains("missing"));
+    let page = world
+        .owner()
+        .await
+        .get(&format!("/requests/{}", sent.id))
+        .await;
+    assert!(page.text().contains("for what is missing"));
+}
+
+#[tokio::test]
+async fn advice_on_accounts_follows_the_wording_as_it_is_now() {
+    let world = World::new().await;
+    let sent = world.send(&["Statements for last month"]).await;
+    let last_month = months_ago(&world, 1);
+    let mut statement = payslip(last_month);
+    statement.facts.account_ending = Some(Fact {
+        value: "4821".to_owned(),
+        place: None,
+    });
+    statement.facts.papers[0].account_ending = Some("4821".to_owned());
+    send_file(&world, &sent, 0, "a", statement).await;
+    let owner = world.owner().await;
+    let document = format!("{}/documents/{}", sent.path, sent.documents[0]);
+
+    owner
+        .put(
+            &document,
+            json!({ "title": "Statements for last month, ending 4821 and 7730" }),
+        )
+        .await
+        .is(200);
+    assert_eq!(
+        coverage(&sent).await["missing"],
+        json!([but(json!(last_month), json!({ "account_ending": "7730" }))])
+    );
+    owner
+        .put(
+            &document,
+            json!({ "title": "Statements for last month, ending 7730" }),
+        )
+        .await
+        .is(200);
+    assert_eq!(codes(&sent, 0, 0).await, ["wrong_document"]);
+}

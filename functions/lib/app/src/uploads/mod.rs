@@ -214,6 +214,7 @@ fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<Che
             .collect(),
         today: request.hours.date_at(now),
         person: request.recipient.name.clone(),
+        message: request.message.clone(),
     })
 }
 

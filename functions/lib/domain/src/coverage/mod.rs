@@ -17,6 +17,8 @@ const SLACK: i32 = 4;
 /// What a document's files say, and when they were asked for.
 pub struct Evidence<'a> {
     pub papers: Vec<&'a Paper>,
+    /// Those that the wording names, each of which must cover the span.
+    pub accounts: &'a [String],
     /// Some file's period was not read, so it may be any of the missing ones.
     pub has_unread: bool,
     pub sent: Date,
@@ -56,16 +58,23 @@ impl Coverage {
         let all: Vec<Period> = evidence.papers.iter().map(|paper| paper.period).collect();
         let series = Series::of(&all);
         let over = |span| Self::over(span, evidence);
+        let last_days = |days: i32| {
+            let to = series.map_or(evidence.sent.saturating_sub(1.day()), |series| {
+                series.issued_by(evidence.sent)
+            });
+            over(Period {
+                from: to.saturating_sub((days - 1).days()),
+                to,
+            })
+        };
         let months = match (span, series) {
             (Span::Dates(period), _) => return Some(over(period)),
             (Span::LastMonths(months), _) => months,
             (Span::LastPapers(count), Some(series)) if series.is_monthly() => count,
             (Span::LastPapers(count), series) => {
-                let series = series?;
-                let to = series.issued_by(evidence.sent);
-                let from = to.saturating_sub((i32::from(count) * series.stride() - 1).days());
-                return Some(over(Period { from, to }));
+                return Some(last_days(i32::from(count) * series?.stride()));
             }
+            (Span::LastWeeks(weeks), _) => return Some(last_days(7 * i32::from(weeks))),
         };
         let ending_on = |to: Date| {
             let from = to
@@ -95,6 +104,7 @@ impl Coverage {
             .papers
             .iter()
             .filter_map(|paper| paper.account_ending.as_ref())
+            .chain(evidence.accounts)
             .collect();
         let apart: Vec<_> = if accounts.len() > 1 {
             accounts.into_iter().map(Some).collect()
@@ -230,6 +240,21 @@ fn uncovered(span: Period, mut periods: Vec<Period>) -> Vec<Period> {
         from = from.max(period.to.saturating_add(1.day()));
     }
     gaps.push(Period { from, to: span.to });
-    gaps.retain(|gap| gap.days() > SLACK || *gap == span);
+    // A statement may be headed with its first and last entries, and no other fits into the days between two of them.
+    let shortest = periods
+        .iter()
+        .map(|period| period.days())
+        .min()
+        .unwrap_or_default();
+    let is_inside = |gap: &Period| span.from < gap.from && gap.to < span.to;
+    gaps.retain(|gap| {
+        *gap == span
+            || gap.days()
+                > SLACK.max(if is_inside(gap) {
+                    shortest.min(31) / 3
+                } else {
+                    0
+                })
+    });
     gaps
 }

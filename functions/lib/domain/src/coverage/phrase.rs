@@ -33,6 +33,7 @@ const NUMBERS: [(u8, &str); 10] = [
 const LAST: &str = "last latest recent past previous dernier derniers dernieres letzte letzten ultimo ultimos ultimas laatste afgelopen";
 const FILLERS: &str = "most full complete calendar consecutive monthly weekly bank pay wage salary account current savings checking credit card business personal";
 const MONTH: &str = "month months mois monat monate monaten mes meses maand maanden";
+const WEEKS: &str = "weeks semaines wochen semanas weken";
 const YEAR: &str = "years ans annees jahre jahren anos jaar";
 const UNTIL: &str = "to through thru until till a au bis al hasta tot";
 const SINCE: &str = "since depuis seit desde sinds";
@@ -139,13 +140,29 @@ impl Phrase {
         })
     }
 
-    /// "The last three payslips".
-    pub fn papers_back(&self) -> Option<u8> {
-        let count = (0..self.0.len()).find_map(|at| {
+    pub fn weeks_back(&self) -> Option<u8> {
+        let count = |at: usize| {
             self.number(at)
-                .filter(|_| self.is_series(self.past_fillers(at + 1)))
-        })?;
-        self.has(LAST).then_some(count)
+                .filter(|_| self.is(self.past_fillers(at + 1), WEEKS))
+        };
+        (0..self.0.len()).find_map(count).filter(|&count| count > 0)
+    }
+
+    /// "The last three payslips", "The last three" or "x3, most recent".
+    pub fn papers_back(&self) -> Option<u8> {
+        let count = |at: usize| {
+            let ends_it = at + 1 == self.0.len() && self.is(at.wrapping_sub(1), LAST);
+            let counted = self
+                .number(at)
+                .filter(|_| ends_it || self.is_series(self.past_fillers(at + 1)));
+            counted.or_else(|| self.text(at).strip_prefix('x')?.parse().ok())
+        };
+        (0..self.0.len()).find_map(count).filter(|_| self.has(LAST))
+    }
+
+    /// One person's papers would seem to fill the other's months.
+    pub fn is_for_several_people(&self) -> bool {
+        self.has("applicants everyone staff employees directors")
     }
 
     pub fn has_a_date(&self) -> bool {

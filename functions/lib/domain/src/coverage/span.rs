@@ -29,6 +29,7 @@ pub enum Span {
     LastMonths(u8),
     /// "Your last three payslips", however often they come.
     LastPapers(u8),
+    LastWeeks(u8),
 }
 
 impl Covers {
@@ -85,14 +86,27 @@ impl Span {
 
     fn implied(wanted: &Wanted, sent: Date) -> Option<Self> {
         let title = Phrase::new(&wanted.title).ok()?;
-        let description = Phrase::new(wanted.description.as_deref().unwrap_or_default()).ok()?;
+        // What follows its first sentence is mostly about other cases.
+        let mut sentences = wanted
+            .description
+            .as_deref()
+            .unwrap_or_default()
+            .split(". ")
+            .flat_map(str::lines);
+        let description = Phrase::new(sentences.next().unwrap_or_default()).ok()?;
         let noun = title.series_noun()?;
         // "A statement dated within the last three months" is one paper.
-        if title.asks_for_one() || description.asks_for_one() {
+        if [&title, &description]
+            .iter()
+            .any(|phrase| phrase.asks_for_one() || phrase.is_for_several_people())
+        {
             return None;
         }
         [title, description].iter().find_map(|phrase| {
             let is_plain = noun.is_plural || phrase.says_throughout();
+            if let Some(weeks) = phrase.weeks_back().filter(|_| is_plain) {
+                return Some(Self::LastWeeks(weeks));
+            }
             match (
                 phrase.months_back(),
                 phrase.papers_back(),
@@ -101,7 +115,9 @@ impl Span {
                 (Some(months @ 1..=MAX_MONTHS), _, None) if is_plain && !phrase.has_a_date() => {
                     Some(Self::LastMonths(months))
                 }
-                (None, Some(count @ 2..=MAX_MONTHS), None) => Some(Self::LastPapers(count)),
+                (None, Some(count @ 2..=MAX_MONTHS), None) if noun.is_plural => {
+                    Some(Self::LastPapers(count))
+                }
                 (_, _, Some(period))
                     if (is_plain || period.days() > 31)
                         && (1..=MAX_DAYS).contains(&period.days()) =>

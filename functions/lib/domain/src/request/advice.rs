@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::{Check, Document, File, FileStatus, Request};
 use crate::{
     coverage::{Coverage, Covers, Evidence, Span},
-    findings::{self, Findings, Flag, FlagCode},
+    findings::{self, Detail, Findings, Flag, FlagCode},
     ids::DocumentId,
     language::Language,
 };
@@ -40,9 +40,10 @@ impl Request {
     pub fn coverage_of(&self, document: &Document) -> Option<Coverage> {
         let sent = self.hours.date_at(self.sent_at);
         let span = Span::of(&document.wanted, sent)?;
-        let account = document.wanted.wording().account_ending();
+        let accounts = document.wanted.wording().account_endings();
         let mut evidence = Evidence {
             papers: Vec::new(),
+            accounts: &accounts,
             has_unread: false,
             sent,
             latest: sent,
@@ -66,6 +67,8 @@ impl Request {
             .iter()
             .any(|&code| advice.has(code));
             if is_doubted && file.status() != FileStatus::Accepted {
+                // The client says that it is theirs, as it may be under an earlier name.
+                evidence.has_unread |= file.is_kept && advice.has(FlagCode::WrongPerson);
                 continue;
             }
             let is_a_later_page = advice.page_number.is_some_and(|number| number.page > 1);
@@ -73,21 +76,33 @@ impl Request {
                 advice.facts.is_partial || advice.facts.papers.is_empty() && !is_a_later_page;
             let papers = advice.facts.papers.iter();
             evidence.papers.extend(papers.filter(|paper| {
-                account.is_none()
-                    || paper.account_ending.is_none()
-                    || paper.account_ending == account
+                accounts.is_empty()
+                    || paper
+                        .account_ending
+                        .as_ref()
+                        .is_none_or(|ending| accounts.contains(ending))
             }));
         }
         Coverage::of(span, &evidence)
     }
 
-    /// What a document that has files still lacks, in words, until a member has settled it.
+    /// What a document that has files still lacks, in words, unless a member has done without.
     pub fn shortfall_of(&self, document: &Document, language: Language) -> Option<String> {
         let has_files = self.files_of(document.id).any(File::is_in_play);
-        if !has_files || self.status_of(document).is_settled() {
+        if !has_files || self.closure_of(document).is_some() {
             return None;
         }
         self.coverage_of(document)?.in_words(language)
+    }
+
+    /// The words that ask the client for what it lacks, unless they have been asked that.
+    pub fn question_for_missing(&self, document: &Document) -> Option<String> {
+        let words = self.shortfall_of(document, self.language)?;
+        let is_asked = self
+            .notes_on(document)
+            .iter()
+            .any(|note| note.contains(&words));
+        (!is_asked).then_some(words)
     }
 
     fn day_of(&self, file: &File) -> Date {
@@ -106,9 +121,21 @@ impl Request {
                 .unwrap_or_default();
             let message =
                 format!("This seems to be the same as a file that was already sent{place}.");
-            findings.flags.push(Flag::new(FlagCode::Duplicate, message));
+            let detail = elsewhere.map(|_| Detail::SentElsewhere);
+            findings.flags.push(Flag {
+                detail,
+                ..Flag::new(FlagCode::Duplicate, message)
+            });
         }
-        if let Some(Covers::Dates(wanted)) = self.document(file.document).ok()?.wanted.covers
+        // These follow the document as it is now, which may have been edited since the check.
+        let wanted = &self.document(file.document).ok()?.wanted;
+        if findings.facts.account_ending.is_some() && !findings.has(FlagCode::WrongDocument) {
+            let other = findings
+                .facts
+                .other_account(&wanted.wording().account_endings());
+            findings.flags.extend(other);
+        }
+        if let Some(Covers::Dates(wanted)) = wanted.covers
             && let Some(read) = findings.facts.period.as_ref().map(|period| period.value)
             && !read.overlaps(wanted)
             && !findings.has(FlagCode::WrongPeriod)

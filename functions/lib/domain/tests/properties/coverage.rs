@@ -47,6 +47,7 @@ fn coverage(span: Span, papers: &[(Period, Option<&str>)]) -> Coverage {
     let papers: Vec<_> = papers.iter().map(paper).collect();
     let evidence = Evidence {
         papers: papers.iter().collect(),
+        accounts: &[],
         has_unread: false,
         sent: SENT,
         latest: SENT,
@@ -78,6 +79,7 @@ fn a_wording_implies_a_span_where_it_plainly_does() {
     for title in [
         "Your last three payslips",
         "3 most recent bank statements",
+        "Payslips (x3, most recent)",
         "Vos 3 derniers bulletins de salaire",
     ] {
         assert_eq!(implied(title), Some(Span::LastPapers(3)), "{title}");
@@ -113,6 +115,7 @@ fn a_wording_for_one_recent_paper_implies_none() {
         "Payslips",
         "Bank statements for the tax year 2025",
         "Statements up to March 2026",
+        "Payslips for both applicants, last 3 months",
     ] {
         assert_eq!(implied(title), None, "{title}");
     }
@@ -183,6 +186,32 @@ fn statements_may_run_from_mid_month() {
             "15 August 2026 to 14 September 2026 is missing."
         );
     }
+}
+
+#[test]
+fn a_description_may_give_the_count() {
+    let description =
+        Some("The last three. If you are self-employed, send accounts or a tax return.".to_owned());
+    let wanted = Wanted {
+        title: "Payslips".to_owned(),
+        description,
+        required: true,
+        covers: None,
+    };
+    assert_eq!(Span::of(&wanted, SENT), Some(Span::LastPapers(3)));
+    assert_eq!(
+        implied("Last 13 weeks' payslips"),
+        Some(Span::LastWeeks(13))
+    );
+}
+
+#[test]
+fn the_days_between_two_statements_entries_are_no_gap() {
+    let papers = [
+        days("2026-09-02", "2026-09-26"),
+        days("2026-10-04", "2026-10-30"),
+    ];
+    assert_eq!(lacking(Span::LastMonths(2), &papers), "");
 }
 
 #[test]

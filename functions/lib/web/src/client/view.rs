@@ -76,7 +76,10 @@ impl Remedy {
         let is_only =
             |codes: &[FlagCode]| findings.flags.iter().all(|flag| codes.contains(&flag.code));
         let is_photo = file.content.media.media_type.starts_with("image/");
-        if is_only(&[FlagCode::Duplicate]) {
+        // Removing what also serves another document would leave this one without.
+        if is_only(&[FlagCode::Duplicate])
+            && findings.flags.iter().all(|flag| flag.detail.is_none())
+        {
             Self::Remove
         } else if is_only(&[FlagCode::MissingPages]) {
             Self::AddPage
@@ -188,7 +191,9 @@ impl<'a> DocumentCard<'a> {
             DocumentStatus::Pending if is_owed => DocumentStatus::MoreNeeded,
             status => status,
         };
-        let months = Months::of(request, document, request.language);
+        // Once a member has settled it, no month is theirs to worry about.
+        let months =
+            Months::of(request, document, request.language).filter(|_| !status.is_settled());
         let is_short = months
             .as_ref()
             .is_some_and(|months| months.shortfall.is_some());

@@ -79,8 +79,6 @@ struct DocumentCard<'a> {
     /// What members have asked for beyond a refusal's reason, and not had.
     notes: Vec<&'a str>,
     months: Option<Months>,
-    /// The words that ask the client for the missing months, unless they have been asked.
-    ask_for_missing: Option<String>,
     files: Vec<FileCard<'a>>,
     removed: Vec<&'a File>,
 }
@@ -98,14 +96,6 @@ impl<'a> DocumentCard<'a> {
             is_removable: request.can_remove(document.id).is_ok(),
             notes: request.notes_on(document),
             months: Months::of(request, document, Language::English),
-            ask_for_missing: request
-                .shortfall_of(document, request.language)
-                .filter(|words| {
-                    !request
-                        .notes_on(document)
-                        .iter()
-                        .any(|note| note.contains(words))
-                }),
             files: files
                 .into_iter()
                 .map(|(file, advice)| FileCard::new(request, file, advice))
