@@ -53,15 +53,15 @@ BUGS = [
     Bug(
         "putting a file back is not audited",
         "domain/src/request/removal.rs",
-        "self.note(Event::FilePutBack { file_id: id });",
+        "self.record(Event::FilePutBack { file_id: id });",
         "",
         "a change without its audit event",
     ),
     Bug(
         "a reminder lists every document",
         "domain/src/request/letters.rs",
-        "self.list_of(|document| self.is_owed(document), now)",
-        "self.list_of(|_| true, now)",
+        "shown.filter(|item| self.request.is_owed(item))",
+        "shown",
         "asks for what is not owed",
     ),
     Bug(
@@ -95,15 +95,15 @@ BUGS = [
     Bug(
         "undoing a refusal leaves the cadence restarted",
         "domain/src/request/mod.rs",
-        "self.undo_needless_restart(now)",
+        "self.undo_needless_restart(no, now)",
         "()",
         "brought more reminders",
     ),
     Bug(
         "a client's stop is not kept",
         "domain/src/request/stop.rs",
-        "self.reminders.stopped = Some(by)",
-        "self.reminders.stopped = None",
+        "reminders.stopped = Some(by)",
+        "reminders.stopped = None",
         "who had stopped them",
     ),
     Bug(

@@ -1,7 +1,7 @@
 //! Values that several suites need.
 
 use sheaf_app::ports::{
-    Expect, Item, ItemKey, MailTag, OutgoingMail, Random, Revision, SystemRandom, Transaction,
+    Expect, ItemKey, MailTag, OutgoingMail, Random, Revision, StoreItem, SystemRandom, Transaction,
     Write,
 };
 use sheaf_domain::client::Recipient;
@@ -20,8 +20,8 @@ pub fn key(sort: &str) -> ItemKey {
     }
 }
 
-pub fn item(sort: &str, revision: Revision) -> Item {
-    Item {
+pub fn item(sort: &str, revision: Revision) -> StoreItem {
+    StoreItem {
         key: key(sort),
         revision,
         body: format!("written by {revision}"),

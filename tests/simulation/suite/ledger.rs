@@ -10,12 +10,12 @@ use serde::{Deserialize, de::DeserializeOwned};
 use sheaf_app::{
     files::FileAddress,
     format,
-    ports::{Item, ItemKey, OutgoingMail, Transaction, Write},
+    ports::{ItemKey, OutgoingMail, StoreItem, Transaction, Write},
 };
 use sheaf_domain::{
     approval::{Action, Approval, State},
     event::{AuditEvent, Event},
-    ids::{ApprovalId, MemberId, RequestId},
+    ids::{ApprovalId, ItemId, MemberId, RequestId},
     key::ApiKey,
     request::{File, Review},
     workspace::{self, Member},
@@ -79,6 +79,8 @@ pub struct Ledger {
     /// Sheaf said that it has these, or storage took them while Sheaf had to be waiting.
     pub promised_requests: BTreeSet<RequestId>,
     pub promised_files: Vec<(FileAddress, Vec<u8>)>,
+    /// The questions that someone was told had been answered.
+    pub promised_answers: BTreeSet<ItemId>,
     pub erased: BTreeSet<RequestId>,
     /// Each member as they joined.
     pub joined: BTreeMap<MemberId, Member>,
@@ -92,7 +94,7 @@ pub struct Ledger {
     pub broken: Vec<String>,
 }
 
-pub fn value<T: DeserializeOwned>(item: &Item) -> T {
+pub fn value<T: DeserializeOwned>(item: &StoreItem) -> T {
     #[derive(Deserialize)]
     struct Envelope<T> {
         value: T,
@@ -116,7 +118,7 @@ impl Ledger {
         &mut self,
         transaction: &Transaction,
         task: Task,
-        items: &BTreeMap<ItemKey, Item>,
+        items: &BTreeMap<ItemKey, StoreItem>,
     ) {
         let Task { number, role } = task;
         let events_before = self.events.len();
@@ -192,7 +194,7 @@ impl Ledger {
         old: Option<Approval>,
         new: Approval,
         role: Role,
-        items: &BTreeMap<ItemKey, Item>,
+        items: &BTreeMap<ItemKey, StoreItem>,
     ) -> bool {
         let is_change = old.as_ref().is_none_or(|old| old.status() != new.status());
         match new.state {

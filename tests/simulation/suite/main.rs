@@ -6,6 +6,7 @@
 
 mod events;
 mod fate;
+mod joint;
 mod ledger;
 mod office;
 mod people;
@@ -49,10 +50,13 @@ const TELLING: &[&str] = &[
     "mail.unknown",
     "member.removed",
     "member.role_changed",
+    "message.written",
+    "question.answered",
     "reminders.restarted",
     "reminders.resumed",
     "request.assigned",
     "request.erased",
+    "request.person_erased",
 ];
 
 fn seeds() -> Range<u64> {

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     Error, IdempotencyKey, Result,
     api_keys::StandingForm,
-    approvals::{ApproveInput, ProposalTerms},
+    approvals::{Addressee, ApproveInput, ProposalTerms},
     auth::Agent,
     files::FileAddress,
     link::LinkHolder,
@@ -18,9 +18,9 @@ use sheaf_domain::request::MailDecision;
 use sheaf_domain::{
     approval::{Action, ClaimForm},
     cadence::CadenceForm,
-    ids::{DocumentId, RequestId},
+    ids::{ItemId, RequestId},
     request::{IfStopped, Request, Tell},
-    spec::{DocumentForm, RequestForm},
+    spec::{ItemForm, RequestForm},
 };
 
 use crate::{events::Happening, fate::Role, ledger::Wish, run::Firm};
@@ -174,12 +174,12 @@ impl Firm {
             }
             (_, 0) => {
                 one_more();
-                app.remind_now(who, id, IfStopped::Refuse).await
+                app.remind_now(who, id, None, IfStopped::Refuse).await
             }
             (_, 1) => app.cancel(who, id).await,
-            (_, 2) => app.stop_reminders(who, id).await,
+            (_, 2) => app.stop_reminders(who, id, None).await,
             (_, 3) => app.move_deadline(who, id, "2028-02-01").await,
-            (_, _) => app.resume_reminders(who, id).await,
+            (_, _) => app.resume_reminders(who, id, None).await,
         }
         .map(drop)
     }
@@ -202,7 +202,7 @@ impl Firm {
 
     pub async fn upload(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
-        self.send_file(&holder, request.id, request.documents[0].id, Vec::new())
+        self.send_file(&holder, request.id, request.items[0].id, Vec::new())
             .await
     }
 
@@ -210,7 +210,7 @@ impl Firm {
         &self,
         holder: &LinkHolder,
         request: RequestId,
-        document: DocumentId,
+        document: ItemId,
         shown: Vec<Timestamp>,
     ) -> Result<()> {
         let began = self.app.now();
@@ -282,7 +282,7 @@ impl Firm {
         match wish.about {
             Some(request) => self
                 .app
-                .propose_message(&agent, request, &wish.word, terms)
+                .propose_message(&agent, request, &wish.word, Addressee::default(), terms)
                 .await
                 .map(drop),
             None => self
@@ -305,7 +305,7 @@ impl Firm {
             .await?;
         Ok(RequestForm {
             template: Some(template.id),
-            documents: Vec::new(),
+            items: Vec::new(),
             cadence: None,
             ..form(wish)
         })
@@ -364,7 +364,7 @@ impl Firm {
         let fate = &self.outside.fate;
         let to = about.map_or_else(
             || format!("client{}@example.com", fate.number(0..CLIENTS)),
-            |it| it.recipient.email.to_string(),
+            |it| it.people.first().recipient.email.to_string(),
         );
         let wish = Wish {
             word: fate.word("Paper"),
@@ -431,12 +431,7 @@ fn form(wish: &Wish) -> RequestForm {
     RequestForm {
         email: wish.to.clone(),
         deadline: "2028-01-01".to_owned(),
-        documents: vec![DocumentForm {
-            title: wish.word.clone(),
-            description: String::new(),
-            required: true,
-            covers: String::new(),
-        }],
+        items: vec![ItemForm::titled(&wish.word)],
         cadence: Some(CadenceForm::of(&[1, 3], &[])),
         ..RequestForm::default()
     }

@@ -12,8 +12,8 @@ use sheaf_app::{
     files::{FINDINGS, FileAddress},
     mail::MailEvent,
     ports::{
-        Alarms, Body, Clock, Files, Item, ItemKey, Mailer, Object, ObjectKey, OutgoingMail,
-        Passwords, PortError, ServeAs, UploadTicket,
+        Alarms, Body, Clock, Files, ItemKey, Mailer, Object, ObjectKey, OutgoingMail, Passwords,
+        PortError, ServeAs, StoreItem, UploadTicket,
     },
 };
 use sheaf_domain::{
@@ -34,7 +34,7 @@ pub struct Outside {
 
 #[derive(Default)]
 pub struct Held {
-    pub items: BTreeMap<ItemKey, Item>,
+    pub items: BTreeMap<ItemKey, StoreItem>,
     pub objects: BTreeMap<ObjectKey, Vec<u8>>,
     /// Each with the time before which it does not come.
     pub coming: Vec<(Timestamp, Happening)>,

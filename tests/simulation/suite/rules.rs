@@ -144,11 +144,11 @@ fn unwanted_reminders(ledger: &Ledger, requests: &Requests) -> Vec<String> {
             continue;
         };
         let mail = match event.event {
-            Event::RemindersStopped => {
+            Event::RemindersStopped { .. } => {
                 stopped.insert(request.id);
                 continue;
             }
-            Event::RemindersResumed => {
+            Event::RemindersResumed { .. } => {
                 stopped.remove(&request.id);
                 continue;
             }
@@ -187,11 +187,12 @@ fn mail_sent_twice(ledger: &Ledger, requests: &Requests) -> Vec<String> {
         if let (Event::MailQueued { mail }, Some(request)) = (
             &event.event,
             event.request_id.and_then(|id| requests.get(&id)),
-        ) && request
-            .mail(*mail)
-            .is_ok_and(|mail| mail.purpose.name() == "reminder")
+        ) && let Ok(mail) = request.mail(*mail)
+            && mail.purpose.name() == "reminder"
         {
-            let count = reminders.entry((request.id, day(event.at))).or_default();
+            let count = reminders
+                .entry((request.id, mail.person, day(event.at)))
+                .or_default();
             *count += 1;
             if *count > 1 + ledger.extra_mails_for(request.id) {
                 broken.push(format!("two reminders on one day: {}", request.id));
@@ -201,7 +202,7 @@ fn mail_sent_twice(ledger: &Ledger, requests: &Requests) -> Vec<String> {
     for wish in ledger.wishes.iter().filter(|wish| wish.by == Role::Member) {
         let own = requests
             .values()
-            .filter(|request| request.documents[0].wanted.title == wish.word);
+            .filter(|request| request.items[0].wanted.title == wish.word);
         if own
             .filter(|request| request.sent_at < wish.at + REMEMBERED)
             .count()
@@ -394,7 +395,7 @@ fn says(proposal: &Approval, wish: &Wish) -> bool {
             .new_requests()
             .iter()
             .skip(unticked)
-            .any(|(_, spec)| spec.documents[0].title == wish.word),
+            .any(|(_, spec)| spec.items[0].title == wish.word),
     }
 }
 

@@ -13,7 +13,7 @@ use sheaf_app::{
     api_keys::NewKey,
     auth::SignedIn,
     jobs::Worker,
-    ports::{Clock, Item},
+    ports::{Clock, StoreItem},
     worker::JOB_PARTITIONS,
 };
 use sheaf_domain::{
@@ -51,7 +51,7 @@ pub struct Outcome {
     pub broken: Vec<String>,
     /// How often each fault, noted case and audit event came up.
     pub seen: BTreeMap<String, u64>,
-    pub store: Vec<Item>,
+    pub store: Vec<StoreItem>,
 }
 
 pub fn simulate(seed: u64) -> Outcome {

@@ -18,11 +18,16 @@ pub enum Scenario {
     Review,
     /// Colleagues come and go, while repeating sends fall due.
     Office,
+    /// Three people answer and upload on one request, and one of them may be erased.
+    Joint,
 }
 
 impl Scenario {
     pub fn of(seed: u64) -> Self {
-        [Self::Sending, Self::Review, Self::Office][(seed % 3) as usize]
+        match seed % 10 {
+            7 => Self::Joint,
+            _ => [Self::Sending, Self::Review, Self::Office][(seed % 3) as usize],
+        }
     }
 
     pub fn furthest_back(self) -> SignedDuration {
@@ -47,6 +52,7 @@ impl Scenario {
         match self {
             Self::Sending => &[Role::Member, Role::Member, Role::Client, Role::Agent],
             Self::Review => &[Role::Member, Role::Member, Role::Client],
+            Self::Joint => &[Role::Member, Role::Client, Role::Client],
             Self::Office => &[
                 Role::Member,
                 Role::Member,
@@ -64,6 +70,7 @@ impl Firm {
             Scenario::Sending => self.take_on_agents().await,
             Scenario::Review => self.gather_files().await,
             Scenario::Office => self.open_the_office().await,
+            Scenario::Joint => self.send_to_three().await,
         }
     }
 
@@ -72,6 +79,7 @@ impl Firm {
             Scenario::Sending => self.act(role).await,
             Scenario::Review => self.act_in_review(role).await,
             Scenario::Office => self.act_in_office(role).await,
+            Scenario::Joint => self.act_jointly(role).await,
         }
     }
 
@@ -80,6 +88,7 @@ impl Firm {
             Scenario::Sending => self.fall_silent_at_times(),
             Scenario::Review => block_on(self.finish_reviewing()),
             Scenario::Office => block_on(self.see_out_another_round()),
+            Scenario::Joint => self.release_the_erased(),
         }
     }
 
@@ -87,6 +96,7 @@ impl Firm {
         match self.scenario {
             Scenario::Sending => Vec::new(),
             Scenario::Review => self.broken_verdict_rules(requests).await,
+            Scenario::Joint => self.broken_joint_rules(requests),
             Scenario::Office => [
                 self.broken_team_rules(requests),
                 self.rounds_gone_wrong(requests),

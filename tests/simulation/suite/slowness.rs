@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use sheaf_app::{
     jobs::Worker,
-    ports::{Item, Outbound},
+    ports::{Outbound, StoreItem},
     worker::JOB_PARTITIONS,
 };
 
@@ -114,7 +114,7 @@ impl Firm {
         held_up
     }
 
-    fn due_without(&self, silent: Port) -> Vec<Item> {
+    fn due_without(&self, silent: Port) -> Vec<StoreItem> {
         let now = self.app.now();
         let held = self.outside.held();
         let rows = held

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use sheaf_app::{
     ports::{
-        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store,
+        CommitError, Direction, Expect, ItemKey, PortError, Range, RangePage, Store, StoreItem,
         Transaction, Write,
     },
     worker::JOB_PARTITIONS,
@@ -17,7 +17,7 @@ use crate::{
 
 #[async_trait]
 impl Store for Outside {
-    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<StoreItem>, PortError> {
         self.travel("a lost read").await?;
         Ok(self.held().items.get(key).cloned())
     }
@@ -42,7 +42,7 @@ impl Store for Outside {
         if range.direction == Direction::Descending {
             within.reverse();
         }
-        let is_past = |item: &&Item| match (&range.after, range.direction) {
+        let is_past = |item: &&StoreItem| match (&range.after, range.direction) {
             (None, _) => true,
             (Some(after), Direction::Ascending) => item.key.sort > *after,
             (Some(after), Direction::Descending) => item.key.sort < *after,

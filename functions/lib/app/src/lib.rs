@@ -35,7 +35,7 @@ pub mod worker;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use sheaf_domain::ids::{KeyId, RequestId};
+use sheaf_domain::ids::{KeyId, PersonNo, RequestId};
 
 pub use self::{
     error::{Denial, Error, Result},
@@ -70,7 +70,7 @@ pub struct App {
     meters_keys: bool,
     plan: Plan,
     key_rates: Arc<Rates<KeyId>>,
-    link_rates: Arc<Rates<RequestId>>,
+    link_rates: Arc<Rates<(RequestId, PersonNo)>>,
 }
 
 impl App {

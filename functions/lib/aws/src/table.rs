@@ -12,8 +12,8 @@ use aws_sdk_dynamodb::{
 };
 use jiff::Timestamp;
 use sheaf_app::ports::{
-    CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store, Transaction,
-    Write,
+    CommitError, Direction, Expect, ItemKey, PortError, Range, RangePage, Store, StoreItem,
+    Transaction, Write,
 };
 
 use crate::{
@@ -104,7 +104,7 @@ impl Table {
 
 #[async_trait]
 impl Store for Table {
-    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<StoreItem>, PortError> {
         let key = key_attributes(&key.partition, &key.sort);
         let call = self
             .client
@@ -212,7 +212,7 @@ fn key_attributes(partition: &str, sort: &str) -> Attributes {
     .into()
 }
 
-fn item_attributes(item: &Item) -> Attributes {
+fn item_attributes(item: &StoreItem) -> Attributes {
     let mut attributes = key_attributes(&item.key.partition, &item.key.sort);
     attributes.insert("stamp".to_owned(), number(item.revision));
     attributes.insert("body".to_owned(), text(&item.body));
@@ -223,9 +223,9 @@ fn item_attributes(item: &Item) -> Attributes {
     attributes
 }
 
-fn item(mut attributes: Attributes) -> Result<Item, PortError> {
+fn item(mut attributes: Attributes) -> Result<StoreItem, PortError> {
     let mut read = || {
-        Some(Item {
+        Some(StoreItem {
             key: ItemKey {
                 partition: take_text(&mut attributes, "pk")?,
                 sort: take_text(&mut attributes, "sk")?,

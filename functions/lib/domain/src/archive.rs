@@ -10,6 +10,7 @@ use crate::{
 };
 
 pub const MANIFEST: &str = "manifest.csv";
+pub const ANSWERS: &str = "answers.csv";
 /// Leaves room under Windows' 260-character paths for the folder that the zip is opened in.
 const MAX_PART_BYTES: usize = 90;
 
@@ -47,8 +48,8 @@ impl From<RefusedFiles> for bool {
 pub fn entries(request: &Request, refused: RefusedFiles) -> Vec<ArchiveEntry<'_>> {
     let mut taken = HashSet::new();
     let mut entries = Vec::new();
-    for (number, document) in (1..).zip(&request.documents) {
-        let folder = format!("{number:02} {}", safe(&document.wanted.title));
+    for (number, document) in (1..).zip(request.documents()) {
+        let folder = format!("{number:02} {}", safe(&request.label_of(document)));
         for file in request.files_of(document.id) {
             let folder = match file.status() {
                 FileStatus::Refused if refused == RefusedFiles::Included => {
@@ -75,7 +76,7 @@ pub fn entries(request: &Request, refused: RefusedFiles) -> Vec<ArchiveEntry<'_>
 pub fn zip_name(request: &Request) -> String {
     format!(
         "{} - {}.zip",
-        safe(request.recipient.display_name()),
+        safe(&request.people.names()),
         safe(&request.heading())
     )
 }

@@ -9,7 +9,7 @@ use crate::{
     hours::WorkingHours,
     ids::RequestId,
     language::Language,
-    spec::{self, RequestSpec, Wanted},
+    spec::{self, PersonSpec, RequestSpec, Wanted},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,17 @@ pub struct Batch {
     /// Its recipient is the first row's, and means nothing.
     pub shared: RequestSpec,
     pub rows: Vec<Row>,
+    /// Takes the place of the shared wording, for the rows in its language.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    translations: Vec<Translation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Translation {
+    language: Language,
+    title: Option<String>,
+    message: Option<String>,
+    items: Vec<Wanted>,
 }
 
 /// One request of a batch. What is `None` is as shared.
@@ -31,12 +42,14 @@ pub struct Row {
     pub message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deadline: Option<Date>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub documents: Option<Vec<Wanted>>,
+    #[serde(default, rename = "documents", skip_serializing_if = "Option::is_none")]
+    pub items: Option<Vec<Wanted>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub language: Option<Language>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hours: Option<WorkingHours>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<PersonSpec>,
 }
 
 impl Batch {
@@ -50,30 +63,65 @@ impl Batch {
             title: commonest(&specs, |spec| &spec.title)?,
             message: commonest(&specs, |spec| &spec.message)?,
             deadline: commonest(&specs, |spec| &spec.deadline)?,
-            documents: commonest(&specs, |spec| &spec.documents)?,
+            items: commonest(&specs, |spec| &spec.items)?,
             language: commonest(&specs, |spec| &spec.language)?,
             hours: commonest(&specs, |spec| &spec.hours)?,
+            people: Vec::new(),
             ..specs.first()?.clone()
         };
-        let row = |(spec, request): (RequestSpec, _)| Row {
-            request,
-            recipient: spec.recipient,
-            title: unless(spec.title, &shared.title).map(Option::unwrap_or_default),
-            message: unless(spec.message, &shared.message).map(Option::unwrap_or_default),
-            deadline: unless(spec.deadline, &shared.deadline),
-            documents: unless(spec.documents, &shared.documents),
-            language: unless(spec.language, &shared.language),
-            hours: unless(spec.hours, &shared.hours),
-        };
-        Some(Self {
-            rows: specs.into_iter().zip(ids).map(row).collect(),
+        let translations = Language::ALL
+            .into_iter()
+            .filter_map(|language| Translation::among(&specs, language))
+            .filter(|it| it.language != shared.language && it.items != shared.items);
+        let mut batch = Self {
+            translations: translations.collect(),
+            rows: Vec::new(),
             shared,
-        })
+        };
+        let row = |(spec, request): (RequestSpec, _)| {
+            let shared = batch.shared_in(spec.language);
+            Row {
+                request,
+                recipient: spec.recipient,
+                title: unless(spec.title, &shared.title).map(Option::unwrap_or_default),
+                message: unless(spec.message, &shared.message).map(Option::unwrap_or_default),
+                deadline: unless(spec.deadline, &shared.deadline),
+                items: unless(spec.items, &shared.items),
+                language: unless(spec.language, &shared.language),
+                hours: unless(spec.hours, &shared.hours),
+                people: spec.people,
+            }
+        };
+        batch.rows = specs.into_iter().zip(ids).map(row).collect();
+        Some(batch)
+    }
+
+    fn shared_in(&self, language: Language) -> RequestSpec {
+        let shared = self.shared.clone();
+        match self
+            .translations
+            .iter()
+            .find(|it| it.language == language)
+            .cloned()
+        {
+            Some(Translation {
+                title,
+                message,
+                items,
+                ..
+            }) => RequestSpec {
+                title,
+                message,
+                items,
+                ..shared
+            },
+            None => shared,
+        }
     }
 
     pub fn spec(&self, row: &Row) -> RequestSpec {
         let row = row.clone();
-        let shared = self.shared.clone();
+        let shared = self.shared_in(row.language.unwrap_or(self.shared.language));
         // An empty text is a row's way of having none.
         let text =
             |own: Option<String>, shared| own.or(shared).filter(|text: &String| !text.is_empty());
@@ -82,7 +130,8 @@ impl Batch {
             title: text(row.title, shared.title),
             message: text(row.message, shared.message),
             deadline: row.deadline.unwrap_or(shared.deadline),
-            documents: row.documents.unwrap_or(shared.documents),
+            items: row.items.unwrap_or(shared.items),
+            people: row.people,
             language: row.language.unwrap_or(shared.language),
             hours: row.hours.unwrap_or(shared.hours),
             ..shared
@@ -103,10 +152,10 @@ impl Batch {
             .rows
             .iter_mut()
             .enumerate()
-            .filter(|(_, row)| erased.is(&row.recipient));
+            .filter(|(_, row)| row.recipients().any(|to| erased.is(to)));
         let positions = own.map(|(position, row)| {
-            (row.recipient, row.title, row.message, row.documents) =
-                (nobody.clone(), None, None, None);
+            (row.recipient, row.title, row.message, row.items) = (nobody.clone(), None, None, None);
+            row.people.clear();
             position
         });
         let positions = positions.collect();
@@ -127,25 +176,50 @@ impl Batch {
     }
 
     pub fn heading(&self) -> String {
-        spec::heading(self.shared.title.as_deref(), self.shared.documents.iter())
+        spec::heading(self.shared.title.as_deref(), self.shared.items.iter())
     }
 
     /// Whether the shared title and documents are more than one client's own.
     pub fn has_common_heading(&self) -> bool {
         self.rows
             .iter()
-            .filter(|row| row.title.is_none() && row.documents.is_none())
+            .filter(|row| row.title.is_none() && row.items.is_none())
             .count()
             > 1
     }
 }
 
+impl Translation {
+    /// Only a wording that several rows have, so that it is nobody's own.
+    fn among(specs: &[RequestSpec], language: Language) -> Option<Self> {
+        let wordings = specs
+            .iter()
+            .filter(|spec| spec.language == language)
+            .map(|spec| Self {
+                language,
+                title: spec.title.clone(),
+                message: spec.message.clone(),
+                items: spec.items.clone(),
+            });
+        let mut wordings = wordings.take(2);
+        wordings
+            .next()
+            .filter(|first| Some(first) == wordings.next().as_ref())
+    }
+}
+
 impl Row {
+    pub fn recipients(&self) -> impl Iterator<Item = &Recipient> {
+        let others = self.people.iter().map(|person| &person.recipient);
+        [&self.recipient].into_iter().chain(others)
+    }
+
     pub fn has_own_wording(&self) -> bool {
         self.title.is_some()
             || self.message.is_some()
             || self.deadline.is_some()
-            || self.documents.is_some()
+            || self.items.is_some()
+            || !self.people.is_empty()
     }
 }
 

@@ -167,3 +167,12 @@ impl Recipient {
         search::words(self.name.as_deref().unwrap_or_default()).join(" ")
     }
 }
+
+/// "Ann Lee and Sam Lee", for the firm.
+pub fn names<'a>(people: impl IntoIterator<Item = &'a Recipient>) -> String {
+    let names: Vec<_> = people
+        .into_iter()
+        .map(|it| it.display_name().to_owned())
+        .collect();
+    Language::English.list(&names)
+}

@@ -2,24 +2,16 @@
 
 use jiff::{ToSpan, civil::Date};
 
-use crate::{invalid::Reason, text};
+use crate::{invalid::Reason, language::Language, search, text};
 
 const MAX_YEARS_AHEAD: i16 = 5;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+/// Why what was typed is not one day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NotADate {
+    Unreadable,
+    Ambiguous(Date, Date),
+}
 
 /// "31 January 2027": a spelling that no country misreads.
 pub fn in_words(date: Date) -> String {
@@ -42,9 +34,22 @@ pub fn deadline(typed: &str, today: Date) -> Result<Date, Reason> {
 
 /// Reads any common spelling, and refuses one that could mean two days.
 pub fn parse(typed: &str) -> Result<Date, Reason> {
+    parse_in(typed, Language::English).map_err(|why| match why {
+        NotADate::Unreadable => {
+            "Enter a real date with its year, like 2027-01-31 or 31 January 2027.".to_owned()
+        }
+        NotADate::Ambiguous(one, other) => format!(
+            "{} could be {} or {}. Write the month in words.",
+            text::single_spaced(typed),
+            in_words(one),
+            in_words(other)
+        ),
+    })
+}
+
+/// Only English is written with the month first in some countries and the day first in others.
+pub fn parse_in(typed: &str, language: Language) -> Result<Date, NotADate> {
     let typed = text::single_spaced(typed);
-    let unreadable =
-        || "Enter a real date with its year, like 2027-01-31 or 31 January 2027.".to_owned();
     // A time of day is dropped, not converted: a deadline is the same date for everyone.
     if let Some(date) = typed.get(..10).and_then(|start| start.parse().ok())
         && typed[10..]
@@ -55,12 +60,9 @@ pub fn parse(typed: &str) -> Result<Date, Reason> {
         return Ok(date);
     }
 
-    let lower = typed.to_lowercase();
-    let words: Vec<_> = lower
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let named_month = words.iter().find_map(|word| month_named(word));
+    let words = search::words(&typed);
+    // From the end, since Tuesday is cut to "mar" in French and Spanish.
+    let named_month = words.iter().rev().find_map(|word| month_named(word));
     let numbers: Vec<i16> = words
         .iter()
         .filter_map(|word| word.trim_end_matches(char::is_alphabetic).parse().ok())
@@ -72,26 +74,29 @@ pub fn parse(typed: &str) -> Result<Date, Reason> {
         Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
     };
 
-    match (named_month, numbers.as_slice()) {
-        (Some(month), &[a, b]) => date(a.max(b), month, a.min(b)).ok_or_else(unreadable),
-        (None, &[year, month, day]) if year >= 1000 => {
-            date(year, month, day).ok_or_else(unreadable)
-        }
+    let day = match (named_month, numbers.as_slice()) {
+        (Some(month), &[a, b]) => date(a.max(b), month, a.min(b)),
+        (None, &[year, month, day]) if year >= 1000 => date(year, month, day),
+        (None, &[day, month, year]) if language != Language::English => date(year, month, day),
         (None, &[a, b, year]) => match (date(year, b, a), date(year, a, b)) {
-            (Some(one), Some(other)) if one != other => Err(format!(
-                "{typed} could be {} or {}. Write the month in words.",
-                in_words(one),
-                in_words(other)
-            )),
-            (one, other) => one.or(other).ok_or_else(unreadable),
+            (Some(one), Some(other)) if one != other => {
+                return Err(NotADate::Ambiguous(one, other));
+            }
+            (one, other) => one.or(other),
         },
-        _ => Err(unreadable()),
-    }
+        _ => None,
+    };
+    day.ok_or(NotADate::Unreadable)
 }
 
+/// By three letters or more of its name in any of the languages, if they fit only one month.
 fn month_named(word: &str) -> Option<i16> {
-    (1..)
-        .zip(MONTHS)
-        .find(|(_, name)| word.len() >= 3 && name.starts_with(word))
-        .map(|(month, _)| month)
+    let names = Language::ALL
+        .into_iter()
+        .flat_map(|language| (1..).zip(search::words(language.say("months"))));
+    let mut months = names
+        .filter(|(_, name)| word.len() >= 3 && name.starts_with(word))
+        .map(|(month, _)| month);
+    let first = months.next()?;
+    months.all(|month| month == first).then_some(first)
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     approval::Succession,
     ids::{
-        ApprovalId, AttachmentId, BulkId, ClientId, DocumentId, EventId, FileId, InvitationId,
-        KeyId, MailNo, MemberId, RecurrenceId, RequestId, TemplateId, WebhookId,
+        ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, ItemId, KeyId,
+        MailNo, MemberId, NoteId, PersonNo, RecurrenceId, RequestId, TemplateId, WebhookId,
     },
     request::Undeliverable,
     tool::Tool,
@@ -33,12 +33,24 @@ pub struct AuditEvent {
 pub enum Actor {
     Member(MemberId),
     Key(KeyId),
-    /// Whoever holds the request's link.
+    /// Whoever holds the recipient's link.
     Client,
+    /// Whoever holds the link of another of the request's people.
+    Person(PersonNo),
     /// Sheaf itself, or its operator at the command line.
     System,
     /// Someone who failed to show who they are.
     Anonymous,
+}
+
+impl Actor {
+    pub fn holding_link_of(person: PersonNo) -> Self {
+        if person.is_first() {
+            Self::Client
+        } else {
+            Self::Person(person)
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,28 +92,36 @@ pub enum Event {
     #[serde(rename = "request.deadline_moved")]
     DeadlineMoved { deadline: Date },
     #[serde(rename = "request.address_corrected")]
-    AddressCorrected,
+    AddressCorrected {
+        #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+        person: PersonNo,
+    },
     #[serde(rename = "archive.downloaded")]
     ArchiveDownloaded { files: usize },
 
     #[serde(rename = "link.opened")]
     LinkOpened,
     #[serde(rename = "link.replaced")]
-    LinkReplaced,
+    LinkReplaced {
+        #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+        person: PersonNo,
+    },
+    #[serde(rename = "link.copied")]
+    LinkCopied { person: PersonNo },
     #[serde(rename = "link.renewed")]
     LinkRenewed,
 
     #[serde(rename = "upload.started")]
     UploadStarted {
         file_id: FileId,
-        document_id: DocumentId,
+        document_id: ItemId,
     },
     #[serde(rename = "upload.discarded")]
     UploadDiscarded { file_id: FileId, code: String },
     #[serde(rename = "file.received")]
     FileReceived {
         file_id: FileId,
-        document_id: DocumentId,
+        document_id: ItemId,
         sha256: String,
     },
     #[serde(rename = "file.checked")]
@@ -117,7 +137,7 @@ pub enum Event {
     #[serde(rename = "file.moved")]
     FileMoved {
         file_id: FileId,
-        document_id: DocumentId,
+        document_id: ItemId,
     },
     #[serde(rename = "file.accepted")]
     FileAccepted { file_id: FileId, sha256: String },
@@ -133,26 +153,59 @@ pub enum Event {
     FileDownloaded { file_id: FileId },
 
     #[serde(rename = "document.unavailable")]
-    DocumentUnavailable { document_id: DocumentId },
+    DocumentUnavailable { document_id: ItemId },
     #[serde(rename = "document.waived")]
-    DocumentWaived { document_id: DocumentId },
+    DocumentWaived { document_id: ItemId },
     #[serde(rename = "document.received_elsewhere")]
-    DocumentReceivedElsewhere { document_id: DocumentId },
+    DocumentReceivedElsewhere { document_id: ItemId },
     #[serde(rename = "document.asked_again")]
-    DocumentsAskedAgain { document_ids: Vec<DocumentId> },
+    DocumentsAskedAgain { document_ids: Vec<ItemId> },
     #[serde(rename = "document.reset")]
-    DocumentReset { document_id: DocumentId },
+    DocumentReset { document_id: ItemId },
+
+    #[serde(rename = "document.all_sent")]
+    DocumentAllSent { document_id: ItemId },
+    #[serde(rename = "request.reordered")]
+    ItemsReordered,
+    #[serde(rename = "question.answered")]
+    QuestionAnswered { question_id: ItemId },
+    #[serde(rename = "question.cleared")]
+    AnswerCleared { question_id: ItemId },
+    #[serde(rename = "message.received")]
+    MessageReceived { item_id: ItemId },
+    #[serde(rename = "message.written")]
+    MessageWritten { item_id: ItemId, person: PersonNo },
+    #[serde(rename = "message.dismissed")]
+    MessageDismissed { item_id: ItemId, person: PersonNo },
+    #[serde(rename = "note.added")]
+    NoteAdded { note_id: NoteId },
+    #[serde(rename = "note.deleted")]
+    NoteDeleted { note_id: NoteId },
+    #[serde(rename = "request.person_erased")]
+    PersonErased { person: PersonNo },
 
     #[serde(rename = "reminders.stopped")]
-    RemindersStopped,
+    RemindersStopped {
+        #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+        person: PersonNo,
+    },
     #[serde(rename = "reminders.resumed")]
-    RemindersResumed,
+    RemindersResumed {
+        #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+        person: PersonNo,
+    },
     #[serde(rename = "reminders.restarted")]
-    RemindersRestarted,
+    RemindersRestarted {
+        #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+        person: PersonNo,
+    },
     #[serde(rename = "reminders.cadence_changed")]
     CadenceChanged,
     #[serde(rename = "reminders.ran_out")]
-    RemindersRanOut,
+    RemindersRanOut {
+        #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+        person: PersonNo,
+    },
     #[serde(rename = "reminders.dealt_with")]
     RemindersDealtWith,
 
@@ -271,11 +324,11 @@ pub enum Event {
     #[serde(rename = "member.devices_changed")]
     DevicesChanged,
     #[serde(rename = "document.added")]
-    DocumentAdded { document_id: DocumentId },
+    DocumentAdded { document_id: ItemId },
     #[serde(rename = "document.edited")]
-    DocumentEdited { document_id: DocumentId },
+    DocumentEdited { document_id: ItemId },
     #[serde(rename = "document.removed")]
-    DocumentRemoved { document_id: DocumentId },
+    DocumentRemoved { document_id: ItemId },
 
     #[serde(rename = "link.code_accepted")]
     CodeAccepted,
@@ -318,13 +371,15 @@ pub enum Event {
 }
 
 impl Event {
-    /// Uploads, verdicts, completion, bounces and approvals.
+    /// Uploads, answers, messages, verdicts, completion, bounces and approvals.
     pub fn goes_to_webhooks(&self) -> bool {
         let is_of_a_request = matches!(
             self,
             Self::FileReceived { .. }
                 | Self::FileAccepted { .. }
                 | Self::FileRefused { .. }
+                | Self::QuestionAnswered { .. }
+                | Self::MessageReceived { .. }
                 | Self::RequestCompleted
                 | Self::MailUndeliverable { .. }
         );

@@ -38,7 +38,7 @@ ids!(
     MemberId,
     ClientId,
     RequestId,
-    DocumentId,
+    ItemId,
     FileId,
     EventId,
     JobId,
@@ -49,8 +49,43 @@ ids!(
     BulkId,
     InvitationId,
     RecurrenceId,
-    WebhookId
+    WebhookId,
+    NoteId
 );
 
 /// A mail's place among its request's mails, counted from 1.
 pub type MailNo = u32;
+
+/// A person's place on their request, counted from 0. It stays theirs when another is erased.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
+pub struct PersonNo(pub u8);
+
+impl PersonNo {
+    pub const FIRST: Self = Self(0);
+
+    /// Stored records leave it out, as format 1 did.
+    pub fn is_first(&self) -> bool {
+        *self == Self::FIRST
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..=u8::MAX).map(Self)
+    }
+}
+
+impl FromStr for PersonNo {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+impl fmt::Display for PersonNo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

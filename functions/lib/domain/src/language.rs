@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     findings::{Detail, Flag, FlagCode},
     invalid::Reason,
-    search, text,
+    search,
+    spec::Wanted,
+    text,
 };
 
 static MESSAGES: LazyLock<[HashMap<&str, &str>; 4]> = LazyLock::new(|| {
@@ -72,10 +74,33 @@ impl Language {
         text::fill(self.say(key), |_| Some(value.to_owned()))
     }
 
-    /// For a message about how many documents a firm needs.
-    pub fn counting(self, key: &str, firm: &str, count: usize) -> String {
-        let key = format!("{key}.{}", if count == 1 { "one" } else { "other" });
-        self.fill(&key, &[("firm", firm), ("count", &count.to_string())])
+    /// For a message about how many documents and answers a firm needs.
+    pub fn counting<'a>(
+        self,
+        key: &str,
+        firm: &str,
+        items: impl IntoIterator<Item = &'a Wanted>,
+    ) -> String {
+        let (documents, questions): (Vec<_>, Vec<_>) =
+            items.into_iter().partition(|it| it.is_document());
+        let counted = |key: &str, count: usize| {
+            let key = format!("{key}.{}", if count == 1 { "one" } else { "other" });
+            self.fill(&key, &[("firm", firm), ("count", &count.to_string())])
+        };
+        if questions.is_empty() {
+            return counted(key, documents.len());
+        }
+        let parts = [
+            ("count.documents", documents.len()),
+            ("count.answers", questions.len()),
+        ];
+        let parts = parts.into_iter().filter(|&(_, count)| count > 0);
+        let what = self.list(
+            &parts
+                .map(|(key, count)| counted(key, count))
+                .collect::<Vec<_>>(),
+        );
+        self.fill(&format!("{key}.mixed"), &[("firm", firm), ("what", &what)])
     }
 
     pub fn month(self, date: Date) -> &'static str {

@@ -58,12 +58,22 @@ impl Entry {
             detail: wanted.detail(language),
         }
     }
+
+    /// As the spec's recipient reads it. Where there are others, it says what any of them can send.
+    pub(crate) fn within(spec: &RequestSpec, wanted: &Wanted) -> Self {
+        let mut entry = Self::of(wanted, spec.language);
+        if wanted.person.is_none() && !spec.people.is_empty() {
+            entry.title = spec.language.with("mail.shared", &entry.title);
+        }
+        entry
+    }
 }
 
 impl Letter {
-    /// The first mail of a request, as it is previewed.
-    pub fn invitation(spec: &RequestSpec) -> Self {
-        Self::invitation_with(spec, list(spec))
+    /// Each person's first mail, as it is previewed.
+    pub fn invitations(spec: &RequestSpec) -> Vec<Self> {
+        let invitation = |own: &RequestSpec| Self::invitation_with(own, list(own));
+        spec.for_each_person().iter().map(invitation).collect()
     }
 
     pub(crate) fn invitation_with(spec: &RequestSpec, list: Vec<Block>) -> Self {
@@ -175,16 +185,11 @@ fn greeting(spec: &RequestSpec) -> Block {
 }
 
 fn subject(spec: &RequestSpec) -> String {
-    let required = spec
-        .documents
+    let has_required = spec.items.iter().any(|wanted| wanted.required);
+    let needed = spec
+        .items
         .iter()
-        .filter(|wanted| wanted.required)
-        .count();
-    let needed = if required == 0 {
-        spec.documents.len()
-    } else {
-        required
-    };
+        .filter(|wanted| wanted.required || !has_required);
     let need = spec.language.counting("needs", &spec.sender.firm, needed);
     spec.title
         .as_ref()
@@ -196,9 +201,9 @@ fn list(spec: &RequestSpec) -> Vec<Block> {
     vec![
         Block::Paragraph(language.with("mail.please_send", &language.date(spec.deadline))),
         Block::List(
-            spec.documents
+            spec.items
                 .iter()
-                .map(|wanted| Entry::of(wanted, language))
+                .map(|wanted| Entry::within(spec, wanted))
                 .collect(),
         ),
     ]

@@ -87,7 +87,7 @@ impl Letter {
         let owed = |request: &Request| {
             format!(
                 "Still owed: {}.",
-                text::count(request.owed().count(), "document")
+                crate::request::in_numbers(request.owed())
             )
         };
         Self::about_many(requests, subject, intro, owed)
@@ -101,12 +101,14 @@ impl Letter {
         let intro =
             "Nothing more goes to these addresses. You can correct each on its request's page.";
         Self::about_many(requests, subject, intro, |request| {
-            match request.undeliverable {
-                Some(Undeliverable::Complaint) => {
-                    format!("{} marked a mail as spam.", request.recipient.email)
-                }
-                _ => format!("Mail to {} bounced.", request.recipient.email),
-            }
+            let stopped = request.people.iter().filter_map(|person| {
+                let email = &person.recipient.email;
+                Some(match person.undeliverable? {
+                    Undeliverable::Complaint => format!("{email} marked a mail as spam."),
+                    Undeliverable::Bounce => format!("Mail to {email} bounced."),
+                })
+            });
+            stopped.collect::<Vec<_>>().join(" ")
         })
     }
 
@@ -118,11 +120,7 @@ impl Letter {
     ) -> Option<Self> {
         let sender = &requests.first()?.sender;
         let entry = |request: &Request| Entry {
-            title: format!(
-                "{}: {}",
-                request.recipient.display_name(),
-                request.heading()
-            ),
+            title: format!("{}: {}", request.people.names(), request.heading()),
             detail: Some(detail(request)),
         };
         let mut blocks = vec![

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     cadence::{Cadence, CadenceForm},
     ids::{AttachmentId, TemplateId},
-    invalid::Invalid,
-    spec::{self, DocumentForm, RequestForm, Wanted},
-    text,
+    invalid::{InField, Invalid},
+    spec::{self, ItemForm, MAX_PEOPLE, PersonForm, RequestForm, Wanted},
+    starter, text,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,11 +16,15 @@ pub struct Template {
     pub name: String,
     pub title: Option<String>,
     pub message: Option<String>,
-    pub documents: Vec<Wanted>,
+    #[serde(rename = "documents")]
+    pub items: Vec<Wanted>,
     /// `None` follows the workspace.
     pub cadence: Option<Cadence>,
     #[serde(default)]
     pub attachments: Vec<AttachmentId>,
+    /// What each person is called, from the recipient on. A template for one person needs none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<String>,
 }
 
 impl Template {
@@ -41,7 +45,8 @@ impl Template {
                 text::paragraphs(&form.message, text::MAX_MESSAGE),
             )
             .flatten();
-        let documents = spec::parse_documents(&form.documents, &mut invalid);
+        let items = spec::parse_items(&form.items, form.people.len() + 1, &mut invalid);
+        let roles = invalid.absorb(parse_roles(form)).unwrap_or_default();
         let cadence = invalid
             .take(
                 "cadence",
@@ -54,8 +59,9 @@ impl Template {
                 name,
                 title,
                 message,
-                documents,
+                items,
                 cadence,
+                roles,
                 attachments: form.attachments.clone(),
             }),
             _ => Err(invalid),
@@ -71,14 +77,20 @@ impl Template {
                 typed
             }
         };
-        let has_documents = form.documents.iter().any(|row| !row.is_blank());
+        let has_items = form.items.iter().any(|row| !row.is_blank());
+        let form = if has_items {
+            form
+        } else {
+            self.with_roles(form)
+        };
         RequestForm {
+            is_from_starter: form.is_from_starter || starter::is_starter(self.id),
             title: or(form.title, &self.title),
             message: or(form.message, &self.message),
-            documents: if has_documents {
-                form.documents
+            items: if has_items {
+                form.items
             } else {
-                self.documents.iter().map(DocumentForm::from).collect()
+                self.items.iter().map(ItemForm::from).collect()
             },
             cadence: form
                 .cadence
@@ -92,20 +104,22 @@ impl Template {
         }
     }
 
-    /// Adds its documents to those that are typed, and supplies whatever else the form leaves empty.
+    /// Adds its items to those that are typed, and supplies whatever else the form leaves empty.
     pub fn add_to(&self, typed: RequestForm) -> RequestForm {
         let mut form = self.fill(RequestForm {
-            documents: Vec::new(),
+            items: Vec::new(),
             attachments: Vec::new(),
             ..typed.clone()
         });
-        form.documents.retain(|row| {
-            typed
-                .documents
-                .iter()
-                .all(|own| !own.title.trim().eq_ignore_ascii_case(&row.title))
-        });
-        form.documents.splice(..0, typed.documents);
+        let is_typed = |row: &ItemForm| {
+            typed.items.iter().any(|own| {
+                own.title.trim().eq_ignore_ascii_case(&row.title)
+                    && own.person.unwrap_or_default() == row.person.unwrap_or_default()
+                    && own.question == row.question
+            })
+        };
+        form.items.retain(|row| !is_typed(row));
+        form.items.splice(..0, typed.items);
         form.attachments
             .retain(|id| !typed.attachments.contains(id));
         form.attachments.splice(..0, typed.attachments);
@@ -124,15 +138,31 @@ impl Template {
                 typed.clear();
             }
         }
-        let is_own = |row: &DocumentForm| {
-            own.documents.iter().any(|it| {
+        let is_own = |row: &ItemForm| {
+            own.items.iter().any(|it| {
                 it.title == row.title
                     && it.required == row.required
                     && it.covers == row.covers
+                    && it.only_if == row.only_if
                     && is_same(&row.description, &it.description)
             })
         };
-        form.documents.retain(|row| !is_own(row));
+        form.items.retain(|row| !is_own(row));
+        let is_needed = |position: usize| {
+            let mut owners = form.items.iter().filter_map(|row| row.person);
+            owners.any(|no| usize::from(no.0) == position)
+        };
+        while form.people.last().is_some_and(PersonForm::is_nobody) && !is_needed(form.people.len())
+        {
+            form.people.pop();
+        }
+        let roles = form.people.iter_mut().map(|person| &mut person.role);
+        for role in roles
+            .chain([&mut form.role])
+            .filter(|role| self.roles.contains(role))
+        {
+            role.clear();
+        }
         form.attachments.retain(|id| !own.attachments.contains(id));
         form.cadence
             .take_if(|typed| Some(&*typed) == own.cadence.as_ref());
@@ -152,4 +182,34 @@ impl Template {
             ..form.clone()
         }) == self.fill(bare)
     }
+
+    /// Gives the form a row for each role, and each row that has no role its own.
+    fn with_roles(&self, mut form: RequestForm) -> RequestForm {
+        let others = form.people.len().max(self.roles.len().saturating_sub(1));
+        form.people.resize(others, PersonForm::default());
+        let others = form.people.iter_mut().map(|person| &mut person.role);
+        for (typed, own) in [&mut form.role].into_iter().chain(others).zip(&self.roles) {
+            if typed.trim().is_empty() {
+                typed.clone_from(own);
+            }
+        }
+        form
+    }
+}
+
+/// With several people each needs one, or a request could not leave them out.
+fn parse_roles(form: &RequestForm) -> Result<Vec<String>, Invalid> {
+    if form.people.len() >= MAX_PEOPLE {
+        return Err(Invalid::field(
+            "roles",
+            format!("Name at most {MAX_PEOPLE} roles."),
+        ));
+    }
+    let mut roles = Vec::new();
+    for (number, person) in (1..).zip(form.everyone()) {
+        let role = person.parse_role().in_field("roles")?;
+        let unnamed = (!form.people.is_empty()).then(|| format!("Person {number}"));
+        roles.extend(role.or(unnamed));
+    }
+    Ok(roles)
 }

@@ -8,6 +8,7 @@ pub const MAX_NAME: usize = 120;
 pub const MAX_TITLE: usize = 150;
 pub const MAX_DESCRIPTION: usize = 600;
 pub const MAX_REASON: usize = 500;
+pub const MAX_REMARK: usize = 2_000;
 pub const MAX_MESSAGE: usize = 5_000;
 
 /// One line, safe in a mail header. `None` when nothing was typed.
@@ -19,6 +20,11 @@ pub fn line(typed: &str, max: usize) -> Result<Option<String>, Reason> {
 pub fn paragraphs(typed: &str, max: usize) -> Result<Option<String>, Reason> {
     let lines: Vec<_> = typed.lines().map(single_spaced).collect();
     bounded(lines.join("\n").trim().to_owned(), max)
+}
+
+/// One message of a conversation, or a note.
+pub fn message(typed: &str) -> Result<String, Reason> {
+    required(paragraphs(typed, MAX_REMARK), "Write something first.")
 }
 
 /// Turns an empty field into the given prompt.

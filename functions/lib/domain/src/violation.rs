@@ -1,6 +1,6 @@
 //! Why a rule does not allow something, worded for the person who tried.
 
-use crate::{media::MAX_FILE_MEGABYTES, request};
+use crate::{media::MAX_FILE_MEGABYTES, request, spec::BadAnswer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Violation {
@@ -20,7 +20,7 @@ pub enum Violation {
     AlreadyReviewed,
     #[error("The client removed this file.")]
     FileWithdrawn,
-    #[error("Only the side that uploaded a file can remove it.")]
+    #[error("Only whoever uploaded a file can remove it.")]
     NotYourFile,
     #[error("This document is not waiting for a file.")]
     NotOwed,
@@ -34,7 +34,10 @@ pub enum Violation {
     Undeliverable,
     #[error("This mail needs no decision.")]
     MailSettled,
-    #[error("A request can have at most {} mails.", request::MAX_MAILS)]
+    #[error(
+        "A request can have at most {} mails for each person.",
+        request::MAX_MAILS
+    )]
     TooManyMails,
     #[error(
         "A request can have at most {} files, and 5 GB in all. Ask the firm for a new request.",
@@ -95,8 +98,27 @@ pub enum Violation {
         "A repeating send uses this template. Stop that first, under Bulk and repeating sends."
     )]
     TemplateInUse,
-    #[error("A request can have at most 100 documents.")]
+    #[error("A request can have at most 100 documents and questions.")]
     TooManyDocuments,
+    #[error("{0}")]
+    BadAnswer(BadAnswer),
+    #[error(
+        "The client has answered or written about this, so it cannot be removed. Waive it instead."
+    )]
+    ItemHasWords,
+    #[error("Other items depend on this question. Remove them, or their conditions, first.")]
+    ItemIsDependedOn,
+    #[error(
+        "A request can have at most {} messages with each person.",
+        request::MAX_MESSAGES
+    )]
+    TooManyMessages,
+    #[error("Several people have written about this. Say which person it is for.")]
+    WhichPerson,
+    #[error("A request can have at most {} notes.", request::MAX_NOTES)]
+    TooManyNotes,
+    #[error("Only whoever wrote a note can delete it.")]
+    NotYourNote,
     #[error("A file has been sent for this document, so it cannot be removed. Waive it instead.")]
     DocumentHasFiles,
     #[error("A request needs at least one document. Cancel it instead.")]
@@ -176,6 +198,13 @@ impl Violation {
             Self::TooManyTemplates => "too-many-templates",
             Self::TemplateInUse => "template-in-use",
             Self::TooManyDocuments => "too-many-documents",
+            Self::BadAnswer(_) => "answer-invalid",
+            Self::ItemHasWords => "item-has-answers",
+            Self::ItemIsDependedOn => "item-depended-on",
+            Self::TooManyMessages => "too-many-messages",
+            Self::WhichPerson => "person-required",
+            Self::TooManyNotes => "too-many-notes",
+            Self::NotYourNote => "note-not-yours",
             Self::DocumentHasFiles => "document-has-files",
             Self::LastDocument => "last-document",
             Self::BeingCorrected => "being-corrected",

@@ -7,9 +7,9 @@ use std::{
 
 use async_trait::async_trait;
 use mail_parser::MessageParser;
-use sheaf_app::ports::{KeptCopy, KeptMail, MailTag, Mailer, OutgoingMail, PortError};
+use sheaf_app::ports::{KeptCopy, KeptMail, MailOrigin, MailTag, Mailer, OutgoingMail, PortError};
 use sheaf_domain::{
-    ids::{RequestId, WorkspaceId},
+    ids::{MailNo, RequestId, WorkspaceId},
     request::Delivery,
 };
 use tempfile::NamedTempFile;
@@ -50,9 +50,20 @@ impl Mailer for MailFolder {
 
 #[async_trait]
 impl KeptMail for MailFolder {
-    async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), PortError> {
+    async fn erase(
+        &self,
+        workspace: WorkspaceId,
+        request: RequestId,
+        only: Option<Vec<MailNo>>,
+    ) -> Result<(), PortError> {
         let is_concerned = move |tag: MailTag| {
-            tag.workspace == workspace && tag.request().is_none_or(|own| own == request)
+            let is_named = match tag.origin {
+                MailOrigin::Request(own, no) => {
+                    own == request && only.as_ref().is_none_or(|only| only.contains(&no))
+                }
+                MailOrigin::Job(_) => true,
+            };
+            tag.workspace == workspace && is_named
         };
         let folder = self.0.mail();
         let erase = move || {
@@ -62,7 +73,7 @@ impl KeptMail for MailFolder {
                 .map(walkdir::DirEntry::into_path);
             let tag_of = |path: &PathBuf| path.file_stem()?.to_str()?.parse().ok();
             files
-                .filter(|path| tag_of(path).is_some_and(is_concerned))
+                .filter(|path| tag_of(path).is_some_and(&is_concerned))
                 .try_for_each(std::fs::remove_file)
         };
         Ok(blocking(erase).await?)

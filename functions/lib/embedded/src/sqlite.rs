@@ -15,7 +15,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavio
 use sheaf_app::{
     format::{self, FORMAT},
     ports::{
-        CommitError, Direction, Expect, Item, ItemKey, PortError, Range, RangePage, Store,
+        CommitError, Direction, Expect, ItemKey, PortError, Range, RangePage, Store, StoreItem,
         Transaction, Write,
     },
     worker::JOB_PARTITIONS,
@@ -106,7 +106,7 @@ impl Sqlite {
 
 #[async_trait]
 impl Store for Sqlite {
-    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<StoreItem>, PortError> {
         let select = |db: &Connection| {
             let mut select =
                 db.prepare_cached("SELECT * FROM items WHERE part = ?1 AND sort = ?2")?;
@@ -133,7 +133,7 @@ impl Store for Sqlite {
         let sql = format!(
             "SELECT * FROM items WHERE part = ?1 AND sort BETWEEN ?2 AND ?3 AND sort IS NOT ?4 ORDER BY sort {order}"
         );
-        let select = move |db: &Connection, most| -> rusqlite::Result<Vec<Item>> {
+        let select = move |db: &Connection, most| -> rusqlite::Result<Vec<StoreItem>> {
             let mut select = db.prepare_cached(&sql)?;
             select
                 .query_map(params![partition, first, last, after], item)?
@@ -238,8 +238,8 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-pub(crate) fn item(row: &Row) -> rusqlite::Result<Item> {
-    Ok(Item {
+pub(crate) fn item(row: &Row) -> rusqlite::Result<StoreItem> {
+    Ok(StoreItem {
         key: ItemKey {
             partition: row.get(0)?,
             sort: row.get(1)?,

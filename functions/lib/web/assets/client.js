@@ -1,6 +1,7 @@
 // The client's page. Its forms work without this; with it they do not interrupt an upload.
 
 import { find, make } from "./dom.js";
+import { workingOn } from "./folds.js";
 import { forget, keyOf, restore } from "./keep.js";
 import { refresh } from "./live.js";
 import { Refused, post } from "./network.js";
@@ -38,21 +39,35 @@ function report(place, problem) {
   if (problem) place.after(make("p", { className: "error", role: "alert" }, problem));
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Record<string, string>}
+ */
+function fieldsOf(form) {
+  const fields = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+  return { ...fields, action: /** @type {HTMLButtonElement} */ (find(form, "button")).value };
+}
+
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (underWay.has(form)) return;
   underWay.add(form);
-  const fields = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+  workingOn(form);
   const place = form.closest("[data-live]") ?? form;
-  const problem = await act({ ...fields, action: /** @type {HTMLButtonElement} */ (find(form, "button")).value });
+  const fields = fieldsOf(form);
+  const isAsSent = () => JSON.stringify(fieldsOf(form)) === JSON.stringify(fields);
+  const problem = await act(fields);
   report(place, problem);
-  if (!problem) {
+  if (!problem && isAsSent()) {
     forget(keyOf(form));
-    form.closest("details")?.removeAttribute("open");
+    if (form.dataset.form === "link_message") form.reset();
+    form.closest("details:not([data-fold])")?.removeAttribute("open");
   }
   await refresh();
   underWay.delete(form);
+  // An answer that was changed again meanwhile.
+  if (form.matches(".answer") && form.isConnected && !isAsSent()) form.requestSubmit();
   document.body.classList.add("settling");
   setTimeout(() => document.body.classList.remove("settling"), SETTLING);
 });
@@ -69,9 +84,19 @@ document.addEventListener("click", (event) => {
   find(section, `[data-picker="${button.dataset.replace}"]`).click();
 });
 
-document.addEventListener("received", (event) => report(find(/** @type {Element} */ (event.target), "[data-live]"), undefined));
+document.addEventListener("received", (event) => {
+  const section = /** @type {Element} */ (event.target);
+  workingOn(section);
+  for (const error of section.querySelectorAll(".body > .error")) error.remove();
+});
 
-for (const form of document.forms) restore(form);
+// An answer is saved as it is given, and one that could not be, when the line is back.
+document.addEventListener("change", (event) => /** @type {HTMLFormElement | null} */ (/** @type {Element} */ (event.target).closest("form.answer"))?.requestSubmit());
+addEventListener("online", () => {
+  for (const form of /** @type {NodeListOf<HTMLFormElement>} */ (document.querySelectorAll(".item:has(.error) form.answer"))) form.requestSubmit();
+});
+
+for (const form of document.forms) if (restore(form) && form.matches(".answer")) form.requestSubmit();
 
 // Mail scanners load the page too, so it counts as opened only when it is touched.
 const touched = new AbortController();

@@ -29,7 +29,7 @@ document.addEventListener(
   (event) => {
     const details = /** @type {HTMLDetailsElement} */ (event.target);
     const field = /** @type {HTMLElement | null} */ (details.querySelector("form :is(textarea, input:not([type=hidden]))"));
-    if (!details.open || field === document.activeElement) return;
+    if (!details.open || details.matches(".menu") || field === document.activeElement) return;
     field?.focus();
     if (field instanceof HTMLTextAreaElement && field.value === field.defaultValue && !details.querySelector(".error")) field.select();
   },

@@ -2,6 +2,7 @@
 
 import { find, make } from "./dom.js";
 import { forget, forgetAll, here, keep, keyOf, recall, remember, restore } from "./keep.js";
+import { reveal } from "./menus.js";
 
 const main = find(document, "main");
 
@@ -33,6 +34,7 @@ for (const form of document.forms) {
       location.reload();
     };
     form.prepend(make("p", { className: "banner info spread", role: "status" }, "This is what you were typing. It is not saved yet.", clear));
+    if (form.closest("dialog")) reveal(form);
   }
 }
 
@@ -50,6 +52,16 @@ document.addEventListener("submit", (event) => {
   if (form.dataset.form === "sign_out") forgetAll();
   else remember("sent", { key: keyOf(form, form.dataset.ends), address: here(), name: form.dataset.form });
 });
+
+// Going back out of a dialog is a change of mind, so it does not open again by itself.
+document.addEventListener(
+  "close",
+  (event) => {
+    const form = /** @type {Element} */ (event.target).querySelector("form");
+    if (form) forget(keyOf(form));
+  },
+  true,
+);
 
 // Enter presses a form's first button, which in a list would act on all of it.
 document.addEventListener("keydown", (event) => {

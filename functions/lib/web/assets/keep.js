@@ -53,7 +53,7 @@ export function here() {
  * @returns {string}
  */
 export function keyOf(form, name = form.dataset.form, address = here()) {
-  const subject = form.querySelector("[name=target], [name=document]")?.getAttribute("value");
+  const subject = form.querySelector("[name=target], [name=document], [name=item]")?.getAttribute("value");
   return [find(document, "main").dataset.member, address, form.getAttribute("action"), name, subject].join(" ");
 }
 
@@ -104,7 +104,7 @@ export function restore(form) {
     const [[, value, checked]] = left.splice(position, 1);
     if (isTick(field) ? field.matches(":checked") === checked : field.value === value) continue;
     Object.assign(field, isTick(field) ? { checked } : { value });
-    for (let fold = field.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+    for (let fold = field.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open ||= !fold.matches(".menu");
   }
   // A list that comes a page at a time keeps the ticks of its other pages.
   for (const [name, value, checked] of left) {
@@ -120,6 +120,6 @@ for (const type of ["input", "change", "click"]) {
   document.addEventListener(type, (event) => {
     const form = event.composedPath().find((element) => element instanceof HTMLFormElement);
     // A click counts where it may have added or removed a row.
-    if (form && (type !== "click" || /** @type {Element} */ (event.target).matches("[type=button]"))) keep(form);
+    if (form && (type !== "click" || /** @type {Element} */ (event.target).closest("[type=button]:not([data-closes])"))) keep(form);
   });
 }

@@ -37,26 +37,35 @@ async function poll() {
   return status !== undefined && status < 500;
 }
 
+/** @param {Element} part Whether someone has opened something in it, or is typing there. */
+function isInUse(part) {
+  const isOpen = part.querySelector(":scope details[open]:not([data-fold]) :is(form, textarea, pre, a), dialog[open]");
+  const typing = part.querySelector("form:focus-within :is(textarea, input:not([type=hidden]))");
+  const reply = /** @type {HTMLTextAreaElement | null} */ (part.querySelector(".reply textarea"));
+  return Boolean(isOpen || typing || reply?.value);
+}
+
 /** @param {Document} fresh */
 function show(fresh) {
-  const documentsOf = (/** @type {Document} */ page) => [...page.querySelectorAll("[data-document]")].map((it) => it.getAttribute("data-document"));
-  const wanted = documentsOf(fresh);
-  // A document has been added or removed. A reload must not interrupt a file or a form.
-  if (String(wanted) !== String(documentsOf(document)) && !document.querySelector("[data-unsent], details[open] form")) return location.reload();
-  for (const section of document.querySelectorAll("[data-document]")) {
-    section.classList.toggle("gone", !wanted.includes(section.getAttribute("data-document")));
-  }
   for (const list of document.querySelectorAll("[data-live-list]")) {
-    const items = [...(fresh.getElementById(list.id)?.children ?? [])];
-    for (const item of [...list.children]) if (!fresh.getElementById(item.id)) item.remove();
-    items.forEach((item, position) => {
-      if (!document.getElementById(item.id)) list.insertBefore(item.cloneNode(true), list.children[position] ?? null);
-    });
+    for (const item of [...list.children]) {
+      const isGone = !fresh.getElementById(item.id);
+      // One that holds a file or words of the reader's stays, and says that it is no longer needed.
+      if (isGone && !(list.id === "items" && (item.querySelector("[data-unsent]") || isInUse(item)))) item.remove();
+      item.classList.toggle("gone", isGone);
+    }
+    /** @type {Element | undefined} */
+    let above;
+    for (const item of fresh.getElementById(list.id)?.children ?? []) {
+      const own = document.getElementById(item.id) ?? document.importNode(item, true);
+      if (!own.isConnected) list.insertBefore(own, above ? above.nextSibling : list.firstChild);
+      above = own;
+    }
   }
   for (const part of document.querySelectorAll("[data-live]")) {
     const html = fresh.getElementById(part.id)?.innerHTML;
     if (html === undefined || html === served.get(part.id)) continue;
-    if (html.trim() && part.querySelector("details[open] :is(form, textarea, pre)")) continue;
+    if (html.trim() && isInUse(part)) continue;
     served.set(part.id, html);
     part.innerHTML = html;
   }

@@ -92,29 +92,44 @@ async function draw(row, bytes) {
   find(row.element, ".thumb").style.backgroundImage = `url(${canvas.toDataURL()})`;
 }
 
-for (const section of sections) {
-  const take = (/** @type {FileList | null | undefined} */ files) => {
-    for (const file of files ?? []) add(section, file);
-    delete section.dataset.replacing;
+/**
+ * Items come and go while the page is open, so the page listens in their place.
+ * @param {string} type
+ * @param {(section: HTMLElement, event: Event) => void} handle
+ */
+function onDocuments(type, handle) {
+  const listen = (/** @type {Event} */ event) => {
+    const section = event.target instanceof Element && event.target.closest("[data-document]:has([data-picker])");
+    if (section instanceof HTMLElement) handle(section, event);
   };
-  for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (section.querySelectorAll("[data-picker]"))) {
-    input.onchange = () => {
-      take(input.files);
-      input.value = "";
-    };
-    input.oncancel = () => take(null);
-  }
-  section.ondragover = (event) => {
-    event.preventDefault();
-    section.classList.add("dropping");
-  };
-  section.ondragleave = () => section.classList.remove("dropping");
-  section.ondrop = (event) => {
-    event.preventDefault();
-    section.classList.remove("dropping");
-    take(event.dataTransfer?.files);
-  };
+  document.addEventListener(type, listen, true);
 }
+
+/**
+ * @param {HTMLElement} section
+ * @param {FileList | null | undefined} files
+ */
+function take(section, files) {
+  for (const file of files ?? []) add(section, file);
+  delete section.dataset.replacing;
+}
+
+onDocuments("change", (section, { target }) => {
+  if (!(target instanceof HTMLInputElement) || !target.dataset.picker) return;
+  take(section, target.files);
+  target.value = "";
+});
+onDocuments("cancel", (section) => take(section, null));
+onDocuments("dragleave", (section) => section.classList.remove("dropping"));
+onDocuments("dragover", (section, event) => {
+  event.preventDefault();
+  section.classList.add("dropping");
+});
+onDocuments("drop", (section, event) => {
+  event.preventDefault();
+  section.classList.remove("dropping");
+  take(section, /** @type {DragEvent} */ (event).dataTransfer?.files);
+});
 
 document.addEventListener("received", (event) => {
   const { file, element } = /** @type {CustomEvent<Row>} */ (event).detail;

@@ -37,6 +37,7 @@ export class Row {
     find(this.element, "[data-retry]").onclick = () => this.enqueue();
     find(this.element, "[data-dismiss]").onclick = () => this.remove();
     find(section, "[data-sending]").append(this.element);
+    section.querySelector("[data-fold]")?.setAttribute("open", "");
     rows.add(this);
     this.say(this.words.waiting, "moving");
   }

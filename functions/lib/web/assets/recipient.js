@@ -3,7 +3,6 @@
 import { find } from "./dom.js";
 
 const section = find(document, "[data-clients]");
-const [name, email] = ["#name", "#email"].map((id) => /** @type {HTMLInputElement} */ (find(section, id)));
 const list = section.appendChild(Object.assign(document.createElement("datalist"), { id: "known-clients" }));
 /** @type {Map<string, {name: string | null, email: string}>} By the text of each suggestion. */
 let known = new Map();
@@ -19,11 +18,14 @@ async function suggest(field) {
   list.replaceChildren(...[...known.keys()].map((text) => new Option(text)));
 }
 
-for (const field of [name, email]) {
-  field.setAttribute("list", list.id);
-  field.oninput = () => {
-    const chosen = known.get(field.value);
-    if (chosen) [name.value, email.value] = [chosen.name ?? "", chosen.email];
-    else if (field.value.length > 1) suggest(field);
-  };
-}
+section.addEventListener("focusin", ({ target }) => {
+  if (target instanceof HTMLInputElement && target.closest(".who")) target.setAttribute("list", list.id);
+});
+
+section.addEventListener("input", ({ target: field }) => {
+  if (!(field instanceof HTMLInputElement)) return;
+  const [name, email] = field.closest(".who")?.querySelectorAll("input") ?? [];
+  const chosen = known.get(field.value);
+  if (name && chosen) [name.value, email.value] = [chosen.name ?? "", chosen.email];
+  else if (name && field.value.length > 1) suggest(field);
+});

@@ -55,12 +55,16 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Form<T> {
 
     async fn from_request(request: Request, state: &S) -> Answer<Self> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        // What people type is taken as text, so only an outdated or altered page fails here.
-        serde_html_form::from_bytes(&bytes).map(Self).map_err(|_| {
-            let detail = "That was not done, because the form could not be read. Go back, reload the page and try again.";
-            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", detail)
-        })
+        form_from(&bytes).map(Self)
     }
+}
+
+pub fn form_from<T: DeserializeOwned>(bytes: &[u8]) -> Answer<T> {
+    // What people type is taken as text, so only an outdated or altered page fails here.
+    serde_html_form::from_bytes(bytes).map_err(|_| {
+        let detail = "That was not done, because the form could not be read. Go back, reload the page and try again.";
+        Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", detail)
+    })
 }
 
 pub struct RawBody(pub Bytes);

@@ -90,6 +90,12 @@ pub fn file_size(bytes: u64) -> String {
     Language::English.file_size(bytes)
 }
 
+/// For the apps behind `sms:` and its like, which take a plus for a plus.
+pub fn percent_encoded(text: &str) -> String {
+    let encoded: String = url::form_urlencoded::byte_serialize(text.as_bytes()).collect();
+    encoded.replace('+', "%20")
+}
+
 pub fn query(pairs: &[(&str, &str)]) -> String {
     let given = pairs.iter().filter(|(_, value)| !value.is_empty());
     url::form_urlencoded::Serializer::new(String::new())

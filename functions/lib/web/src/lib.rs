@@ -8,6 +8,7 @@ mod client;
 mod cookies;
 mod extract;
 mod html;
+mod icon;
 mod middleware;
 mod months;
 mod pages;

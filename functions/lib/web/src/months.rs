@@ -3,7 +3,7 @@
 use sheaf_domain::{
     coverage::Filled,
     language::Language,
-    request::{Document, File, Request},
+    request::{File, Item, Request},
 };
 
 pub struct Months {
@@ -23,7 +23,7 @@ pub struct Month {
 }
 
 impl Months {
-    pub fn of(request: &Request, document: &Document, language: Language) -> Option<Self> {
+    pub fn of(request: &Request, document: &Item, language: Language) -> Option<Self> {
         let coverage = request
             .coverage_of(document)
             .filter(|_| request.closure_of(document).is_none())?;

@@ -214,7 +214,7 @@ fn status_of(violation: Violation) -> StatusCode {
         Violation::FileTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         _ if violation.is_about_type() => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         Violation::CodeRequired | Violation::WrongCode => StatusCode::FORBIDDEN,
-        Violation::EmptyFile => StatusCode::UNPROCESSABLE_ENTITY,
+        Violation::EmptyFile | Violation::BadAnswer(_) => StatusCode::UNPROCESSABLE_ENTITY,
         _ => StatusCode::CONFLICT,
     }
 }

@@ -4,7 +4,7 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use sheaf_app::{
     Error,
-    ports::{CommitError, Direction, Expect, Item, ItemKey, Range, Store, Transaction, Write},
+    ports::{CommitError, Direction, Expect, ItemKey, Range, Store, StoreItem, Transaction, Write},
 };
 use sheaf_aws::Table;
 use sheaf_embedded::Sqlite;
@@ -35,13 +35,13 @@ pub async fn aws() -> Table {
 
 async fn an_item_comes_back_as_it_was_written(store: &dyn Store) {
     assert_eq!(store.get(&key("a")).await.unwrap(), None);
-    let full = Item {
+    let full = StoreItem {
         revision: i64::MAX,
         body: "{\"name\": \"Zoë 税 \u{1F4C4}\\n\"}".to_owned(),
         expires_at: Some(Timestamp::from_second(4_000_000_000).unwrap()),
         ..item("a", 1)
     };
-    let bare = Item {
+    let bare = StoreItem {
         body: String::new(),
         ..item("a", 1)
     };
@@ -141,7 +141,7 @@ async fn twenty_writers_have_one_winner(store: &dyn Store) {
 
 async fn a_range_keeps_to_its_partition_and_bounds(store: &dyn Store) {
     let in_byte_order = ["#", "10", "9", "B", "a", "a#1", "a-1", "b", "}"];
-    let elsewhere = Item {
+    let elsewhere = StoreItem {
         key: ItemKey {
             partition: "partition2".to_owned(),
             ..key("a")
@@ -235,7 +235,7 @@ fn sized(sort: &str, bytes: usize) -> Write {
     let body = "x".repeat(bytes - key(sort).partition.len() - sort.len());
     let expires_at = Timestamp::from_second(4_000_000_000).ok();
     Write::Put(
-        Item {
+        StoreItem {
             body,
             expires_at,
             ..item(sort, i64::MAX)

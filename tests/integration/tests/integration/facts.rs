@@ -112,7 +112,10 @@ async fn a_missing_month_is_advice_until_a_member_asks_for_it() {
     assert_eq!(coverage(&sent).await["missing"], json!([middle]));
     let page = sent.page().await;
     assert!(page.contains(&words));
-    assert!(page.contains("Something seems to be missing"));
+    assert_eq!(sent.read().await["documents"][0]["owed"], true);
+    let all_sent = [("action", "all_sent"), ("document", &sent.documents[0])];
+    sent.press(&all_sent).await.is(303);
+    assert!(sent.page().await.contains("Something seems to be missing"));
     assert_eq!(sent.read().await["documents"][0]["owed"], false);
     assert_eq!(world.outbox.to(CLIENT).len(), 1);
 
@@ -143,6 +146,7 @@ async fn a_missing_month_is_advice_until_a_member_asks_for_it() {
 
     send_file(&world, &sent, 0, "c", payslip(middle)).await;
     assert_eq!(coverage(&sent).await["missing"], json!([]));
+    sent.press(&all_sent).await.is(303);
     assert!(sent.page().await.contains("Nothing more to send"));
 }
 

@@ -18,7 +18,7 @@ use sheaf_domain::{
     event::Event,
     ids::{ClientId, RecurrenceId, TemplateId},
     request::Tell,
-    spec::{DocumentForm, RequestForm},
+    spec::{ItemForm, RequestForm},
     workspace::Role::{self, Member, Owner},
 };
 
@@ -356,12 +356,7 @@ impl Firm {
 
 fn asking_for(title: &str) -> RequestForm {
     RequestForm {
-        documents: vec![DocumentForm {
-            title: title.to_owned(),
-            description: String::new(),
-            required: true,
-            covers: String::new(),
-        }],
+        items: vec![ItemForm::titled(title)],
         cadence: Some(CadenceForm::of(&[], &[])),
         ..RequestForm::default()
     }

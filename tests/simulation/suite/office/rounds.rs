@@ -56,8 +56,8 @@ impl Firm {
             for client in repeat.clients.difference(&ledger.office.doomed) {
                 let own = requests
                     .values()
-                    .filter(|request| request.client == *client);
-                let titles = own.map(|request| &request.documents[0].wanted.title);
+                    .filter(|request| request.people.first().client == *client);
+                let titles = own.map(|request| &request.items[0].wanted.title);
                 let titles: Vec<_> = titles
                     .filter(|title| title.starts_with(&repeat.word))
                     .collect();

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use sheaf_domain::{
     event::{Actor, AuditEvent, Event},
-    ids::{DocumentId, FileId, MailNo},
+    ids::{FileId, ItemId, MailNo},
     request::Request,
 };
 
@@ -20,7 +20,7 @@ type Turn = usize;
 pub struct Case<'a> {
     ledger: &'a Ledger,
     pub request: &'a Request,
-    pub papers: BTreeMap<DocumentId, Paper>,
+    pub papers: BTreeMap<ItemId, Paper>,
     pub is_cancelled: bool,
     pub is_complete: bool,
     pub is_stopped_by_client: bool,
@@ -73,7 +73,7 @@ pub struct Verdict {
 
 impl<'a> Case<'a> {
     pub fn new(ledger: &'a Ledger, request: &'a Request) -> Self {
-        let papers = request.documents.iter().map(|document| {
+        let papers = request.items.iter().map(|document| {
             let title = document.wanted.title.clone();
             (
                 document.id,
@@ -143,10 +143,10 @@ impl<'a> Case<'a> {
             Event::RequestCancelled => self.is_cancelled = true,
             Event::RequestCompleted => self.is_complete = true,
             Event::RequestReopened => self.is_complete = false,
-            Event::RemindersStopped if audited.actor == Actor::Client => {
+            Event::RemindersStopped { .. } if audited.actor == Actor::Client => {
                 self.is_stopped_by_client = true
             }
-            Event::RemindersResumed => self.is_stopped_by_client = false,
+            Event::RemindersResumed { .. } => self.is_stopped_by_client = false,
 
             Event::MailAttempted { mail } if self.is_for_client(mail) => {
                 self.attempts.push((turn, mail))
@@ -179,7 +179,8 @@ impl<'a> Case<'a> {
     pub fn was_mailed(&self, verdict: &Verdict, mails: usize) -> bool {
         let mut mails = self.ledger.mails[..mails].iter().map(|(_, mail)| mail);
         mails.any(|mail| {
-            mail.to == self.request.recipient && mail.text.contains(&verdict.demand.word)
+            mail.to == self.request.people.first().recipient
+                && mail.text.contains(&verdict.demand.word)
         })
     }
 
@@ -241,7 +242,7 @@ impl<'a> Case<'a> {
         file
     }
 
-    fn paper(&mut self, id: DocumentId) -> &mut Paper {
+    fn paper(&mut self, id: ItemId) -> &mut Paper {
         self.papers.get_mut(&id).unwrap()
     }
 

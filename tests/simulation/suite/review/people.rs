@@ -9,7 +9,7 @@ use sheaf_domain::{
     cadence::CadenceForm,
     ids::{FileId, RequestId},
     request::{Closure, File, FileStatus, Request, Tell},
-    spec::{DocumentForm, RequestForm},
+    spec::{ItemForm, RequestForm},
 };
 
 use crate::{fate::Role, ledger::Deed, run::Firm};
@@ -30,16 +30,16 @@ impl Firm {
     pub async fn gather_files(&self) -> Result<()> {
         let fate = &self.outside.fate;
         for client in 0..fate.number(1..3) {
-            let wanted = |title: &str, required| DocumentForm {
+            let wanted = |title: &str, required| ItemForm {
                 title: title.into(),
                 description: String::new(),
                 required,
-                covers: String::new(),
+                ..ItemForm::titled("")
             };
             let form = RequestForm {
                 email: format!("client{client}@example.com"),
                 deadline: "2028-01-01".to_owned(),
-                documents: vec![wanted("Passport", true), wanted("Payslip", fate.one_in(2))],
+                items: vec![wanted("Passport", true), wanted("Payslip", fate.one_in(2))],
                 cadence: Some(CadenceForm::of(&CADENCE, &[])),
                 ..RequestForm::default()
             };
@@ -191,14 +191,14 @@ impl Firm {
     }
 
     async fn say_of_a_document(&self) -> Result<()> {
-        let Request { id, documents, .. } = self.some_request().await?;
-        let document = self.pick(&documents)?.id;
+        let Request { id, items, .. } = self.some_request().await?;
+        let document = self.pick(&items)?.id;
         let said = if self.outside.fate.one_in(2) {
             self.app
-                .close_document(&self.member, id, document, Closure::Waived)
+                .close_item(&self.member, id, document, Closure::Waived)
                 .await
         } else {
-            self.app.reset_document(&self.member, id, document).await
+            self.app.reset_item(&self.member, id, document).await
         };
         said.map(drop)
     }
@@ -206,7 +206,7 @@ impl Firm {
     /// From a page that has just been loaded, or from one so old that it shows no verdict.
     async fn answer(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
-        let document = &request.documents[usize::from(self.outside.fate.one_in(3))];
+        let document = &request.items[usize::from(self.outside.fate.one_in(3))];
         let shown = if self.outside.fate.one_in(2) {
             request.corrections(document)
         } else {
@@ -227,7 +227,7 @@ impl Firm {
     async fn excuse(&self) -> Result<()> {
         let (holder, request) = self.open_link().await?;
         self.app
-            .say_unavailable(&holder, self.pick(&request.documents)?.id, "I lost it")
+            .say_unavailable(&holder, self.pick(&request.items)?.id, "I lost it")
             .await
     }
 

@@ -184,7 +184,7 @@ fn untold(case: &Case, mails: usize, attention: Option<Attention>) -> Vec<String
         .mails
         .iter()
         .any(|mail| mail.purpose.is_for_client() && mail.needs_decision());
-    if case.is_cancelled || request.undeliverable.is_some() || has_failed {
+    if case.is_cancelled || request.people.first().undeliverable.is_some() || has_failed {
         return Vec::new();
     }
     // A complete request waits for nothing, so it is on no list of what needs a member.

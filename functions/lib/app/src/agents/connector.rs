@@ -91,7 +91,7 @@ async fn proposals_matching(app: &App, agent: &Agent, search: &str) -> Result<Ve
         let Some(spec) = approval.action.spec() else {
             return false;
         };
-        let heading = spec::heading(spec.title.as_deref(), spec.documents.iter());
+        let heading = spec::heading(spec.title.as_deref(), spec.items.iter());
         let terms = Terms::of(&[
             spec.recipient.display_name(),
             spec.recipient.email.as_str(),

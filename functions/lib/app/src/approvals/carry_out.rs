@@ -51,9 +51,9 @@ impl App {
             }
             Action::SendRequest { request: id, spec } => {
                 self.ensure_room_for_requests(scope, 1).await?;
-                let address = match outlook.address {
-                    Some(address) => address,
-                    None => self.address(scope, &spec.recipient.email).await?,
+                let addresses = match outlook.addresses {
+                    Some(addresses) => addresses,
+                    None => self.addresses_in(scope, &spec).await?,
                 };
                 let mut change = self.records.change();
                 change.send(
@@ -61,7 +61,7 @@ impl App {
                     Dispatch {
                         id,
                         spec: *spec,
-                        address: &address,
+                        addresses: &addresses,
                         actor,
                         approval: Some(approval.id),
                     },
@@ -90,7 +90,7 @@ impl App {
                 let mut change = self.records.change();
                 if request.still_suits(&message) {
                     let digest = self.secret.digest(&message);
-                    request.send_follow_up(message, approval.id, digest, change.now);
+                    request.send_follow_up(message, approval.id, digest, change.now)?;
                     change.save(scope, actor, Some(&loaded), &mut request);
                 } else {
                     approval.state = State::Superseded(Succession::Overtaken);

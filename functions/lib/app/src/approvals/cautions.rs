@@ -16,11 +16,7 @@ use super::{
     lookups::{if_there, in_turn},
     reminders::obstacle,
 };
-use crate::{
-    App, Result,
-    store::{Scope, Slot},
-    stored::AddressRecord,
-};
+use crate::{App, Result, store::Scope, stored::Addresses};
 
 const CANDIDATES: usize = 200;
 const LATEST_REQUESTS: usize = 100;
@@ -29,9 +25,9 @@ const LATEST_REQUESTS: usize = 100;
 #[derive(Default)]
 pub(crate) struct Outlook {
     pub cautions: Vec<(RequestId, Caution)>,
-    /// Of a single new request. It was read first, and every new request rewrites it, so a commit that expects it
-    /// fails if the cautions have missed one.
-    pub address: Option<Slot<AddressRecord>>,
+    /// Of a single new request. They were read first, and every new request rewrites them, so a commit that expects
+    /// them fails if the cautions have missed one.
+    pub addresses: Option<Addresses>,
 }
 
 impl Outlook {
@@ -48,17 +44,17 @@ impl Outlook {
             client_wants_quiet: has(|caution| *caution == Caution::RemindersStopped),
             ..Reach::default()
         };
-        let (Action::SendRequest { spec, .. }, Some(address)) = (action, &self.address) else {
+        let (Action::SendRequest { spec, .. }, Some(addresses)) = (action, &self.addresses) else {
             return reach;
         };
-        let record = address.record();
         // The greeting holds the name, so it too must be as the firm wrote it.
-        let has_firms_name = record
-            .client(&spec.recipient)
-            .is_some_and(|client| client.recipient == spec.recipient);
+        let has_firms_name =
+            |to: &Recipient| addresses.client(to).is_some_and(|it| it.recipient == *to);
         Reach {
-            is_known_client: record.knows(&spec.recipient),
-            has_own_words: follows.is_none() || !has_firms_name,
+            is_known_client: spec
+                .recipients()
+                .all(|to| addresses.record(&to.email).knows(to)),
+            has_own_words: follows.is_none() || !spec.recipients().all(has_firms_name),
             follows: Some(follows),
             ..reach
         }
@@ -72,9 +68,13 @@ impl App {
                 return spec_outlook(self, scope, *request, spec).await;
             }
             Action::SendBatch(batch) => batch_cautions(self, scope, batch).await?,
-            Action::SendMessage { request, .. } => {
-                let is_stopped = if_there(self.read_request(scope, *request).await)?
-                    .is_some_and(|it| it.wants_quiet());
+            Action::SendMessage { request, message } => {
+                let is_stopped =
+                    if_there(self.read_request(scope, *request).await)?.is_some_and(|it| {
+                        it.people
+                            .get(message.person)
+                            .is_ok_and(|to| it.wants_quiet(to.client))
+                    });
                 Vec::from_iter(is_stopped.then_some((*request, Caution::RemindersStopped)))
             }
             Action::SendReminders { requests, .. } => {
@@ -93,7 +93,7 @@ impl App {
         };
         Ok(Outlook {
             cautions,
-            address: None,
+            addresses: None,
         })
     }
 }
@@ -129,30 +129,31 @@ async fn spec_outlook(
     request: RequestId,
     spec: &RequestSpec,
 ) -> Result<Outlook> {
-    let email = &spec.recipient.email;
-    let address = app.address(scope, email).await?;
-    let record = address.record();
+    let addresses = app.addresses_in(scope, spec).await?;
     let mut cautions = Vec::new();
-    if !record.written_to {
-        cautions.extend(near_match(app, scope, &spec.recipient).await?);
-        cautions.push(Caution::NewAddress(email.clone()));
-    }
-    cautions.extend(
-        record
-            .suppressed
-            .map(|_| Caution::Undeliverable(email.clone())),
-    );
-    if let Some(client) = record.client(&spec.recipient) {
-        let open = open_requests_of(app, scope, client.id).await?;
-        cautions.extend(
-            open.iter()
-                .find_map(|other| Caution::similar_open(spec, other)),
+    for to in spec.recipients() {
+        let record = addresses.record(&to.email);
+        let mut own = Vec::new();
+        if !record.written_to {
+            own.extend(near_match(app, scope, to).await?);
+            own.push(Caution::NewAddress(to.email.clone()));
+        }
+        own.extend(
+            record
+                .suppressed
+                .map(|_| Caution::Undeliverable(to.email.clone())),
         );
-        cautions.extend(
-            open.iter()
-                .any(Request::wants_quiet)
-                .then_some(Caution::RemindersStopped),
-        );
+        if let Some(client) = record.client(to) {
+            let open = open_requests_of(app, scope, client.id).await?;
+            own.extend(
+                open.iter()
+                    .find_map(|other| Caution::similar_open(spec, other)),
+            );
+            let wants_quiet = open.iter().any(|other| other.wants_quiet(client.id));
+            own.extend(wants_quiet.then_some(Caution::RemindersStopped));
+        }
+        own.retain(|caution| !cautions.contains(caution));
+        cautions.extend(own);
     }
     for copied in spec.cc.iter().chain(&spec.bcc) {
         if !app.address(scope, copied).await?.record().written_to {
@@ -165,7 +166,7 @@ async fn spec_outlook(
         .collect();
     Ok(Outlook {
         cautions,
-        address: Some(address),
+        addresses: Some(addresses),
     })
 }
 

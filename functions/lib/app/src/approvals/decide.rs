@@ -150,7 +150,7 @@ impl App {
                 change.save_approval(who.workspace(), who.actor(), &slot, &approval);
                 let draft = Draft {
                     id: request,
-                    form: RequestForm::from(&*spec),
+                    form: RequestForm::of(&spec, who.workspace().settings.language),
                     saved_at: change.now,
                     corrects: Some(id),
                 };

@@ -5,7 +5,7 @@ use sheaf_domain::{
     approval::{Action, Approval, Decision, MailOutcome, State},
     ids::RequestId,
     media::Media,
-    request::{Content, Request, Tell, Upload, Uploader, VerdictTerms},
+    request::{Content, Enrolment, Request, Tell, Upload, Uploader, VerdictTerms},
 };
 use uuid::{Builder, Uuid, Version};
 
@@ -88,9 +88,11 @@ async fn dry_run_request(app: &App, scope: Scope, id: RequestId) -> Result<Reque
     let mut ids = (0_u32..).map(|number| app.records.derived_id::<Uuid>(&(id, number)));
     let mut request = Request::send(
         id,
-        id.0.into(),
         *spec,
-        0,
+        |_| Enrolment {
+            client: id.0.into(),
+            nonce: 0,
+        },
         || ids.next().unwrap_or_default().into(),
         at,
     );
@@ -103,13 +105,16 @@ async fn dry_run_request(app: &App, scope: Scope, id: RequestId) -> Result<Reque
         version: None,
         media: Media::of(start, &name)?,
     };
-    let document = request.documents[0].id;
+    let Some(document) = request.documents().find(|item| request.applies(item)) else {
+        return Ok(request);
+    };
+    let uploader = Uploader::Client(document.wanted.person.unwrap_or_default());
     request.announce(Upload {
         id: file,
-        document,
+        document: document.id,
         name,
         size: 5,
-        uploader: Uploader::Client,
+        uploader,
         announced_at: at,
         to_be_checked: false,
         known: None,

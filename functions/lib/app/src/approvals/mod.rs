@@ -19,7 +19,7 @@ pub(crate) mod tables;
 
 pub use self::{
     decide::ApproveInput,
-    propose::{MAX_BATCH, ProposalTerms},
+    propose::{Addressee, MAX_BATCH, ProposalTerms},
     submit::Proposed,
 };
 pub(crate) use self::{dry_run::is_simulated, submit::Submission};

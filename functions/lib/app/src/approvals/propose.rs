@@ -3,7 +3,7 @@
 use sheaf_domain::{
     approval::{Action, Approval, ClaimForm, State, Succession},
     batch::Batch,
-    ids::{ApprovalId, RequestId},
+    ids::{ApprovalId, ItemId, PersonNo, RequestId},
     invalid::{InField, Invalid},
     spec::{RequestForm, RequestSpec},
     text,
@@ -28,6 +28,13 @@ pub struct ProposalTerms {
     pub replaces: Option<ApprovalId>,
     pub dry_run: bool,
     pub key: IdempotencyKey,
+}
+
+/// Whom a message is for, and the item whose conversation it answers in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Addressee {
+    pub person: Option<PersonNo>,
+    pub item: Option<ItemId>,
 }
 
 impl App {
@@ -63,7 +70,7 @@ impl App {
         .await
     }
 
-    /// The forms may differ in recipient, title, message, deadline and documents.
+    /// The forms may differ in people, title, message, deadline and items.
     pub async fn propose_batch(
         &self,
         agent: &Agent,
@@ -102,6 +109,7 @@ impl App {
         agent: &Agent,
         id: RequestId,
         typed: &str,
+        Addressee { person, item }: Addressee,
         terms: ProposalTerms,
     ) -> Result<Proposed> {
         ensure_on(self, agent, Tool::SendMessage).await?;
@@ -113,7 +121,7 @@ impl App {
         let request = self.request_or_dry_run(agent.scope(), id).await?;
         let action = Action::SendMessage {
             request: id,
-            message: Box::new(request.follow_up(words)?),
+            message: Box::new(request.follow_up(words, person, item)?),
         };
         let dry_run = terms.dry_run || is_simulated(id.0);
         propose(

@@ -81,37 +81,34 @@ impl App {
             .len())
     }
 
-    /// The mail that a yes would send: for a batch, that of one row, or the first.
-    pub async fn approval_letter(
+    /// The mails that a yes would send, one for each person: for a batch, those of one row, or the first.
+    pub async fn approval_letters(
         &self,
         who: &SignedIn,
         approval: &Approval,
         row: Option<RequestId>,
-    ) -> Result<Option<Letter>> {
+    ) -> Result<Vec<Letter>> {
         if let Action::SendMessage { request, message } = &approval.action {
             let request = self.read_request(who.scope(), *request).await?;
-            return Ok(Some(
-                request.as_proposed(
-                    message,
-                    approval
-                        .decision()
-                        .map_or(approval.created_at, |decision| decision.at),
-                ),
-            ));
+            let at = approval
+                .decision()
+                .map_or(approval.created_at, |decision| decision.at);
+            return Ok(Vec::from_iter(request.as_proposed(message, at)));
         }
         if let Action::SendReminders { requests, .. } = &approval.action {
             let Some(id) = row.filter(|row| requests.contains(row)) else {
-                return Ok(None);
+                return Ok(Vec::new());
             };
             return Ok(self
                 .read_request(who.scope(), id)
                 .await?
-                .proposed_reminder(self.now()));
+                .proposed_reminders(self.now()));
         }
         let mut specs = approval.action.new_requests().into_iter();
-        Ok(specs
-            .find(|(id, _)| row.is_none_or(|row| row == *id))
-            .map(|(_, spec)| Letter::invitation(&spec)))
+        let spec = specs.find(|(id, _)| row.is_none_or(|row| row == *id));
+        Ok(spec
+            .map(|(_, spec)| Letter::invitations(&spec))
+            .unwrap_or_default())
     }
 
     /// The requests that it would have reminders sent for, but for any that have been erased.

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use futures::future::try_join_all;
 use sheaf_domain::{
     approval::{Action, Approval, Obstacle},
     event::Actor,
     ids::{ApprovalId, ClientId, RequestId},
     invalid::Invalid,
+    request::Request,
     tool::Tool,
     workspace::Workspace,
 };
@@ -95,10 +97,18 @@ pub(super) async fn obstacle(app: &App, scope: Scope, id: RequestId) -> Result<O
     let Some(request) = if_there(app.read_request(scope, id).await)? else {
         return Ok(Some(Obstacle::Ended));
     };
-    Ok(request.obstacle_to_reminder(
-        &open_requests_of(app, scope, request.client).await?,
-        app.now(),
-    ))
+    let open = open_requests_beside(app, scope, &request).await?;
+    Ok(request.to_remind(&open, app.now()).err())
+}
+
+/// Those of each of its people.
+async fn open_requests_beside(app: &App, scope: Scope, request: &Request) -> Result<Vec<Request>> {
+    let people = request.people.iter();
+    Ok(
+        try_join_all(people.map(|it| open_requests_of(app, scope, it.client)))
+            .await?
+            .concat(),
+    )
 }
 
 async fn named_row(app: &App, scope: Scope, id: RequestId) -> Result<(ClientId, Option<Obstacle>)> {
@@ -109,7 +119,7 @@ async fn named_row(app: &App, scope: Scope, id: RequestId) -> Result<(ClientId, 
     } else {
         obstacle(app, scope, id).await?
     };
-    Ok((request.client, obstacle))
+    Ok((request.people.first().client, obstacle))
 }
 
 /// The mail and the record of its turn commit together, so none is skipped or sent twice.
@@ -135,17 +145,27 @@ async fn remind<'a>(
         return Ok((app.records.change(), Some(Obstacle::Ended)));
     };
     let mut request = loaded.request.clone();
-    let address = app.address(scope, &request.recipient.email).await?;
-    let open = open_requests_of(app, scope, request.client).await?;
+    let emails = request
+        .people
+        .iter()
+        .map(|it| it.recipient.email.clone())
+        .collect();
+    let addresses = app.addresses(scope, emails).await?;
+    let open = open_requests_beside(app, scope, &request).await?;
     let mut change = app.records.change();
-    let obstacle = request.obstacle_to_reminder(&open, change.now);
-    if obstacle.is_none() {
-        request.remind_under(approval.id, change.now);
-        change.save(scope, Actor::Key(approval.key), Some(&loaded), &mut request);
-        // Rewritten, so that of two reminders for one client's different requests, one must look again.
-        change.save_address(scope, &address, &address.record());
-        // Erasing the request then finds what the agent wrote about it.
-        change.put(scope.approval_of(id, approval.id), &approval.id);
+    let people = match request.to_remind(&open, change.now) {
+        Ok(people) => people,
+        Err(obstacle) => return Ok((change, Some(obstacle))),
+    };
+    for person in people {
+        request.remind_under(approval.id, person, change.now);
     }
-    Ok((change, obstacle))
+    change.save(scope, Actor::Key(approval.key), Some(&loaded), &mut request);
+    // Rewritten, so that of two reminders for one client's different requests, one must look again.
+    for (_, address) in addresses.iter() {
+        change.save_address(scope, address, &address.record());
+    }
+    // Erasing the request then finds what the agent wrote about it.
+    change.put(scope.approval_of(id, approval.id), &approval.id);
+    Ok((change, None))
 }

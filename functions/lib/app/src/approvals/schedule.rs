@@ -117,26 +117,15 @@ impl Worker {
         let Some(member) = member else {
             return Ok(Some(Concern::NoStandingPermission));
         };
-        let RequestForm {
-            email,
-            name,
-            deadline,
-            ..
-        } = spec.into();
         let bare = RequestForm {
-            email,
-            name,
-            deadline,
+            email: spec.recipient.email.to_string(),
+            name: spec.recipient.name.clone().unwrap_or_default(),
+            deadline: spec.deadline.to_string(),
             template: approval.follows,
             ..RequestForm::default()
         };
-        let words = |spec: &RequestSpec| {
-            (
-                spec.title.clone(),
-                spec.message.clone(),
-                spec.documents.clone(),
-            )
-        };
+        let words =
+            |spec: &RequestSpec| (spec.title.clone(), spec.message.clone(), spec.items.clone());
         match self.app.resolve(workspace, &member, &bare).await {
             Ok(now) if words(&now.spec) == words(spec) => Ok(None),
             Ok(_) | Err(Error::Invalid(_)) => Ok(Some(Concern::TemplateChanged)),

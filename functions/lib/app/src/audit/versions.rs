@@ -114,7 +114,9 @@ impl App {
                 None => "A former member".to_owned(),
             },
             Actor::Key(_) => "An agent".to_owned(),
-            Actor::Client | Actor::System | Actor::Anonymous => "Sheaf".to_owned(),
+            Actor::Client | Actor::Person(_) | Actor::System | Actor::Anonymous => {
+                "Sheaf".to_owned()
+            }
         };
         let at = who
             .workspace()

@@ -34,7 +34,7 @@ impl Scope {
     pub fn tally(self, actor: Actor, counted: Counted, month: Date) -> RecordKey<Tally> {
         let who = match actor {
             Actor::Member(MemberId(id)) | Actor::Key(KeyId(id)) => id,
-            Actor::Client | Actor::System | Actor::Anonymous => Uuid::nil(),
+            Actor::Client | Actor::Person(_) | Actor::System | Actor::Anonymous => Uuid::nil(),
         };
         let what = match counted {
             Counted::Calls => "calls",

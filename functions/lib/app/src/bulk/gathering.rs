@@ -40,9 +40,13 @@ impl Worker {
         let app = &self.app;
         let loaded = app.load(scope, id).await?;
         let mut request = loaded.request.clone();
+        // It may have been erased with its person.
+        let Ok(notice) = request.mail(mail) else {
+            return Ok(());
+        };
         let (bulk, topic) = request
             .bulk
-            .zip(Topic::of(&request.mail(mail)?.purpose))
+            .zip(Topic::of(&notice.purpose))
             .ok_or(Error::NotFound)?;
         if !request.gather_mail(mail)? {
             return Ok(());
@@ -107,13 +111,17 @@ impl Worker {
     ) -> Result<()> {
         let app = &self.app;
         let purpose = topic.purpose();
+        let notice_of = |request: &Request| {
+            let mut people = request.people.iter();
+            people.find_map(|person| request.letter(person.no, &purpose, app.now()))
+        };
         let mut by_member = BTreeMap::<MemberId, Vec<Request>>::new();
         let mut reads = stream::iter(ids)
             .map(|id| app.read_request(scope, id))
             .buffered(READ_AT_ONCE);
         while let Some(read) = reads.next().await {
             match read {
-                Ok(request) if request.letter(&purpose, app.now()).is_some() => {
+                Ok(request) if notice_of(&request).is_some() => {
                     by_member
                         .entry(request.sender.member)
                         .or_default()
@@ -125,10 +133,7 @@ impl Worker {
         }
         for (member, requests) in by_member {
             let (letter, page) = match (&requests[..], topic) {
-                ([only], _) => (
-                    only.letter(&purpose, app.now()),
-                    format!("/requests/{}", only.id),
-                ),
+                ([only], _) => (notice_of(only), format!("/requests/{}", only.id)),
                 (_, Topic::RanOut) => (
                     Letter::many_ran_out(&requests),
                     "/requests?status=attention".to_owned(),

@@ -225,15 +225,16 @@ async fn next_row<'a>(app: &'a App, scope: Scope, bulk: &Bulk, rows: &Rows) -> R
     Ok(match rows {
         Rows::Requests { batch, erased } if !erased.contains(&bulk.done) => {
             let row = &batch.rows[bulk.done];
-            let address = app.address(scope, &row.recipient.email).await?;
+            let spec = batch.spec(row);
+            let addresses = app.addresses_in(scope, &spec).await?;
             let mut change = app.records.change();
             change.send_in(
                 scope,
                 Some(bulk.id),
                 Dispatch {
                     id: row.request,
-                    spec: batch.spec(row),
-                    address: &address,
+                    spec,
+                    addresses: &addresses,
                     actor: bulk.by,
                     approval: bulk.approval,
                 },

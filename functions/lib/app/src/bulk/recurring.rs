@@ -155,7 +155,7 @@ impl App {
         try_join_all(
             recurrences
                 .into_iter()
-                .map(|recurrence| as_it_stands(self, who.scope(), recurrence, &clients)),
+                .map(|recurrence| as_it_stands(self, who.workspace(), recurrence, &clients)),
         )
         .await
     }
@@ -189,7 +189,7 @@ impl App {
         )?;
         recurrence.member = member.id;
         let today = workspace.settings.hours.date_at(self.now());
-        let batch = match as_it_stands(self, scope, recurrence.clone(), &clients)
+        let batch = match as_it_stands(self, &workspace, recurrence.clone(), &clients)
             .await?
             .obstacle()
         {
@@ -230,7 +230,8 @@ impl App {
             return Ok(None);
         };
         let member = self.member_or_an_owner(scope, recurrence.member).await?;
-        let repeating = as_it_stands(self, scope, recurrence, &[]).await?;
+        let workspace = self.records.fetch(scope.workspace()).await?;
+        let repeating = as_it_stands(self, &workspace, recurrence, &[]).await?;
         Ok(Some(Letter::missed_round(
             &member,
             repeating.name(),
@@ -264,11 +265,11 @@ impl App {
 
 async fn as_it_stands(
     app: &App,
-    scope: Scope,
+    workspace: &Workspace,
     recurrence: Recurrence,
     clients: &[Client],
 ) -> Result<Repeating> {
-    let template = match app.find_template(scope, recurrence.template).await {
+    let template = match app.find_template(workspace, recurrence.template).await {
         Ok(template) => Some(template),
         Err(Error::NotFound) => None,
         Err(error) => return Err(error),

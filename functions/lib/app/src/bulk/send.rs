@@ -42,6 +42,8 @@ pub struct BulkPreview {
     pub batch: Batch,
     /// The first client's.
     pub letter: Letter,
+    /// Each client takes the first role, and the items of these are left out.
+    pub unfilled_roles: Vec<String>,
 }
 
 impl App {
@@ -50,10 +52,12 @@ impl App {
         let digest = self
             .secret
             .digest(&(batch.specs().collect::<Vec<_>>(), form.repeat));
+        let template = self.find_template(who.workspace(), form.template).await?;
         Ok(BulkPreview {
+            unfilled_roles: template.fill(RequestForm::default()).unfilled_roles(),
             id: self.records.new_id(),
             digest,
-            letter: Letter::invitation(&batch.spec(&batch.rows[0])),
+            letter: Letter::invitations(&batch.spec(&batch.rows[0])).remove(0),
             batch,
         })
     }
@@ -169,37 +173,33 @@ pub(super) async fn batch(
     if clients.len() > MAX_CLIENTS {
         return Err(wrong_number().into());
     }
-    let first = clients.first().ok_or_else(wrong_number)?;
-    let typed = RequestForm {
-        email: first.recipient.email.to_string(),
-        deadline: form.deadline.clone(),
-        ..RequestForm::default()
-    };
     let template = sending::named(
-        app.find_template(scope, form.template).await,
+        app.find_template(workspace, form.template).await,
         "template_id",
         "There is no such template.",
     )?;
-    let typed = template
-        .fill(typed)
-        .for_period(period, workspace.settings.language);
-    let resolved = app.resolve(workspace, member, &typed).await?.spec;
-    // Without what was taken from the first client.
-    let shared = RequestSpec {
-        language: workspace.settings.language,
-        hours: workspace.settings.hours.clone(),
-        ..resolved
-    };
+    let attachments = app.attachments(scope, &template.attachments).await?;
+    app.ensure_room_for_requests(scope, 1).await?;
     let spec_of = |client: &Client| {
-        let mut spec = RequestSpec {
-            recipient: client.recipient.clone(),
-            ..shared.clone()
-        };
-        spec.suit(client);
-        spec
+        let typed = template.fill(RequestForm {
+            email: client.recipient.email.to_string(),
+            deadline: form.deadline.clone(),
+            ..RequestForm::default()
+        });
+        let spec = typed.parse(
+            member,
+            &workspace.settings,
+            &|_| Some(client.clone()),
+            period,
+        )?;
+        Ok(RequestSpec {
+            attachments: attachments.clone(),
+            ..spec
+        })
     };
-    Ok(Batch::of(clients.iter().map(spec_of).collect(), || {
-        app.records.new_id()
-    })
-    .ok_or_else(wrong_number)?)
+    let specs = clients
+        .iter()
+        .map(spec_of)
+        .collect::<Result<_, Invalid>>()?;
+    Ok(Batch::of(specs, || app.records.new_id()).ok_or_else(wrong_number)?)
 }

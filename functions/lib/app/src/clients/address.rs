@@ -5,8 +5,8 @@ use sheaf_domain::{
     client::{Client, Recipient},
     email::Address,
     event::Actor,
-    ids::RequestId,
-    invalid::InField,
+    ids::{PersonNo, RequestId},
+    invalid::{InField, Invalid},
     request::{Request, Status},
     violation::Violation,
 };
@@ -30,6 +30,7 @@ impl App {
         &self,
         who: &SignedIn,
         request: impl Into<Viewed>,
+        whose: Option<PersonNo>,
         email: &str,
         reach: AddressScope,
     ) -> Result<Request> {
@@ -37,7 +38,7 @@ impl App {
         let email: Address = email.parse().in_field("email")?;
         let (request, moved) = self
             .records
-            .retrying(|| correct_once(self, who, &viewed, &email, reach))
+            .retrying(|| correct_once(self, who, &viewed, whose, &email, reach))
             .await?;
         follow_at_once(self, who.scope(), moved).await;
         Ok(request)
@@ -64,6 +65,7 @@ async fn correct_once(
     app: &App,
     who: &SignedIn,
     viewed: &Viewed,
+    whose: Option<PersonNo>,
     email: &Address,
     reach: AddressScope,
 ) -> Result<(Request, Option<ClientMove>)> {
@@ -73,7 +75,8 @@ async fn correct_once(
     if request.status() == Status::Cancelled {
         return Err(Violation::Cancelled.into());
     }
-    let client: Client = app.records.fetch(scope.client(request.client)).await?;
+    let person = loaded.request.people.one(whose)?;
+    let client: Client = app.records.fetch(scope.client(person.client)).await?;
     let (old_slot, new_slot, requests) = futures::try_join!(
         app.address(scope, &client.recipient.email),
         app.address(scope, email),
@@ -98,13 +101,27 @@ async fn correct_once(
     } else {
         let recipient = Recipient {
             email: email.clone(),
-            name: request.recipient.name.clone(),
+            name: person.recipient.name.clone(),
         };
         change.enrol(&mut new_address, &recipient)
     };
+    // Their link would go to someone who must not see what is behind it.
+    if new_client != person.client && request.as_people(new_client).next().is_some() {
+        return Err(Invalid::field(
+            "email",
+            "That is the address of another person on this request.",
+        )
+        .into());
+    }
     change.save_move(scope, (&old_slot, &old_address), (&new_slot, &new_address));
     viewed.decide(&mut request, change.now, |request, now| {
-        request.correct_address(new_client, email.clone(), app.records.random_number(), now);
+        request.correct_address(
+            person.no,
+            new_client,
+            email.clone(),
+            app.records.random_number(),
+            now,
+        );
         Ok(())
     })?;
     change.save(scope, who.actor(), Some(&loaded), &mut request);
@@ -141,12 +158,19 @@ async fn follow_once(app: &App, scope: Scope, id: RequestId, moved: ClientMove) 
         return Err(Error::Conflict);
     }
     let mut request = loaded.request.clone();
-    let has_bounced_since = request.recipient.email == email && record.suppressed.is_some();
-    if request.client != moved.from || (has_bounced_since && moved.from == moved.to) {
-        return Ok(());
-    }
     let mut change = app.records.change();
-    request.correct_address(moved.to, email, app.records.random_number(), change.now);
+    for person in loaded.request.as_people(moved.from) {
+        let has_bounced_since = person.recipient.email == email && record.suppressed.is_some();
+        if !has_bounced_since || moved.from != moved.to {
+            request.correct_address(
+                person.no,
+                moved.to,
+                email.clone(),
+                app.records.random_number(),
+                change.now,
+            );
+        }
+    }
     if request != loaded.request {
         change.save_address(scope, &address, &record);
         change.save(scope, Actor::Member(moved.by), Some(&loaded), &mut request);

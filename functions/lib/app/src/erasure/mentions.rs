@@ -11,14 +11,15 @@ use sheaf_domain::{
     event::Actor,
     ids::{ApprovalId, RequestId},
     request::{Category, Request, Summary},
+    spec::PersonForm,
     workspace::Workspace,
 };
 
-use super::erase_kept_mail;
+use super::{erase_kept_mail, person::keeping_approval};
 use crate::{
     App, Error, Result,
     error::IfFound,
-    ports::{Item, Range},
+    ports::{Range, StoreItem},
     requests::Draft,
     store::{Scope, decode},
 };
@@ -97,7 +98,7 @@ async fn forget_in(
     workspace: &Workspace,
     erased: &Erased,
     place: Place,
-    row: Item,
+    row: StoreItem,
 ) -> Result<()> {
     let scope = Scope(workspace.id);
     match place {
@@ -147,14 +148,17 @@ pub(super) async fn redact(
         .await
 }
 
-async fn forget_draft(app: &App, scope: Scope, erased: &Erased, row: &Item) -> Result<()> {
+async fn forget_draft(app: &App, scope: Scope, erased: &Erased, row: &StoreItem) -> Result<()> {
     let Draft { form, .. } = decode(row)?;
-    let to = form.email.parse().map(|email| Recipient {
-        email,
-        name: Some(form.name.clone()),
-    });
+    let is_theirs = |person: PersonForm| {
+        let name = Some(person.name);
+        person
+            .email
+            .parse()
+            .is_ok_and(|email| erased.is(&Recipient { email, name }))
+    };
     let mut change = app.records.change();
-    if to.is_ok_and(|to| erased.is(&to)) || names(erased, &json!(form)) {
+    if form.everyone().into_iter().any(is_theirs) || names(erased, &json!(form)) {
         change.remove_row(row);
         change.let_go_of(scope, form.attachments.iter().copied());
     }
@@ -174,17 +178,7 @@ async fn forget_copies(app: &App, scope: Scope, erased: &Erased, id: RequestId) 
         if erased.is_being_copied(request) {
             return Err(Error::Conflict);
         }
-        let approved = app.secret.digest(&request.spec());
-        erased.remove_copies(request);
-        // The rest of the spec is still what was approved, and its reminders must go on.
-        let reduced = app.secret.digest(&request.spec());
-        let digest = request
-            .approval_ref
-            .as_mut()
-            .and_then(|approval_ref| approval_ref.spec_digest.as_mut());
-        if let Some(digest) = digest.filter(|digest| **digest == approved) {
-            *digest = reduced;
-        }
+        keeping_approval(app, request, |request| erased.remove_copies(request));
         Ok(())
     };
     app.edit(scope, id, Actor::System, forget)

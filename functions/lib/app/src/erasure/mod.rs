@@ -2,6 +2,7 @@
 
 mod attachments;
 mod mentions;
+mod person;
 mod retention;
 pub(crate) mod tables;
 
@@ -86,15 +87,20 @@ impl App {
             .await?
             .items;
         for pointer in &requests {
-            // Someone else may have erased it first.
-            if begin_erasure(self, scope, Actor::System, decode(pointer)?)
-                .await
-                .if_found()?
-                .is_none()
-            {
-                self.records
-                    .delete_all(std::slice::from_ref(pointer))
-                    .await?;
+            let request = decode(pointer)?;
+            let step = || person::erase_from(self, scope, request, id);
+            loop {
+                match self.records.retrying(step).await.if_found()? {
+                    Some(false) => {}
+                    Some(true) => break,
+                    // Someone else has erased it first.
+                    None => {
+                        break self
+                            .records
+                            .delete_all(std::slice::from_ref(pointer))
+                            .await?;
+                    }
+                }
             }
         }
         if !requests.is_empty() {
@@ -184,7 +190,7 @@ async fn begin_erasure(app: &App, scope: Scope, actor: Actor, id: RequestId) -> 
 
 async fn erase_kept_mail(app: &App, scope: Scope, request: RequestId) -> Result<()> {
     if let Some(kept) = &app.kept_mail {
-        kept.erase(scope.0, request).await?;
+        kept.erase(scope.0, request, None).await?;
     }
     Ok(())
 }

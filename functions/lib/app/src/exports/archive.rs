@@ -1,18 +1,22 @@
 //! A request's files as one zip, with a manifest of verdicts.
 
+use std::collections::BTreeSet;
+
 use futures::StreamExt;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde::Serialize;
 use sheaf_domain::{
-    archive::{self, RefusedFiles, inert_cell},
+    archive::{self, RefusedFiles},
     event::Event,
     ids::RequestId,
-    request::{Document, File, Request, Review},
+    request::Request,
 };
 
+use super::manifest::{answers, manifest};
 use crate::{
     App, Result,
-    auth::Reader,
+    auth::{Reader, SignedIn},
+    error::IfFound,
     files::{FileAddress, LINK_LIFE, ZipEntry, objects, zipping},
     jobs::Job,
     ports::{Body, ObjectKey, PortError, ServeAs},
@@ -76,6 +80,62 @@ impl App {
         .await
     }
 
+    /// Several requests in one zip, a folder for each.
+    pub async fn archives(&self, who: &SignedIn, ids: &BTreeSet<RequestId>) -> Result<Archive> {
+        let scope = who.scope();
+        let ids = self
+            .selected(who, ids)
+            .await?
+            .iter()
+            .map(|row| row.id)
+            .collect();
+        let (plan, counts) = plan_of_several(self, scope, &ids).await?;
+        let serve_as = ServeAs::attachment("Requests.zip", "application/zip");
+        let archive = match self.archives {
+            ArchiveDelivery::Streamed => Archive::Stream {
+                serve_as,
+                body: plan.zip(self),
+            },
+            ArchiveDelivery::Stored => {
+                let key = objects::selection(scope.0, &self.secret.digest(&plan));
+                self.stored(scope, &key, Job::BuildArchives { requests: ids }, &serve_as)
+                    .await?
+            }
+        };
+        if !matches!(archive, Archive::Building) {
+            for (id, files) in counts {
+                self.record(
+                    scope,
+                    who.actor(),
+                    Some(id),
+                    Event::ArchiveDownloaded { files },
+                )
+                .await?;
+            }
+        }
+        Ok(archive)
+    }
+
+    pub(crate) async fn build_archives(
+        &self,
+        scope: Scope,
+        ids: &BTreeSet<RequestId>,
+    ) -> Result<()> {
+        let (plan, _) = plan_of_several(self, scope, ids).await?;
+        let digest = self.secret.digest(&plan);
+        let key = objects::selection(scope.0, &digest);
+        self.build(scope, &key, plan.zip(self)).await?;
+        // An erasure meanwhile has not found it, and it may hold what was erased.
+        if self
+            .secret
+            .digest(&plan_of_several(self, scope, ids).await?.0)
+            != digest
+        {
+            self.files.erase(&key).await?;
+        }
+        Ok(())
+    }
+
     pub(crate) async fn build(&self, scope: Scope, key: &ObjectKey, body: Body) -> Result<()> {
         if self.files.read(key, None).await?.is_some() {
             return Ok(());
@@ -129,7 +189,7 @@ async fn deliver_archive(
     let request = app.read_request(scope, id).await?;
     let plan = ArchivePlan::of(scope, &request, refused)?;
     let downloaded = Event::ArchiveDownloaded {
-        files: plan.0.len() - 1,
+        files: plan.files(),
     };
     let serve_as = ServeAs::attachment(&archive::zip_name(&request), "application/zip");
     let archive = match how {
@@ -156,6 +216,29 @@ async fn deliver_archive(
             .await?;
     }
     Ok(archive)
+}
+
+/// With how many files each request has in it.
+async fn plan_of_several(
+    app: &App,
+    scope: Scope,
+    ids: &BTreeSet<RequestId>,
+) -> Result<(ArchivePlan, Vec<(RequestId, usize)>)> {
+    let mut entries = Vec::new();
+    let mut counts = Vec::new();
+    for (number, &id) in (1..).zip(ids) {
+        let Some(request) = app.read_request(scope, id).await.if_found()? else {
+            continue;
+        };
+        let plan = ArchivePlan::of(scope, &request, RefusedFiles::LeftOut)?;
+        let folder = format!(
+            "{number:02} {}",
+            archive::zip_name(&request).trim_end_matches(".zip")
+        );
+        counts.push((id, plan.files()));
+        entries.extend(plan.0.into_iter().map(|entry| entry.within(&folder)));
+    }
+    Ok((ArchivePlan(entries), counts))
 }
 
 /// Orders one build, however often a waiting caller asks.
@@ -186,13 +269,22 @@ impl ArchivePlan {
                 }
                 .original(),
                 content: file.content.clone(),
-                dated: request.hours.zone().to_datetime(file.received_at),
+                dated: request.hours().zone().to_datetime(file.received_at),
             });
         let manifest = ZipEntry::undated(
             archive::MANIFEST,
             manifest(request, &entries).map_err(PortError::other)?,
         );
-        Ok(Self(files.chain([manifest]).collect()))
+        let mut all: Vec<_> = files.chain([manifest]).collect();
+        if request.items.iter().any(|item| !item.wanted.is_document()) {
+            let answers = answers(request).map_err(PortError::other)?;
+            all.push(ZipEntry::undated(archive::ANSWERS, answers));
+        }
+        Ok(Self(all))
+    }
+
+    fn files(&self) -> usize {
+        self.0.iter().filter(|entry| entry.key().is_some()).count()
     }
 
     pub fn entries(self) -> Vec<ZipEntry> {
@@ -205,78 +297,4 @@ impl ArchivePlan {
             futures::stream::iter(self.0).map(Ok).boxed(),
         )
     }
-}
-
-/// The byte order mark is what makes Excel read UTF-8.
-pub(crate) fn csv_for_excel() -> csv::Writer<Vec<u8>> {
-    csv::Writer::from_writer("\u{FEFF}".as_bytes().to_vec())
-}
-
-/// A row for each file, in the zip or not, and for each document that has none.
-fn manifest(request: &Request, entries: &[archive::ArchiveEntry]) -> csv::Result<Vec<u8>> {
-    let mut csv = csv_for_excel();
-    csv.write_record([
-        "document",
-        "document_status",
-        "note",
-        "path",
-        "name",
-        "verdict",
-        "reason",
-        "decided_at",
-        "received_at",
-        "bytes",
-        "sha256",
-    ])?;
-    for document in &request.documents {
-        let is_shown = |file: &&File| !matches!(file.review, Review::Withdrawn { .. });
-        let mut rows: Vec<_> = request
-            .files_of(document.id)
-            .filter(is_shown)
-            .map(|file| file_cells(file, entries))
-            .collect();
-        if rows.is_empty() {
-            rows.push(Default::default());
-        }
-        for cells in rows {
-            csv.write_record(
-                document_cells(request, document)
-                    .iter()
-                    .chain(&cells)
-                    .map(|cell| inert_cell(cell)),
-            )?;
-        }
-    }
-    csv.into_inner().map_err(|error| error.into_error().into())
-}
-
-fn document_cells(request: &Request, document: &Document) -> [String; 3] {
-    let excuse = document.excuse.as_ref().map(|excuse| excuse.reason.clone());
-    [
-        document.wanted.title.clone(),
-        request.status_of(document).name().to_owned(),
-        excuse.unwrap_or_default(),
-    ]
-}
-
-fn file_cells(file: &File, entries: &[archive::ArchiveEntry]) -> [String; 8] {
-    let time = |at: Timestamp| format!("{at:.0}");
-    let decided_at = match file.review {
-        Review::Accepted { at, .. } | Review::Refused { at, .. } => time(at),
-        Review::Pending | Review::Withdrawn { .. } => String::new(),
-    };
-    [
-        entries
-            .iter()
-            .find(|entry| entry.file.id == file.id)
-            .map(|entry| entry.path.clone())
-            .unwrap_or_default(),
-        file.name.clone(),
-        file.status().name().to_owned(),
-        file.refusal_reason().unwrap_or_default().to_owned(),
-        decided_at,
-        time(file.received_at),
-        file.content.size.to_string(),
-        file.content.sha256.clone(),
-    ]
 }

@@ -12,7 +12,7 @@ use sheaf_domain::{
     workspace::Workspace,
 };
 
-use super::archive::{ArchivePlan, csv_for_excel};
+use super::{archive::ArchivePlan, manifest::csv_for_excel};
 use crate::{
     App, Result,
     error::IfFound,
@@ -134,9 +134,12 @@ fn entries_of(scope: Scope, request: &Request) -> Result<Vec<ZipEntry>, PortErro
     let record = json!({
         "summary": request.summary(),
         "ask": request.spec(),
-        "documents": request.documents,
+        "documents": request.items,
         "files": request.files,
         "mails": request.mails,
+        "answers": request.answers,
+        "messages": request.messages,
+        "notes": request.notes,
     });
     let entries = [document("request.json", &record)]
         .into_iter()

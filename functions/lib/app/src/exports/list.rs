@@ -1,17 +1,21 @@
 //! A list of requests as CSV.
 
+use futures::future::try_join_all;
 use serde_json::json;
 use sheaf_domain::{
     archive::inert_cell,
     invalid::Invalid,
     request::{Category, Summary},
+    text,
 };
 
-use super::archive::csv_for_excel;
-use crate::{App, Result, auth::Reader, ports::PortError, requests::ListQuery};
+use super::manifest::csv_for_excel;
+use crate::{App, Result, auth::Reader, error::IfFound, ports::PortError, requests::ListQuery};
 
 /// As CSV, this many stay within what one response from Lambda can hold.
 const MAX_ROWS: usize = 20_000;
+/// A request that has answers is read whole, and counts as so many.
+const ROWS_FOR_ANSWERS: usize = 10;
 
 impl App {
     pub async fn requests_csv(&self, reader: &Reader, query: ListQuery<'_>) -> Result<Vec<u8>> {
@@ -30,6 +34,8 @@ impl App {
             "owed",
             "to_review",
             "id",
+            "other_people",
+            "answers",
         ];
         csv.write_record(headings).map_err(PortError::other)?;
         let mut cursor = None;
@@ -45,11 +51,15 @@ impl App {
                     },
                 )
                 .await?;
-            for row in &page.items {
-                csv.write_record(cells(self, reader, row).iter().map(|cell| inert_cell(cell)))
+            let answers =
+                try_join_all(page.items.iter().map(|row| answers(self, reader, row))).await?;
+            for (row, answers) in page.items.iter().zip(answers) {
+                rows += if row.has_answers { ROWS_FOR_ANSWERS } else { 1 };
+                let cells = cells(self, reader, row).into_iter().chain([answers]);
+                csv.write_record(cells.map(|cell| inert_cell(&cell)))
                     .map_err(PortError::other)?;
             }
-            (cursor, rows) = (page.next_cursor, rows + page.items.len());
+            cursor = page.next_cursor;
             match cursor {
                 None => {
                     return Ok(csv
@@ -58,7 +68,8 @@ impl App {
                 }
                 Some(_) if rows >= MAX_ROWS => {
                     let advice = format!(
-                        "More than {MAX_ROWS} requests match. Narrow the list, or export the whole workspace."
+                        "More than {MAX_ROWS} requests match, or more than {} that have answers. Narrow the list, or export the whole workspace.",
+                        MAX_ROWS / ROWS_FOR_ANSWERS
                     );
                     return Err(Invalid::field("status", advice).into());
                 }
@@ -68,7 +79,7 @@ impl App {
     }
 }
 
-fn cells(app: &App, reader: &Reader, row: &Summary) -> [String; 13] {
+fn cells(app: &App, reader: &Reader, row: &Summary) -> [String; 14] {
     let yes = |is: bool| if is { "yes" } else { "no" }.to_owned();
     [
         row.recipient.name.clone().unwrap_or_default(),
@@ -89,5 +100,29 @@ fn cells(app: &App, reader: &Reader, row: &Summary) -> [String; 13] {
         row.owed.to_string(),
         row.files_to_review.to_string(),
         row.id.to_string(),
+        row.others
+            .iter()
+            .map(|it| it.email.as_str())
+            .collect::<Vec<_>>()
+            .join(", "),
     ]
+}
+
+/// A line for each, of those that apply.
+async fn answers(app: &App, reader: &Reader, row: &Summary) -> Result<String> {
+    if !row.has_answers {
+        return Ok(String::new());
+    }
+    let Some(request) = app.request(reader, row.id).await.if_found()? else {
+        return Ok(String::new());
+    };
+    let lines = request
+        .items
+        .iter()
+        .filter(|item| request.applies(item))
+        .filter_map(|item| {
+            let answer = text::single_spaced(&request.answer_to(item.id)?.value);
+            Some(format!("{}: {answer}", request.label_of(item)))
+        });
+    Ok(lines.collect::<Vec<_>>().join("\n"))
 }

@@ -3,6 +3,7 @@
 mod archive;
 mod contents;
 mod list;
+mod manifest;
 pub(crate) mod tables;
 mod trail;
 

@@ -95,6 +95,16 @@ pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> [ObjectK
         .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
 }
 
+/// The folder of a request's zips.
+pub(crate) fn archives(workspace: WorkspaceId, request: RequestId) -> ObjectKey {
+    ObjectKey(format!("{ARCHIVES}/{workspace}/{request}"))
+}
+
+/// A zip of several requests lies among the exports, which any erasure destroys.
+pub(crate) fn selection(workspace: WorkspaceId, digest: &str) -> ObjectKey {
+    ObjectKey(format!("{}/{digest}", exports(workspace)))
+}
+
 pub(crate) fn exports(workspace: WorkspaceId) -> ObjectKey {
     ObjectKey(format!("{ARCHIVES}/{workspace}/export"))
 }

@@ -11,7 +11,7 @@ use sheaf_domain::{
 use super::reopen;
 use crate::{
     files::{ARCHIVES, ATTACHMENTS, FileAddress, objects},
-    ports::{Item, ObjectKey, PortError},
+    ports::{ObjectKey, PortError, StoreItem},
     store::decode,
     stored::tables::requests::{FILES, HEADS},
 };
@@ -25,7 +25,7 @@ pub struct Inventory {
 
 impl Inventory {
     /// Fails on a record that does not open.
-    pub fn add(&mut self, item: &Item) -> Result<(), PortError> {
+    pub fn add(&mut self, item: &StoreItem) -> Result<(), PortError> {
         reopen(item)?;
         self.records += 1;
         let partition: Vec<_> = item.key.partition.split('#').collect();

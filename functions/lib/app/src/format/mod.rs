@@ -6,7 +6,7 @@ pub use self::inventory::Inventory;
 pub use crate::store::{FORMAT, admit, kind};
 use crate::{
     approvals, audit, auth, bulk, erasure, exports, jobs, mail,
-    ports::{Item, PortError},
+    ports::{PortError, StoreItem},
     requests,
     store::{self, AnyTable},
     stored, usage, webhooks, worker,
@@ -34,7 +34,7 @@ const MODULES: &[&[&dyn AnyTable]] = &[
 ];
 
 /// Opens a record as its type, and gives it as this release would write it.
-pub fn reopen(item: &Item) -> Result<String, PortError> {
+pub fn reopen(item: &StoreItem) -> Result<String, PortError> {
     let mut tables = MODULES.iter().copied().flatten();
     tables
         .find_map(|table| table.reopen(item))

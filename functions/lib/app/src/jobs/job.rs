@@ -68,6 +68,13 @@ pub enum Job {
         request: RequestId,
         file: FileId,
     },
+    /// Lists the clients that a request to several people has added.
+    IndexClients {
+        clients: BTreeSet<ClientId>,
+    },
+    BuildArchives {
+        requests: BTreeSet<RequestId>,
+    },
     BuildArchive {
         request: RequestId,
         #[serde(rename = "with_refused")]
@@ -190,6 +197,7 @@ impl Job {
     pub fn lease(&self) -> SignedDuration {
         match self {
             Self::BuildArchive { .. }
+            | Self::BuildArchives { .. }
             | Self::BuildExport { .. }
             | Self::BuildTrail { .. }
             | Self::EraseClient { .. } => LONGEST_LEASE,

@@ -55,9 +55,10 @@ impl Job {
             Self::Push { member, .. } => Lane::Push(member),
             Self::RegisterKey { .. } | Self::RetireKey { .. } => Lane::Gateway,
             Self::ReceiveUpload { .. } | Self::AwaitFindings { .. } => Lane::Files,
-            Self::BuildArchive { .. } | Self::BuildExport { .. } | Self::BuildTrail { .. } => {
-                Lane::Build
-            }
+            Self::BuildArchive { .. }
+            | Self::BuildArchives { .. }
+            | Self::BuildExport { .. }
+            | Self::BuildTrail { .. } => Lane::Build,
             Self::Destroy(_)
             | Self::DestroyRemoved { .. }
             | Self::EraseClient { .. }

@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
-    event::Actor,
-    request::{self, Request},
+    ids::RequestId,
+    request::{self, Person, Request},
     violation::Violation,
 };
 
@@ -73,9 +73,9 @@ impl App {
         } else {
             request::Link::SHORT_CODE
         };
-        if self
-            .read_request(link.scope, link.request)
-            .await?
+        let request = self.read_request(link.scope, link.request).await?;
+        if link
+            .admit(&request, self.now())?
             .link
             .has_fresh_code(length, self.now())
         {
@@ -84,11 +84,10 @@ impl App {
         self.spend(MAILS, &format!("{} {length}", link.name()))
             .await?;
         let issue = |request: &mut Request, now| {
-            Ok(request
-                .admit(link.nonce, now)
-                .and_then(|()| request.issue_code(length, now))?)
+            link.admit(request, now)?;
+            Ok(request.issue_code(link.person, length, now)?)
         };
-        self.edit(link.scope, link.request, Actor::Client, issue)
+        self.edit(link.scope, link.request, link.actor(), issue)
             .await
             .map(drop)
     }
@@ -97,8 +96,10 @@ impl App {
     pub async fn enter_code(&self, link: &LinkToken, typed: &str) -> Result<String> {
         let digits: String = typed.chars().filter(char::is_ascii_digit).collect();
         let request = self.read_request(link.scope, link.request).await?;
-        request.admit(link.nonce, self.now())?;
-        let code = self.code_for(&request).ok_or(Violation::WrongCode)?;
+        let person = link.admit(&request, self.now())?;
+        let code = self
+            .code_for(request.id, person)
+            .ok_or(Violation::WrongCode)?;
         if digits.len() != code.len() {
             return Err(Violation::WrongCode.into());
         }
@@ -109,27 +110,26 @@ impl App {
             return Err(Violation::WrongCode.into());
         }
         let spend = |request: &mut Request, now| {
-            request.admit(link.nonce, now)?;
-            self.code_for(request)
+            self.code_for(request.id, link.admit(request, now)?)
                 .filter(|code| *code == digits)
                 .ok_or(Violation::WrongCode)?;
-            request.spend_code();
+            request.spend_code(link.person);
             Ok(())
         };
-        self.edit(link.scope, link.request, Actor::Client, spend)
+        self.edit(link.scope, link.request, link.actor(), spend)
             .await?;
         Ok(self
             .secret
             .seal_value(PURPOSE, &(link.name(), self.now() + PASS_LIFE)))
     }
 
-    pub(crate) fn code_for(&self, request: &Request) -> Option<String> {
+    pub(crate) fn code_for(&self, request: RequestId, person: &Person) -> Option<String> {
         let number = self.records.derived_id::<uuid::Uuid>(&(
-            request.id,
-            request.link.nonce,
-            request.link.code_issued_at(self.now())?,
+            request,
+            person.link.nonce,
+            person.link.code_issued_at(self.now())?,
         ));
-        let length = request.link.code_digits;
+        let length = person.link.code_digits;
         Some(format!(
             "{:0length$}",
             number.as_u128() % 10_u128.pow(length as u32)

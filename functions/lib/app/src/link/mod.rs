@@ -6,8 +6,8 @@ mod token;
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use sheaf_domain::{
-    event::{Actor, AuditEvent, Event},
-    ids::{AttachmentId, DocumentId, FileId},
+    event::{AuditEvent, Event},
+    ids::{AttachmentId, FileId, ItemId, PersonNo, RequestId},
     invalid::InField,
     language::Language,
     request::{Request, StoppedBy, Uploader},
@@ -22,6 +22,7 @@ pub use self::{
 };
 use crate::{
     App, Error, IdempotencyKey, Result,
+    auth::SignedIn,
     files::{FileAddress, LINK_LIFE},
     ports::ServeAs,
     uploads::{Announced, NewFile},
@@ -29,7 +30,7 @@ use crate::{
 
 /// What a link shows.
 pub enum LinkView {
-    Live(Box<Request>),
+    Live(Box<Request>, PersonNo),
     /// It tells who to ask, and nothing about the client.
     Closed {
         why: Violation,
@@ -39,6 +40,13 @@ pub enum LinkView {
     },
 }
 
+pub struct CopiedLink {
+    pub person: PersonNo,
+    pub url: String,
+    /// A short message with the link in it, in the person's language.
+    pub text: String,
+}
+
 impl App {
     pub async fn view_link(&self, link: &LinkToken, passes: &[String]) -> Result<LinkView> {
         let (request, holder) = futures::join!(
@@ -46,15 +54,12 @@ impl App {
             self.link_holder(link.clone(), passes)
         );
         let request = request?;
-        match request
-            .admit(link.nonce, self.now())
-            .map_err(Error::from)
-            .and(holder)
-        {
-            Ok(_) => Ok(LinkView::Live(Box::new(request))),
+        match link.admit(&request, self.now()).and(holder) {
+            Ok(_) => Ok(LinkView::Live(Box::new(request), link.person)),
             Err(Error::Violation(why)) => {
-                let language = request.language;
-                let is_code_out = request.link.code_issued_at(self.now()).is_some();
+                let person = &request.people[link.person];
+                let language = person.language;
+                let is_code_out = person.link.code_issued_at(self.now()).is_some();
                 Ok(LinkView::Closed {
                     why,
                     sender: Box::new(request.sender),
@@ -73,7 +78,7 @@ impl App {
         id: AttachmentId,
     ) -> Result<String> {
         let request = self.read_request(holder.scope, holder.request).await?;
-        request.admit(holder.nonce, self.now())?;
+        holder.admit(&request, self.now())?;
         let attachment = request
             .attachments
             .iter()
@@ -88,8 +93,8 @@ impl App {
             self.head(holder.scope, holder.request),
             self.records.fetch(holder.scope.file(holder.request, id))
         )?;
-        head.found()?.request.admit(holder.nonce, self.now())?;
-        if !file.has_thumbnail || file.uploader != Uploader::Client {
+        holder.admit(&head.found()?.request, self.now())?;
+        if !file.has_thumbnail || file.uploader != Uploader::Client(holder.person) {
             return Err(Error::NotFound);
         }
         let address = FileAddress {
@@ -109,12 +114,15 @@ impl App {
     }
 
     pub async fn keep_file(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        as_client(self, holder, |request, _| request.keep_despite_advice(file)).await
+        as_client(self, holder, |request, _| {
+            request.keep_despite_advice(holder.person, file)
+        })
+        .await
     }
 
     pub async fn note_visit(&self, holder: &LinkHolder) -> Result<()> {
         as_client(self, holder, |request, now| {
-            request.note_visit(now);
+            request.note_visit(holder.person, now);
             Ok(())
         })
         .await
@@ -126,11 +134,11 @@ impl App {
         new: &NewFile,
         key: &IdempotencyKey,
     ) -> Result<Announced> {
-        let admit = |request: &Request, now| Ok(request.admit(holder.nonce, now)?);
+        let admit = |request: &Request, now| holder.admit(request, now).map(drop);
         self.announce(
             holder.scope,
             holder.request,
-            Uploader::Client,
+            Uploader::Client(holder.person),
             admit,
             new,
             key,
@@ -140,7 +148,13 @@ impl App {
 
     pub async fn complete_file(&self, holder: &LinkHolder, file: FileId) -> Result<Request> {
         let request = self.read_request(holder.scope, holder.request).await?;
-        request.admit(holder.nonce, self.now())?;
+        holder.admit(&request, self.now())?;
+        let sender = request.upload(file).map(|upload| upload.uploader);
+        if sender.or(request.held_file(file).ok().map(|it| it.uploader))
+            != Some(Uploader::Client(holder.person))
+        {
+            return Err(Violation::NoSuchPart.into());
+        }
         self.complete(
             FileAddress {
                 workspace: holder.scope.0,
@@ -156,24 +170,22 @@ impl App {
         if was_judged_in_format_1(self, holder, file).await? {
             return Err(Violation::AlreadyReviewed.into());
         }
-        as_client(self, holder, |request, now| request.take_back(file, now)).await
+        as_client(self, holder, |request, now| {
+            request.take_back(holder.person, file, now)
+        })
+        .await
     }
 
     pub async fn put_file_back(&self, holder: &LinkHolder, file: FileId) -> Result<()> {
-        as_client(self, holder, |request, now| request.put_back(file, now)).await
+        as_client(self, holder, |request, now| {
+            request.put_back(holder.person, file, now)
+        })
+        .await
     }
 
-    pub async fn move_own_file(
-        &self,
-        holder: &LinkHolder,
-        file: FileId,
-        to: DocumentId,
-    ) -> Result<()> {
+    pub async fn move_own_file(&self, holder: &LinkHolder, file: FileId, to: ItemId) -> Result<()> {
         as_client(self, holder, |request, now| {
-            match request.file(file)?.uploader {
-                Uploader::Client => request.move_file(file, to, Uploader::Client, now),
-                Uploader::Member(_) => Err(Violation::NotYourFile),
-            }
+            request.move_file(file, to, Uploader::Client(holder.person), now)
         })
         .await
     }
@@ -181,28 +193,84 @@ impl App {
     pub async fn say_unavailable(
         &self,
         holder: &LinkHolder,
-        document: DocumentId,
+        document: ItemId,
         reason: &str,
     ) -> Result<()> {
         let reason = text::paragraphs(reason, text::MAX_REASON);
         let reason = text::required(reason, "Say why you do not have it.").in_field("reason")?;
         as_client(self, holder, |request, now| {
-            request.excuse(document, reason.clone(), now)
+            request.excuse(holder.person, document, reason.clone(), now)
         })
         .await
     }
 
+    pub async fn say_all_sent(&self, holder: &LinkHolder, document: ItemId) -> Result<()> {
+        as_client(self, holder, |request, now| {
+            request.say_all_sent(holder.person, document, now)
+        })
+        .await
+    }
+
+    /// Gives the request as it then is. `language` is that of `typed`, if not the person's own.
+    pub async fn answer(
+        &self,
+        holder: &LinkHolder,
+        question: ItemId,
+        typed: &str,
+        language: Option<Language>,
+    ) -> Result<Request> {
+        self.edit(
+            holder.scope,
+            holder.request,
+            holder.actor(),
+            |request, now| {
+                let own = holder.admit(request, now)?.language;
+                Ok(request.answer(holder.person, question, typed, language.unwrap_or(own), now)?)
+            },
+        )
+        .await
+    }
+
+    pub async fn ask_the_firm(&self, holder: &LinkHolder, item: ItemId, typed: &str) -> Result<()> {
+        let words = text::message(typed).in_field("message")?;
+        as_client(self, holder, |request, now| {
+            request.ask_the_firm(holder.person, item, words.clone(), now)
+        })
+        .await
+    }
+
+    /// A person's link, for a member to pass on by hand. No key can have it, and the trail keeps who took it.
+    pub async fn copy_link(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        whose: Option<PersonNo>,
+    ) -> Result<CopiedLink> {
+        let nonce = self.records.random_number();
+        let hand_out = |request: &mut Request, now| {
+            Ok(request.hand_out_link(request.people.one(whose)?.no, nonce, now)?)
+        };
+        let request = self.edit(who.scope(), id, who.actor(), hand_out).await?;
+        let person = request.people.one(whose)?;
+        let url = self.link_to(who.scope(), id, person);
+        let words = [("firm", request.sender.firm.as_str()), ("link", &url)];
+        Ok(CopiedLink {
+            person: person.no,
+            text: person.language.fill("mail.link_text", &words),
+            url,
+        })
+    }
+
     pub async fn stop_own_reminders(&self, holder: &LinkHolder) -> Result<()> {
         as_client(self, holder, |request, now| {
-            request.stop_reminders(StoppedBy::Client, now);
-            Ok(())
+            request.stop_reminders(Some(holder.person), StoppedBy::Client, now)
         })
         .await
     }
 
     pub async fn resume_own_reminders(&self, holder: &LinkHolder) -> Result<()> {
         as_client(self, holder, |request, _| {
-            request.lift_clients_stop();
+            request.lift_clients_stop(holder.person);
             Ok(())
         })
         .await
@@ -210,9 +278,10 @@ impl App {
 
     pub async fn renew_link(&self, holder: &LinkToken) -> Result<()> {
         let nonce = self.records.random_number();
-        let renew =
-            |request: &mut Request, now| Ok(request.renew_link(holder.nonce, nonce, now)?);
-        self.edit(holder.scope, holder.request, Actor::Client, renew)
+        let renew = |request: &mut Request, now| {
+            Ok(request.renew_link(holder.person, holder.nonce, nonce, now)?)
+        };
+        self.edit(holder.scope, holder.request, holder.actor(), renew)
             .await
             .map(drop)
     }
@@ -245,10 +314,10 @@ async fn as_client(
     decide: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
 ) -> Result<()> {
     let admitted = |request: &mut Request, now| {
-        request.admit(holder.nonce, now)?;
+        holder.admit(request, now)?;
         Ok(decide(request, now)?)
     };
-    app.edit(holder.scope, holder.request, Actor::Client, admitted)
+    app.edit(holder.scope, holder.request, holder.actor(), admitted)
         .await
         .map(drop)
 }

@@ -125,8 +125,11 @@ impl Worker {
         let scope = Scope(tag.workspace);
         let loaded = app.load(scope, tag.request).await?;
         let mut request = loaded.request.clone();
-        let mail = request.mail(tag.mail)?;
-        let to = request.addressee(&mail.purpose);
+        // It may have been erased with its person.
+        let Ok(mail) = loaded.request.mail(tag.mail) else {
+            return Ok(None);
+        };
+        let to = loaded.request.addressee(mail);
         let is_for_client = mail.purpose.is_for_client();
         let today = utc_date(app.now());
         let sender = request.sender.member;
@@ -159,10 +162,11 @@ impl Worker {
         change.commit().await?;
 
         let own_page = app.url.to(format_args!("/requests/{}", request.id));
+        let person = &request.people[mail.person];
         let links = Links {
-            upload_page: app.link_to(scope, &request),
+            upload_page: app.link_to(scope, request.id, person),
             own_page,
-            code: app.code_for(&request).unwrap_or_default(),
+            code: app.code_for(request.id, person).unwrap_or_default(),
             ..Links::placeholders(&app.url)
         };
         Ok(letter.zip(room).map(|(letter, count)| Begun {
@@ -192,8 +196,9 @@ impl Worker {
     }
 
     async fn finish(&self, tag: RequestMail, delivery: Delivery) -> Result<()> {
-        let finish = |request: &mut Request, now| {
-            Ok(request.finish_attempt(tag.mail, delivery.clone(), now)?)
+        let finish = |request: &mut Request, now| match request.mail(tag.mail) {
+            Ok(_) => Ok(request.finish_attempt(tag.mail, delivery.clone(), now)?),
+            Err(_) => Ok(()),
         };
         self.app
             .edit(Scope(tag.workspace), tag.request, Actor::System, finish)
@@ -214,7 +219,8 @@ impl Worker {
         let mut request = loaded.request.clone();
         let mut change = app.records.change();
         // A repeated event must not stop an address that a member has since said works.
-        if matches!(request.mail(tag.mail)?.state, MailState::Undeliverable(_)) {
+        let mail = request.mail(tag.mail).ok();
+        if mail.is_none_or(|mail| matches!(mail.state, MailState::Undeliverable(_))) {
             return Ok(());
         }
         let mut record = address.record();

@@ -105,8 +105,13 @@ impl FromStr for MailTag {
 pub trait KeptMail: Send + Sync {
     async fn read(&self, tag: MailTag) -> Result<Option<KeptCopy>, PortError>;
 
-    /// Deletes a request's mail, and the workspace's notices to members, which may name its client.
-    async fn erase(&self, workspace: WorkspaceId, request: RequestId) -> Result<(), PortError>;
+    /// Deletes a request's mail, or `only` some of it, and the workspace's notices to members, which may name its client.
+    async fn erase(
+        &self,
+        workspace: WorkspaceId,
+        request: RequestId,
+        only: Option<Vec<MailNo>>,
+    ) -> Result<(), PortError>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -22,7 +22,7 @@ pub use self::{
     outbound::Outbound,
     passwords::Passwords,
     store::{
-        CommitError, Direction, Expect, Item, ItemKey, Range, RangePage, Revision, Store,
+        CommitError, Direction, Expect, ItemKey, Range, RangePage, Revision, Store, StoreItem,
         Transaction, Write,
     },
     system::{Clock, Random, SystemClock, SystemRandom},

@@ -17,7 +17,7 @@ const MAX_TRANSACTION_BYTES: usize = 3_990_000;
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Sees every commit that has returned. So does [`Store::range`], though a range is no snapshot.
-    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError>;
+    async fn get(&self, key: &ItemKey) -> Result<Option<StoreItem>, PortError>;
 
     async fn range(&self, range: &Range) -> Result<RangePage, PortError>;
 
@@ -36,7 +36,7 @@ pub struct ItemKey {
 pub type Revision = i64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Item {
+pub struct StoreItem {
     pub key: ItemKey,
     pub revision: Revision,
     pub body: String,
@@ -75,13 +75,13 @@ pub enum Direction {
 /// A page may be shorter than the limit, even empty, with more to come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RangePage {
-    pub items: Vec<Item>,
+    pub items: Vec<StoreItem>,
     pub resume_after: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Write {
-    Put(Item, Expect),
+    Put(StoreItem, Expect),
     Delete(ItemKey, Expect),
     /// Writes nothing, but holds the commit to its expectation, which is never `Anything`.
     Check(ItemKey, Expect),
@@ -97,7 +97,7 @@ pub enum Expect {
 impl Write {
     pub fn key(&self) -> &ItemKey {
         match self {
-            Self::Put(Item { key, .. }, _) | Self::Delete(key, _) | Self::Check(key, _) => key,
+            Self::Put(StoreItem { key, .. }, _) | Self::Delete(key, _) | Self::Check(key, _) => key,
         }
     }
 

@@ -7,7 +7,7 @@ use sheaf_domain::request::MailDecision;
 use sheaf_domain::{
     cadence::CadenceForm,
     date,
-    ids::{MailNo, MemberId, RequestId},
+    ids::{MailNo, MemberId, PersonNo, RequestId},
     invalid::InField,
     request::{Category, IfStopped, Request, StoppedBy, Summary},
     text,
@@ -24,16 +24,26 @@ use crate::{
 const DEALT_WITH_AT_ONCE: usize = 500;
 
 impl App {
-    pub async fn stop_reminders(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
+    /// `whom` is one of the request's people or else all of them, here and below.
+    pub async fn stop_reminders(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        whom: Option<PersonNo>,
+    ) -> Result<Request> {
         self.as_member(who, id, |request, now| {
-            request.stop_reminders(StoppedBy::Member, now);
-            Ok(())
+            request.stop_reminders(whom, StoppedBy::Member, now)
         })
         .await
     }
 
-    pub async fn resume_reminders(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
-        self.as_member(who, id, |request, _| request.resume_reminders())
+    pub async fn resume_reminders(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        whom: Option<PersonNo>,
+    ) -> Result<Request> {
+        self.as_member(who, id, |request, _| request.resume_reminders(whom))
             .await
     }
 
@@ -41,18 +51,23 @@ impl App {
         &self,
         who: &SignedIn,
         id: RequestId,
+        whom: Option<PersonNo>,
         if_stopped: IfStopped,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| request.remind_now(if_stopped, now))
-            .await
-    }
-
-    pub async fn mark_dealt_with(&self, who: &SignedIn, id: RequestId) -> Result<Request> {
-        self.as_member(who, id, |request, _| {
-            request.mark_dealt_with();
-            Ok(())
+        self.as_member(who, id, |request, now| {
+            request.remind_now(whom, if_stopped, now)
         })
         .await
+    }
+
+    pub async fn mark_dealt_with(
+        &self,
+        who: &SignedIn,
+        id: RequestId,
+        whom: Option<PersonNo>,
+    ) -> Result<Request> {
+        self.as_member(who, id, |request, _| request.mark_dealt_with(whom))
+            .await
     }
 
     /// The requests that need a member only because reminders were stopped or ran out.
@@ -75,7 +90,7 @@ impl App {
     ) -> Result<()> {
         let mut ids = self.stalled_requests(who).await?;
         ids.retain(|id| shown.contains(id));
-        let marks = stream::iter(ids).map(|id| self.mark_dealt_with(who, id));
+        let marks = stream::iter(ids).map(|id| self.mark_dealt_with(who, id, None));
         marks.buffer_unordered(8).map_ok(drop).try_collect().await
     }
 
@@ -87,7 +102,7 @@ impl App {
     ) -> Result<Request> {
         let cadence = form.parse().in_field("cadence")?;
         self.as_member(who, id, |request, now| {
-            request.change_cadence(cadence.clone(), now)
+            request.change_cadence(&cadence, now)
         })
         .await
     }
@@ -96,12 +111,13 @@ impl App {
         &self,
         who: &SignedIn,
         id: RequestId,
+        whom: Option<PersonNo>,
         message: &str,
     ) -> Result<Request> {
         let message = text::paragraphs(message, text::MAX_MESSAGE);
         let message = text::required(message, "Write a message.").in_field("message")?;
         self.as_member(who, id, |request, now| {
-            request.write_to_client(message.clone(), now)
+            request.write_to_client(whom, message.clone(), now)
         })
         .await
     }
@@ -154,10 +170,18 @@ impl App {
         .await
     }
 
-    pub async fn replace_link(&self, who: &SignedIn, id: impl Into<Viewed>) -> Result<Request> {
+    /// That of the person who is named, or else the recipient's.
+    pub async fn replace_link(
+        &self,
+        who: &SignedIn,
+        id: impl Into<Viewed>,
+        whose: Option<PersonNo>,
+    ) -> Result<Request> {
         let nonce = self.records.random_number();
-        self.as_member(who, id, |request, now| request.replace_link(nonce, now))
-            .await
+        self.as_member(who, id, |request, now| {
+            request.replace_link(request.people.one(whose)?.no, nonce, now)
+        })
+        .await
     }
 
     pub async fn decide_mail(

@@ -4,17 +4,18 @@ use futures::future::try_join_all;
 use sheaf_domain::{
     ids::{MemberId, RequestId},
     request::{Category, Summary},
-    search::SearchQuery,
+    search::{self, SearchQuery},
 };
 
 use crate::{
     App, Count, Page, Result,
-    auth::Reader,
-    ports::Item,
+    auth::{Reader, SignedIn},
+    ports::StoreItem,
     store::{RecordRange, decode},
 };
 
 const MAX_PAGE: usize = 100;
+const MAX_SORTED_PAGES: usize = 25;
 /// A search that has read this many batches stops, and answers with a cursor.
 const MAX_SEARCH_BATCHES: usize = 10;
 
@@ -40,7 +41,72 @@ impl ListQuery<'_> {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Order {
+    pub by: SortBy,
+    pub is_reversed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SortBy {
+    Client,
+    Member,
+    Progress,
+    Deadline,
+}
+
+pub struct Sorted {
+    pub rows: Vec<Summary>,
+    /// More matched than one call can sort, and these are only the first that were read.
+    pub is_partial: bool,
+}
+
 impl App {
+    /// The store keeps each list in one order, so any other is sorted here.
+    pub async fn sorted_requests(
+        &self,
+        who: &SignedIn,
+        list: ListQuery<'_>,
+        order: Order,
+    ) -> Result<Sorted> {
+        let members = self.records.all(who.scope().members()).await?;
+        let mut rows = Vec::new();
+        let mut cursor = None;
+        for _ in 0..MAX_SORTED_PAGES {
+            let query = ListQuery {
+                cursor: cursor.as_deref(),
+                limit: MAX_PAGE,
+                ..list
+            };
+            let page = self.requests(who, query).await?;
+            rows.extend(page.items);
+            cursor = page.next_cursor;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        let name_of = |id| {
+            members
+                .iter()
+                .find(|it| it.id == id)
+                .map(|it| search::words(it.display_name()))
+        };
+        match order.by {
+            SortBy::Client => rows.sort_by_cached_key(|row| search::words(&row.names())),
+            SortBy::Member => rows.sort_by_cached_key(|row| name_of(row.member)),
+            SortBy::Progress => rows.sort_by_key(|row| 1_000 * row.settled / row.needed.max(1)),
+            SortBy::Deadline => rows.sort_by_key(|row| row.deadline),
+        }
+        if order.is_reversed {
+            rows.reverse();
+        }
+        Ok(Sorted {
+            rows,
+            is_partial: cursor.is_some(),
+        })
+    }
+
     pub async fn requests(&self, reader: &Reader, list: ListQuery<'_>) -> Result<Page<Summary>> {
         let list = ListQuery {
             limit: list.limit.clamp(1, MAX_PAGE),
@@ -122,7 +188,7 @@ async fn matching(
     reader: &Reader,
     query: Option<&SearchQuery>,
     list: ListQuery<'_>,
-    row: &Item,
+    row: &StoreItem,
 ) -> Result<Option<Summary>> {
     let word = row.key.sort.split('#').next().unwrap_or_default();
     let summary = app

@@ -1,12 +1,14 @@
 //! What a firm's people can do.
 
 mod chase;
+mod conversation;
 mod drafts;
 mod handover;
 mod list;
 mod reindex;
 mod review;
 mod review_queue;
+mod selection;
 mod send;
 pub(crate) mod sending;
 pub(crate) mod tables;
@@ -18,9 +20,10 @@ use sheaf_domain::{ids::RequestId, request::Request, violation::Violation};
 
 pub(crate) use self::sending::{Dispatch, Resolved};
 pub use self::{
-    list::ListQuery,
+    list::{ListQuery, Order, SortBy, Sorted},
     review::{Acceptance, Refusal, Undone},
     review_queue::NextFile,
+    selection::{MAX_SELECTED, Outcome, Together},
     send::Preview,
     undecided::Undecided,
     viewed::Viewed,

@@ -1,7 +1,10 @@
-//! 0.1.0 did not index "Brien" for "O'Brien". This adds those words to what it stored.
+//! Writing the rows that find a client or a request, after the record itself.
+
+use std::collections::BTreeSet;
 
 use sheaf_domain::{
     client::Client,
+    ids::ClientId,
     request::{Category, Summary},
 };
 
@@ -15,7 +18,22 @@ use crate::{
 const A_TURN: usize = 500;
 
 impl Worker {
-    /// Plans it for each workspace, once.
+    pub(crate) async fn index_clients(
+        &self,
+        scope: Scope,
+        clients: &BTreeSet<ClientId>,
+    ) -> Result<()> {
+        for &id in clients {
+            let indexing = self
+                .app
+                .records
+                .retrying(|| index_client(&self.app, scope, id));
+            indexing.await.if_found()?;
+        }
+        Ok(())
+    }
+
+    /// 0.1.0 did not index "Brien" for "O'Brien". This plans those words for each workspace, once.
     pub async fn upgrade_search(&self) -> Result<()> {
         let reindex = |_| async { Ok(vec![Job::Reindex(Reindex::Clients(None))]) };
         self.plan_upgrade(upkeep("search"), reindex).await
@@ -35,7 +53,7 @@ impl Worker {
                     .filter(|client| client.terms().has_parts())
                 {
                     app.records
-                        .retrying(|| index_client(app, scope, client))
+                        .retrying(|| index_client(app, scope, client.id))
                         .await
                         .if_found()?;
                 }
@@ -73,11 +91,12 @@ impl Worker {
 
 // Each commit depends on the row that it copies, so that none puts back the words of someone just erased.
 
-async fn index_client(app: &App, scope: Scope, listed: &Client) -> Result<()> {
-    let slot: Slot<Client> = app.records.get(scope.client(listed.id)).await?;
+async fn index_client(app: &App, scope: Scope, id: ClientId) -> Result<()> {
+    let slot: Slot<Client> = app.records.get(scope.client(id)).await?;
     let client = slot.found()?;
     let mut change = app.records.change();
     change.rely_on(&slot);
+    change.put(scope.client_by_name(client), client);
     for word in client.terms().indexed() {
         change.put(scope.client_search_entry(word, client.id), client);
     }

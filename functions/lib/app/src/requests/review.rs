@@ -1,12 +1,12 @@
-//! Verdicts on files, and a member's word on documents. Each takes a [`SignedIn`], which no key can get.
+//! Verdicts on files, and a member's word on items. Each takes a [`SignedIn`], which no key can get.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sheaf_domain::{
-    ids::{DocumentId, FileId, RequestId},
+    ids::{FileId, ItemId, RequestId},
     invalid::InField,
-    request::{Closure, Request, Tell, Uploader, VerdictTerms},
-    spec::DocumentForm,
+    request::{Closure, Direction, Request, Tell, Uploader, VerdictTerms},
+    spec::ItemForm,
     text,
 };
 
@@ -98,7 +98,7 @@ impl App {
         who: &SignedIn,
         id: impl Into<Viewed>,
         file: FileId,
-        to: DocumentId,
+        to: ItemId,
     ) -> Result<Request> {
         self.as_member(who, id, |request, now| {
             request.move_file(file, to, Uploader::Member(who.member().id), now)
@@ -106,88 +106,104 @@ impl App {
         .await
     }
 
-    pub async fn edit_document(
+    pub async fn edit_item(
         &self,
         who: &SignedIn,
         request: impl Into<Viewed>,
-        document: DocumentId,
-        form: &DocumentForm,
+        item: ItemId,
+        form: &ItemForm,
     ) -> Result<Request> {
         let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
-        self.as_member(who, request, |request, now| {
-            request.edit_document(document, wanted.clone(), now)
+        let viewed = request.into();
+        self.edit(who.scope(), viewed.id, who.actor(), |request, now| {
+            let wanted = request.fit(wanted.clone(), Some(request.item(item)?))?;
+            viewed.decide(request, now, |request, now| {
+                request.edit_item(item, wanted, now)
+            })
         })
         .await
     }
 
-    pub async fn remove_document(
+    pub async fn move_item(
         &self,
         who: &SignedIn,
         request: impl Into<Viewed>,
-        document: DocumentId,
+        item: ItemId,
+        direction: Direction,
     ) -> Result<Request> {
-        self.as_member(who, request, |request, _| request.remove_document(document))
+        self.as_member(who, request, |request, _| {
+            request.move_item(item, direction)
+        })
+        .await
+    }
+
+    pub async fn remove_item(
+        &self,
+        who: &SignedIn,
+        request: impl Into<Viewed>,
+        item: ItemId,
+    ) -> Result<Request> {
+        self.as_member(who, request, |request, _| request.remove_item(item))
             .await
     }
 
-    pub async fn add_document(
+    pub async fn add_item(
         &self,
         who: &SignedIn,
         id: impl Into<Viewed>,
-        form: &DocumentForm,
+        form: &ItemForm,
     ) -> Result<Request> {
         let wanted = form.parse_for(self.today(who), who.workspace().settings.language)?;
-        let document = self.records.new_id();
-        self.as_member(who, id, |request, now| {
-            request.add_document(document, wanted.clone(), now)
+        let (item, viewed) = (self.records.new_id(), id.into());
+        self.edit(who.scope(), viewed.id, who.actor(), |request, now| {
+            let wanted = request.fit(wanted.clone(), None)?;
+            viewed.decide(request, now, |request, now| {
+                request.add_item(item, wanted, now)
+            })
         })
         .await
     }
 
-    pub async fn close_document(
+    pub async fn close_item(
         &self,
         who: &SignedIn,
         id: impl Into<Viewed>,
-        document: DocumentId,
+        item: ItemId,
         how: Closure,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| {
-            request.close_document(document, how, now)
-        })
-        .await
+        self.as_member(who, id, |request, now| request.close_item(item, how, now))
+            .await
     }
 
     pub async fn ask_again(
         &self,
         who: &SignedIn,
         id: impl Into<Viewed>,
-        document: DocumentId,
+        item: ItemId,
         typed: &str,
     ) -> Result<Request> {
         let note = note(typed)?;
         self.as_member(who, id, |request, now| {
-            request.ask_again(&[document], note.as_deref(), now)
+            request.ask_again(&[item], note.as_deref(), now)
         })
         .await
     }
 
-    pub async fn reset_document(
+    pub async fn reset_item(
         &self,
         who: &SignedIn,
         id: impl Into<Viewed>,
-        document: DocumentId,
+        item: ItemId,
     ) -> Result<Request> {
-        self.as_member(who, id, |request, now| {
-            request.reset_document(document, now)
-        })
-        .await
+        self.as_member(who, id, |request, now| request.reset_item(item, now))
+            .await
     }
 
     pub async fn reopen(
         &self,
         who: &SignedIn,
         id: RequestId,
-        documents: &[DocumentId],
+        documents: &[ItemId],
         typed: &str,
     ) -> Result<Request> {
         let note = note(typed)?;

@@ -7,10 +7,11 @@ use sheaf_domain::{
     request::{Category, FileStatus, Request},
 };
 
-use crate::{App, Error, Result, auth::SignedIn, store::Slot};
+use crate::{App, Count, Error, Result, auth::SignedIn, store::Slot};
 
 /// A member who has shown no sign for this long may have left their desk.
 const TURN: SignedDuration = SignedDuration::from_mins(5);
+const REQUESTS_COUNTED: usize = 200;
 
 pub enum NextFile {
     Waiting(Box<Request>, FileId),
@@ -21,6 +22,20 @@ pub enum NextFile {
 }
 
 impl App {
+    /// How many files wait for a verdict.
+    pub async fn files_to_review(&self, who: &SignedIn) -> Result<Count> {
+        let category = who.scope().category(Category::Review, self.today(who));
+        let page = self
+            .records
+            .page(category.page(None, REQUESTS_COUNTED)?)
+            .await?;
+        let files = page.items.iter().map(|row| row.files_to_review).sum();
+        Ok(match page.next_cursor {
+            Some(_) => Count::MoreThan(files),
+            None => Count::Exactly(files),
+        })
+    }
+
     /// The next file that waits for a verdict, past a given one. Oldest requests come first.
     pub async fn next_to_review(
         &self,

@@ -5,7 +5,7 @@ use sheaf_domain::{
     client::Recipient,
     ids::RequestId,
     letter::Letter,
-    request::{Request, Undeliverable},
+    request::Request,
     spec::{RequestForm, RequestSpec},
 };
 
@@ -18,11 +18,15 @@ use crate::{App, Error, IdempotencyKey, Result, audit::Edited, auth::SignedIn, s
 /// What sending a draft would do.
 pub struct Preview {
     pub spec: RequestSpec,
-    pub letter: Letter,
+    /// One for each person.
+    pub letters: Vec<Letter>,
     pub reminders: Vec<Timestamp>,
-    pub suppressed: Option<Undeliverable>,
-    /// The clients at this address, if sending would add another beside them.
+    /// Those to whom mail has stopped.
+    pub suppressed: Vec<Recipient>,
+    /// The clients at these addresses, where sending would add another beside them.
     pub housemates: Vec<Recipient>,
+    /// A template's roles that nobody was named for, whose items are left out.
+    pub unfilled_roles: Vec<String>,
     /// Sending takes this back, and so sends nothing but what was shown.
     pub digest: String,
 }
@@ -47,7 +51,9 @@ impl App {
                 if let Some(id) = once.created_before() {
                     return self.read_request(scope, id).await;
                 }
-                let Resolved { spec, address, .. } = resolved?;
+                let Resolved {
+                    spec, addresses, ..
+                } = resolved?;
                 let (id, mut change): (RequestId, _) =
                     (self.records.new_id(), self.records.change());
                 change.remember(&once, id.0);
@@ -56,7 +62,7 @@ impl App {
                     Dispatch {
                         id,
                         spec,
-                        address: &address,
+                        addresses: &addresses,
                         actor,
                         approval: None,
                     },
@@ -67,23 +73,29 @@ impl App {
     }
 
     pub async fn preview_draft(&self, who: &SignedIn, id: RequestId) -> Result<Preview> {
-        let Resolved { spec, address, .. } = self
-            .resolve(
-                who.workspace(),
-                who.member(),
-                &self.draft(who, id).await?.form,
-            )
-            .await?;
-        let record = address.record();
-        let is_new = record.client(&spec.recipient).is_none();
-        let others = record.clients.into_iter().map(|client| client.recipient);
+        let form = self.draft(who, id).await?.form;
+        let Resolved {
+            spec,
+            addresses,
+            unfilled_roles,
+            ..
+        } = self.resolve(who.workspace(), who.member(), &form).await?;
+        let new = spec
+            .recipients()
+            .filter(|to| addresses.client(to).is_none());
+        let mut housemates: Vec<_> = new
+            .flat_map(|to| addresses.record(&to.email).recipients())
+            .collect();
+        housemates.retain(|other| other.name.is_some() && spec.recipients().all(|to| to != other));
+        let suppressed = spec
+            .recipients()
+            .filter(|to| addresses.record(&to.email).suppressed.is_some());
         Ok(Preview {
-            housemates: others
-                .filter(|other| is_new && other.name.is_some())
-                .collect(),
-            letter: Letter::invitation(&spec),
+            housemates,
+            unfilled_roles,
+            letters: Letter::invitations(&spec),
             reminders: spec.reminders(self.now()),
-            suppressed: record.suppressed,
+            suppressed: suppressed.cloned().collect(),
             digest: self.secret.digest(&spec),
             spec,
         })
@@ -104,7 +116,9 @@ impl App {
                 let Some(draft) = &slot.value else {
                     return already_sent(self, who, id).await;
                 };
-                let Resolved { spec, address, .. } = self
+                let Resolved {
+                    spec, addresses, ..
+                } = self
                     .resolve(who.workspace(), who.member(), &draft.form)
                     .await?;
                 if self.secret.digest(&spec) != previewed {
@@ -135,7 +149,7 @@ impl App {
                     Dispatch {
                         id,
                         spec,
-                        address: &address,
+                        addresses: &addresses,
                         actor,
                         approval: None,
                     },

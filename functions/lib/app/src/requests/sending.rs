@@ -1,6 +1,6 @@
 //! From a form to a sent request: the steps that members, agents and batches share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::try_join_all;
 use sheaf_domain::{
@@ -8,20 +8,21 @@ use sheaf_domain::{
     event::Actor,
     ids::{ApprovalId, AttachmentId, BulkId, RequestId, TemplateId},
     invalid::Invalid,
-    request::{ApprovalRef, Request},
-    spec::{RequestForm, RequestSpec},
+    request::{ApprovalRef, Enrolment, Request},
+    spec::{MAX_PEOPLE, PersonSpec, RequestForm, RequestSpec},
     workspace::{Member, Workspace},
 };
 
 use crate::{
     App, Error, Result,
-    store::{Change, Scope, Slot},
-    stored::AddressRecord,
+    store::{Change, Scope},
+    stored::{AddressRecord, Addresses},
 };
 
 pub struct Resolved {
     pub spec: RequestSpec,
-    pub address: Slot<AddressRecord>,
+    pub addresses: Addresses,
+    pub unfilled_roles: Vec<String>,
     /// The template that the form follows to the letter.
     pub follows: Option<TemplateId>,
 }
@@ -39,7 +40,7 @@ impl App {
         let (form, follows) = match form.template {
             Some(id) => {
                 let template = named(
-                    self.find_template(scope, id).await,
+                    self.find_template(workspace, id).await,
                     "template_id",
                     "There is no such template.",
                 )?;
@@ -50,19 +51,24 @@ impl App {
             }
             None => (form.clone(), None),
         };
-        let mut spec = form.parse(member, settings, settings.hours.date_at(self.now()))?;
-        let (address, attachments, ()) = futures::try_join!(
-            self.address(scope, &spec.recipient.email),
+        let people = form.everyone().into_iter().take(MAX_PEOPLE);
+        let emails = people
+            .filter_map(|person| person.email.parse().ok())
+            .collect();
+        let (addresses, attachments, room) = futures::join!(
+            self.addresses(scope, emails),
             self.attachments(scope, &form.attachments),
             self.ensure_room_for_requests(scope, 1)
-        )?;
-        spec.attachments = attachments;
-        if let Some(client) = address.record().client(&spec.recipient) {
-            spec.suit(client);
-        }
+        );
+        let addresses = addresses?;
+        let today = settings.hours.date_at(self.now());
+        let mut spec = form.parse(member, settings, &|to| addresses.client(to), today)?;
+        spec.attachments = attachments?;
+        room?;
         Ok(Resolved {
             spec,
-            address,
+            addresses,
+            unfilled_roles: form.unfilled_roles(),
             follows,
         })
     }
@@ -108,7 +114,7 @@ pub fn named<T>(found: Result<T>, field: &str, message: &str) -> Result<T> {
 pub struct Dispatch<'a> {
     pub id: RequestId,
     pub spec: RequestSpec,
-    pub address: &'a Slot<AddressRecord>,
+    pub addresses: &'a Addresses,
     pub actor: Actor,
     pub approval: Option<ApprovalId>,
 }
@@ -125,29 +131,38 @@ impl Change<'_> {
         Dispatch {
             id,
             spec,
-            address,
+            addresses,
             actor,
             approval,
         }: Dispatch,
     ) -> Request {
-        let mut record = AddressRecord {
-            written_to: true,
-            ..address.record()
-        };
-        let client = self.enrol(&mut record, &spec.recipient);
-        self.save_address(scope, address, &record);
         let approval_ref = approval.map(|approval| ApprovalRef {
             approval,
             spec_digest: Some(self.records.secret.digest(&spec)),
         });
-        let mut request = Request::send(
-            id,
-            client,
-            spec,
-            self.records.random_number(),
-            || self.records.new_id(),
-            self.now,
-        );
+        let mut records = BTreeMap::new();
+        let enrol = |PersonSpec { recipient, .. }: &PersonSpec| {
+            let record = records
+                .entry(recipient.email.clone())
+                .or_insert_with(|| AddressRecord {
+                    written_to: true,
+                    ..addresses.record(&recipient.email)
+                });
+            Enrolment {
+                client: self.enrol(record, recipient),
+                nonce: self.records.random_number(),
+            }
+        };
+        let mut request = Request::send(id, spec, enrol, || self.records.new_id(), self.now);
+        let edits = addresses
+            .iter()
+            .filter_map(|(email, slot)| Some((slot, records.get(email)?)));
+        match edits.collect::<Vec<_>>()[..] {
+            [(slot, record)] if !request.people.are_several() => {
+                self.save_address(scope, slot, record)
+            }
+            ref several => self.save_addresses(scope, several),
+        }
         request.approval_ref = approval_ref;
         request.bulk = bulk;
         self.save(scope, actor, None, &mut request);

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{RecordKey, Records, read::Slot, record::encode};
 use crate::{
     Error, Result,
-    ports::{CommitError, Expect, Item, ItemKey, PortError, Revision, Transaction, Write},
+    ports::{CommitError, Expect, ItemKey, PortError, Revision, StoreItem, Transaction, Write},
 };
 
 const DELETED_AT_ONCE: usize = 90;
@@ -36,7 +36,7 @@ impl Records {
         }
     }
 
-    pub(crate) async fn delete_all(&self, rows: &[Item]) -> Result<()> {
+    pub(crate) async fn delete_all(&self, rows: &[StoreItem]) -> Result<()> {
         for some in rows.chunks(DELETED_AT_ONCE) {
             let mut change = self.change();
             some.iter().for_each(|row| change.delete(row.key.clone()));
@@ -61,7 +61,7 @@ impl Change<'_> {
     }
 
     /// The same for a row that was listed.
-    pub fn remove_row(&mut self, row: &Item) {
+    pub fn remove_row(&mut self, row: &StoreItem) {
         self.writes.push(Write::Delete(
             row.key.clone(),
             Expect::Revision(row.revision),
@@ -184,7 +184,7 @@ impl Change<'_> {
         expires_at: Option<Timestamp>,
     ) {
         self.writes.push(Write::Put(
-            Item {
+            StoreItem {
                 key,
                 revision: self.revision,
                 body: encode(value),

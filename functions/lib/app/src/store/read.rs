@@ -10,7 +10,7 @@ use sheaf_domain::invalid::Invalid;
 use super::{RecordKey, RecordRange, Records, Table, record::decode};
 use crate::{
     Error, Result,
-    ports::{Expect, Item, ItemKey, Range, RangePage},
+    ports::{Expect, ItemKey, Range, RangePage, StoreItem},
 };
 
 /// What a key held when it was read. A write through it fails if that has changed since.
@@ -38,7 +38,7 @@ impl<T> Slot<T> {
 
 impl<T: DeserializeOwned> Slot<T> {
     /// For a row that was listed, and that may be unreadable.
-    pub fn of_table(table: &Table<T>, row: &Item) -> Result<Self> {
+    pub fn of_table(table: &Table<T>, row: &StoreItem) -> Result<Self> {
         if table.holds(&row.key) {
             Self::of(row)
         } else {
@@ -46,7 +46,7 @@ impl<T: DeserializeOwned> Slot<T> {
         }
     }
 
-    fn of(item: &Item) -> Result<Self> {
+    fn of(item: &StoreItem) -> Result<Self> {
         Ok(Self {
             key: RecordKey(item.key.clone(), PhantomData),
             value: Some(decode(item)?),
@@ -165,7 +165,7 @@ impl Records {
     }
 
     /// For ranges that the rules keep small.
-    pub(crate) async fn all_items(&self, range: impl Into<Range>) -> Result<Vec<Item>> {
+    pub(crate) async fn all_items(&self, range: impl Into<Range>) -> Result<Vec<StoreItem>> {
         let mut range = range.into();
         let mut items = Vec::new();
         loop {

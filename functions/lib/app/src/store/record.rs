@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use crate::ports::{Item, PortError};
+use crate::ports::{PortError, StoreItem};
 
 pub const FORMAT: u32 = 2;
 
@@ -30,7 +30,7 @@ pub fn encode(value: &impl Serialize) -> String {
     .expect("Sheaf's own types serialize")
 }
 
-pub fn decode<T: DeserializeOwned>(item: &Item) -> Result<T, PortError> {
+pub fn decode<T: DeserializeOwned>(item: &StoreItem) -> Result<T, PortError> {
     // serde's own message would quote the record, and so put personal data in a log.
     let unreadable = |error: serde_json::Error| {
         PortError::other(format!(

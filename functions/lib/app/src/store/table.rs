@@ -13,7 +13,7 @@ use std::{
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Scope, decode, encode};
-use crate::ports::{Direction, Item, ItemKey, PortError, Range};
+use crate::ports::{Direction, ItemKey, PortError, Range, StoreItem};
 
 /// Declares a module's tables, and lists them as `TABLES` for [`crate::format`].
 ///
@@ -79,11 +79,11 @@ impl<T> Table<T> {
 /// A table, whatever the type of its records.
 pub trait AnyTable {
     /// Opens a record and writes it again. `None` if it is of another table.
-    fn reopen(&self, item: &Item) -> Option<Result<String, PortError>>;
+    fn reopen(&self, item: &StoreItem) -> Option<Result<String, PortError>>;
 }
 
 impl<T: Serialize + DeserializeOwned> AnyTable for Table<T> {
-    fn reopen(&self, item: &Item) -> Option<Result<String, PortError>> {
+    fn reopen(&self, item: &StoreItem) -> Option<Result<String, PortError>> {
         self.holds(&item.key)
             .then(|| decode::<T>(item).map(|value| encode(&value)))
     }

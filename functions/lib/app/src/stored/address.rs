@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     client::{Client, ClientDetails, Recipient},
@@ -10,6 +11,7 @@ use sheaf_domain::{
     ids::{ClientId, MemberId},
     invalid::Invalid,
     request::Undeliverable,
+    spec::RequestSpec,
 };
 
 use crate::{
@@ -92,7 +94,39 @@ impl Slot<AddressRecord> {
     }
 }
 
+/// The records of the addresses that one request goes to, each once.
+#[derive(Clone, Default)]
+pub struct Addresses(BTreeMap<Address, Slot<AddressRecord>>);
+
+impl Addresses {
+    pub fn record(&self, email: &Address) -> AddressRecord {
+        self.0.get(email).map(Slot::record).unwrap_or_default()
+    }
+
+    pub fn client(&self, recipient: &Recipient) -> Option<Client> {
+        self.record(&recipient.email).client(recipient).cloned()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Address, &Slot<AddressRecord>)> {
+        self.0.iter()
+    }
+}
+
 impl App {
+    pub(crate) async fn addresses(
+        &self,
+        scope: Scope,
+        emails: BTreeSet<Address>,
+    ) -> Result<Addresses> {
+        let slots = try_join_all(emails.iter().map(|email| self.address(scope, email))).await?;
+        Ok(Addresses(emails.into_iter().zip(slots).collect()))
+    }
+
+    pub(crate) async fn addresses_in(&self, scope: Scope, spec: &RequestSpec) -> Result<Addresses> {
+        let emails = spec.recipients().map(|to| to.email.clone()).collect();
+        self.addresses(scope, emails).await
+    }
+
     pub(crate) async fn address(
         &self,
         scope: Scope,
@@ -208,6 +242,33 @@ impl Change<'_> {
         record: &AddressRecord,
     ) {
         self.save_move(scope, (slot, record), (slot, record));
+    }
+
+    /// For a commit that has no room for the rows that list and find so many clients. A job writes those.
+    pub fn save_addresses(&mut self, scope: Scope, edits: &[Edit]) {
+        let mut clients = BTreeSet::new();
+        for &(slot, record) in edits {
+            self.write(slot, record);
+            let old = slot.record();
+            let rows = list_rows(scope, record);
+            for key in list_rows(scope, &old)
+                .into_keys()
+                .filter(|key| !rows.contains_key(key))
+            {
+                self.delete(key);
+            }
+            for client in record
+                .clients
+                .iter()
+                .filter(|client| !old.clients.contains(client))
+            {
+                self.put(scope.client(client.id), client);
+                clients.insert(client.id);
+            }
+        }
+        if !clients.is_empty() {
+            self.enqueue(scope, Job::IndexClients { clients }, self.now);
+        }
     }
 
     /// Saves two addresses together, since a client who moves keeps some of their rows. If both are one, `to` counts.

@@ -13,10 +13,9 @@ mod template;
 mod unsent;
 
 pub(crate) use self::{
-    address::AddressRecord,
+    address::{AddressRecord, Addresses},
     counts::Counts,
     request::{Head, Loaded},
-    template::STARTERS,
     unsent::Unsent,
 };
-pub use self::{device::Subscription, draft::Draft, template::is_starter};
+pub use self::{device::Subscription, draft::Draft};

@@ -1,7 +1,7 @@
 //! Loads and saves a request, with the list rows and jobs that follow from it.
 //!
-//! A request is a head record and one record for each file, upload and mail. Every save rewrites the
-//! head, so its revision guards them all.
+//! A request is a head record and one record for each file, upload, mail, answer, message and note. Every save
+//! rewrites the head, so its revision guards them all.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     event::Actor,
     ids::RequestId,
-    request::{Category, File, Mail, Request, Summary, Upload},
+    request::{
+        Category, File, GivenAnswer, InternalNote, ItemMessage, Mail, Request, Summary, Upload,
+    },
 };
 
 use super::{
     request_jobs::caused_by,
-    tables::requests::{FILES, HEADS, MAILS, REMOVED_FILES},
+    tables::requests::{ANSWERS, FILES, HEADS, MAILS, MESSAGES, NOTES, REMOVED_FILES},
     unsent::Unsent,
 };
 use crate::{
@@ -26,7 +28,7 @@ use crate::{
 
 #[derive(Serialize, Deserialize)]
 pub struct Head {
-    /// Without its files, uploads and mails.
+    /// Without its parts.
     pub request: Request,
     /// A range is no snapshot. This sum of the parts' revisions shows whether they belong to this head.
     parts_sum: Revision,
@@ -66,6 +68,9 @@ impl App {
                 key if FILES.holds(key) => request.files.push(decode(part)?),
                 key if REMOVED_FILES.holds(key) => request.removed.push(decode(part)?),
                 key if MAILS.holds(key) => request.mails.push(decode(part)?),
+                key if ANSWERS.holds(key) => request.answers.push(decode(part)?),
+                key if MESSAGES.holds(key) => request.messages.push(decode(part)?),
+                key if NOTES.holds(key) => request.notes.push(decode(part)?),
                 _ => request.uploads.push(decode(part)?),
             }
         }
@@ -158,6 +163,9 @@ impl Change<'_> {
             save_parts(self, loaded, &old.files, &new.files),
             save_parts(self, loaded, &old.mails, &new.mails),
             save_parts(self, loaded, &old.uploads, &new.uploads),
+            save_parts(self, loaded, &old.answers, &new.answers),
+            save_parts(self, loaded, &old.messages, &new.messages),
+            save_parts(self, loaded, &old.notes, &new.notes),
         ]);
 
         let head = Slot {
@@ -194,12 +202,15 @@ impl Change<'_> {
     }
 }
 
-/// A request's files, uploads and mails, which are stored beside its head.
+/// What is stored beside a request's head.
 #[derive(Default)]
 struct Parts<'a> {
     files: BTreeMap<RecordKey<File>, &'a File>,
     uploads: BTreeMap<RecordKey<Upload>, &'a Upload>,
     mails: BTreeMap<RecordKey<Mail>, &'a Mail>,
+    answers: BTreeMap<RecordKey<GivenAnswer>, &'a GivenAnswer>,
+    messages: BTreeMap<RecordKey<ItemMessage>, &'a ItemMessage>,
+    notes: BTreeMap<RecordKey<InternalNote>, &'a InternalNote>,
 }
 
 impl<'a> Parts<'a> {
@@ -225,6 +236,21 @@ impl<'a> Parts<'a> {
             files: kept.chain(removed).collect(),
             uploads: uploads.collect(),
             mails: mails.collect(),
+            answers: request
+                .answers
+                .iter()
+                .map(|it| (scope.answer(id, it.question), it))
+                .collect(),
+            messages: request
+                .messages
+                .iter()
+                .map(|it| (scope.message(id, it.at), it))
+                .collect(),
+            notes: request
+                .notes
+                .iter()
+                .map(|it| (scope.note(id, it.id), it))
+                .collect(),
         }
     }
 }
@@ -266,10 +292,12 @@ impl ListRows {
             .attachments
             .iter()
             .map(|attachment| scope.attachment_use(attachment.id, summary.id));
-        let pointers = words.chain(attachments).chain([
-            scope.client_request(summary.client, summary.id),
-            scope.assignment(summary.member, summary.id),
-        ]);
+        let clients = request
+            .people
+            .iter()
+            .map(|it| scope.client_request(it.client, summary.id));
+        let assignment = scope.assignment(summary.member, summary.id);
+        let pointers = words.chain(attachments).chain(clients).chain([assignment]);
         Self {
             categories: categories.map(|key| (key, summary.clone())).collect(),
             pointers: pointers.map(|key| (key, summary.id)).collect(),

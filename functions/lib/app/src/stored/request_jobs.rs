@@ -86,7 +86,7 @@ fn job_for(request: &Request, mail: &Mail) -> Job {
     }
     let in_bulk = match mail.purpose {
         // A later invitation is a member's answer to a problem.
-        Purpose::Invitation => is_of_bulk && mail.no == 1,
+        Purpose::Invitation => is_of_bulk && request.mails_of(mail.person).next() == Some(mail),
         Purpose::Copy { .. } => is_of_bulk,
         Purpose::Reminder { scheduled } => scheduled,
         _ => false,

@@ -1,25 +1,24 @@
 //! Finding a template: the firm's own, or one of the starters that every workspace has.
 
-use std::sync::LazyLock;
-
-use sheaf_domain::{ids::TemplateId, template::Template};
+use sheaf_domain::{ids::TemplateId, starter, template::Template, workspace::Workspace};
 
 use crate::{App, Result, store::Scope};
 
-pub static STARTERS: LazyLock<Vec<Template>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../starters.json"))
-        .expect("the starter templates are valid")
-});
-
-pub fn is_starter(id: TemplateId) -> bool {
-    STARTERS.iter().any(|starter| starter.id == id)
-}
-
 impl App {
-    pub(crate) async fn find_template(&self, scope: Scope, id: TemplateId) -> Result<Template> {
-        match STARTERS.iter().find(|starter| starter.id == id) {
-            Some(starter) => Ok(starter.clone()),
-            None => self.records.fetch(scope.template(id)).await,
+    /// A starter comes in the firm's language.
+    pub(crate) async fn find_template(
+        &self,
+        workspace: &Workspace,
+        id: TemplateId,
+    ) -> Result<Template> {
+        let starters = starter::is_starter(id).then(|| starter::all(workspace.settings.language));
+        match starters
+            .into_iter()
+            .flatten()
+            .find(|starter| starter.id == id)
+        {
+            Some(starter) => Ok(starter),
+            None => self.records.fetch(Scope(workspace.id).template(id)).await,
         }
     }
 }

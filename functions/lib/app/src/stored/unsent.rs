@@ -1,7 +1,10 @@
 //! Where a request's invitation stands while it has not gone.
 
 use serde::{Deserialize, Serialize};
-use sheaf_domain::request::{MailState, Purpose, Request};
+use sheaf_domain::{
+    ids::PersonNo,
+    request::{MailState, Purpose, Request},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,11 +18,18 @@ pub(crate) enum Unsent {
 }
 
 impl Unsent {
-    /// By the latest invitation, since correcting the address or sending again makes another.
+    /// That of the first person whose invitation has not gone.
     pub fn of(request: &Request) -> Option<Self> {
-        let mut invitations = request
-            .mails
+        request
+            .people
             .iter()
+            .find_map(|person| Self::to(request, person.no))
+    }
+
+    /// By the latest invitation, since correcting the address or sending again makes another.
+    fn to(request: &Request, person: PersonNo) -> Option<Self> {
+        let mut invitations = request
+            .mails_of(person)
             .filter(|mail| mail.purpose == Purpose::Invitation);
         match invitations
             .rfind(|mail| mail.state != MailState::Dropped)

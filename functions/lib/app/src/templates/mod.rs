@@ -1,17 +1,16 @@
 //! Templates: the firm's own, and the starters that every workspace has.
 
 use sheaf_domain::{
-    event::Event, ids::TemplateId, spec::RequestForm, template::Template, violation::Violation,
+    event::Event, ids::TemplateId, spec::RequestForm, starter, template::Template,
+    violation::Violation,
 };
 
-pub use crate::stored::is_starter;
 use crate::{
     App, IdempotencyKey, Result,
     audit::Edited,
     auth::{Reader, SignedIn},
     bulk::Recurrence,
     store::Slot,
-    stored::STARTERS,
 };
 
 const MAX_TEMPLATES: usize = 200;
@@ -21,11 +20,14 @@ impl App {
     pub async fn templates(&self, reader: &Reader) -> Result<Vec<Template>> {
         let mut own: Vec<Template> = self.records.all(reader.scope().templates()).await?;
         own.sort_by_key(|template| template.name.to_lowercase());
-        Ok(own.into_iter().chain(STARTERS.iter().cloned()).collect())
+        Ok(own
+            .into_iter()
+            .chain(starter::all(reader.workspace().settings.language))
+            .collect())
     }
 
     pub async fn template(&self, reader: &Reader, id: TemplateId) -> Result<Template> {
-        self.find_template(reader.scope(), id).await
+        self.find_template(reader.workspace(), id).await
     }
 
     pub async fn create_template(

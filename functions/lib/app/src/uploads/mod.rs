@@ -12,9 +12,9 @@ use sha2::{Digest, Sha256};
 use sheaf_domain::{
     event::Actor,
     findings::CheckInput,
-    ids::{DocumentId, FileId, RequestId},
+    ids::{FileId, ItemId, RequestId},
     media::{self, Media, SNIFF_BYTES},
-    request::{Content, Document, Request, Upload, Uploader},
+    request::{Content, Item, Request, Upload, Uploader},
     violation::Violation,
 };
 
@@ -27,7 +27,7 @@ use crate::{
 
 #[derive(Clone, Debug, Serialize)]
 pub struct NewFile {
-    pub document: DocumentId,
+    pub document: ItemId,
     pub name: String,
     pub size: u64,
     /// The corrections that the sender's page showed. A retry is the same call whatever it shows by then.
@@ -198,22 +198,30 @@ impl App {
 
 fn actor(uploader: Uploader) -> Actor {
     match uploader {
-        Uploader::Client => Actor::Client,
+        Uploader::Client(person) => Actor::holding_link_of(person),
         Uploader::Member(id) => Actor::Member(id),
     }
 }
 
 fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<CheckInput> {
-    let wording = |document: &Document| document.wanted.wording();
-    let asked_for = request.document(upload.document)?;
+    let wording = |document: &Item| document.wanted.wording();
+    let asked_for = request.item(upload.document)?;
+    // A shared document may be any of theirs, so with one name unknown nobody is a stranger.
+    let owners = request
+        .people
+        .iter()
+        .filter(|it| asked_for.wanted.is_for(it.no));
+    let names = owners.map(|person| person.recipient.name.as_deref());
     Ok(CheckInput {
         expected: upload.to_be_checked.then(|| wording(asked_for)),
         others: request
-            .documents_besides(upload.document)
+            .documents_besides(upload.document, upload.uploader)
             .map(wording)
             .collect(),
-        today: request.hours.date_at(now),
-        person: request.recipient.name.clone(),
+        today: request.hours().date_at(now),
+        person: names
+            .collect::<Option<Vec<_>>>()
+            .map(|names| names.join(" and ")),
         message: request.message.clone(),
     })
 }

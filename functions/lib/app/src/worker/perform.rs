@@ -64,6 +64,8 @@ impl Worker {
             Job::BuildArchive { request, refused } => {
                 app.build_archive(scope, request, refused).await?
             }
+            Job::BuildArchives { ref requests } => app.build_archives(scope, requests).await?,
+            Job::IndexClients { ref clients } => self.index_clients(scope, clients).await?,
             Job::BuildExport { ref key } => app.build_export(scope, key).await?,
             Job::BuildTrail { through } => {
                 app.build(

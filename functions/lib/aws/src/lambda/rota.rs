@@ -8,7 +8,7 @@ use axum::http::{Request, StatusCode};
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     Result,
-    ports::{Clock, CommitError, Expect, Item, ItemKey, PortError, Store, Transaction, Write},
+    ports::{Clock, CommitError, Expect, ItemKey, PortError, Store, StoreItem, Transaction, Write},
 };
 
 use super::WorkerCall;
@@ -85,7 +85,7 @@ impl Rota {
                 None => Expect::Absent,
             };
             let ends_at = self.clock.now() + SHIFT;
-            let row = Item {
+            let row = StoreItem {
                 key: key(),
                 revision: ends_at.as_microsecond(),
                 body: ends_at.to_string(),
@@ -120,7 +120,7 @@ impl Rota {
         Ok(())
     }
 
-    fn is_running(&self, row: &Item) -> bool {
+    fn is_running(&self, row: &StoreItem) -> bool {
         self.clock.now().as_microsecond() < row.revision
     }
 }

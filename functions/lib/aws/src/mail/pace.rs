@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     Error,
-    ports::{Clock, CommitError, Expect, Item, ItemKey, Store, Transaction, Write},
+    ports::{Clock, CommitError, Expect, ItemKey, Store, StoreItem, Transaction, Write},
 };
 
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(45);
@@ -62,7 +62,7 @@ impl Pace {
             }
             // The time only grows, so it serves as the revision.
             let next = turn + gap;
-            let item = Item {
+            let item = StoreItem {
                 key: key.clone(),
                 revision: next.as_microsecond(),
                 body: next.to_string(),

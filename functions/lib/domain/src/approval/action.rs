@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Obstacle;
 use crate::{
     attachment::Attachment,
-    batch::Batch,
-    client::Recipient,
+    batch::{Batch, Row},
+    client::{self, Recipient},
     ids::RequestId,
     invalid::Invalid,
     request::FollowUp,
@@ -144,8 +144,8 @@ impl Action {
     /// Those that it holds. A reminder's is its request's.
     pub fn recipients(&self) -> Vec<&Recipient> {
         match self {
-            Self::SendRequest { spec, .. } => vec![&spec.recipient],
-            Self::SendBatch(batch) => batch.rows.iter().map(|row| &row.recipient).collect(),
+            Self::SendRequest { spec, .. } => spec.recipients().collect(),
+            Self::SendBatch(batch) => batch.rows.iter().flat_map(Row::recipients).collect(),
             Self::SendMessage { message, .. } => vec![&message.to],
             Self::SendReminders { .. }
             | Self::Call { .. }
@@ -194,13 +194,12 @@ impl Action {
     }
 
     pub fn summary(&self) -> String {
-        let heading =
-            |spec: &RequestSpec| spec::heading(spec.title.as_deref(), spec.documents.iter());
+        let heading = |spec: &RequestSpec| spec::heading(spec.title.as_deref(), spec.items.iter());
         match self {
             Self::SendRequest { spec, .. } => {
                 format!(
                     "Ask {} for {}",
-                    spec.recipient.display_name(),
+                    client::names(spec.recipients()),
                     heading(spec)
                 )
             }
@@ -209,6 +208,13 @@ impl Action {
                     "Ask {} for {}",
                     text::count(batch.rows.len(), "client"),
                     heading(&batch.shared)
+                )
+            }
+            Self::SendMessage { message, .. } if let Some(about) = &message.about => {
+                format!(
+                    "Write to {} about {}",
+                    message.to.display_name(),
+                    about.title
                 )
             }
             Self::SendMessage { message, .. } => format!("Write to {}", message.to.display_name()),

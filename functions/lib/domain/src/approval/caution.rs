@@ -60,12 +60,12 @@ impl Caution {
         };
         let is_asked = |title: &str| {
             other
-                .documents
+                .items
                 .iter()
                 .any(|document| overlap(title, &document.wanted.title))
         };
         let is_similar = other.status() == Status::Open
-            && spec.documents.iter().any(|wanted| is_asked(&wanted.title));
+            && spec.items.iter().any(|wanted| is_asked(&wanted.title));
         is_similar.then_some(Self::SimilarOpen(other.id))
     }
 

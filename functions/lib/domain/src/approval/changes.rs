@@ -11,7 +11,7 @@ use crate::{
     date,
     email::Address,
     letter::Entry,
-    spec::RequestSpec,
+    spec::{PersonSpec, RequestSpec, Wanted},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,18 +137,31 @@ fn in_full(to: &Recipient) -> String {
         .to_owned()
 }
 
-fn facets(spec: &RequestSpec) -> [(&'static str, String); 11] {
+fn facets(spec: &RequestSpec) -> [(&'static str, String); 12] {
     let lines = |parts: Vec<String>| parts.join("\n");
     let addresses = |set: &BTreeSet<Address>| lines(set.iter().map(Address::to_string).collect());
-    let document = |wanted| match Entry::of(wanted, spec.language) {
-        Entry {
-            title,
-            detail: Some(detail),
-        } => format!("{title}: {detail}"),
-        Entry {
-            title,
-            detail: None,
-        } => title,
+    let item = |wanted: &Wanted| {
+        let Entry { title, detail } = Entry::of(wanted, spec.language);
+        let kind = wanted.question.as_ref().map(|it| match &it.choices[..] {
+            [] => it.kind.name().replace('_', " or "),
+            choices => choices.join(" / "),
+        });
+        let terms = kind
+            .into_iter()
+            .chain(spec.terms_of(wanted))
+            .chain(wanted.section.clone());
+        let terms: String = terms.map(|term| format!(" ({term})")).collect();
+        let detail = detail
+            .map(|detail| format!(": {detail}"))
+            .unwrap_or_default();
+        format!("{title}{terms}{detail}")
+    };
+    let other = |person: &PersonSpec| {
+        format!(
+            "{} ({})",
+            in_full(&person.recipient),
+            person.language.name()
+        )
     };
     // Two files may share a name and a size, so the start of the digest tells them apart.
     let attachments = spec
@@ -170,14 +183,12 @@ fn facets(spec: &RequestSpec) -> [(&'static str, String); 11] {
             lines(from.chain([sender.reply_to.to_string()]).collect()),
         ),
         ("To", in_full(&spec.recipient)),
+        ("Also to", lines(spec.people.iter().map(other).collect())),
         ("Cc", addresses(&spec.cc)),
         ("Bcc", addresses(&spec.bcc)),
         ("Title", spec.title.clone().unwrap_or_default()),
         ("Message", spec.message.clone().unwrap_or_default()),
-        (
-            "Documents",
-            lines(spec.documents.iter().map(document).collect()),
-        ),
+        ("Documents", lines(spec.items.iter().map(item).collect())),
         ("Attachments", lines(attachments.collect())),
         ("Deadline", date::in_words(spec.deadline)),
         (

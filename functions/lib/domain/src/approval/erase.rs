@@ -22,7 +22,7 @@ impl Approval {
             let own: Vec<_> = batch
                 .rows
                 .iter()
-                .filter(|row| erased.is(&row.recipient))
+                .filter(|row| row.recipients().any(|to| erased.is(to)))
                 .map(|row| row.request)
                 .collect();
             own.into_iter().for_each(|row| self.erase_request(row));

@@ -4,11 +4,11 @@
 
 use jiff::civil::Date;
 
-use super::{Check, Document, File, FileStatus, Request};
+use super::{Check, File, FileStatus, Item, Person, Request};
 use crate::{
     coverage::{Coverage, Covers, Evidence, Span},
     findings::{self, Detail, Findings, Flag, FlagCode},
-    ids::DocumentId,
+    ids::{ItemId, PersonNo},
     language::Language,
 };
 
@@ -16,10 +16,19 @@ impl Request {
     /// A document's files, each with the check's advice once it has run.
     ///
     /// Those still in play are judged together, since page 2 alone looks wrong until page 1 is beside it.
-    pub fn advised_files_of(&self, document: DocumentId) -> Vec<(&File, Option<Findings>)> {
+    pub fn advised_files_of(&self, document: ItemId) -> Vec<(&File, Option<Findings>)> {
+        self.advised_files_for(None, document)
+    }
+
+    /// The same for one of the request's people, in whose advice no item that is hidden from them plays a part.
+    pub fn advised_files_for(
+        &self,
+        reader: Option<PersonNo>,
+        document: ItemId,
+    ) -> Vec<(&File, Option<Findings>)> {
         let in_play = self.files_of(document).filter(|file| file.is_in_play());
         let mut joint: Vec<_> = in_play
-            .filter_map(|file| self.findings_among_others(file))
+            .filter_map(|file| self.findings_among_others(file, reader))
             .collect();
         findings::together(&mut joint);
         let mut joint = joint.into_iter();
@@ -37,8 +46,11 @@ impl Request {
     }
 
     /// `None` if the document is for no span of time, or the check is off.
-    pub fn coverage_of(&self, document: &Document) -> Option<Coverage> {
-        let sent = self.hours.date_at(self.sent_at);
+    pub fn coverage_of(&self, document: &Item) -> Option<Coverage> {
+        if !document.wanted.is_document() {
+            return None;
+        }
+        let sent = self.hours().date_at(self.sent_at);
         let span = Span::of(&document.wanted, sent)?;
         let accounts = document.wanted.wording().account_endings();
         let mut evidence = Evidence {
@@ -87,17 +99,17 @@ impl Request {
     }
 
     /// What a document that has files still lacks, in words, unless a member has done without.
-    pub fn shortfall_of(&self, document: &Document, language: Language) -> Option<String> {
+    pub fn shortfall_of(&self, document: &Item, language: Language) -> Option<String> {
         let has_files = self.files_of(document.id).any(File::is_in_play);
-        if !has_files || self.closure_of(document).is_some() {
+        if !has_files || self.closure_of(document).is_some() || !self.applies(document) {
             return None;
         }
         self.coverage_of(document)?.in_words(language)
     }
 
     /// The words that ask the client for what it lacks, unless they have been asked that.
-    pub fn question_for_missing(&self, document: &Document) -> Option<String> {
-        let words = self.shortfall_of(document, self.language)?;
+    pub fn question_for_missing(&self, document: &Item) -> Option<String> {
+        let words = self.shortfall_of(document, self.reader_of(document).language)?;
         let is_asked = self
             .notes_on(document)
             .iter()
@@ -105,19 +117,30 @@ impl Request {
         (!is_asked).then_some(words)
     }
 
-    fn day_of(&self, file: &File) -> Date {
-        self.hours.date_at(file.received_at)
+    /// Whose language the firm's words on an item are best written in.
+    pub fn reader_of(&self, item: &Item) -> &Person {
+        self.owner_of(item).unwrap_or(self.people.first())
     }
 
-    fn findings_among_others(&self, file: &File) -> Option<Findings> {
+    fn day_of(&self, file: &File) -> Date {
+        self.hours().date_at(file.received_at)
+    }
+
+    fn findings_among_others(&self, file: &File, reader: Option<PersonNo>) -> Option<Findings> {
         let mut findings = file.findings()?.clone();
-        if let Some(original) = self.files.iter().find(|earlier| file.repeats(earlier)) {
+        let is_seen = |other: &File| {
+            reader.is_none_or(|no| self.shown_to(no).any(|item| item.id == other.document))
+        };
+        if let Some(original) = self.files.iter().find(|it| file.repeats(it) && is_seen(it)) {
             let elsewhere = self
-                .document(original.document)
+                .item(original.document)
                 .ok()
                 .filter(|other| other.id != file.document);
             let place = elsewhere
-                .map(|other| format!(" for “{}”", other.wanted.title))
+                .map(|other| match reader {
+                    Some(_) => format!(" for “{}”", other.wanted.title),
+                    None => format!(" for “{}”", self.label_of(other)),
+                })
                 .unwrap_or_default();
             let message =
                 format!("This seems to be the same as a file that was already sent{place}.");
@@ -128,7 +151,7 @@ impl Request {
             });
         }
         // These follow the document as it is now, which may have been edited since the check.
-        let wanted = &self.document(file.document).ok()?.wanted;
+        let wanted = &self.item(file.document).ok()?.wanted;
         if findings.facts.account_ending.is_some() && !findings.has(FlagCode::WrongDocument) {
             let other = findings
                 .facts

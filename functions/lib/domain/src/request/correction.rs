@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::{Document, File, FileStatus, Request, Review, Tell};
-use crate::ids::{DocumentId, FileId};
+use super::{File, FileStatus, Item, Request, Review, Tell};
+use crate::ids::{FileId, ItemId, PersonNo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Correction<'a> {
     /// No two corrections of a request share this, so it also names one.
     pub at: Timestamp,
-    pub document: DocumentId,
+    pub document: ItemId,
     /// The file whose verdict it is part of.
     pub file: Option<FileId>,
     pub need: Need,
@@ -36,13 +36,14 @@ impl Request {
     /// The document's corrections that the client has not answered, oldest first.
     ///
     /// Nobody can tell which of two refusals or notes one new file is for, so both stand until each has a file.
-    pub fn corrections(&self, document: &Document) -> Vec<Correction<'_>> {
+    pub fn corrections(&self, document: &Item) -> Vec<Correction<'_>> {
         let set_aside = document
             .satisfied_at
-            .max(document.excuse.as_ref().map(|excuse| excuse.at));
+            .max(document.excuse.as_ref().map(|excuse| excuse.at))
+            .max(self.answer_to(document.id).map(|answer| answer.at));
         let mut standing = self.corrections_made(document.id);
         standing.retain(|correction| Some(correction.at) > set_aside);
-        if standing.is_empty() || self.closure_of(document).is_some() {
+        if standing.is_empty() || self.closure_of(document).is_some() || !self.applies(document) {
             return Vec::new();
         }
 
@@ -72,14 +73,14 @@ impl Request {
     }
 
     /// Whether a correction keeps the document open.
-    pub fn awaits_correction(&self, document: &Document) -> bool {
+    pub fn awaits_correction(&self, document: &Item) -> bool {
         self.corrections(document)
             .iter()
             .any(|correction| correction.need != Need::Nothing)
     }
 
     /// What else members have asked for, and not had.
-    pub fn notes_on(&self, document: &Document) -> Vec<&str> {
+    pub fn notes_on(&self, document: &Item) -> Vec<&str> {
         self.corrections(document)
             .iter()
             .filter(|it| it.need == Need::More)
@@ -93,7 +94,7 @@ impl Request {
                 .iter()
                 .any(|it| it.file == Some(file.id))
         };
-        file.status() == FileStatus::Refused && self.document(file.document).is_ok_and(is_standing)
+        file.status() == FileStatus::Refused && self.item(file.document).is_ok_and(is_standing)
     }
 
     /// Those of every document. A cancelled request asks for nothing.
@@ -101,16 +102,27 @@ impl Request {
         if self.cancelled_at.is_some() {
             return Vec::new();
         }
-        self.documents
+        self.items
             .iter()
             .flat_map(|document| self.corrections(document))
             .collect()
     }
 
+    /// Those that a person is to hear of. A refusal that asks for nothing concerns only whoever sent the file.
+    pub fn corrections_for(&self, person: PersonNo) -> Vec<Correction<'_>> {
+        let sender = |correction: &Correction| self.file(correction.file?).ok()?.uploader.person();
+        let mut corrections = self.all_corrections();
+        corrections.retain(|it| {
+            self.item_for(person, it.document).is_ok()
+                && (it.need != Need::Nothing || sender(it).is_none_or(|sender| sender == person))
+        });
+        corrections
+    }
+
     /// Answered or not, oldest first.
-    pub(super) fn corrections_made(&self, id: DocumentId) -> Vec<Correction<'_>> {
+    pub(super) fn corrections_made(&self, id: ItemId) -> Vec<Correction<'_>> {
         let asked = self
-            .document(id)
+            .item(id)
             .ok()
             .and_then(|document| document.asked_again.as_ref());
         let asked = asked.map(|asked| Correction {

@@ -72,8 +72,8 @@ impl Request {
             }
             _ => return Ok(None),
         }
-        let next_open = self.hours.next_open(now);
-        let letter = self.letter(&mail.purpose, now);
+        let next_open = self.people[mail.person].hours.next_open(now);
+        let letter = self.letter(mail.person, &mail.purpose, now);
         match (&letter, attempt.suppressed, attempt.over_limit_until) {
             (None, ..) => self.enter(no, MailState::Dropped),
             _ if attempt.is_altered => self.enter(
@@ -101,9 +101,9 @@ impl Request {
             }
             _ => {
                 if mail.purpose.is_for_client() {
-                    self.link.mailed_at = now;
+                    self.people[mail.person].link.mailed_at = now;
                 }
-                self.record_what_it_carries(no);
+                self.record_what_it_carries(mail.person, no);
                 self.enter(no, MailState::Sending);
                 return Ok(letter);
             }
@@ -206,17 +206,15 @@ impl Request {
         if matches!(mail.state, MailState::Undeliverable(_)) {
             return Ok(());
         }
-        let last_invitation = self
-            .mails
-            .iter()
-            .rfind(|mail| mail.purpose == Purpose::Invitation);
-        let is_present_address = last_invitation.is_none_or(|invitation| invitation.no <= no);
-        let stops_mail =
-            mail.purpose.is_for_client() && is_present_address && self.undeliverable.is_none();
+        let person = mail.person;
+        let is_present_address = self.last_invitation(person) <= Some(no);
+        let stops_mail = mail.purpose.is_for_client()
+            && is_present_address
+            && self.people[person].undeliverable.is_none();
         self.enter(no, MailState::Undeliverable(cause));
         if stops_mail {
-            self.undeliverable = Some(cause);
-            self.queue(Purpose::Undeliverable, now);
+            self.people[person].undeliverable = Some(cause);
+            self.queue(person, Purpose::Undeliverable, now);
         }
         Ok(())
     }
@@ -224,13 +222,17 @@ impl Request {
     /// After a restore from a backup: whatever has fallen due may have gone already, so a member decides on it.
     pub fn doubt_outstanding_mail(&mut self, now: Timestamp) {
         self.advance(now);
-        if self.has_missed_reminder(now) {
-            self.queue_reminder(ReminderCause::Cadence, now);
+        for no in self.people.numbers() {
+            if self.has_missed_reminder(&self.people[no], now) {
+                self.queue_reminder(no, ReminderCause::Cadence, now);
+            }
         }
         for mail in self.mails.clone() {
             match mail.state {
                 MailState::Queued { due, .. } if due > now => {}
-                MailState::Queued { .. } if self.letter(&mail.purpose, now).is_none() => {
+                MailState::Queued { .. }
+                    if self.letter(mail.person, &mail.purpose, now).is_none() =>
+                {
                     self.enter(mail.no, MailState::Dropped)
                 }
                 MailState::Queued { .. } | MailState::Sending => {

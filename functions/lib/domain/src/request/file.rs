@@ -9,7 +9,7 @@ use super::{Request, VerdictTerms};
 use crate::{
     event::Event,
     findings::{Findings, FlagCode},
-    ids::{DocumentId, FileId, MemberId},
+    ids::{FileId, ItemId, MemberId, PersonNo},
     media::Media,
     violation::Violation,
 };
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub id: FileId,
-    pub document: DocumentId,
+    pub document: ItemId,
     pub name: String,
     pub uploader: Uploader,
     pub received_at: Timestamp,
@@ -35,7 +35,7 @@ pub struct File {
     pub has_had_verdict: Option<bool>,
     pub check: Check,
     /// Another document of the request that the check thinks this file is.
-    pub fits: Option<DocumentId>,
+    pub fits: Option<ItemId>,
     /// How many it has, where the check has counted them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pages: Option<u32>,
@@ -81,10 +81,48 @@ pub struct Content {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(from = "StoredUploader", into = "StoredUploader")]
 pub enum Uploader {
-    Client,
+    Client(PersonNo),
     Member(MemberId),
+}
+
+/// Format 1 had one client to a request, and so gave them no number.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredUploader {
+    Client,
+    Person(PersonNo),
+    Member(MemberId),
+}
+
+impl From<StoredUploader> for Uploader {
+    fn from(stored: StoredUploader) -> Self {
+        match stored {
+            StoredUploader::Client => Self::Client(PersonNo::FIRST),
+            StoredUploader::Person(no) => Self::Client(no),
+            StoredUploader::Member(id) => Self::Member(id),
+        }
+    }
+}
+
+impl From<Uploader> for StoredUploader {
+    fn from(uploader: Uploader) -> Self {
+        match uploader {
+            Uploader::Client(PersonNo::FIRST) => Self::Client,
+            Uploader::Client(no) => Self::Person(no),
+            Uploader::Member(id) => Self::Member(id),
+        }
+    }
+}
+
+impl Uploader {
+    pub fn person(self) -> Option<PersonNo> {
+        match self {
+            Self::Client(no) => Some(no),
+            Self::Member(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,17 +217,37 @@ impl Request {
             .ok_or(Violation::NoSuchPart)
     }
 
-    pub fn files_of(&self, document: DocumentId) -> impl Iterator<Item = &File> {
+    pub fn files_of(&self, document: ItemId) -> impl Iterator<Item = &File> {
         self.files
             .iter()
             .filter(move |file| file.document == document)
     }
 
     /// The documents that a file could belong to instead, in the order that the check is told them.
-    pub fn documents_besides(&self, id: DocumentId) -> impl Iterator<Item = &super::Document> {
-        self.documents
-            .iter()
-            .filter(move |document| document.id != id)
+    ///
+    /// Its advice names them, so none is another person's own.
+    pub fn documents_besides(
+        &self,
+        id: ItemId,
+        uploader: Uploader,
+    ) -> impl Iterator<Item = &super::Item> {
+        let reader = uploader
+            .person()
+            .or_else(|| self.item(id).ok()?.wanted.person);
+        self.documents()
+            .filter(move |other| other.id != id && reader.is_none_or(|no| other.wanted.is_for(no)))
+    }
+
+    /// A file that this person sent. Another person's is as one that is not there.
+    pub fn own_file(&self, person: PersonNo, id: FileId) -> Result<&File, Violation> {
+        let file = self.held_file(id)?;
+        match file.uploader {
+            Uploader::Client(no) if no == person => Ok(file),
+            Uploader::Client(_) => Err(Violation::NoSuchPart),
+            Uploader::Member(_) => self
+                .item_for(person, file.document)
+                .and(Err(Violation::NotYourFile)),
+        }
     }
 
     /// Records what the check made of a file. It is advice, and changes no status.
@@ -200,10 +258,12 @@ impl Request {
             has_thumbnail,
             has_table,
         } = inspection;
-        let uploaded_for = self.held_file(id)?.document;
+        let &File {
+            document, uploader, ..
+        } = self.held_file(id)?;
         let fits = findings
             .fits_other
-            .and_then(|at| self.documents_besides(uploaded_for).nth(at))
+            .and_then(|at| self.documents_besides(document, uploader).nth(at))
             .map(|other| other.id);
         let flags = findings.flags.len();
         let file = self.file_mut(id)?;
@@ -222,18 +282,16 @@ impl Request {
             }
         }
         if *file != before {
-            self.note(Event::FileChecked { file_id: id, flags });
+            self.record(Event::FileChecked { file_id: id, flags });
         }
         Ok(())
     }
 
-    pub fn keep_despite_advice(&mut self, id: FileId) -> Result<(), Violation> {
+    pub fn keep_despite_advice(&mut self, by: PersonNo, id: FileId) -> Result<(), Violation> {
+        self.own_file(by, id)?;
         let file = self.file_mut(id)?;
-        if file.uploader != Uploader::Client {
-            return Err(Violation::NotYourFile);
-        }
         if !std::mem::replace(&mut file.is_kept, true) {
-            self.note(Event::FileKept { file_id: id });
+            self.record(Event::FileKept { file_id: id });
         }
         Ok(())
     }
@@ -241,12 +299,16 @@ impl Request {
     pub fn move_file(
         &mut self,
         id: FileId,
-        to: DocumentId,
+        to: ItemId,
         by: Uploader,
         now: Timestamp,
     ) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.document(to)?;
+        if let Uploader::Client(person) = by {
+            self.own_file(person, id)?;
+            self.item_for(person, to)?;
+        }
         let file = self.held_file(id)?;
         match file.review {
             _ if file.document == to => return Ok(()),
@@ -263,8 +325,8 @@ impl Request {
         file.filed_at = filed_at;
         file.known = Some(known);
         file.forget_match();
-        self.document_mut(to)?.excuse = None;
-        self.note(Event::FileMoved {
+        self.item_mut(to)?.excuse = None;
+        self.record(Event::FileMoved {
             file_id: id,
             document_id: to,
         });

@@ -1,230 +1,264 @@
 //! What each mail to a client says. It is worded as it goes, so a delayed mail is never out of date.
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 
-use super::{Correction, Document, FollowUp, Need, Purpose, Request};
+use super::{Correction, FollowUp, Item, Need, Person, Purpose, Request, Status};
 use crate::{
     email::Address,
+    ids::PersonNo,
+    language::Language,
     letter::{Block, Entry, Letter},
     spec::RequestSpec,
 };
 
+/// Writes to one person, of nothing but what they may see.
+struct Writer<'a> {
+    request: &'a Request,
+    person: PersonNo,
+    /// Addressed to them.
+    spec: RequestSpec,
+    language: Language,
+    today: Date,
+}
+
 impl Request {
     /// `None` when the mail has nothing left to say, or may no longer go.
-    pub fn letter(&self, purpose: &Purpose, now: Timestamp) -> Option<Letter> {
-        if self.cancelled_at.is_some() || (purpose.is_for_client() && self.undeliverable.is_some())
+    pub fn letter(&self, no: PersonNo, purpose: &Purpose, now: Timestamp) -> Option<Letter> {
+        let person = self.people.get(no).ok()?;
+        if self.cancelled_at.is_some()
+            || (purpose.is_for_client() && person.undeliverable.is_some())
         {
             return None;
         }
+        let writer = Writer::new(self, person, now);
         match purpose {
-            Purpose::Invitation => self.invitation(now),
+            Purpose::Invitation => writer.invitation(),
             Purpose::Reminder { scheduled: true } => {
-                self.chasing().ok().and_then(|()| self.reminder(now))
+                self.chasing(person).ok().and_then(|()| writer.reminder())
             }
-            Purpose::Reminder { scheduled: false } => self.reminder(now),
-            Purpose::Note { text } => Some(self.note_to_client(text, now)),
-            Purpose::ActionNeeded { .. } => self.action_needed(now),
-            Purpose::NewLink => Some(self.new_link(now)),
-            Purpose::FollowUp { message, .. } => self
-                .still_suits(message)
-                .then(|| self.as_proposed(message, now)),
-            Purpose::Code => self
+            Purpose::Reminder { scheduled: false } => writer.reminder(),
+            Purpose::Note { text } => Some(writer.note(text, writer.still_owed())),
+            Purpose::Reply { item, text } => {
+                Some(writer.reply(&self.item(*item).ok()?.wanted.title, text))
+            }
+            Purpose::ActionNeeded { .. } => writer.action_needed(),
+            Purpose::NewLink => Some(writer.new_link()),
+            Purpose::FollowUp { message, .. } => {
+                // A reply is in the conversation already, whatever has been said since.
+                let is_reply = message.about.is_some() && message.to == person.recipient;
+                (is_reply || self.still_suits(message)).then(|| self.as_proposed(message, now))?
+            }
+            Purpose::Code => person
                 .link
                 .code_issued_at(now)
-                .map(|_| Letter::code(&self.spec())),
-            Purpose::Copy { to } => self.copy(to, now),
-            Purpose::News { since, until } => self.news(|at| (*since..*until).contains(&at)),
-            Purpose::RanOut => self.ran_out(),
-            Purpose::Undeliverable => self.undeliverable.map(|cause| self.mail_stopped(cause)),
+                .map(|_| Letter::code(&writer.spec)),
+            Purpose::Copy { to } => writer.copy(to),
+            Purpose::News { since, until } => {
+                self.news(person, |at| (*since..*until).contains(&at))
+            }
+            Purpose::RanOut => self.ran_out(person),
+            Purpose::Undeliverable => person
+                .undeliverable
+                .map(|cause| self.mail_stopped(person, cause)),
+        }
+    }
+
+    /// A follow-up as it was frozen, whatever has become of the request since.
+    pub fn as_proposed(&self, message: &FollowUp, now: Timestamp) -> Option<Letter> {
+        let mut writer = Writer::new(self, self.people.get(message.person).ok()?, now);
+        writer.spec.sender = message.from.clone();
+        writer.spec.recipient = message.to.clone();
+        writer.spec.deadline = message.deadline;
+        let owed: Vec<_> = self
+            .items
+            .iter()
+            .filter(|it| message.owed.contains(&it.id))
+            .collect();
+        Some(match &message.about {
+            Some(about) => writer.reply(&about.title, &message.text),
+            None if owed.is_empty() => writer.note(&message.text, Vec::new()),
+            None => writer.note(&message.text, writer.list_of(&owed)),
+        })
+    }
+}
+
+impl<'a> Writer<'a> {
+    fn new(request: &'a Request, person: &Person, now: Timestamp) -> Self {
+        Self {
+            request,
+            person: person.no,
+            spec: request.spec().addressed_to(person.no, person.spec()),
+            language: person.language,
+            today: person.hours.date_at(now),
         }
     }
 
     /// While nothing has happened to the request, this is the mail that was previewed.
-    fn invitation(&self, now: Timestamp) -> Option<Letter> {
+    fn invitation(&self) -> Option<Letter> {
         let spec = self.ask_for_the_rest()?;
         Some(Letter::invitation_with(
             &spec,
-            self.what_to_do(self.opening(now)),
+            self.what_to_do(self.opening()),
         ))
     }
 
     /// What members said about the client's files is not for those in Cc.
-    fn copy(&self, to: &Address, now: Timestamp) -> Option<Letter> {
+    fn copy(&self, to: &Address) -> Option<Letter> {
         let spec = self.ask_for_the_rest()?;
-        (self.deadline >= self.hours.date_at(now)).then(|| Letter::copy(&spec, to))
+        (spec.deadline >= self.today).then(|| Letter::copy(&spec, to))
     }
 
     fn ask_for_the_rest(&self) -> Option<RequestSpec> {
-        self.owed().next()?;
-        let owed = self
-            .documents
-            .iter()
-            .filter(|document| self.is_owed(document));
-        Some(RequestSpec {
-            documents: owed.map(|document| document.wanted.clone()).collect(),
-            ..self.spec()
+        self.has_anything_to_do().then(|| RequestSpec {
+            items: self
+                .to_send()
+                .iter()
+                .map(|item| item.wanted.clone())
+                .collect(),
+            ..self.spec.clone()
         })
     }
 
-    /// The list for a client who has not been asked before.
-    fn opening(&self, now: Timestamp) -> Vec<Block> {
-        let owed: Vec<_> = self
-            .documents
-            .iter()
-            .filter(|document| self.is_owed(document))
-            .collect();
-        let today = self.hours.date_at(now);
-        if self.deadline < today {
-            let due = Block::Paragraph(self.language.due(self.deadline, today));
-            return [self.listed("mail.please_send_late", &owed), vec![due]].concat();
+    /// Someone who is asked only for optional things is asked all the same, though never chased.
+    fn has_anything_to_do(&self) -> bool {
+        let request = self.request;
+        let is_all_optional = !request
+            .shown_to(self.person)
+            .any(|item| request.is_needed(item));
+        request.owes_anything(self.person)
+            || is_all_optional && request.status() == Status::Open && !self.to_send().is_empty()
+    }
+
+    /// All that they could send, whether it is needed or not.
+    fn to_send(&self) -> Vec<&'a Item> {
+        let shown = self.request.shown_to(self.person);
+        shown.filter(|item| self.request.is_owed(item)).collect()
+    }
+
+    /// The list for a person who has not been asked before.
+    fn opening(&self) -> Vec<Block> {
+        if self.spec.deadline < self.today {
+            return [
+                self.listed("mail.please_send_late", &self.to_send()),
+                vec![self.due()],
+            ]
+            .concat();
         }
+        let by = self.language.date(self.spec.deadline);
         vec![
-            Block::Paragraph(
-                self.language
-                    .with("mail.please_send", &self.language.date(self.deadline)),
-            ),
-            Block::List(
-                owed.iter()
-                    .map(|document| self.owed_entry(document))
-                    .collect(),
-            ),
+            Block::Paragraph(self.language.with("mail.please_send", &by)),
+            self.entries(&self.to_send()),
         ]
     }
 
-    fn reminder(&self, now: Timestamp) -> Option<Letter> {
-        if !self.has_been_asked() {
+    fn reminder(&self) -> Option<Letter> {
+        let request = self.request;
+        if !request.has_been_asked(self.person) || !request.owes_anything(self.person) {
             return None;
         }
-        let owed = Some(self.owed().count()).filter(|&owed| owed > 0)?;
+        let owed = request.owed_by(self.person).map(|item| &item.wanted);
         let subject = self
             .language
-            .counting("mail.reminder", &self.sender.firm, owed);
-        Some(self.to_client(subject, self.still_owed(now)))
+            .counting("mail.reminder", &self.spec.sender.firm, owed);
+        Some(self.letter(subject, self.still_owed()))
     }
 
-    fn note_to_client(&self, text: &str, now: Timestamp) -> Letter {
-        let body = [Block::Paragraph(text.to_owned())]
-            .into_iter()
-            .chain(self.still_owed(now))
-            .collect();
-        self.to_client(self.language.with("mail.note", &self.sender.firm), body)
+    fn note(&self, text: &str, rest: Vec<Block>) -> Letter {
+        let body = [Block::Paragraph(text.to_owned())].into_iter().chain(rest);
+        self.letter(self.firms("mail.note"), body.collect())
     }
 
-    /// A follow-up as it was frozen, whatever has become of the request since.
-    pub fn as_proposed(&self, message: &FollowUp, now: Timestamp) -> Letter {
-        let FollowUp {
-            text,
-            from,
-            to,
-            owed,
-            deadline,
-        } = message.clone();
-        let then = Self {
-            sender: from,
-            recipient: to,
-            deadline,
-            ..self.clone()
-        };
-        let mut body = vec![Block::Paragraph(text)];
-        if !owed.is_empty() {
-            body.extend(then.list_of(|document| owed.contains(&document.id), now));
-        }
-        then.to_client(then.language.with("mail.note", &then.sender.firm), body)
+    /// It does not quote the question: whoever holds the link chose those words, and this mail is in the firm's name.
+    fn reply(&self, title: &str, text: &str) -> Letter {
+        self.note(
+            &self.language.with("mail.about", title),
+            vec![Block::Paragraph(text.to_owned())],
+        )
     }
 
-    fn new_link(&self, now: Timestamp) -> Letter {
+    fn new_link(&self) -> Letter {
         let intro = Block::Paragraph(self.language.say("mail.new_link_intro").to_owned());
-        let body = [intro].into_iter().chain(self.still_owed(now)).collect();
-        self.to_client(self.language.with("mail.new_link", &self.sender.firm), body)
+        let body = [intro].into_iter().chain(self.still_owed()).collect();
+        self.letter(self.firms("mail.new_link"), body)
     }
 
-    fn action_needed(&self, now: Timestamp) -> Option<Letter> {
-        let concerned = self.documents_of(&self.due_for_notice());
+    fn action_needed(&self) -> Option<Letter> {
+        let request = self.request;
+        let concerned = self.items_of(&request.due_for_notice(self.person));
         let (owed, others): (Vec<_>, Vec<_>) = concerned
             .into_iter()
-            .partition(|document| self.is_needed(document) && self.is_owed(document));
+            .partition(|item| request.is_needed(item) && request.is_owed(item));
         let mut body = Vec::new();
         let subject = if !owed.is_empty() {
             body.extend(self.listed("mail.action_intro", &owed));
-            body.push(Block::Paragraph(
-                self.language.due(self.deadline, self.hours.date_at(now)),
-            ));
+            body.push(self.due());
+            let wanted = owed.iter().map(|item| &item.wanted);
             self.language
-                .counting("mail.action", &self.sender.firm, owed.len())
+                .counting("mail.action", &self.spec.sender.firm, wanted)
         } else if !others.is_empty() {
-            self.language.with("mail.refused", &self.sender.firm)
+            self.firms("mail.refused")
         } else {
             return None;
         };
         body.extend(self.listed("mail.action_optional", &others));
-        Some(self.to_client(subject, body))
+        Some(self.letter(subject, body))
     }
 
-    fn still_owed(&self, now: Timestamp) -> Vec<Block> {
-        let list = if self.has_been_asked() {
-            self.list_of(|document| self.is_owed(document), now)
+    fn still_owed(&self) -> Vec<Block> {
+        self.what_to_do(if self.request.has_been_asked(self.person) {
+            self.list_of(&self.to_send())
         } else {
-            self.opening(now)
-        };
-        self.what_to_do(list)
+            self.opening()
+        })
     }
 
-    /// The list if anything is owed, and then any refusal outside it that the client has not heard of.
+    /// The list if anything is owed, and then any refusal outside it that the person has not heard of.
     fn what_to_do(&self, list: Vec<Block>) -> Vec<Block> {
-        let mut others = self.documents_of(&self.untold());
-        if self.owed().next().is_none() {
+        let mut others = self.items_of(&self.request.untold(self.person));
+        if !self.has_anything_to_do() {
             return self.listed("mail.action_optional", &others);
         }
-        others.retain(|document| !self.is_owed(document));
+        others.retain(|item| !self.request.is_owed(item));
         [list, self.listed("mail.action_optional", &others)].concat()
     }
 
-    fn documents_of(&self, corrections: &[Correction]) -> Vec<&Document> {
-        self.documents
-            .iter()
-            .filter(|document| corrections.iter().any(|it| it.document == document.id))
-            .collect()
+    fn items_of(&self, corrections: &[Correction]) -> Vec<&'a Item> {
+        let is_concerned = |item: &&Item| corrections.iter().any(|it| it.document == item.id);
+        self.request.items.iter().filter(is_concerned).collect()
     }
 
-    fn listed(&self, intro: &str, documents: &[&Document]) -> Vec<Block> {
-        if documents.is_empty() {
+    fn listed(&self, intro: &str, items: &[&Item]) -> Vec<Block> {
+        if items.is_empty() {
             return Vec::new();
         }
         vec![
             Block::Paragraph(self.language.say(intro).to_owned()),
-            Block::List(
-                documents
-                    .iter()
-                    .map(|document| self.owed_entry(document))
-                    .collect(),
-            ),
+            self.entries(items),
         ]
     }
 
-    fn list_of(&self, is_owed: impl Fn(&Document) -> bool, now: Timestamp) -> Vec<Block> {
-        let owed = self.documents.iter().filter(|document| is_owed(document));
-        vec![
-            Block::Paragraph(self.language.say("mail.still_need").to_owned()),
-            Block::List(owed.map(|document| self.owed_entry(document)).collect()),
-            Block::Paragraph(self.language.due(self.deadline, self.hours.date_at(now))),
-        ]
+    fn list_of(&self, owed: &[&Item]) -> Vec<Block> {
+        [self.listed("mail.still_need", owed), vec![self.due()]].concat()
     }
 
-    /// A document with what to put right, or else with its description.
-    fn owed_entry(&self, document: &Document) -> Entry {
+    fn due(&self) -> Block {
+        Block::Paragraph(self.language.due(self.spec.deadline, self.today))
+    }
+
+    fn entries(&self, items: &[&Item]) -> Block {
+        Block::List(items.iter().map(|item| self.entry(item)).collect())
+    }
+
+    /// An item with what to put right, or else with its description.
+    fn entry(&self, item: &Item) -> Entry {
+        let request = self.request;
         // File names stay out: whoever holds the link chooses them, and this mail is in the firm's name.
-        let corrections = self.corrections(document);
-        let mut remarks: Vec<_> = corrections
-            .iter()
-            .filter_map(|correction| correction.words)
-            .collect();
+        let corrections = request.corrections(item);
+        let mut remarks: Vec<_> = corrections.iter().filter_map(|it| it.words).collect();
         remarks.dedup();
         let is_for_more = |it: &Correction| it.need == Need::More && it.words.is_none();
-        let latest_file = self
-            .files_of(document.id)
-            .filter(|file| file.is_in_play())
-            .map(|file| file.filed_at)
-            .max();
+        let in_play = request.files_of(item.id).filter(|file| file.is_in_play());
+        let latest_file = in_play.map(|file| file.filed_at).max();
         let has_come_since =
             |it: &Correction| it.need != Need::Nothing && latest_file > Some(it.at);
         if latest_file.is_some()
@@ -234,22 +268,30 @@ impl Request {
         {
             remarks.push(self.language.say("mail.more_needed"));
         }
-        let entry = Entry::of(&document.wanted, self.language);
-        if remarks.is_empty() {
-            entry
-        } else {
-            Entry {
-                detail: Some(remarks.join("\n")),
-                ..entry
-            }
+        if remarks.is_empty() && request.answer_to(item.id).is_some() {
+            remarks.push(self.language.say("mail.answer_again"));
+        }
+        if remarks.is_empty() && request.awaits_the_rest(item) {
+            remarks.push(self.language.say("mail.the_rest"));
+        }
+        let entry = Entry::within(&self.spec, &item.wanted);
+        Entry {
+            detail: Some(remarks.join("\n"))
+                .filter(|it| !it.is_empty())
+                .or(entry.detail),
+            ..entry
         }
     }
 
-    fn to_client(&self, subject: String, body: Vec<Block>) -> Letter {
-        let subject = self
-            .title
-            .as_ref()
-            .map_or_else(|| subject.clone(), |title| format!("{subject} ({title})"));
-        Letter::to_client(&self.spec(), subject, body)
+    fn firms(&self, key: &str) -> String {
+        self.language.with(key, &self.spec.sender.firm)
+    }
+
+    fn letter(&self, subject: String, body: Vec<Block>) -> Letter {
+        let subject = match &self.spec.title {
+            Some(title) => format!("{subject} ({title})"),
+            None => subject,
+        };
+        Letter::to_client(&self.spec, subject, body)
     }
 }

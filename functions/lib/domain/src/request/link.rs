@@ -1,10 +1,10 @@
-//! The life of the client's link.
+//! The life of a person's link.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Purpose, Request};
-use crate::{event::Event, violation::Violation};
+use super::{Person, Purpose, Request};
+use crate::{event::Event, ids::PersonNo, violation::Violation};
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -20,7 +20,7 @@ pub struct Link {
     pub opened_at: Option<Timestamp>,
     /// When the client last used it.
     pub(super) active_at: Timestamp,
-    /// When a mail last carried it.
+    /// When a mail last carried it, or a member last copied it.
     pub(super) mailed_at: Timestamp,
     code_issued_at: Option<Timestamp>,
     #[serde(default = "short_code")]
@@ -64,88 +64,126 @@ impl Link {
 }
 
 impl Request {
-    pub fn link_ends_at(&self) -> Timestamp {
+    pub fn link_ends_at(&self, person: &Person) -> Timestamp {
+        let link = &person.link;
         match self.completed_at {
-            Some(completed_at) => {
-                completed_at.max(self.link.mailed_at) + DAY * DAYS_AFTER_COMPLETION
-            }
-            None => self.link.active_at.max(self.link.mailed_at) + DAY * IDLE_DAYS,
+            Some(completed_at) => completed_at.max(link.mailed_at) + DAY * DAYS_AFTER_COMPLETION,
+            None => link.active_at.max(link.mailed_at) + DAY * IDLE_DAYS,
         }
     }
 
     /// Lets the holder of a link in, or says why it has ended.
-    pub fn admit(&self, nonce: LinkNonce, now: Timestamp) -> Result<(), Violation> {
-        if nonce != self.link.nonce {
+    pub fn admit(
+        &self,
+        no: PersonNo,
+        nonce: LinkNonce,
+        now: Timestamp,
+    ) -> Result<&Person, Violation> {
+        let person = self.people.get(no)?;
+        if nonce != person.link.nonce {
             return Err(Violation::LinkReplaced);
         }
         self.ensure_not_cancelled()?;
-        if now < self.link_ends_at() {
-            Ok(())
+        if now < self.link_ends_at(person) {
+            Ok(person)
         } else {
             Err(Violation::LinkExpired)
         }
     }
 
     /// Notes that a person is on the page, at most once a day.
-    pub fn note_visit(&mut self, now: Timestamp) {
-        if self.link.opened_at.is_none() || now >= self.link.active_at + DAY {
-            self.link.opened_at.get_or_insert(now);
-            self.link.active_at = now;
-            self.note(Event::LinkOpened);
+    pub fn note_visit(&mut self, no: PersonNo, now: Timestamp) {
+        let link = &mut self.people[no].link;
+        if link.opened_at.is_none() || now >= link.active_at + DAY {
+            link.opened_at.get_or_insert(now);
+            link.active_at = now;
+            self.record(Event::LinkOpened);
         }
     }
 
-    pub fn issue_code(&mut self, digits: usize, now: Timestamp) -> Result<(), Violation> {
-        self.ensure_can_write()?;
-        if self.link.has_fresh_code(digits, now) {
+    pub fn issue_code(
+        &mut self,
+        no: PersonNo,
+        digits: usize,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
+        self.ensure_can_write(no)?;
+        let link = &mut self.people[no].link;
+        if link.has_fresh_code(digits, now) {
             return Ok(());
         }
-        self.link.code_issued_at = Some(now);
-        self.link.code_digits = digits;
-        self.queue(Purpose::Code, now);
+        link.code_issued_at = Some(now);
+        link.code_digits = digits;
+        self.queue(no, Purpose::Code, now);
         Ok(())
     }
 
     /// A code works once.
-    pub fn spend_code(&mut self) {
-        self.link.code_issued_at = None;
-        self.note(Event::CodeAccepted);
+    pub fn spend_code(&mut self, no: PersonNo) {
+        self.people[no].link.code_issued_at = None;
+        self.record(Event::CodeAccepted);
+    }
+
+    /// A member takes the link, to pass it on themselves. It then lasts as if it had been mailed.
+    ///
+    /// One that has expired stays dead, and `nonce` makes its successor.
+    pub fn hand_out_link(
+        &mut self,
+        no: PersonNo,
+        nonce: LinkNonce,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
+        self.ensure_not_cancelled()?;
+        if self.link_ends_at(self.people.get(no)?) <= now {
+            self.people[no].link.nonce = nonce;
+        }
+        self.people[no].link.mailed_at = now;
+        self.record(Event::LinkCopied { person: no });
+        Ok(())
     }
 
     /// Ends the link in every earlier mail, and mails a new one.
-    pub fn replace_link(&mut self, nonce: LinkNonce, now: Timestamp) -> Result<(), Violation> {
+    pub fn replace_link(
+        &mut self,
+        no: PersonNo,
+        nonce: LinkNonce,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
-        self.note(Event::LinkReplaced);
-        self.reissue(nonce, now);
+        self.people.get(no)?;
+        self.record(Event::LinkReplaced { person: no });
+        self.reissue(no, nonce, now);
         Ok(())
     }
 
     /// The expired link stays dead: its holder only causes a new one to go to the address on file.
     pub fn renew_link(
         &mut self,
+        no: PersonNo,
         expired: LinkNonce,
         nonce: LinkNonce,
         now: Timestamp,
     ) -> Result<(), Violation> {
-        match self.admit(expired, now) {
-            Err(Violation::LinkExpired) => self.ensure_can_write()?,
+        match self.admit(no, expired, now) {
+            Err(Violation::LinkExpired) => self.ensure_can_write(no)?,
             Err(violation) => return Err(violation),
-            Ok(()) => return Err(Violation::LinkStillWorks),
+            Ok(_) => return Err(Violation::LinkStillWorks),
         }
-        self.note(Event::LinkRenewed);
-        self.reissue(nonce, now);
+        self.record(Event::LinkRenewed);
+        self.reissue(no, nonce, now);
         Ok(())
     }
 
-    fn reissue(&mut self, nonce: LinkNonce, now: Timestamp) {
-        self.link = Link {
-            opened_at: self.link.opened_at,
+    fn reissue(&mut self, no: PersonNo, nonce: LinkNonce, now: Timestamp) {
+        let link = &mut self.people[no].link;
+        *link = Link {
+            opened_at: link.opened_at,
             ..Link::new(nonce, now)
         };
-        if self.has_been_asked() || self.owed().next().is_none() {
-            self.queue(Purpose::NewLink, now);
+        if self.has_been_asked(no) || !self.owes_anything(no) {
+            self.queue(no, Purpose::NewLink, now);
         } else {
-            self.invite_again(now);
+            self.invite_again(no, now);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{FollowUp, Request};
 use crate::{
     email::Address,
     event::Event,
-    ids::{ApprovalId, DocumentId, FileId, MailNo},
+    ids::{ApprovalId, FileId, ItemId, MailNo, PersonNo},
     violation::Violation,
 };
 
@@ -18,6 +18,9 @@ const JUST_NOW: SignedDuration = SignedDuration::from_mins(30);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mail {
     pub no: MailNo,
+    /// Whom it goes to or, if it goes to someone else, whom it is about.
+    #[serde(default, skip_serializing_if = "PersonNo::is_first")]
+    pub person: PersonNo,
     pub purpose: Purpose,
     pub state: MailState,
     pub queued_at: Timestamp,
@@ -44,7 +47,12 @@ pub enum Purpose {
     },
     ActionNeeded {
         files: Vec<FileId>,
-        documents: Vec<DocumentId>,
+        documents: Vec<ItemId>,
+    },
+    /// A member's words about one item.
+    Reply {
+        item: ItemId,
+        text: String,
     },
     NewLink,
     Code,
@@ -131,6 +139,7 @@ impl Purpose {
             Self::Reminder { .. } => "reminder",
             Self::Note { .. } => "note",
             Self::ActionNeeded { .. } => "action_needed",
+            Self::Reply { .. } => "reply",
             Self::NewLink => "new_link",
             Self::Code => "code",
             Self::FollowUp { .. } => "follow_up",
@@ -207,10 +216,14 @@ impl Request {
             .ok_or(Violation::NoSuchPart)
     }
 
-    pub fn addressee<'a>(&'a self, purpose: &'a Purpose) -> &'a Address {
-        match purpose {
+    pub fn mails_of(&self, person: PersonNo) -> impl DoubleEndedIterator<Item = &Mail> {
+        self.mails.iter().filter(move |mail| mail.person == person)
+    }
+
+    pub fn addressee<'a>(&'a self, mail: &'a Mail) -> &'a Address {
+        match &mail.purpose {
             Purpose::Copy { to } => to,
-            _ if purpose.is_for_client() => &self.recipient.email,
+            purpose if purpose.is_for_client() => &self.people[mail.person].recipient.email,
             _ => &self.sender.reply_to,
         }
     }
@@ -227,29 +240,35 @@ impl Request {
             return Err(Violation::MailSettled);
         }
         if decision == MailDecision::Resend {
-            self.ensure_can_write()?;
+            self.ensure_can_write(mail.person)?;
             if matches!(mail.purpose, Purpose::Reminder { .. }) {
-                self.ensure_client_allows_reminders()?;
+                self.people[mail.person].ensure_allows_reminders()?;
             }
             self.forget_what_it_carried(no);
-            self.queue(mail.purpose, now);
+            self.queue(mail.person, mail.purpose, now);
         }
         self.mails
             .iter_mut()
             .filter(|mail| mail.no == no)
             .for_each(|mail| mail.dismissed = true);
-        self.note(Event::MailDismissed { mail: no });
+        self.record(Event::MailDismissed { mail: no });
         Ok(())
     }
 
-    pub(super) fn queue(&mut self, purpose: Purpose, now: Timestamp) {
-        let no = self.mails.last().map_or(1, |last| last.no + 1);
+    pub(super) fn queue(&mut self, person: PersonNo, purpose: Purpose, now: Timestamp) {
+        let last = self
+            .mails
+            .last()
+            .map(|last| last.no)
+            .max(self.last_erased_mail);
+        let no = last.unwrap_or(0) + 1;
         let state = MailState::Queued {
             due: now,
             hold: None,
         };
         self.mails.push(Mail {
             no,
+            person,
             purpose,
             state,
             queued_at: now,
@@ -258,32 +277,36 @@ impl Request {
             prompted_by: None,
             carried: None,
         });
-        self.note(Event::MailQueued { mail: no });
+        self.record(Event::MailQueued { mail: no });
     }
 
-    pub(super) fn has_just_sent(&self, is_same: impl Fn(&Purpose) -> bool, now: Timestamp) -> bool {
+    pub(super) fn has_just_sent(
+        &self,
+        person: PersonNo,
+        is_same: impl Fn(&Purpose) -> bool,
+        now: Timestamp,
+    ) -> bool {
         let is_recent = |mail: &Mail| {
             now.duration_since(mail.sent_at().unwrap_or(mail.queued_at))
                 .abs()
                 < JUST_NOW
         };
-        self.mails
-            .iter()
+        self.mails_of(person)
             .any(|mail| is_same(&mail.purpose) && mail.may_have_arrived() && is_recent(mail))
     }
 
-    pub(super) fn ensure_can_write(&self) -> Result<(), Violation> {
+    pub(super) fn ensure_can_write(&self, person: PersonNo) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
-        match self.undeliverable {
+        match self.people.get(person)?.undeliverable {
             Some(_) => Err(Violation::Undeliverable),
-            None if self.mails.len() >= MAX_MAILS => Err(Violation::TooManyMails),
+            None if self.mails_of(person).count() >= MAX_MAILS => Err(Violation::TooManyMails),
             None => Ok(()),
         }
     }
 
     pub(super) fn enter(&mut self, no: MailNo, state: MailState) {
         let approval_id = self.mail(no).ok().and_then(|mail| self.approval_of(mail));
-        self.note(match &state {
+        self.record(match &state {
             MailState::Queued { due, .. } => Event::MailHeld {
                 mail: no,
                 until: *due,

@@ -1,21 +1,27 @@
-//! A request that has been sent: one spec to one client, and all that has happened to it.
+//! A request that has been sent: what it asks of whom, and all that has happened to it.
 //!
 //! Each operation changes the request and notes its events. [`Request::settle`] then draws the
 //! consequences, so no operation has to remember completion or the next reminder.
 
 mod advice;
 mod agency;
+mod answer;
+mod conversation;
 mod correction;
 mod delivery;
-mod document;
+mod editing;
 mod file;
 mod firm_letters;
+mod forgetting;
 mod invitation;
+mod item;
 mod letters;
 mod lifecycle;
 mod link;
 mod mail;
+mod note;
 mod notice;
+mod people;
 mod reminders;
 mod removal;
 mod schedule;
@@ -31,14 +37,20 @@ use jiff::{SignedDuration, Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    agency::{ApprovalRef, FollowUp},
+    agency::{About, ApprovalRef, FollowUp},
+    answer::GivenAnswer,
+    conversation::{Author, ItemMessage, MAX_MESSAGES},
     correction::{Correction, Need},
     delivery::{Attempt, Delivery},
-    document::{AskedAgain, Closure, Document, DocumentStatus, Excuse},
+    editing::Direction,
     file::{Check, Content, File, FileStatus, Inspection, Review, Uploader},
+    forgetting::Forgotten,
+    item::{AskedAgain, Closure, Excuse, Item, ItemStatus, in_numbers},
     link::{Link, LinkNonce},
     mail::{Hold, MAX_MAILS, Mail, MailDecision, MailState, Purpose, Undeliverable},
+    note::{InternalNote, MAX_NOTES},
     notice::Tell,
+    people::{Enrolment, People, Person},
     reminders::{NoReminders, Reminders},
     stop::{IfStopped, StoppedBy},
     summary::{Attention, Category, Summary},
@@ -48,27 +60,24 @@ pub use self::{
 };
 use crate::{
     attachment::Attachment,
-    client::Recipient,
     email::Address,
     event::Event,
     hours::WorkingHours,
-    ids::{BulkId, ClientId, DocumentId, RequestId},
-    language::Language,
-    spec::{self, RequestSpec, Sender},
+    ids::{BulkId, ItemId, MailNo, PersonNo, RequestId},
+    spec::{self, PersonSpec, RequestSpec, Sender},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
     pub id: RequestId,
-    pub client: ClientId,
     pub sender: Sender,
-    pub recipient: Recipient,
+    #[serde(flatten)]
+    pub people: People,
     pub title: Option<String>,
     pub message: Option<String>,
     pub deadline: Date,
-    pub documents: Vec<Document>,
-    pub hours: WorkingHours,
-    pub language: Language,
+    #[serde(rename = "documents")]
+    pub items: Vec<Item>,
     pub cc: BTreeSet<Address>,
     pub bcc: BTreeSet<Address>,
     pub attachments: Vec<Attachment>,
@@ -77,17 +86,13 @@ pub struct Request {
     /// The bulk send or batch that it went out in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bulk: Option<BulkId>,
-    pub reminders: Reminders,
-    pub link: Link,
-    /// Set once mail to the recipient has bounced, or they have complained.
-    pub undeliverable: Option<Undeliverable>,
     pub sent_at: Timestamp,
     pub updated_at: Timestamp,
     pub completed_at: Option<Timestamp>,
     pub cancelled_at: Option<Timestamp>,
-    /// When the client is told of refusals. The wait gathers several into one mail.
-    pub notice_due: Option<Timestamp>,
-    news: Option<schedule::News>,
+    /// No new mail takes this number or a lower one, even where an erased person's have gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_erased_mail: Option<MailNo>,
     #[serde(default)]
     last_moment: Option<Timestamp>,
     /// When [`Request::advance`] next has something to do.
@@ -103,6 +108,13 @@ pub struct Request {
     pub uploads: Vec<Upload>,
     #[serde(skip)]
     pub mails: Vec<Mail>,
+    #[serde(skip)]
+    pub answers: Vec<GivenAnswer>,
+    /// Oldest first, as are the notes.
+    #[serde(skip)]
+    pub messages: Vec<ItemMessage>,
+    #[serde(skip)]
+    pub notes: Vec<InternalNote>,
 
     #[serde(skip)]
     events: Vec<Event>,
@@ -119,76 +131,90 @@ pub enum Status {
 impl Request {
     pub fn send(
         id: RequestId,
-        client: ClientId,
         spec: RequestSpec,
-        nonce: LinkNonce,
-        mut new_id: impl FnMut() -> DocumentId,
+        mut enrol: impl FnMut(&PersonSpec) -> Enrolment,
+        mut new_id: impl FnMut() -> ItemId,
         now: Timestamp,
     ) -> Self {
+        let person = |(no, person): (PersonNo, PersonSpec)| {
+            let given = enrol(&person);
+            Person::new(no, person, given, &spec.cadence, now)
+        };
+        let mut people: Vec<_> = PersonNo::all().zip(spec.everyone()).map(person).collect();
+        let items = spec
+            .items
+            .into_iter()
+            .map(|wanted| Item::new(new_id(), wanted));
         let mut request = Self {
             id,
-            client,
             sender: spec.sender,
-            recipient: spec.recipient,
+            people: People::new(people.remove(0), people),
             title: spec.title,
             message: spec.message,
             deadline: spec.deadline,
-            documents: spec
-                .documents
-                .into_iter()
-                .map(|wanted| Document::new(new_id(), wanted))
-                .collect(),
-            reminders: Reminders::new(spec.cadence, spec.hours.date_at(now)),
-            hours: spec.hours,
-            language: spec.language,
+            items: items.collect(),
             cc: spec.cc,
             bcc: spec.bcc,
             attachments: spec.attachments,
             approval_ref: None,
             bulk: None,
-            link: Link::new(nonce, now),
-            undeliverable: None,
             sent_at: now,
             updated_at: now,
             completed_at: None,
             cancelled_at: None,
-            notice_due: None,
-            news: None,
+            last_erased_mail: None,
             last_moment: Some(now),
             wake_at: None,
             files: Vec::new(),
             removed: Vec::new(),
             uploads: Vec::new(),
             mails: Vec::new(),
+            answers: Vec::new(),
+            messages: Vec::new(),
+            notes: Vec::new(),
             events: vec![Event::RequestSent],
         };
-        request.queue(Purpose::Invitation, now);
+        for no in request.people.numbers() {
+            request.queue(no, Purpose::Invitation, now);
+        }
         for to in request.cc.union(&request.bcc).cloned().collect::<Vec<_>>() {
-            request.queue(Purpose::Copy { to }, now);
+            request.queue(PersonNo::FIRST, Purpose::Copy { to }, now);
         }
         request
     }
 
-    /// What the request asks today.
+    /// What the request asks today. Its people are numbered afresh, in case one has been erased.
     pub fn spec(&self) -> RequestSpec {
+        let first = self.people.first();
+        let renumbered = |item: &Item| {
+            let mut numbers = PersonNo::all().zip(self.people.iter());
+            let owner = numbers.find(|(_, person)| Some(person.no) == item.wanted.person);
+            spec::Wanted {
+                person: owner.map(|(no, _)| no),
+                ..item.wanted.clone()
+            }
+        };
         RequestSpec {
             sender: self.sender.clone(),
-            recipient: self.recipient.clone(),
+            recipient: first.recipient.clone(),
             title: self.title.clone(),
             message: self.message.clone(),
             deadline: self.deadline,
-            documents: self
-                .documents
-                .iter()
-                .map(|document| document.wanted.clone())
-                .collect(),
-            cadence: self.reminders.cadence.clone(),
-            hours: self.hours.clone(),
-            language: self.language,
+            items: self.items.iter().map(renumbered).collect(),
+            cadence: first.reminders.cadence.clone(),
+            hours: first.hours.clone(),
+            language: first.language,
             cc: self.cc.clone(),
             bcc: self.bcc.clone(),
             attachments: self.attachments.clone(),
+            role: first.role.clone(),
+            people: self.people.others().iter().map(Person::spec).collect(),
         }
+    }
+
+    /// The clock that the request's own dates go by, which is its recipient's.
+    pub fn hours(&self) -> &WorkingHours {
+        &self.people.first().hours
     }
 
     pub fn status(&self) -> Status {
@@ -202,18 +228,22 @@ impl Request {
     pub fn heading(&self) -> String {
         spec::heading(
             self.title.as_deref(),
-            self.documents.iter().map(|document| &document.wanted),
+            self.items.iter().map(|item| &item.wanted),
         )
     }
 
     /// Draws the consequences of what changed since `before`, and hands over the events to audit.
     pub fn settle(&mut self, before: Option<&Self>, now: Timestamp) -> Vec<Event> {
         self.settle_completion(now);
-        if before.is_some_and(|before| before.chasing().is_err()) && self.chasing().is_ok() {
-            self.forget_missed_reminders(now);
+        for no in self.people.numbers() {
+            let was_quiet =
+                before.is_some_and(|before| before.chasing(&before.people[no]).is_err());
+            if was_quiet && self.chasing(&self.people[no]).is_ok() {
+                self.forget_missed_reminders(no, now);
+            }
+            self.settle_notice(no, before, now);
+            self.undo_needless_restart(no, now);
         }
-        self.settle_notice(before, now);
-        self.undo_needless_restart(now);
         self.wake_at = self.next_due(now);
         if !self.events.is_empty() {
             self.updated_at = now;
@@ -231,7 +261,7 @@ impl Request {
         now.max(self.last_moment.unwrap_or(self.updated_at) + SignedDuration::from_nanos(1))
     }
 
-    fn note(&mut self, event: Event) {
+    fn record(&mut self, event: Event) {
         self.events.push(event);
     }
 }

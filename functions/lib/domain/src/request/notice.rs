@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Correction, FileStatus, Mail, MailState, Purpose, Request, Uploader};
+use super::{Correction, FileStatus, Mail, MailState, Person, Purpose, Request, Uploader};
 use crate::{
-    ids::{DocumentId, MailNo},
+    ids::{ItemId, MailNo, PersonNo},
     violation::Violation,
 };
 
@@ -58,44 +58,44 @@ impl Mail {
 }
 
 impl Request {
-    /// Whether there is something to put right that no mail has told the client, or is about to.
-    pub fn has_untold(&self) -> bool {
-        self.queued_notice().is_none() && !self.untold().is_empty()
+    /// Whether there is something to put right that no mail has told the person, or is about to.
+    pub fn has_untold(&self, person: PersonNo) -> bool {
+        self.queued_notice(person).is_none() && !self.untold(person).is_empty()
     }
 
+    /// Whether a mail has told anyone.
     pub fn was_told(&self, correction: &Correction) -> bool {
         self.mails.iter().any(|mail| mail.has_told(correction))
     }
 
     /// Sends "Action needed" without further waiting.
     pub fn tell_now(&mut self, now: Timestamp) -> Result<(), Violation> {
-        self.ensure_can_write()?;
-        self.queue_notice(now);
-        Ok(())
+        self.for_any_of(self.people.numbers(), |request, no| {
+            request.ensure_can_write(no)?;
+            request.queue_notice(no, now);
+            Ok(())
+        })
     }
 
-    pub(super) fn is_notice_coming(&self) -> bool {
-        self.notice_due.is_some() || self.queued_notice().is_some()
+    pub(super) fn is_notice_coming(&self, person: &Person) -> bool {
+        person.notice_due.is_some() || self.queued_notice(person.no).is_some()
     }
 
-    pub(super) fn untold(&self) -> Vec<Correction<'_>> {
-        self.all_corrections()
-            .into_iter()
-            .filter(|correction| !self.was_told(correction))
-            .collect()
+    pub(super) fn untold(&self, person: PersonNo) -> Vec<Correction<'_>> {
+        let mut corrections = self.corrections_for(person);
+        corrections.retain(|it| !self.mails_of(person).any(|mail| mail.has_told(it)));
+        corrections
     }
 
     /// What a notice that went now would be about. It repeats what a mail in doubt carried, so that one can be sent again.
-    pub(super) fn due_for_notice(&self) -> Vec<Correction<'_>> {
-        let is_told = |correction: &Correction| {
-            self.mails
-                .iter()
-                .any(|mail| !mail.dismissed && mail.has_told(correction))
-        };
-        self.all_corrections()
-            .into_iter()
-            .filter(|correction| !is_told(correction))
-            .collect()
+    pub(super) fn due_for_notice(&self, person: PersonNo) -> Vec<Correction<'_>> {
+        let mut corrections = self.corrections_for(person);
+        corrections.retain(|it| {
+            !self
+                .mails_of(person)
+                .any(|mail| !mail.dismissed && mail.has_told(it))
+        });
+        corrections
     }
 
     /// Those of a document's corrections that the sender of a new file knows of, by mail or from their page.
@@ -104,15 +104,15 @@ impl Request {
     pub(super) fn known_to(
         &self,
         sender: Uploader,
-        document: DocumentId,
+        document: ItemId,
         shown: &BTreeSet<Timestamp>,
     ) -> BTreeSet<Timestamp> {
         let is_known = |correction: &&Correction| {
-            let was_mailed = self
-                .mails
-                .iter()
-                .any(|mail| mail.sent_at().is_some() && mail.has_told(correction));
-            sender != Uploader::Client || shown.contains(&correction.at) || was_mailed
+            let Uploader::Client(person) = sender else {
+                return true;
+            };
+            let has_told = |mail: &Mail| mail.sent_at().is_some() && mail.has_told(correction);
+            shown.contains(&correction.at) || self.mails_of(person).any(has_told)
         };
         self.corrections_made(document)
             .iter()
@@ -122,45 +122,47 @@ impl Request {
     }
 
     /// Plans the notice for whatever has come to stand, and calls it off when nothing is left to tell.
-    pub(super) fn settle_notice(&mut self, before: Option<&Self>, now: Timestamp) {
+    pub(super) fn settle_notice(
+        &mut self,
+        person: PersonNo,
+        before: Option<&Self>,
+        now: Timestamp,
+    ) {
         let stood: Vec<_> = before
             .iter()
-            .flat_map(|before| before.all_corrections())
+            .flat_map(|before| before.corrections_for(person))
             .map(|it| it.at)
             .collect();
         let waits: Vec<_> = self
-            .untold()
+            .untold(person)
             .iter()
             .filter_map(|it| Some((it.at, it.tell.wait()?)))
             .collect();
-        if let Some(wait) = waits
-            .iter()
-            .filter(|(at, _)| !stood.contains(at))
-            .map(|&(_, wait)| wait)
-            .max()
-        {
-            self.notice_due = Some(now + wait);
-        }
-        if waits.is_empty() {
-            self.notice_due = None;
-        } else if self
+        let is_reviewed = self
             .files
             .iter()
-            .all(|file| file.status() != FileStatus::Pending)
-        {
-            self.notice_due = self.notice_due.map(|due| due.min(now + MOMENT));
+            .all(|file| file.status() != FileStatus::Pending);
+        let new = waits.iter().filter(|(at, _)| !stood.contains(at));
+        let due = &mut self.people[person].notice_due;
+        if let Some(wait) = new.map(|&(_, wait)| wait).max() {
+            *due = Some(now + wait);
         }
-        if let Some(no) = self.queued_notice()
-            && self.due_for_notice().is_empty()
+        if waits.is_empty() {
+            *due = None;
+        } else if is_reviewed {
+            *due = due.map(|due| due.min(now + MOMENT));
+        }
+        if let Some(no) = self.queued_notice(person)
+            && self.due_for_notice(person).is_empty()
         {
             self.enter(no, MailState::Dropped);
         }
     }
 
-    pub(super) fn queue_notice(&mut self, now: Timestamp) {
-        self.notice_due = None;
-        if self.has_untold() {
-            let untold = self.untold();
+    pub(super) fn queue_notice(&mut self, person: PersonNo, now: Timestamp) {
+        self.people[person].notice_due = None;
+        if self.has_untold(person) {
+            let untold = self.untold(person);
             let files = untold
                 .iter()
                 .filter_map(|correction| correction.file)
@@ -170,14 +172,14 @@ impl Request {
                 .filter(|it| it.file.is_none())
                 .map(|it| it.document)
                 .collect();
-            self.queue(Purpose::ActionNeeded { files, documents }, now);
+            self.queue(person, Purpose::ActionNeeded { files, documents }, now);
         }
     }
 
     /// Kept on the mail, so that one notice about many files rewrites none of them.
-    pub(super) fn record_what_it_carries(&mut self, no: MailNo) {
+    pub(super) fn record_what_it_carries(&mut self, person: PersonNo, no: MailNo) {
         let untold: Vec<_> = self
-            .untold()
+            .untold(person)
             .iter()
             .map(|correction| correction.at)
             .collect();
@@ -197,10 +199,9 @@ impl Request {
         }
     }
 
-    fn queued_notice(&self) -> Option<MailNo> {
+    fn queued_notice(&self, person: PersonNo) -> Option<MailNo> {
         let is_notice = |mail: &&Mail| matches!(mail.purpose, Purpose::ActionNeeded { .. });
-        self.mails
-            .iter()
+        self.mails_of(person)
             .filter(is_notice)
             .find(|mail| mail.due().is_some())
             .map(|mail| mail.no)

@@ -1,10 +1,17 @@
-//! Whether the client is being chased, and when next.
+//! Whether a person is being chased, and when next.
+
+use std::collections::BTreeSet;
 
 use jiff::{Timestamp, ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{IfStopped, Mail, Purpose, Request, Status, StoppedBy};
-use crate::{cadence::Cadence, event::Event, ids::MailNo, violation::Violation};
+use super::{IfStopped, Mail, Person, Purpose, Request, Status, StoppedBy};
+use crate::{
+    cadence::Cadence,
+    event::Event,
+    ids::{MailNo, PersonNo},
+    violation::Violation,
+};
 
 /// How long the last reminder gets to work before the professional is told that it has not.
 const DAYS_OF_GRACE: i8 = 2;
@@ -76,21 +83,32 @@ pub(super) enum ReminderCause {
 }
 
 impl Request {
-    /// When each remaining reminder will go, if the client stays silent.
-    pub fn coming_reminders(&self, now: Timestamp) -> Result<Vec<Timestamp>, NoReminders> {
-        self.chasing()?;
-        let soonest = self.hours.next_open(now);
+    /// It is the same for everyone, though each counts it from their own start.
+    pub fn cadence(&self) -> &Cadence {
+        &self.people.first().reminders.cadence
+    }
+
+    /// When each remaining reminder will go, if the person stays silent.
+    pub fn coming_reminders(
+        &self,
+        person: &Person,
+        now: Timestamp,
+    ) -> Result<Vec<Timestamp>, NoReminders> {
+        self.chasing(person)?;
+        let hours = &person.hours;
         // A notice restarts the cadence only when it goes, so that until then there is nothing to undo.
-        let dates = if self.is_notice_coming() {
-            self.reminders
+        let dates = if self.is_notice_coming(person) {
+            person
+                .reminders
                 .cadence
-                .dates(self.hours.date_at(now), self.deadline, &self.hours)
+                .dates(hours.date_at(now), self.deadline, hours)
         } else {
-            self.remaining_dates().collect()
+            self.remaining_dates(person)
         };
+        let soonest = hours.next_open(now);
         let mut times: Vec<_> = dates
             .into_iter()
-            .map(|date| self.hours.opening_on(date).max(soonest))
+            .map(|date| hours.opening_on(date).max(soonest))
             .collect();
         times.dedup();
         if times.is_empty() {
@@ -100,65 +118,98 @@ impl Request {
         }
     }
 
-    pub fn next_reminder(&self, now: Timestamp) -> Option<Timestamp> {
-        self.coming_reminders(now).ok()?.first().copied()
+    pub fn next_reminder(&self, person: &Person, now: Timestamp) -> Option<Timestamp> {
+        self.coming_reminders(person, now).ok()?.first().copied()
     }
 
-    pub fn sent_reminders(&self) -> impl Iterator<Item = Timestamp> {
-        self.mails
+    /// Everyone's together. If there are none, the reason is that of the first who owes something.
+    pub fn all_coming_reminders(&self, now: Timestamp) -> Result<Vec<Timestamp>, NoReminders> {
+        let each = self
+            .people
             .iter()
+            .filter_map(|person| self.coming_reminders(person, now).ok());
+        let times: BTreeSet<_> = each.flatten().collect();
+        if !times.is_empty() {
+            return Ok(times.into_iter().collect());
+        }
+        let owing = self
+            .people
+            .iter()
+            .find(|person| self.owes_anything(person.no));
+        self.coming_reminders(owing.unwrap_or(self.people.first()), now)
+    }
+
+    pub fn sent_reminders(&self, person: PersonNo) -> impl Iterator<Item = Timestamp> {
+        self.mails_of(person)
             .filter(|mail| matches!(mail.purpose, Purpose::Reminder { .. }))
             .filter_map(|mail| mail.sent_at())
     }
 
-    pub fn change_cadence(&mut self, cadence: Cadence, now: Timestamp) -> Result<(), Violation> {
+    pub fn change_cadence(&mut self, cadence: &Cadence, now: Timestamp) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
-        if self.reminders.cadence != cadence {
-            self.reminders.cadence = cadence;
-            self.forget_missed_reminders(now);
-            self.note(Event::CadenceChanged);
+        if self.cadence() != cadence {
+            for no in self.people.numbers() {
+                self.people[no].reminders.cadence = cadence.clone();
+                self.forget_missed_reminders(no, now);
+            }
+            self.record(Event::CadenceChanged);
         }
         Ok(())
     }
 
-    /// A member's own reminder. It takes the place of today's, and a second press adds no second mail.
-    pub fn remind_now(&mut self, if_stopped: IfStopped, now: Timestamp) -> Result<(), Violation> {
-        self.ensure_can_write()?;
-        if self.owed().next().is_none() {
-            return Err(Violation::NothingOwed);
-        }
-        if if_stopped == IfStopped::Refuse {
-            self.ensure_client_allows_reminders()?;
-        }
-        if !self.has_just_sent(|purpose| matches!(purpose, Purpose::Reminder { .. }), now) {
-            self.queue_reminder(ReminderCause::Member, now);
-        }
-        Ok(())
+    /// A member's own reminder, to one person or to all who owe something.
+    ///
+    /// It takes the place of today's, and a second press adds no second mail.
+    pub fn remind_now(
+        &mut self,
+        whom: Option<PersonNo>,
+        if_stopped: IfStopped,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
+        let mut people = self.people.chosen(whom)?;
+        // So that an error is about someone who would have been reminded.
+        people.sort_by_key(|&no| !self.owes_anything(no));
+        self.for_any_of(people, |request, no| {
+            request.ensure_can_write(no)?;
+            if !request.owes_anything(no) {
+                return Err(Violation::NothingOwed);
+            }
+            if if_stopped == IfStopped::Refuse {
+                request.people[no].ensure_allows_reminders()?;
+            }
+            if !request.has_just_sent(
+                no,
+                |purpose| matches!(purpose, Purpose::Reminder { .. }),
+                now,
+            ) {
+                request.queue_reminder(no, ReminderCause::Member, now);
+            }
+            Ok(())
+        })
     }
 
-    pub(super) fn chasing(&self) -> Result<(), NoReminders> {
-        match (self.status(), self.reminders.stopped) {
+    pub(super) fn chasing(&self, person: &Person) -> Result<(), NoReminders> {
+        match (self.status(), person.reminders.stopped) {
             (Status::Cancelled, _) => Err(NoReminders::Cancelled),
             (Status::Complete, _) => Err(NoReminders::Complete),
-            _ if self.undeliverable.is_some() => Err(NoReminders::Undeliverable),
+            _ if person.undeliverable.is_some() => Err(NoReminders::Undeliverable),
             (_, Some(StoppedBy::Member)) => Err(NoReminders::StoppedByMember),
             (_, Some(StoppedBy::Client)) => Err(NoReminders::StoppedByClient),
-            _ if self.owed().next().is_none() => Err(NoReminders::NothingOwed),
+            _ if !self.owes_anything(person.no) => Err(NoReminders::NothingOwed),
             _ => Ok(()),
         }
     }
 
     /// Its time has come, though outside working hours it would wait for the morning.
-    pub(super) fn has_missed_reminder(&self, now: Timestamp) -> bool {
-        self.chasing().is_ok()
-            && self
-                .remaining_dates()
-                .any(|date| self.hours.opening_on(date) <= now)
+    pub(super) fn has_missed_reminder(&self, person: &Person, now: Timestamp) -> bool {
+        let mut dates = self.remaining_dates(person).into_iter();
+        self.chasing(person).is_ok() && dates.any(|date| person.hours.opening_on(date) <= now)
     }
 
-    pub(super) fn queue_reminder(&mut self, cause: ReminderCause, now: Timestamp) {
+    pub(super) fn queue_reminder(&mut self, no: PersonNo, cause: ReminderCause, now: Timestamp) {
         let scheduled = cause == ReminderCause::Cadence;
-        self.reminders.covered = self.hours.date_at(now);
+        let person = &mut self.people[no];
+        person.reminders.covered = person.hours.date_at(now);
         // A mail that is still waiting for the provider says all that this one would.
         let says_it = |mail: &Mail| match mail.purpose {
             Purpose::Reminder { scheduled: waiting } => scheduled || !waiting,
@@ -166,54 +217,55 @@ impl Request {
             _ => false,
         };
         if self
-            .mails
-            .iter()
+            .mails_of(no)
             .any(|mail| mail.is_on_its_way() && says_it(mail))
         {
             return;
         }
-        if self.has_been_asked() {
-            self.drop_queued(|purpose| matches!(purpose, Purpose::Reminder { .. }));
-            self.queue(Purpose::Reminder { scheduled }, now);
+        if self.has_been_asked(no) {
+            self.drop_queued(no, |purpose| matches!(purpose, Purpose::Reminder { .. }));
+            self.queue(no, Purpose::Reminder { scheduled }, now);
         } else {
-            self.invite_again(now);
+            self.invite_again(no, now);
         }
     }
 
-    /// The cadence counts from the day that the client was really written to.
+    /// The cadence counts from the day that the person was really written to.
     pub(super) fn count_reminders_from(&mut self, mail: &Mail, now: Timestamp) {
+        let no = mail.person;
         let tells_of_more = mail
             .carried
             .as_ref()
             .is_some_and(|carried| !carried.is_empty());
         match mail.purpose {
-            Purpose::Invitation => drop(self.start_cadence(now)),
+            Purpose::Invitation => drop(self.people[no].start_cadence(now)),
             Purpose::Reminder { scheduled } if scheduled || !tells_of_more => {
-                self.forget_missed_reminders(now)
+                self.forget_missed_reminders(no, now)
             }
             _ if tells_of_more => {
-                let Reminders { start, ran_out, .. } = self.reminders;
-                let mut before_restarts = std::mem::take(&mut self.reminders.before_restarts);
+                let reminders = &mut self.people[no].reminders;
+                let mut before_restarts = std::mem::take(&mut reminders.before_restarts);
                 before_restarts.push(BeforeRestart {
                     mail: mail.no,
-                    start,
-                    ran_out,
+                    start: reminders.start,
+                    ran_out: reminders.ran_out,
                 });
-                self.restart_reminders(now);
-                self.reminders.before_restarts = before_restarts;
+                self.restart_reminders(no, now);
+                self.people[no].reminders.before_restarts = before_restarts;
             }
             _ => {}
         }
     }
 
-    pub(super) fn undo_needless_restart(&mut self, now: Timestamp) {
-        while let Some(&before) = self.reminders.before_restarts.last()
+    pub(super) fn undo_needless_restart(&mut self, no: PersonNo, now: Timestamp) {
+        while let Some(&before) = self.people[no].reminders.before_restarts.last()
             && self.told_only_what_is_undone(before.mail)
         {
-            self.reminders.before_restarts.pop();
-            self.reminders.start = before.start;
-            self.reminders.ran_out = before.ran_out;
-            self.forget_missed_reminders(now);
+            let reminders = &mut self.people[no].reminders;
+            reminders.before_restarts.pop();
+            reminders.start = before.start;
+            reminders.ran_out = before.ran_out;
+            self.forget_missed_reminders(no, now);
         }
     }
 
@@ -224,19 +276,65 @@ impl Request {
             .and_then(|mail| mail.carried.as_deref())
             .unwrap_or_default();
         let mut made = self
-            .documents
+            .items
             .iter()
-            .flat_map(|document| self.corrections_made(document.id));
+            .flat_map(|item| self.corrections_made(item.id));
         !made.any(|correction| carried.contains(&correction.at))
     }
 
-    pub(super) fn restart_reminders(&mut self, now: Timestamp) {
-        self.reminders.restarted_at = Some(self.after_last_moment(now));
-        if self.start_cadence(now) {
-            self.note(Event::RemindersRestarted);
+    pub(super) fn restart_reminders(&mut self, no: PersonNo, now: Timestamp) {
+        self.people[no].reminders.restarted_at = Some(self.after_last_moment(now));
+        if self.people[no].start_cadence(now) {
+            self.record(Event::RemindersRestarted { person: no });
         }
     }
 
+    /// Days that passed while nobody was chased must not bring a reminder the moment that chasing resumes.
+    pub(super) fn forget_missed_reminders(&mut self, no: PersonNo, now: Timestamp) {
+        let person = &mut self.people[no];
+        person.reminders.covered = person.hours.date_at(now);
+        if !self.remaining_dates(&self.people[no]).is_empty() {
+            self.people[no].reminders.ran_out = false;
+        }
+    }
+
+    /// When to tell the professional that the cadence has run out with something still owed.
+    pub(super) fn runs_out_at(&self, person: &Person, now: Timestamp) -> Option<Timestamp> {
+        let Person {
+            reminders, hours, ..
+        } = person;
+        let is_used_up = self.coming_reminders(person, now) == Err(NoReminders::CadenceUsedUp);
+        let had_any = !reminders
+            .cadence
+            .dates(reminders.start, self.deadline, hours)
+            .is_empty();
+        let day = hours.working_day_from(reminders.covered.saturating_add(DAYS_OF_GRACE.days()));
+        let is_writing = self
+            .mails_of(person.no)
+            .any(|mail| mail.purpose.lists_what_to_do() && mail.is_on_its_way());
+        (is_used_up
+            && had_any
+            && !is_writing
+            && !self.is_notice_coming(person)
+            && !reminders.ran_out)
+            .then(|| hours.opening_on(day))
+    }
+
+    fn remaining_dates(&self, person: &Person) -> BTreeSet<Date> {
+        let Person {
+            reminders, hours, ..
+        } = person;
+        let dates = reminders
+            .cadence
+            .dates(reminders.start, self.deadline, hours);
+        dates
+            .into_iter()
+            .filter(|&date| date > reminders.covered)
+            .collect()
+    }
+}
+
+impl Person {
     /// Counts the cadence from today, and says whether that changed it.
     fn start_cadence(&mut self, now: Timestamp) -> bool {
         let today = self.hours.date_at(now);
@@ -246,46 +344,5 @@ impl Request {
         self.reminders.ran_out = false;
         self.reminders.before_restarts.clear();
         is_change
-    }
-
-    /// Days that passed while nobody was chased must not bring a reminder the moment that chasing resumes.
-    pub(super) fn forget_missed_reminders(&mut self, now: Timestamp) {
-        self.reminders.covered = self.hours.date_at(now);
-        if self.remaining_dates().next().is_some() {
-            self.reminders.ran_out = false;
-        }
-    }
-
-    /// When to tell the professional that the cadence has run out with documents still owed.
-    pub(super) fn runs_out_at(&self, now: Timestamp) -> Option<Timestamp> {
-        let is_used_up = self.coming_reminders(now) == Err(NoReminders::CadenceUsedUp);
-        let had_any = !self
-            .reminders
-            .cadence
-            .dates(self.reminders.start, self.deadline, &self.hours)
-            .is_empty();
-        let day = self
-            .hours
-            .working_day_from(self.reminders.covered.saturating_add(DAYS_OF_GRACE.days()));
-        let is_writing = self
-            .mails
-            .iter()
-            .any(|mail| mail.purpose.lists_what_to_do() && mail.is_on_its_way());
-        (is_used_up
-            && had_any
-            && !is_writing
-            && !self.is_notice_coming()
-            && !self.reminders.ran_out)
-            .then(|| self.hours.opening_on(day))
-    }
-
-    fn remaining_dates(&self) -> impl Iterator<Item = Date> {
-        let dates = self
-            .reminders
-            .cadence
-            .dates(self.reminders.start, self.deadline, &self.hours);
-        dates
-            .into_iter()
-            .filter(|&date| date > self.reminders.covered)
     }
 }

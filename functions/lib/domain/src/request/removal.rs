@@ -2,15 +2,19 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{File, Request, Review, Uploader};
-use crate::{event::Event, ids::FileId, violation::Violation};
+use super::{File, Request, Review};
+use crate::{
+    event::Event,
+    ids::{FileId, PersonNo},
+    violation::Violation,
+};
 
 const TIME_TO_UNDO: SignedDuration = SignedDuration::from_hours(24);
 
 impl File {
     /// A verdict is on exact bytes, so a file that has ever had one stays.
     pub fn can_be_taken_back(&self) -> bool {
-        self.uploader == Uploader::Client
+        self.uploader.person().is_some()
             && self.review == Review::Pending
             && self.has_had_verdict != Some(true)
     }
@@ -39,7 +43,7 @@ impl Request {
         let file = self.file_mut(id)?;
         match file.review {
             Review::Withdrawn { .. } => return Ok(()),
-            Review::Pending if file.uploader == Uploader::Client => {
+            Review::Pending if file.uploader.person().is_some() => {
                 return Err(Violation::NotYourFile);
             }
             Review::Pending => file.review = Review::Withdrawn { at: now },
@@ -47,17 +51,29 @@ impl Request {
                 return Err(Violation::AlreadyReviewed);
             }
         }
-        self.note(Event::FileWithdrawn { file_id: id });
+        self.record(Event::FileWithdrawn { file_id: id });
         Ok(())
     }
 
-    pub fn take_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
-        let file = self.held_file(id)?;
+    pub fn take_back(&mut self, by: PersonNo, id: FileId, now: Timestamp) -> Result<(), Violation> {
+        let file = self.own_file(by, id)?;
         match file.review {
             Review::Withdrawn { .. } => return Ok(()),
             _ if file.can_be_taken_back() => {}
-            _ if file.uploader == Uploader::Client => return Err(Violation::AlreadyReviewed),
-            _ => return Err(Violation::NotYourFile),
+            _ => return Err(Violation::AlreadyReviewed),
+        }
+        let document = file.document;
+        // "That is all" was said of files that are no longer all there, unless this one has been replaced.
+        let is_replaced = |said| {
+            self.files_of(document)
+                .any(|other| other.id != id && other.filed_at > said)
+        };
+        if self
+            .item(document)?
+            .all_sent_at
+            .is_some_and(|said| file.filed_at < said && !is_replaced(said))
+        {
+            self.item_mut(document)?.all_sent_at = None;
         }
         for file in self.files.extract_if(.., |file| file.id == id) {
             self.removed.push(File {
@@ -65,7 +81,7 @@ impl Request {
                 ..file
             });
         }
-        self.note(Event::FileWithdrawn { file_id: id });
+        self.record(Event::FileWithdrawn { file_id: id });
         Ok(())
     }
 
@@ -76,7 +92,8 @@ impl Request {
             .filter(move |file| file.destroyed_at() > Some(now))
     }
 
-    pub fn put_back(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
+    pub fn put_back(&mut self, by: PersonNo, id: FileId, now: Timestamp) -> Result<(), Violation> {
+        self.own_file(by, id)?;
         if self.file(id).is_ok() {
             return Ok(());
         }
@@ -87,13 +104,13 @@ impl Request {
             .clone();
         self.removed.retain(|file| file.id != id);
         self.ensure_room_for(file.content.size)?;
-        self.document_mut(file.document)?.excuse = None;
+        self.item_mut(file.document)?.excuse = None;
         self.files.push(File {
             review: Review::Pending,
             ..file
         });
         self.files.sort_by_key(|file| file.id);
-        self.note(Event::FilePutBack { file_id: id });
+        self.record(Event::FilePutBack { file_id: id });
         Ok(())
     }
 
@@ -101,7 +118,7 @@ impl Request {
     pub fn forget_removed(&mut self, id: FileId, now: Timestamp) {
         let is_due = |file: &mut File| file.id == id && file.destroyed_at() <= Some(now);
         if self.removed.extract_if(.., is_due).count() > 0 {
-            self.note(Event::FileDestroyed { file_id: id });
+            self.record(Event::FileDestroyed { file_id: id });
         }
     }
 }

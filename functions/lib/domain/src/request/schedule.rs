@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::reminders::ReminderCause;
-use super::{MailState, Purpose, Request};
-use crate::event::Event;
+use super::{MailState, Person, Purpose, Request};
+use crate::{event::Event, ids::PersonNo};
 
 /// How long the client must be quiet before the professional hears what they did.
 const QUIET: SignedDuration = SignedDuration::from_mins(10);
@@ -20,40 +20,45 @@ pub(super) struct News {
 impl Request {
     /// Queues whatever has fallen due. Calling it early or twice does nothing.
     pub fn advance(&mut self, now: Timestamp) {
+        for no in self.people.numbers() {
+            self.advance_for(no, now);
+        }
+    }
+
+    fn advance_for(&mut self, no: PersonNo, now: Timestamp) {
         let is_due = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
-        if is_due(self.notice_due) {
-            self.queue_notice(now);
+        if is_due(self.people[no].notice_due) {
+            self.queue_notice(no, now);
         }
-        if is_due(self.next_reminder(now)) {
-            self.queue_reminder(ReminderCause::Cadence, now);
+        if is_due(self.next_reminder(&self.people[no], now)) {
+            self.queue_reminder(no, ReminderCause::Cadence, now);
         }
-        if is_due(self.runs_out_at(now)) {
-            self.reminders.ran_out = true;
-            self.reminders.is_dealt_with = false;
-            self.note(Event::RemindersRanOut);
-            self.queue(Purpose::RanOut, now);
+        if is_due(self.runs_out_at(&self.people[no], now)) {
+            let reminders = &mut self.people[no].reminders;
+            reminders.ran_out = true;
+            reminders.is_dealt_with = false;
+            self.record(Event::RemindersRanOut { person: no });
+            self.queue(no, Purpose::RanOut, now);
         }
-        if let Some(news) = self.news.take_if(|news| news.due <= now) {
-            self.queue(
-                Purpose::News {
-                    since: news.since,
-                    until: self.after_last_moment(now),
-                },
-                now,
-            );
+        if let Some(News { since, .. }) = self.people[no].news.take_if(|news| news.due <= now) {
+            let until = self.after_last_moment(now);
+            self.queue(no, Purpose::News { since, until }, now);
         }
     }
 
     /// After a clock that was ahead has come back: takes up again what it had passed over or put off.
     pub fn forget_the_future(&mut self, now: Timestamp) {
-        self.reminders.start = self.reminders.start.min(self.hours.date_at(now));
-        self.forget_missed_reminders(now);
-        self.link.mailed_at = self.link.mailed_at.min(now);
-        self.notice_due = self.notice_due.map(|due| due.min(now));
-        self.news = self.news.map(|news| News {
-            due: news.due.min(now + QUIET),
-            ..news
-        });
+        for no in self.people.numbers() {
+            let person = &mut self.people[no];
+            person.reminders.start = person.reminders.start.min(person.hours.date_at(now));
+            person.link.mailed_at = person.link.mailed_at.min(now);
+            person.notice_due = person.notice_due.map(|due| due.min(now));
+            person.news = person.news.map(|news| News {
+                due: news.due.min(now + QUIET),
+                ..news
+            });
+            self.forget_missed_reminders(no, now);
+        }
         for mail in self
             .mails
             .clone()
@@ -79,20 +84,25 @@ impl Request {
     }
 
     pub(super) fn next_due(&self, now: Timestamp) -> Option<Timestamp> {
-        let schedule = [
-            self.notice_due,
-            self.next_reminder(now),
-            self.runs_out_at(now),
-            self.news.map(|news| news.due),
-        ];
-        schedule.into_iter().flatten().min()
+        let schedule = |person: &Person| {
+            [
+                person.notice_due,
+                self.next_reminder(person, now),
+                self.runs_out_at(person, now),
+                person.news.map(|news| news.due),
+            ]
+        };
+        self.people.iter().flat_map(schedule).flatten().min()
     }
 
-    pub(super) fn client_acted(&mut self, now: Timestamp) {
-        self.link.active_at = now;
-        self.news = Some(News {
-            since: self.news.map_or(now, |news| news.since),
-            due: now + QUIET,
-        });
+    /// A file may still arrive from someone who has since been erased.
+    pub(super) fn client_acted(&mut self, no: PersonNo, now: Timestamp) {
+        for person in self.people.iter_mut().filter(|person| person.no == no) {
+            person.link.active_at = now;
+            person.news = Some(News {
+                since: person.news.map_or(now, |news| news.since),
+                due: now + QUIET,
+            });
+        }
     }
 }

@@ -3,9 +3,9 @@
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{DocumentStatus, FileStatus, Hold, MailState, Request, Status};
+use super::{FileStatus, Hold, ItemStatus, MailState, Person, Request, Status};
 use crate::{
-    client::Recipient,
+    client::{self, Recipient},
     ids::{ClientId, MemberId, RequestId},
     search::Terms,
 };
@@ -15,6 +15,8 @@ pub struct Summary {
     pub id: RequestId,
     pub client: ClientId,
     pub recipient: Recipient,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Recipient>,
     pub heading: String,
     pub status: Status,
     pub deadline: Date,
@@ -23,7 +25,7 @@ pub struct Summary {
     pub ended_at: Option<Timestamp>,
     pub member: MemberId,
     pub link_opened: bool,
-    /// Documents that completion waits for, and how many of them are settled or owed.
+    /// Items that completion waits for, and how many of them are settled or owed.
     pub needed: usize,
     pub settled: usize,
     pub owed: usize,
@@ -31,6 +33,8 @@ pub struct Summary {
     pub files_to_review: usize,
     pub files_flagged: usize,
     pub attention: Option<Attention>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_answers: bool,
 }
 
 /// Something other than a file that waits for a member, most pressing first.
@@ -39,6 +43,7 @@ pub struct Summary {
 pub enum Attention {
     Undeliverable,
     MailInDoubt,
+    ClientQuestion,
     MailWaiting,
     ClientNotTold,
     DocumentUnavailable,
@@ -119,19 +124,28 @@ impl Summary {
         )
     }
 
+    pub fn recipients(&self) -> impl Iterator<Item = &Recipient> {
+        [&self.recipient].into_iter().chain(&self.others)
+    }
+
+    pub fn names(&self) -> String {
+        client::names(self.recipients())
+    }
+
     pub fn terms(&self) -> Terms {
-        Terms::of(&[
-            self.recipient.name.as_deref().unwrap_or_default(),
-            self.recipient.email.as_str(),
-            &self.heading,
-        ])
+        let names = self.recipients().filter_map(|it| it.name.as_deref());
+        let others = self.others.iter().map(|it| it.email.as_str());
+        let texts = names
+            .chain([self.recipient.email.as_str(), &self.heading])
+            .chain(others);
+        Terms::of(&texts.collect::<Vec<_>>())
     }
 }
 
 impl Request {
     pub fn summary(&self) -> Summary {
         let mut files: Vec<_> = self
-            .documents
+            .items
             .iter()
             .flat_map(|document| self.advised_files_of(document.id))
             .collect();
@@ -143,15 +157,22 @@ impl Request {
         };
         Summary {
             id: self.id,
-            client: self.client,
-            recipient: self.recipient.clone(),
+            client: self.people.first().client,
+            recipient: self.people.first().recipient.clone(),
+            others: self
+                .people
+                .others()
+                .iter()
+                .map(|it| it.recipient.clone())
+                .collect(),
+            has_answers: !self.answers.is_empty(),
             heading: self.heading(),
             status: self.status(),
             deadline: self.deadline,
             sent_at: self.sent_at,
             ended_at: self.cancelled_at.or(self.completed_at),
             member: self.sender.member,
-            link_opened: self.link.opened_at.is_some(),
+            link_opened: self.people.iter().any(|it| it.link.opened_at.is_some()),
             needed: self.needed().count(),
             settled: self
                 .needed()
@@ -178,42 +199,47 @@ impl Request {
                 }
             )
         };
-        let is_stalled = self.owed().next().is_some() && !self.reminders.is_dealt_with;
+        let anyone = |is: &dyn Fn(&Person) -> bool| self.people.iter().any(is);
+        let is_asked = self.unanswered().next().is_some();
         let concerns = [
-            (Attention::Undeliverable, self.undeliverable.is_some()),
+            (
+                Attention::Undeliverable,
+                anyone(&|it| it.undeliverable.is_some()),
+            ),
             (
                 Attention::MailInDoubt,
                 self.mails.iter().any(|mail| mail.needs_decision()),
             ),
+            (Attention::ClientQuestion, is_asked),
             (
                 Attention::MailWaiting,
                 self.mails.iter().any(|mail| is_held(&mail.state)),
             ),
             (
                 Attention::ClientNotTold,
-                self.notice_due.is_none() && self.has_untold(),
+                anyone(&|it| it.notice_due.is_none() && self.has_untold(it.no)),
             ),
             (
                 Attention::DocumentUnavailable,
                 self.needed()
-                    .any(|d| self.status_of(d) == DocumentStatus::Unavailable),
+                    .any(|d| self.status_of(d) == ItemStatus::Unavailable),
             ),
             (
                 Attention::StoppedByClient,
-                is_stalled && self.is_stopped_by_client(),
+                anyone(&|it| self.is_stalled(it) && it.has_stopped_reminders()),
             ),
             (
                 Attention::RemindersRanOut,
-                is_stalled && self.reminders.ran_out && !self.is_notice_coming(),
+                anyone(&|it| self.is_stalled(it)),
             ),
         ];
         let first = concerns
             .into_iter()
             .find_map(|(attention, applies)| applies.then_some(attention));
-        if self.status() == Status::Open {
-            first
-        } else {
-            None
+        match self.status() {
+            Status::Open => first,
+            Status::Complete => is_asked.then_some(Attention::ClientQuestion),
+            Status::Cancelled => None,
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Check, Content, File, Request, Review, Uploader, VerdictTerms};
 use crate::{
     event::Event,
-    ids::{DocumentId, FileId},
+    ids::{FileId, ItemId},
     media,
     violation::Violation,
 };
@@ -22,7 +22,7 @@ const SLACK: u8 = 2;
 pub struct Upload {
     /// The id that the file will have.
     pub id: FileId,
-    pub document: DocumentId,
+    pub document: ItemId,
     pub name: String,
     pub size: u64,
     pub uploader: Uploader,
@@ -41,15 +41,19 @@ impl Request {
     pub fn announce(&mut self, mut upload: Upload) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
         self.document(upload.document)?;
+        // It need not apply: a file that was picked before an answer changed still arrives.
+        if let Uploader::Client(person) = upload.uploader {
+            self.item_for(person, upload.document)?;
+        }
         media::admit(&upload.name, upload.size)?;
         self.ensure_room_for(upload.size)?;
-        if upload.uploader == Uploader::Client {
-            self.note_visit(upload.announced_at);
-            self.client_acted(upload.announced_at);
+        if let Uploader::Client(person) = upload.uploader {
+            self.note_visit(person, upload.announced_at);
+            self.client_acted(person, upload.announced_at);
         }
         let shown = upload.known.take().unwrap_or_default();
         upload.known = Some(self.known_to(upload.uploader, upload.document, &shown));
-        self.note(Event::UploadStarted {
+        self.record(Event::UploadStarted {
             file_id: upload.id,
             document_id: upload.document,
         });
@@ -68,16 +72,16 @@ impl Request {
             return self.held_file(id).map(drop);
         };
         if let Some(document) = self
-            .documents
+            .items
             .iter_mut()
             .find(|document| document.id == upload.document)
         {
             document.excuse = None;
         }
-        if upload.uploader == Uploader::Client {
-            self.client_acted(now);
+        if let Uploader::Client(person) = upload.uploader {
+            self.client_acted(person, now);
         }
-        self.note(Event::FileReceived {
+        self.record(Event::FileReceived {
             file_id: id,
             document_id: upload.document,
             sha256: content.sha256.clone(),
@@ -114,7 +118,7 @@ impl Request {
     /// Gives up on an upload that never came, or came as something that Sheaf does not take.
     pub fn discard_upload(&mut self, id: FileId, why: Violation) {
         if self.take_upload(id).is_some() {
-            self.note(Event::UploadDiscarded {
+            self.record(Event::UploadDiscarded {
                 file_id: id,
                 code: why.code().to_owned(),
             });

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{File, FileStatus, Request, Review, Tell, document::both_notes};
+use super::{File, FileStatus, Request, Review, Tell, editing::both_notes};
 use crate::{
     event::Event,
     ids::{FileId, MemberId},
@@ -38,7 +38,7 @@ impl Request {
                 return Ok(());
             }
         }
-        self.note(Event::FileAccepted {
+        self.record(Event::FileAccepted {
             file_id: id,
             sha256: file.content.sha256.clone(),
         });
@@ -58,7 +58,7 @@ impl Request {
         if file.refusal_reason() == Some(&reason) && file.terms.more_needed >= terms.more_needed {
             return Ok(());
         }
-        self.note(Event::FileRefused {
+        self.record(Event::FileRefused {
             file_id: id,
             sha256: file.content.sha256.clone(),
         });
@@ -75,7 +75,7 @@ impl Request {
         let client_was_told = self
             .correction_of(file)
             .is_some_and(|correction| self.was_told(&correction));
-        self.note(Event::VerdictUndone {
+        self.record(Event::VerdictUndone {
             file_id: id,
             client_was_told,
         });
@@ -90,7 +90,7 @@ impl Request {
         file.has_had_verdict = Some(true);
         if file.terms.more_needed {
             let document_ids = vec![file.document];
-            self.note(Event::DocumentsAskedAgain { document_ids });
+            self.record(Event::DocumentsAskedAgain { document_ids });
         }
         Ok(())
     }

@@ -2,24 +2,26 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{File, Request};
+use super::{File, Person, Request};
 use crate::{
     event::Event,
-    ids::{DocumentId, FileId},
+    ids::{FileId, ItemId, PersonNo},
     spec::Wanted,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RequestPart {
     File(FileId),
-    Document(DocumentId),
-    /// Which documents there are.
-    Documents,
-    Link,
+    Item(ItemId),
+    /// Which items there are, in their order.
+    Items,
+    Link(PersonNo),
     Deadline,
     Cadence,
-    Stop,
-    Address,
+    Stop(PersonNo),
+    Address(PersonNo),
+    /// What has been said with a person about an item.
+    Conversation(ItemId, PersonNo),
     Assignee,
 }
 
@@ -36,10 +38,13 @@ impl File {
 impl Request {
     /// It differs whenever the part does. Changes to other parts leave it alone, so colleagues can work side by side.
     pub fn version(&self, part: RequestPart) -> String {
+        let of_person = |no, version: fn(&Person) -> String| {
+            self.people.get(no).map(version).unwrap_or_default()
+        };
         match part {
             RequestPart::File(id) => self.file(id).map(File::version).unwrap_or_default(),
-            RequestPart::Document(id) => {
-                let Ok(document) = self.document(id) else {
+            RequestPart::Item(id) => {
+                let Ok(document) = self.item(id) else {
                     return String::new();
                 };
                 let files = self
@@ -47,18 +52,24 @@ impl Request {
                     .map(|file| file.judged_at().unwrap_or(file.filed_at));
                 let latest = files
                     .chain(document.asked_again.as_ref().map(|asked| asked.at))
+                    .chain(self.answer_to(id).map(|answer| answer.at))
                     .max();
                 let Wanted {
                     title,
                     description,
                     required,
                     covers,
+                    only_if,
+                    section,
+                    ..
                 } = &document.wanted;
                 let wording = fingerprint(&(
                     title,
                     description,
                     required,
                     covers.map(|covers| covers.to_string()),
+                    only_if,
+                    section,
                 ));
                 format!(
                     "{}-{}-{wording}",
@@ -66,18 +77,25 @@ impl Request {
                     latest.unwrap_or_default().as_nanosecond()
                 )
             }
-            RequestPart::Documents => fingerprint(
+            RequestPart::Items => fingerprint(
                 &self
-                    .documents
+                    .items
                     .iter()
                     .map(|document| document.id.0)
                     .collect::<Vec<_>>(),
             ),
-            RequestPart::Link => fingerprint(&(self.link.nonce >> 32)),
+            RequestPart::Link(no) => {
+                of_person(no, |person| fingerprint(&(person.link.nonce >> 32)))
+            }
             RequestPart::Deadline => self.deadline.to_string(),
-            RequestPart::Cadence => self.reminders.cadence.in_words(),
-            RequestPart::Stop => self.is_stopped_by_client().to_string(),
-            RequestPart::Address => self.recipient.email.to_string(),
+            RequestPart::Cadence => self.cadence().in_words(),
+            RequestPart::Stop(no) => {
+                of_person(no, |person| person.has_stopped_reminders().to_string())
+            }
+            RequestPart::Address(no) => of_person(no, |person| person.recipient.email.to_string()),
+            RequestPart::Conversation(item, person) => {
+                self.conversation(item, person).count().to_string()
+            }
             RequestPart::Assignee => self.sender.member.to_string(),
         }
     }
@@ -95,25 +113,35 @@ impl Request {
                 part == RequestPart::File(file_id)
                     || self
                         .held_file(file_id)
-                        .is_ok_and(|file| part == RequestPart::Document(file.document))
+                        .is_ok_and(|file| part == RequestPart::Item(file.document))
             }
             Event::DocumentUnavailable { document_id }
             | Event::DocumentWaived { document_id }
             | Event::DocumentReceivedElsewhere { document_id }
             | Event::DocumentEdited { document_id }
-            | Event::DocumentReset { document_id } => part == RequestPart::Document(document_id),
-            Event::DocumentsAskedAgain { ref document_ids } => document_ids
-                .iter()
-                .any(|&id| part == RequestPart::Document(id)),
-            Event::DocumentAdded { .. } => part == RequestPart::Documents,
-            Event::DocumentRemoved { document_id } => {
-                part == RequestPart::Documents || part == RequestPart::Document(document_id)
+            | Event::DocumentReset { document_id } => part == RequestPart::Item(document_id),
+            Event::DocumentsAskedAgain { ref document_ids } => {
+                document_ids.iter().any(|&id| part == RequestPart::Item(id))
             }
-            Event::LinkReplaced | Event::LinkRenewed => part == RequestPart::Link,
+            Event::DocumentAdded { .. } => part == RequestPart::Items,
+            Event::DocumentRemoved { document_id } => {
+                part == RequestPart::Items || part == RequestPart::Item(document_id)
+            }
+            Event::ItemsReordered => part == RequestPart::Items,
+            Event::QuestionAnswered { question_id } | Event::AnswerCleared { question_id } => {
+                part == RequestPart::Item(question_id)
+            }
+            Event::MessageReceived { item_id } | Event::MessageWritten { item_id, .. } => {
+                matches!(part, RequestPart::Conversation(item, _) if item == item_id)
+            }
+            Event::LinkReplaced { person } => part == RequestPart::Link(person),
+            Event::LinkRenewed => matches!(part, RequestPart::Link(_)),
             Event::DeadlineMoved { .. } => part == RequestPart::Deadline,
             Event::CadenceChanged => part == RequestPart::Cadence,
-            Event::RemindersStopped | Event::RemindersResumed => part == RequestPart::Stop,
-            Event::AddressCorrected => part == RequestPart::Address,
+            Event::RemindersStopped { person } | Event::RemindersResumed { person } => {
+                part == RequestPart::Stop(person)
+            }
+            Event::AddressCorrected { person } => part == RequestPart::Address(person),
             Event::RequestAssigned { .. } => part == RequestPart::Assignee,
             _ => false,
         }

@@ -1,49 +1,39 @@
 //! A request before it is sent: as typed, as validated, and as it will go out.
 
-mod document;
+mod copies;
+mod form;
+mod item;
+mod list;
+mod people;
+mod question;
 
 use std::collections::BTreeSet;
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::document::parse_documents;
-pub use self::document::{DocumentForm, MAX_DOCUMENTS, Wanted};
+pub(crate) use self::{
+    copies::listed,
+    list::{ensure_fits, group_by_section, link, parse_items},
+};
+pub use self::{
+    form::RequestForm,
+    item::{Condition, ItemForm, Wanted},
+    list::{MAX_ITEMS, item_paths},
+    people::{KnownClients, MAX_PEOPLE, PersonForm, PersonSpec, person_path},
+    question::{AnswerKind, BadAnswer, MAX_ANSWER, Question, QuestionForm},
+};
 use crate::{
     attachment::Attachment,
     brand::Brand,
-    cadence::{Cadence, CadenceForm},
-    client::{Client, Recipient},
-    date,
+    cadence::Cadence,
+    client::Recipient,
     email::Address,
     hours::WorkingHours,
-    ids::{AttachmentId, MemberId, TemplateId},
-    invalid::{Invalid, Reason},
+    ids::{MemberId, PersonNo},
     language::Language,
-    period, text,
     workspace::{Member, Settings},
 };
-
-const MAX_COPIES: usize = 5;
-
-/// A request as typed. A draft stores this, so it can be saved half-written.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RequestForm {
-    pub email: String,
-    pub name: String,
-    pub title: String,
-    pub message: String,
-    pub deadline: String,
-    pub documents: Vec<DocumentForm>,
-    /// `None` follows the workspace.
-    pub cadence: Option<CadenceForm>,
-    /// Addresses, separated by commas, semicolons or line breaks.
-    pub cc: String,
-    pub bcc: String,
-    pub attachments: Vec<AttachmentId>,
-    /// Supplies whatever is left empty here.
-    pub template: Option<TemplateId>,
-}
 
 /// Who a request comes from, fixed when it is sent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +54,8 @@ pub struct RequestSpec {
     pub title: Option<String>,
     pub message: Option<String>,
     pub deadline: Date,
-    pub documents: Vec<Wanted>,
+    #[serde(rename = "documents")]
+    pub items: Vec<Wanted>,
     pub cadence: Cadence,
     pub hours: WorkingHours,
     pub language: Language,
@@ -72,136 +63,88 @@ pub struct RequestSpec {
     pub cc: BTreeSet<Address>,
     pub bcc: BTreeSet<Address>,
     pub attachments: Vec<Attachment>,
+    /// The recipient's, as are the hours and the language.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    /// Those after the recipient.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<PersonSpec>,
 }
 
-impl RequestForm {
-    /// Leaves the attachments for the caller, who can look them up.
-    pub fn parse(
-        &self,
-        member: &Member,
-        settings: &Settings,
-        today: Date,
-    ) -> Result<RequestSpec, Invalid> {
-        let form = self.for_period(today, settings.language);
-        let mut invalid = Invalid::default();
-        self.check_placeholders(&mut invalid);
-        let email = invalid.take("recipient.email", form.email.parse::<Address>());
-        let name = invalid
-            .take("recipient.name", text::line(&form.name, text::MAX_NAME))
-            .flatten();
-        let title = invalid
-            .take("title", text::line(&form.title, text::MAX_TITLE))
-            .flatten();
-        let deadline = invalid.take("deadline", date::deadline(&form.deadline, today));
-        let message = invalid
-            .take(
-                "message",
-                text::paragraphs(&form.message, text::MAX_MESSAGE),
-            )
-            .flatten();
-        let documents = parse_documents(&form.documents, &mut invalid);
-        let cadence = form
-            .cadence
-            .as_ref()
-            .map_or_else(|| Ok(settings.cadence.clone()), CadenceForm::parse);
-        let cadence = invalid.take("cadence", cadence);
-        let mut cc = invalid.take("cc", copies(&form.cc)).unwrap_or_default();
-        let mut bcc = invalid.take("bcc", copies(&form.bcc)).unwrap_or_default();
-
-        let (Some(email), Some(deadline), Some(cadence), true) =
-            (email, deadline, cadence, invalid.is_empty())
-        else {
-            return Err(invalid);
-        };
-        // Someone named twice gets one mail, in their most open role.
-        cc.remove(&email);
-        bcc.retain(|address| *address != email && !cc.contains(address));
-        let sender = Sender {
+impl Sender {
+    fn of(member: &Member, settings: &Settings) -> Self {
+        Self {
             member: member.id,
             firm: settings.name.clone(),
             name: member.name.clone(),
             reply_to: member.email.clone(),
             phone: settings.phone.clone(),
             brand: settings.brand.clone(),
-        };
-        let recipient = Recipient { email, name };
-        let hours = settings.hours.clone();
-        let language = settings.language;
-        Ok(RequestSpec {
-            sender,
-            recipient,
-            title,
-            message,
-            deadline,
-            documents,
-            cadence,
-            hours,
-            language,
-            cc,
-            bcc,
-            attachments: Vec::new(),
-        })
-    }
-
-    pub(crate) fn check_placeholders(&self, invalid: &mut Invalid) {
-        invalid.take("title", period::check(&self.title));
-        invalid.take("message", period::check(&self.message));
-        for (position, row) in self.documents.iter().enumerate() {
-            invalid.absorb(
-                row.check_placeholders()
-                    .map_err(|wrong| wrong.within(&format!("documents[{position}]"))),
-            );
-        }
-    }
-
-    /// Puts the period in place of `{last month}` and its kind.
-    pub fn for_period(&self, today: Date, language: Language) -> Self {
-        let mut form = self.clone();
-        let rows = form
-            .documents
-            .iter_mut()
-            .flat_map(|row| [&mut row.title, &mut row.description]);
-        for words in rows.chain([&mut form.title, &mut form.message]) {
-            *words = period::fill(words, today, language);
-        }
-        form
-    }
-}
-
-impl From<&RequestSpec> for RequestForm {
-    fn from(spec: &RequestSpec) -> Self {
-        Self {
-            email: spec.recipient.email.to_string(),
-            name: spec.recipient.name.clone().unwrap_or_default(),
-            title: spec.title.clone().unwrap_or_default(),
-            message: spec.message.clone().unwrap_or_default(),
-            deadline: spec.deadline.to_string(),
-            documents: spec.documents.iter().map(Into::into).collect(),
-            cadence: Some((&spec.cadence).into()),
-            cc: listed(&spec.cc),
-            bcc: listed(&spec.bcc),
-            attachments: spec
-                .attachments
-                .iter()
-                .map(|attachment| attachment.id)
-                .collect(),
-            template: None,
         }
     }
 }
 
 impl RequestSpec {
-    /// Takes on a known client's name, language and clock.
-    pub fn suit(&mut self, client: &Client) {
-        self.recipient.name = self
-            .recipient
-            .name
-            .take()
-            .or_else(|| client.recipient.name.clone());
-        self.language = client.language.unwrap_or(self.language);
-        if let Some(zone) = &client.zone {
-            self.hours = self.hours.in_zone(zone.clone());
+    /// The recipient, and then the others.
+    pub fn everyone(&self) -> Vec<PersonSpec> {
+        let first = PersonSpec {
+            recipient: self.recipient.clone(),
+            role: self.role.clone(),
+            language: self.language,
+            hours: self.hours.clone(),
+        };
+        [first].into_iter().chain(self.people.clone()).collect()
+    }
+
+    pub fn recipients(&self) -> impl Iterator<Item = &Recipient> {
+        let others = self.people.iter().map(|person| &person.recipient);
+        [&self.recipient].into_iter().chain(others)
+    }
+
+    /// The request as each person first meets it: addressed to them, with only what they are asked to begin with.
+    pub fn for_each_person(&self) -> Vec<Self> {
+        let everyone = self.everyone();
+        let own = |(no, person): (PersonNo, &PersonSpec)| {
+            let mut spec = self.addressed_to(no, person.clone());
+            spec.items
+                .retain(|item| item.is_for(no) && item.only_if.is_none());
+            spec
+        };
+        PersonNo::all().zip(&everyone).map(own).collect()
+    }
+
+    /// Copies are of the recipient's mail, so nobody else is told of them.
+    pub(crate) fn addressed_to(&self, no: PersonNo, person: PersonSpec) -> Self {
+        Self {
+            recipient: person.recipient,
+            role: person.role,
+            language: person.language,
+            hours: person.hours,
+            cc: if no.is_first() {
+                self.cc.clone()
+            } else {
+                BTreeSet::new()
+            },
+            ..self.clone()
         }
+    }
+
+    pub fn has_conditions(&self) -> bool {
+        self.items.iter().any(|item| item.only_if.is_some())
+    }
+
+    /// For the firm: whose an item is, if there are several people, and what it depends on.
+    pub fn terms_of(&self, item: &Wanted) -> Vec<String> {
+        let owner = item
+            .person
+            .and_then(|no| self.recipients().nth(no.0.into()));
+        let whose = match owner {
+            _ if self.people.is_empty() => None,
+            Some(owner) => Some(format!("For {}", owner.display_name())),
+            None => Some("Shared".to_owned()),
+        };
+        let condition = item.only_if.as_ref().map(|it| it.in_words(&self.items));
+        whose.into_iter().chain(condition).collect()
     }
 
     /// Each role that has anyone in it, with their addresses.
@@ -225,58 +168,15 @@ impl RequestSpec {
     }
 }
 
-pub(crate) fn listed(addresses: &BTreeSet<Address>) -> String {
-    addresses
-        .iter()
-        .map(Address::as_str)
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-fn copies(typed: &str) -> Result<BTreeSet<Address>, Reason> {
-    let mut addresses = BTreeSet::new();
-    for group in typed.split([';', '\n']) {
-        let mut parts = group
-            .split(',')
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-            .peekable();
-        while let Some(part) = parts.next() {
-            // Outlook writes "Smith, Jo <jo@example.com>", where the comma is part of a name.
-            let has_domain = part
-                .split('.')
-                .skip(1)
-                .any(|rest| rest.starts_with(char::is_lowercase));
-            let is_surname = !part.contains(['@', '<']) && !has_domain;
-            if is_surname
-                && parts
-                    .peek()
-                    .is_some_and(|next| next.contains('<') && !next.starts_with('<'))
-            {
-                continue;
-            }
-            addresses.insert(
-                part.parse::<Address>()
-                    .map_err(|why| format!("“{part:.60}” is not an address. {why}"))?,
-            );
-        }
-    }
-    if addresses.len() <= MAX_COPIES {
-        Ok(addresses)
-    } else {
-        Err(format!("Name at most {MAX_COPIES} addresses."))
-    }
-}
-
 /// A request's own title, or else what it asks for.
 pub fn heading<'a>(
     title: Option<&str>,
-    mut documents: impl ExactSizeIterator<Item = &'a Wanted>,
+    mut items: impl ExactSizeIterator<Item = &'a Wanted>,
 ) -> String {
-    match (title, documents.next()) {
+    match (title, items.next()) {
         (Some(title), _) => title.to_owned(),
-        (None, Some(only)) if documents.len() == 0 => only.title.clone(),
-        (None, Some(first)) => format!("{} and {} more", first.title, documents.len()),
+        (None, Some(only)) if items.len() == 0 => only.title.clone(),
+        (None, Some(first)) => format!("{} and {} more", first.title, items.len()),
         (None, None) => String::new(),
     }
 }

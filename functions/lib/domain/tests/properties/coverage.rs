@@ -34,6 +34,10 @@ fn implied(title: &str) -> Option<Span> {
             description: None,
             required: true,
             covers: None,
+            question: None,
+            person: None,
+            only_if: None,
+            section: None,
         },
         SENT,
     )
@@ -197,6 +201,10 @@ fn a_description_may_give_the_count() {
         description,
         required: true,
         covers: None,
+        question: None,
+        person: None,
+        only_if: None,
+        section: None,
     };
     assert_eq!(Span::of(&wanted, SENT), Some(Span::LastPapers(3)));
     assert_eq!(

@@ -1,6 +1,7 @@
 //! Seeded property tests of the parsers and state machines.
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod answers;
 mod controls;
 mod coverage;
 mod parsers;

@@ -6,12 +6,13 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use proptest::prelude::*;
 use sheaf_domain::{
     archive,
+    ids::PersonNo,
     media::Media,
     request::{
-        Attempt, Closure, Content, Delivery, MailState, Purpose, Request, Status, StoppedBy, Tell,
-        Upload, Uploader, VerdictTerms,
+        Attempt, Closure, Content, Delivery, Enrolment, MailState, Purpose, Request, Status,
+        StoppedBy, Tell, Upload, Uploader, VerdictTerms,
     },
-    spec::{DocumentForm, RequestForm},
+    spec::{ItemForm, RequestForm},
     violation::Violation,
     workspace::{Member, Role, Settings},
 };
@@ -62,27 +63,27 @@ fn sent(now: Timestamp) -> Request {
         "Firm".to_owned(),
         TimeZone::get("America/New_York").unwrap(),
     );
-    let document = |required| DocumentForm {
-        title: "Same".to_owned(),
-        description: String::new(),
+    let document = |required| ItemForm {
         required,
-        covers: String::new(),
+        ..ItemForm::titled("Same")
     };
     let form = RequestForm {
         email: "client@example.test".to_owned(),
         deadline: "2027-04-01".to_owned(),
-        documents: [true, true, false].map(document).to_vec(),
+        items: [true, true, false].map(document).to_vec(),
         ..RequestForm::default()
     };
     let spec = form
-        .parse(&member, &settings, settings.hours.date_at(now))
+        .parse(&member, &settings, &|_| None, settings.hours.date_at(now))
         .unwrap();
     let mut ids = (0..).map(Uuid::from_u128);
     let mut request = Request::send(
         Uuid::nil().into(),
-        Uuid::nil().into(),
         spec,
-        0,
+        |_| Enrolment {
+            client: Uuid::nil().into(),
+            nonce: 0,
+        },
         || ids.next().unwrap().into(),
         now,
     );
@@ -99,7 +100,7 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Viola
             .ok_or(Violation::NoSuchPart)
     };
     let documents = request
-        .documents
+        .items
         .iter()
         .map(|document| document.id)
         .collect::<Vec<_>>();
@@ -114,7 +115,7 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Viola
                 version: None,
                 media: Media::of(b"%PDF-", &name)?,
             };
-            let uploader = Uploader::Client;
+            let uploader = Uploader::Client(PersonNo::FIRST);
             request.announce(Upload {
                 id,
                 document: documents[at],
@@ -139,12 +140,14 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Viola
             now,
         )?,
         Step::Undo(at) => drop(request.undo_verdict(file(at)?)?),
-        Step::Withdraw(at) => request.take_back(file(at)?, now)?,
-        Step::Excuse(at) => request.excuse(documents[at], "Lost".to_owned(), now)?,
-        Step::Waive(at) => request.close_document(documents[at], Closure::Waived, now)?,
+        Step::Withdraw(at) => request.take_back(PersonNo::FIRST, file(at)?, now)?,
+        Step::Excuse(at) => {
+            request.excuse(PersonNo::FIRST, documents[at], "Lost".to_owned(), now)?
+        }
+        Step::Waive(at) => request.close_item(documents[at], Closure::Waived, now)?,
         Step::AskAgain(at) => request.ask_again(&[documents[at]], None, now)?,
-        Step::Stop => request.stop_reminders(StoppedBy::Client, now),
-        Step::Resume => request.resume_reminders()?,
+        Step::Stop => request.stop_reminders(None, StoppedBy::Client, now)?,
+        Step::Resume => request.resume_reminders(None)?,
         Step::Cancel => request.cancel(now),
         Step::Reopen => request.reopen(&[], None, now)?,
         Step::Wait(_) => request.advance(now),
@@ -193,7 +196,7 @@ let mut reminded_on = HashSet::new();
             }
             let events = request.settle(Some(&before), now);
 
-            let visible = |request: &Request| (request.documents.clone(), request.files.clone(), request.mails.clone(), request.status());
+            let visible = |request: &Request| (request.items.clone(), request.files.clone(), request.mails.clone(), request.status());
             prop_assert!(visible(&before) == visible(&request) || !events.is_empty(), "a change without an event");
             prop_assert!(before.files.iter().all(|file| request.held_file(file.id).is_ok_and(|kept| kept.content == file.content)));
             let is_settled = request.needed().all(|document| request.status_of(document).is_settled());
@@ -205,16 +208,16 @@ let mut reminded_on = HashSet::new();
             let reminders = deliver(&mut request, now);
             if reminders > 0 {
 prop_assert!(request.status() == Status::Open);
-prop_assert!(request.reminders.stopped.is_none());
+prop_assert!(request.people.first().reminders.stopped.is_none());
 prop_assert!(request.owed().count() > 0);
 prop_assert!(reminders == 1);
-prop_assert!(request.hours.next_open(now) == now);
-prop_assert!(reminded_on.insert(request.hours.date_at(now)));
+prop_assert!(request.hours().next_open(now) == now);
+prop_assert!(reminded_on.insert(request.hours().date_at(now)));
             }
             if matches!(step, Step::Wait(_)) {
                 prop_assert!(request.wake_at.is_none_or(|wake| wake > now), "tending left something due");
             }
-            if let Some(next) = request.next_reminder(now) {
+            if let Some(next) = request.next_reminder(request.people.first(), now) {
                 prop_assert!(request.wake_at.is_some_and(|wake| wake <= next), "a reminder that nothing will wake for");
             }
         }

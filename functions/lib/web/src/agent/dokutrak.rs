@@ -14,8 +14,8 @@ use sheaf_domain::archive::RefusedFiles;
 use sheaf_domain::{
     approval::{Approval, ApprovalStatus as Decision},
     ids::RequestId,
-    request::{DocumentStatus, File, FileStatus, NoReminders, Request, Status},
-    spec::{self, DocumentForm, RequestForm, Wanted},
+    request::{File, FileStatus, ItemStatus, NoReminders, Request, Status},
+    spec::{self, ItemForm, RequestForm, Wanted},
     violation::Violation,
 };
 use utoipa::ToSchema;
@@ -23,7 +23,7 @@ use utoipa::ToSchema;
 use super::tools::request_replacement::ReplacementInput;
 use crate::{
     Web,
-    api::{archive_response, input::NewDocument, proposals::ApprovalBrief},
+    api::{archive_response, new_item::NewDocument, proposals::ApprovalBrief},
     callers::KeyCaller,
     extract::{Json, Path, Query},
     problem::{Answer, Problem},
@@ -78,10 +78,10 @@ async fn create(
         title: new.title.unwrap_or_default(),
         message: new.message.unwrap_or_default(),
         deadline: new.deadline,
-        documents: new
+        items: new
             .documents
             .iter()
-            .map(|wanted| DocumentForm::from(wanted.document.clone()))
+            .map(|wanted| ItemForm::from(wanted.document.clone()))
             .collect(),
         ..RequestForm::default()
     };
@@ -91,7 +91,7 @@ async fn create(
         .any(|wanted| wanted.coverage_days.is_some())
     {
         let language = web.app.language_for(&agent, &form).await?;
-        for (row, wanted) in form.documents.iter_mut().zip(&new.documents) {
+        for (row, wanted) in form.items.iter_mut().zip(&new.documents) {
             if let Some(days) = wanted.coverage_days {
                 let span = language.with("mail.days_to_cover", &days.to_string());
                 row.description = format!("{}\n{span}", row.description).trim().to_owned();
@@ -220,7 +220,7 @@ async fn resubmit(
         }
         done => done?,
     };
-    if let Err(why) = done.request.coming_reminders(web.app.now()) {
+    if let Err(why) = done.request.all_coming_reminders(web.app.now()) {
         let detail = format!(
             "No reminder will reach the client. {} Tell the member.",
             in_words(why)
@@ -228,7 +228,7 @@ async fn resubmit(
         return Err(Problem::new(StatusCode::CONFLICT, "no-reminders", detail));
     }
     data(
-        json!({ "restarted": done.restarted, "next_reminder_at": done.request.next_reminder(web.app.now()) }),
+        json!({ "restarted": done.restarted, "next_reminder_at": next_reminder(&done.request, web.app.now()) }),
     )
 }
 
@@ -264,9 +264,9 @@ fn shown(state: &RequestState, now: Timestamp) -> Value {
 fn sent(request: &Request, now: Timestamp) -> Value {
     let summary = request.summary();
     let has_refusal = request
-        .documents
+        .items
         .iter()
-        .any(|document| request.status_of(document) == DocumentStatus::Refused);
+        .any(|document| request.status_of(document) == ItemStatus::Refused);
     let status = match summary.status {
         Status::Complete => "completed",
         Status::Cancelled => "cancelled",
@@ -274,19 +274,24 @@ fn sent(request: &Request, now: Timestamp) -> Value {
         Status::Open if summary.files > 0 => "in_progress",
         Status::Open => "pending",
     };
-    let no_reminders = request.coming_reminders(now).err();
+    let no_reminders = request.all_coming_reminders(now).err();
+    let first = request.people.first();
     json!({
         "id": request.id, "title": summary.heading, "status": status, "message": request.message,
-        "recipientEmail": request.recipient.email, "recipientName": request.recipient.name,
+        "recipientEmail": first.recipient.email, "recipientName": first.recipient.name,
         "deadline": noon(request.deadline), "createdAt": request.sent_at, "updatedAt": request.updated_at,
         "completedAt": request.completed_at, "uploadedDocumentCount": summary.files,
-        "hasMagicLink": request.admit(request.link.nonce, now).is_ok(), "linkOpenedAt": request.link.opened_at,
+        "hasMagicLink": request.admit(first.no, first.link.nonce, now).is_ok(), "linkOpenedAt": first.link.opened_at,
         "reminderEnabled": no_reminders.is_none(), "reminderPauseReason": no_reminders.map(in_words),
         // No stop in Sheaf ends by itself.
         "reminderPausedUntil": null,
-        "reminderCount": request.sent_reminders().count(), "lastReminderAt": request.sent_reminders().last(),
-        "nextReminderAt": request.next_reminder(now), "documentRequirements": requirements(&request.spec().documents),
+        "reminderCount": request.sent_reminders(first.no).count(), "lastReminderAt": request.sent_reminders(first.no).last(),
+        "nextReminderAt": next_reminder(request, now), "documentRequirements": requirements(&request.spec().items),
     })
+}
+
+fn next_reminder(request: &Request, now: Timestamp) -> Option<Timestamp> {
+    request.all_coming_reminders(now).ok()?.first().copied()
 }
 
 fn in_words(why: NoReminders) -> &'static str {
@@ -311,21 +316,25 @@ fn proposal(approval: &Approval) -> Value {
         Decision::Rejected | Decision::Expired | Decision::Superseded => "not_sent",
     };
     json!({
-        "id": approval.action.request(), "title": spec::heading(spec.title.as_deref(), spec.documents.iter()),
+        "id": approval.action.request(), "title": spec::heading(spec.title.as_deref(), spec.items.iter()),
         "status": status, "recipientEmail": spec.recipient.email, "recipientName": spec.recipient.name,
         "message": spec.message, "deadline": noon(spec.deadline), "createdAt": approval.created_at,
-        "updatedAt": approval.created_at, "documentRequirements": requirements(&spec.documents),
+        "updatedAt": approval.created_at, "documentRequirements": requirements(&spec.items),
     })
 }
 
-fn requirements(documents: &[Wanted]) -> Value {
+fn requirements(items: &[Wanted]) -> Value {
     let requirement = |wanted: &Wanted| {
         json!({
             "title": wanted.title, "doc_type": "other", "description": wanted.description,
             "required": wanted.required,
         })
     };
-    documents.iter().map(requirement).collect()
+    items
+        .iter()
+        .filter(|it| it.is_document())
+        .map(requirement)
+        .collect()
 }
 
 /// The connector's own way of writing a date as an instant.

@@ -1,11 +1,11 @@
 use axum::extract::State;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sheaf_app::clients::AddressScope;
 use sheaf_domain::{
-    ids::{MailNo, RequestId},
+    ids::{MailNo, PersonNo, RequestId},
     request::{self, IfStopped},
 };
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
@@ -17,10 +17,19 @@ use super::{
 use crate::{
     Web,
     callers::SessionCaller,
-    extract::{Json, Path},
+    extract::{Json, Path, Query},
+    problem::Answer,
 };
 
 type At = Path<RequestId>;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Whom {
+    /// One of the request's people. Without it, reminders and messages are everyone's, and the link and address the recipient's.
+    #[param(value_type = Option<u8>)]
+    pub person: Option<PersonNo>,
+}
 
 pub fn routes() -> Router {
     Router::new()
@@ -33,29 +42,32 @@ pub fn routes() -> Router {
         .routes(routes!(move_deadline))
         .routes(routes!(assign_request))
         .routes(routes!(cancel_request))
+        .routes(routes!(copy_link))
         .routes(routes!(replace_link))
         .routes(routes!(correct_address))
         .routes(routes!(decide_mail))
 }
 
 /// Stop reminders
-#[utoipa::path(post, path = "/v1/requests/{id}/reminders/stop", tag = "chasing", responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/reminders/stop", tag = "chasing", params(Whom), responses((status = 200, body = RequestView)))]
 async fn stop_reminders(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
 ) -> Shown {
-    web.show(web.app.stop_reminders(&who, id).await)
+    web.show(web.app.stop_reminders(&who, id, whom.person).await)
 }
 
 /// Resume reminders, without those that were missed
-#[utoipa::path(post, path = "/v1/requests/{id}/reminders/resume", tag = "chasing", responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/reminders/resume", tag = "chasing", params(Whom), responses((status = 200, body = RequestView)))]
 async fn resume_reminders(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
 ) -> Shown {
-    web.show(web.app.resume_reminders(&who, id).await)
+    web.show(web.app.resume_reminders(&who, id, whom.person).await)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -66,11 +78,12 @@ struct Reminder {
 }
 
 /// Send a reminder now, unless one went in the last half hour
-#[utoipa::path(post, path = "/v1/requests/{id}/remind", tag = "chasing", request_body = Option<Reminder>, responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/remind", tag = "chasing", params(Whom), request_body = Option<Reminder>, responses((status = 200, body = RequestView)))]
 async fn remind_now(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
     Json(how): Json<Option<Reminder>>,
 ) -> Shown {
     let if_stopped = if how.is_some_and(|how| how.despite_stop) {
@@ -78,17 +91,18 @@ async fn remind_now(
     } else {
         IfStopped::Refuse
     };
-    web.show(web.app.remind_now(&who, id, if_stopped).await)
+    web.show(web.app.remind_now(&who, id, whom.person, if_stopped).await)
 }
 
 /// Take a request whose reminders were stopped or ran out off the list of those that need a member
-#[utoipa::path(post, path = "/v1/requests/{id}/reminders/dealt-with", tag = "chasing", responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/reminders/dealt-with", tag = "chasing", params(Whom), responses((status = 200, body = RequestView)))]
 async fn mark_dealt_with(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
 ) -> Shown {
-    web.show(web.app.mark_dealt_with(&who, id).await)
+    web.show(web.app.mark_dealt_with(&who, id, whom.person).await)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -113,14 +127,19 @@ struct Note {
 }
 
 /// Write to the client. The mail also lists what is still owed
-#[utoipa::path(post, path = "/v1/requests/{id}/message", tag = "chasing", request_body = Note, responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/message", tag = "chasing", params(Whom), request_body = Note, responses((status = 200, body = RequestView)))]
 async fn write_to_client(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
     Json(note): Json<Note>,
 ) -> Shown {
-    web.show(web.app.write_to_client(&who, id, &note.message).await)
+    web.show(
+        web.app
+            .write_to_client(&who, id, whom.person, &note.message)
+            .await,
+    )
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -166,14 +185,37 @@ async fn cancel_request(
     web.show(web.app.cancel(&who, id).await)
 }
 
+#[derive(Serialize, ToSchema)]
+struct CopiedLink {
+    url: String,
+    /// A short message with the link in it, in the person's language.
+    text: String,
+}
+
+/// Get a person's link, to pass it on yourself. This is audited, and no key can do it
+#[utoipa::path(post, path = "/v1/requests/{id}/link", tag = "chasing", params(Whom), responses((status = 200, body = CopiedLink)))]
+async fn copy_link(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): At,
+    Query(whom): Query<Whom>,
+) -> Answer<Json<CopiedLink>> {
+    let link = web.app.copy_link(&who, id, whom.person).await?;
+    Ok(Json(CopiedLink {
+        url: link.url,
+        text: link.text,
+    }))
+}
+
 /// End the client's link and mail them a new one
-#[utoipa::path(post, path = "/v1/requests/{id}/replace-link", tag = "chasing", responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/replace-link", tag = "chasing", params(Whom), responses((status = 200, body = RequestView)))]
 async fn replace_link(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
 ) -> Shown {
-    web.show(web.app.replace_link(&who, id).await)
+    web.show(web.app.replace_link(&who, id, whom.person).await)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -185,11 +227,12 @@ struct AddressChange {
 }
 
 /// Correct the client's address. Each of their requests gets a new link, and asks there for what is still owed
-#[utoipa::path(post, path = "/v1/requests/{id}/address", tag = "chasing", request_body = AddressChange, responses((status = 200, body = RequestView)))]
+#[utoipa::path(post, path = "/v1/requests/{id}/address", tag = "chasing", params(Whom), request_body = AddressChange, responses((status = 200, body = RequestView)))]
 async fn correct_address(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): At,
+    Query(whom): Query<Whom>,
     Json(new): Json<AddressChange>,
 ) -> Shown {
     let reach = if new.only_this_request {
@@ -197,7 +240,11 @@ async fn correct_address(
     } else {
         AddressScope::Client
     };
-    web.show(web.app.correct_address(&who, id, &new.email, reach).await)
+    web.show(
+        web.app
+            .correct_address(&who, id, whom.person, &new.email, reach)
+            .await,
+    )
 }
 
 #[derive(Deserialize, ToSchema)]

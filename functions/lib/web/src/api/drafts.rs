@@ -15,6 +15,7 @@ use super::{
     List, Paging, Router,
     input::NewRequest,
     output::{RequestView, Shown},
+    proposals::OtherMail,
 };
 use crate::{
     Web,
@@ -121,6 +122,8 @@ struct DraftPreview {
     to: String,
     subject: String,
     text: String,
+    /// The mails to those after the recipient.
+    other_mails: Vec<OtherMail>,
     reminders: Vec<Timestamp>,
     digest: String,
 }
@@ -132,11 +135,13 @@ async fn preview_draft(
     SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
 ) -> Answer<Json<DraftPreview>> {
-    let preview = web.app.preview_draft(&who, id).await?;
+    let mut preview = web.app.preview_draft(&who, id).await?;
+    let letter = preview.letters.remove(0);
     Ok(Json(DraftPreview {
-        to: preview.letter.to.email.to_string(),
-        text: rendering::text(&preview.letter, &Links::placeholders(web.app.url())),
-        subject: preview.letter.subject,
+        to: letter.to.email.to_string(),
+        text: rendering::text(&letter, &Links::placeholders(web.app.url())),
+        subject: letter.subject,
+        other_mails: OtherMail::each_of(web.app.url(), preview.letters),
         reminders: preview.reminders,
         digest: preview.digest,
     }))

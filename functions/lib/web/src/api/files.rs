@@ -21,7 +21,8 @@ use uuid::Uuid;
 
 use super::{
     Router,
-    output::{FileView, RequestView, Shown},
+    items::FileView,
+    output::{RequestView, Shown},
 };
 use crate::{
     Web,

@@ -3,24 +3,30 @@
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     cadence::{Cadence, CadenceForm},
-    coverage::Covers,
-    spec::{DocumentForm, RequestForm, Wanted},
+    spec::{ItemForm, PersonForm, RequestForm},
 };
 use utoipa::ToSchema;
 use uuid::Uuid;
+
+use super::new_item::{NewDocument, NewQuestion, split};
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct NewRequest {
     #[serde(default)]
     pub recipient: NewRecipient,
+    /// Up to five more, each with a link of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<NewRecipient>,
     pub title: Option<String>,
     pub message: Option<String>,
     /// A calendar date like 2027-03-31, from today to five years on. A draft keeps whatever was typed.
     #[serde(default)]
     pub deadline: String,
-    /// One to 100. Needed unless a template supplies them.
+    /// One to 100, with the questions. Needed unless a template supplies them.
     #[serde(default)]
     pub documents: Vec<NewDocument>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<NewQuestion>,
     /// When reminders go. The template's or the workspace's, if left out.
     pub cadence: Option<NewCadence>,
     /// Up to five addresses that get a copy, with no link and no reminders. The client is told of them.
@@ -41,62 +47,18 @@ pub struct NewRecipient {
     #[serde(default)]
     pub email: String,
     pub name: Option<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
-pub struct NewDocument {
-    pub title: String,
-    pub description: Option<String>,
-    /// True, if left out.
-    pub required: Option<bool>,
+    /// `en`, `fr`, `de` or `es`, if not the client's usual one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub covers: Option<NewCovers>,
+    pub language: Option<String>,
 }
 
-/// The time that its files are to cover: `from` and `to`, or `last_months`.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(as = Covers)]
-pub struct NewCovers {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    from: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    to: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    last_months: Option<u16>,
-}
-
-impl NewCovers {
-    /// As it would be typed. Whatever is missing or extra, the rules then refuse.
-    fn typed(self) -> String {
-        let dates = format!(
-            "{} to {}",
-            self.from.as_deref().unwrap_or("?"),
-            self.to.as_deref().unwrap_or("?")
-        );
-        match self.last_months {
-            Some(months) if self.from.is_none() && self.to.is_none() => {
-                format!("last {months} months")
-            }
-            Some(months) => format!("last {months} months, {dates}"),
-            None => dates,
-        }
-    }
-}
-
-impl From<Covers> for NewCovers {
-    fn from(covers: Covers) -> Self {
-        match covers {
-            Covers::Dates(period) => Self {
-                from: Some(period.from.to_string()),
-                to: Some(period.to.to_string()),
-                last_months: None,
-            },
-            Covers::Recent { last_months } => Self {
-                from: None,
-                to: None,
-                last_months: Some(last_months.into()),
-            },
+impl From<NewRecipient> for PersonForm {
+    fn from(new: NewRecipient) -> Self {
+        Self {
+            email: new.email,
+            name: new.name.unwrap_or_default(),
+            language: new.language.unwrap_or_default(),
+            role: String::new(),
         }
     }
 }
@@ -163,42 +125,27 @@ impl From<NewCadence> for CadenceForm {
     }
 }
 
-impl From<NewDocument> for DocumentForm {
-    fn from(new: NewDocument) -> Self {
-        Self {
-            title: new.title,
-            description: new.description.unwrap_or_default(),
-            required: new.required.unwrap_or(true),
-            covers: new.covers.map(NewCovers::typed).unwrap_or_default(),
-        }
-    }
-}
-
-impl From<&Wanted> for NewDocument {
-    fn from(wanted: &Wanted) -> Self {
-        Self {
-            title: wanted.title.clone(),
-            description: wanted.description.clone(),
-            required: Some(wanted.required),
-            covers: wanted.covers.map(Into::into),
-        }
-    }
-}
-
 impl From<NewRequest> for RequestForm {
     fn from(new: NewRequest) -> Self {
+        // They come first, since they decide which documents are wanted.
+        let questions = new.questions.into_iter().map(ItemForm::from);
         Self {
             email: new.recipient.email,
             name: new.recipient.name.unwrap_or_default(),
+            language: new.recipient.language.unwrap_or_default(),
+            people: new.people.into_iter().map(Into::into).collect(),
             title: new.title.unwrap_or_default(),
             message: new.message.unwrap_or_default(),
             deadline: new.deadline,
-            documents: new.documents.into_iter().map(Into::into).collect(),
+            items: questions
+                .chain(new.documents.into_iter().map(Into::into))
+                .collect(),
             cadence: new.cadence.map(Into::into),
             cc: new.cc.join("\n"),
             bcc: new.bcc.join("\n"),
             attachments: new.attachment_ids.into_iter().map(Into::into).collect(),
             template: new.template_id.map(Into::into),
+            ..Self::default()
         }
     }
 }
@@ -206,17 +153,16 @@ impl From<NewRequest> for RequestForm {
 impl From<RequestForm> for NewRequest {
     fn from(form: RequestForm) -> Self {
         let given = |text: String| Some(text).filter(|text| !text.is_empty());
-        let document = |row: DocumentForm| NewDocument {
-            title: row.title,
-            description: given(row.description),
-            required: Some(row.required),
-            covers: Covers::parse(&row.covers).ok().flatten().map(Into::into),
+        let person = |row: PersonForm| NewRecipient {
+            email: row.email,
+            name: given(row.name),
+            language: given(row.language),
         };
+        let mut people: Vec<_> = form.everyone().into_iter().map(person).collect();
+        let (documents, questions) = split(form.items);
         Self {
-            recipient: NewRecipient {
-                email: form.email,
-                name: given(form.name),
-            },
+            recipient: people.remove(0),
+            people,
             title: given(form.title),
             message: given(form.message),
             deadline: form.deadline,
@@ -224,7 +170,8 @@ impl From<RequestForm> for NewRequest {
             bcc: form.bcc.lines().map(str::to_owned).collect(),
             attachment_ids: form.attachments.iter().map(|id| id.0).collect(),
             template_id: form.template.map(|id| id.0),
-            documents: form.documents.into_iter().map(document).collect(),
+            documents,
+            questions,
             cadence: form
                 .cadence
                 .and_then(|typed| typed.parse().ok())

@@ -1,7 +1,8 @@
-//! The client's two calls. The link in the path is the credential.
+//! The client's calls. The link in the path is the credential.
 
 use axum::{extract::State, http::StatusCode};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sheaf_app::Error;
 use sheaf_domain::ids::FileId;
 use utoipa::ToSchema;
@@ -11,6 +12,7 @@ use uuid::Uuid;
 use super::{
     Router,
     files::{Announcement, UploadView, created},
+    new_item::AnswerValue,
 };
 use crate::{
     Web,
@@ -23,6 +25,7 @@ pub fn routes() -> Router {
     Router::new()
         .routes(routes!(begin_upload))
         .routes(routes!(complete_upload))
+        .routes(routes!(answer_question))
 }
 
 /// Begin an upload
@@ -60,5 +63,44 @@ async fn complete_upload(
         name: file.name.clone(),
         sha256: file.content.sha256.clone(),
         status: file.status().name(),
+    }))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewAnswer {
+    question_id: Uuid,
+    /// Text is read as it is typed in the person's language. Null or empty text takes an answer back.
+    #[schema(required)]
+    #[serde(deserialize_with = "Option::deserialize")]
+    value: Option<AnswerValue>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SavedAnswer {
+    question_id: Uuid,
+    /// As it was understood.
+    answer: Option<Value>,
+}
+
+/// Answer a question, or change the answer
+#[utoipa::path(post, path = "/u/{token}/answers", tag = "client", request_body = NewAnswer, responses((status = 200, body = SavedAnswer)))]
+async fn answer_question(
+    State(web): State<Web>,
+    LinkCaller(holder): LinkCaller,
+    Json(NewAnswer { question_id, value }): Json<NewAnswer>,
+) -> Answer<Json<SavedAnswer>> {
+    let (typed, language) = value.map(AnswerValue::typed).unwrap_or_default();
+    let id = question_id.into();
+    let request = web.app.answer(&holder, id, &typed, language).await?;
+    let question = request
+        .item(id)
+        .map_err(Error::from)?
+        .wanted
+        .question
+        .as_ref();
+    let saved = question.zip(request.answer_to(id));
+    Ok(Json(SavedAnswer {
+        question_id,
+        answer: saved.map(|(question, answer)| question.to_json(&answer.value)),
     }))
 }

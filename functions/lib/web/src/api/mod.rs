@@ -7,14 +7,17 @@ mod audit;
 mod bulk;
 mod chase;
 pub mod clients;
+mod conversation;
 mod data;
 mod devices;
 pub mod drafts;
 pub mod files;
 mod import;
 pub mod input;
+mod items;
 mod keys;
 mod link;
+pub mod new_item;
 mod openapi;
 pub mod output;
 pub mod proposals;
@@ -60,6 +63,7 @@ fn member_routes() -> Router {
         files::routes,
         review::routes,
         chase::routes,
+        conversation::routes,
         settings::routes,
         audit::routes,
         approvals::routes,

@@ -4,19 +4,17 @@ use jiff::{Timestamp, civil::Date};
 use serde::Serialize;
 use sheaf_domain::{
     client::Recipient,
-    findings::Findings,
     request::{
-        Attention, Category, Document, File, FileStatus, Mail, NoReminders, Request, Status,
-        Summary, Undeliverable,
+        Attention, Category, Mail, NoReminders, Person, Request, Status, Summary, Undeliverable,
     },
 };
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    advice::{CheckView, CoverageView},
     attachments::AttachmentView,
-    input::{CadenceDays, NewCovers},
+    input::CadenceDays,
+    items::{DocumentView, QuestionView},
 };
 use crate::{Web, extract::Json, problem::Answer};
 
@@ -31,6 +29,8 @@ pub struct RequestView {
     #[schema(value_type = String)]
     status: Status,
     recipient: RecipientView,
+    /// Everyone, from the recipient on.
+    people: Vec<PersonView>,
     title: String,
     message: Option<String>,
     deadline: Date,
@@ -43,13 +43,33 @@ pub struct RequestView {
     #[schema(value_type = Option<String>)]
     undeliverable: Option<Undeliverable>,
     documents: Vec<DocumentView>,
+    questions: Vec<QuestionView>,
     cc: Vec<String>,
     bcc: Vec<String>,
     attachments: Vec<AttachmentView>,
     /// The approval that it was sent under, if a key proposed it.
     approval_id: Option<Uuid>,
+    /// Everyone's together.
     reminders: RemindersView,
     mails: Vec<MailView>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Person)]
+struct PersonView {
+    /// The number that items and calls name them by.
+    person: u8,
+    client_id: Uuid,
+    #[serde(flatten)]
+    recipient: RecipientView,
+    role: Option<String>,
+    language: &'static str,
+    /// How many items they have something to send for.
+    owed: usize,
+    link_opened_at: Option<Timestamp>,
+    #[schema(value_type = Option<String>)]
+    undeliverable: Option<Undeliverable>,
+    reminders: RemindersView,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -57,47 +77,6 @@ pub struct RequestView {
 pub struct RecipientView {
     email: String,
     name: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Document)]
-pub struct DocumentView {
-    id: Uuid,
-    title: String,
-    description: Option<String>,
-    required: bool,
-    /// `missing`, `pending`, `refused`, `more_needed`, `unavailable`, `accepted`, `waived` or `received_elsewhere`.
-    status: &'static str,
-    /// The client has something to send for it. That can be so while it is `pending`.
-    owed: bool,
-    /// The client's own words on why they do not have it.
-    unavailable_reason: Option<String>,
-    covers: Option<NewCovers>,
-    /// Advice on the span in `covers`, or on one that the wording implies. Null where there is none.
-    coverage: Option<CoverageView>,
-    files: Vec<FileView>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = File)]
-pub struct FileView {
-    id: Uuid,
-    /// Chosen by whoever uploaded it.
-    name: String,
-    size: u64,
-    media_type: String,
-    sha256: String,
-    /// `pending`, `accepted` or `refused`.
-    status: &'static str,
-    /// It changes with each verdict or move. A verdict may name it as `seen`.
-    version: String,
-    /// Why it was refused.
-    reason: Option<String>,
-    received_at: Timestamp,
-    /// How many pages have a preview.
-    previews: usize,
-    /// Null until the check has run, and where it is switched off.
-    check: Option<CheckView>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -117,7 +96,9 @@ pub struct RemindersView {
 #[schema(as = Mail)]
 pub struct MailView {
     number: u32,
-    /// `invitation`, `reminder`, `note`, `follow_up`, `action_needed`, `new_link`, `code` or `copy`; or to the member: `news`, `ran_out` or `undeliverable`.
+    /// Whom it goes to, or is about.
+    person: u8,
+    /// `invitation`, `reminder`, `note`, `reply`, `follow_up`, `action_needed`, `new_link`, `code` or `copy`; or to the member: `news`, `ran_out` or `undeliverable`.
     purpose: &'static str,
     /// `queued`, `sending`, `sent`, `kept`, `unknown`, `failed`, `undeliverable` or `dropped`.
     state: &'static str,
@@ -131,6 +112,8 @@ pub struct SummaryView {
     #[schema(value_type = String)]
     status: Status,
     recipient: RecipientView,
+    /// Those after the recipient.
+    others: Vec<RecipientView>,
     title: String,
     deadline: Date,
     late: bool,
@@ -141,7 +124,7 @@ pub struct SummaryView {
     documents_owed: usize,
     files_to_review: usize,
     files_flagged: usize,
-    /// `undeliverable`, `mail_in_doubt`, `mail_waiting`, `client_not_told`, `document_unavailable`,
+    /// `undeliverable`, `mail_in_doubt`, `client_question`, `mail_waiting`, `client_not_told`, `document_unavailable`,
     /// `stopped_by_client` or `reminders_ran_out`.
     #[schema(value_type = Option<String>)]
     attention: Option<Attention>,
@@ -149,26 +132,47 @@ pub struct SummaryView {
 
 impl RequestView {
     pub fn new(request: &Request, now: Timestamp) -> Self {
+        let first = request.people.first();
+        let person = |person: &Person| PersonView {
+            person: person.no.0,
+            client_id: person.client.0,
+            recipient: person.recipient.clone().into(),
+            role: person.role.clone(),
+            language: person.language.code(),
+            owed: request.owed_by(person.no).count(),
+            link_opened_at: person.link.opened_at,
+            undeliverable: person.undeliverable,
+            reminders: RemindersView::of(
+                request,
+                request.coming_reminders(person, now),
+                request.sent_reminders(person.no).count(),
+            ),
+        };
         Self {
             id: request.id.0,
-            client_id: request.client.0,
+            client_id: first.client.0,
             member_id: request.sender.member.0,
             status: request.status(),
-            recipient: request.recipient.clone().into(),
+            recipient: first.recipient.clone().into(),
+            people: request.people.iter().map(person).collect(),
             title: request.heading(),
             message: request.message.clone(),
             deadline: request.deadline,
             late: request
                 .summary()
-                .is_on(Category::Late, request.hours.date_at(now)),
+                .is_on(Category::Late, request.hours().date_at(now)),
             sent_at: request.sent_at,
             completed_at: request.completed_at,
-            link_opened_at: request.link.opened_at,
-            undeliverable: request.undeliverable,
+            link_opened_at: first.link.opened_at,
+            undeliverable: first.undeliverable,
             documents: request
-                .documents
-                .iter()
+                .documents()
                 .map(|document| DocumentView::new(request, document))
+                .collect(),
+            questions: request
+                .items
+                .iter()
+                .filter_map(|item| QuestionView::of(request, item))
                 .collect(),
             cc: request.cc.iter().map(ToString::to_string).collect(),
             bcc: request.bcc.iter().map(ToString::to_string).collect(),
@@ -185,60 +189,20 @@ impl RequestView {
 
 impl RemindersView {
     pub fn new(request: &Request, now: Timestamp) -> Self {
-        let coming = request.coming_reminders(now);
+        let sent = request
+            .people
+            .iter()
+            .flat_map(|it| request.sent_reminders(it.no));
+        Self::of(request, request.all_coming_reminders(now), sent.count())
+    }
+
+    fn of(request: &Request, coming: Result<Vec<Timestamp>, NoReminders>, sent: usize) -> Self {
         Self {
-            next_at: request.next_reminder(now),
-            sent: request.sent_reminders().count(),
+            next_at: coming.iter().flatten().next().copied(),
+            sent,
             none_because: coming.as_ref().err().copied(),
             coming: coming.unwrap_or_default(),
-            cadence: (&request.reminders.cadence).into(),
-        }
-    }
-}
-
-impl DocumentView {
-    fn new(request: &Request, document: &Document) -> Self {
-        let files = request.advised_files_of(document.id).into_iter();
-        let files = files.filter(|(file, _)| file.status() != FileStatus::Withdrawn);
-        Self {
-            id: document.id.0,
-            title: document.wanted.title.clone(),
-            description: document.wanted.description.clone(),
-            required: document.wanted.required,
-            status: request.status_of(document).name(),
-            owed: request.is_owed(document),
-            covers: document.wanted.covers.map(Into::into),
-            coverage: request.coverage_of(document).as_ref().map(Into::into),
-            unavailable_reason: document.excuse.as_ref().map(|excuse| excuse.reason.clone()),
-            files: files
-                .map(|(file, advice)| FileView::new(file, advice))
-                .collect(),
-        }
-    }
-}
-
-impl FileView {
-    pub fn of(request: &Request, file: &File) -> Self {
-        let advised = request
-            .advised_files_of(file.document)
-            .into_iter()
-            .find(|(other, _)| other.id == file.id);
-        Self::new(file, advised.and_then(|(_, advice)| advice))
-    }
-
-    fn new(file: &File, advice: Option<Findings>) -> Self {
-        Self {
-            id: file.id.0,
-            name: file.name.clone(),
-            size: file.content.size,
-            media_type: file.content.media.media_type.clone(),
-            sha256: file.content.sha256.clone(),
-            status: file.status().name(),
-            version: file.version(),
-            reason: file.refusal_reason().map(str::to_owned),
-            received_at: file.received_at,
-            previews: file.previews,
-            check: advice.map(|advice| CheckView::new(file, advice)),
+            cadence: request.cadence().into(),
         }
     }
 }
@@ -250,6 +214,7 @@ impl SummaryView {
             status: summary.status,
             late: summary.is_on(Category::Late, today),
             recipient: summary.recipient.into(),
+            others: summary.others.into_iter().map(Into::into).collect(),
             title: summary.heading,
             deadline: summary.deadline,
             sent_at: summary.sent_at,
@@ -277,6 +242,7 @@ impl From<&Mail> for MailView {
     fn from(mail: &Mail) -> Self {
         Self {
             number: mail.no,
+            person: mail.person.0,
             purpose: mail.purpose.name(),
             state: mail.state.name(),
             sent_at: mail.sent_at(),

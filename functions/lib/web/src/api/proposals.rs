@@ -19,7 +19,8 @@ use uuid::Uuid;
 
 use super::{
     attachments::AttachmentView,
-    input::{CadenceDays, NewDocument},
+    input::CadenceDays,
+    new_item::{NewDocument, NewQuestion, split_wanted},
     output::{RecipientView, RequestView},
 };
 use crate::Web;
@@ -93,6 +94,9 @@ pub struct PreviewView {
     #[serde(flatten)]
     mail: MailPreview,
     text: String,
+    /// The mails to those after the recipient.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_mails: Vec<OtherMail>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rows: Vec<RowPreview>,
     /// Those that would be reminded.
@@ -115,7 +119,27 @@ struct MailPreview {
     cc: Vec<String>,
     bcc: Vec<String>,
     documents: Vec<NewDocument>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    questions: Vec<NewQuestion>,
     attachments: Vec<AttachmentView>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct OtherMail {
+    to: RecipientView,
+    subject: String,
+    text: String,
+}
+
+impl OtherMail {
+    pub fn each_of(url: &PublicUrl, letters: Vec<Letter>) -> Vec<Self> {
+        let mail = |letter: Letter| Self {
+            text: rendering::text(&letter, &Links::placeholders(url)),
+            to: letter.to.into(),
+            subject: letter.subject,
+        };
+        letters.into_iter().map(mail).collect()
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -124,6 +148,8 @@ struct RowPreview {
     to: RecipientView,
     /// Null where it is the batch's.
     own_text: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_mails: Vec<OtherMail>,
 }
 
 /// A request, or what stands under its id until it is sent.
@@ -248,12 +274,18 @@ impl PreviewView {
         match action {
             Action::SendRequest { spec, .. } => Self::of_spec(url, spec),
             Action::SendBatch(batch) => {
-                let rows = batch.rows.iter().map(|row| RowPreview {
-                    request_id: row.request.0,
-                    to: row.recipient.clone().into(),
-                    own_text: row
+                let rows = batch.rows.iter().map(|row| {
+                    let own = row
                         .has_own_wording()
-                        .then(|| Self::of_spec(url, &batch.spec(row)).text),
+                        .then(|| Self::of_spec(url, &batch.spec(row)));
+                    let (own_text, other_mails) =
+                        own.map(|own| (own.text, own.other_mails)).unzip();
+                    RowPreview {
+                        request_id: row.request.0,
+                        to: row.recipient.clone().into(),
+                        own_text,
+                        other_mails: other_mails.unwrap_or_default(),
+                    }
                 });
                 let shared = Self::of_spec(url, &batch.shared);
                 Self {
@@ -292,7 +324,9 @@ impl PreviewView {
     }
 
     fn of_spec(url: &PublicUrl, spec: &RequestSpec) -> Self {
-        let letter = Letter::invitation(spec);
+        let mut letters = Letter::invitations(spec);
+        let letter = letters.remove(0);
+        let (documents, questions) = split_wanted(&spec.items);
         let text = rendering::text(&letter, &Links::placeholders(url));
         let mail = MailPreview {
             to: Some(letter.to.into()),
@@ -302,12 +336,14 @@ impl PreviewView {
             cadence: Some((&spec.cadence).into()),
             cc: spec.cc.iter().map(ToString::to_string).collect(),
             bcc: spec.bcc.iter().map(ToString::to_string).collect(),
-            documents: spec.documents.iter().map(Into::into).collect(),
+            documents,
+            questions,
             attachments: spec.attachments.iter().map(Into::into).collect(),
         };
         Self {
             mail,
             text,
+            other_mails: OtherMail::each_of(url, letters),
             ..Self::default()
         }
     }

@@ -2,8 +2,8 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use sheaf_app::requests::{Acceptance, Refusal, Viewed};
 use sheaf_domain::{
-    ids::{DocumentId, FileId, RequestId},
-    request::{Closure, RequestPart, Tell},
+    ids::{FileId, ItemId, RequestId},
+    request::{Closure, Direction, RequestPart, Tell},
 };
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::{
     Router,
-    input::NewDocument,
+    new_item::{NewDocument, NewQuestion},
     output::{RequestView, Shown},
 };
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
 };
 
 type AtFile = Path<(RequestId, FileId)>;
-type AtDocument = Path<(RequestId, DocumentId)>;
+type AtDocument = Path<(RequestId, ItemId)>;
 
 pub fn routes() -> Router {
     Router::new()
@@ -31,6 +31,8 @@ pub fn routes() -> Router {
         .routes(routes!(undo_verdict))
         .routes(routes!(move_file))
         .routes(routes!(add_document))
+        .routes(routes!(add_question))
+        .routes(routes!(move_item))
         .routes(routes!(edit_document, remove_document))
         .routes(routes!(waive_document))
         .routes(routes!(receive_elsewhere))
@@ -188,10 +190,39 @@ async fn add_document(
     Path(id): Path<RequestId>,
     Json(new): Json<NewDocument>,
 ) -> Shown {
-    web.show(web.app.add_document(&who, id, &new.into()).await)
+    web.show(web.app.add_item(&who, id, &new.into()).await)
 }
 
-/// Replace a document's title, description and need. If it becomes required, the client is told
+/// Add a question to a request that has been sent. If it is required, the client is told
+#[utoipa::path(post, path = "/v1/requests/{id}/questions", tag = "review", request_body = NewQuestion, responses((status = 200, body = RequestView)))]
+async fn add_question(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): Path<RequestId>,
+    Json(new): Json<NewQuestion>,
+) -> Shown {
+    web.show(web.app.add_item(&who, id, &new.into()).await)
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Step {
+    /// `up` or `down`.
+    #[schema(value_type = String)]
+    direction: Direction,
+}
+
+/// Move a document or question one place. At the edge of its section, that takes it into the next
+#[utoipa::path(post, path = "/v1/requests/{id}/items/{item}/move", tag = "review", request_body = Step, responses((status = 200, body = RequestView)))]
+async fn move_item(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path((id, item)): AtDocument,
+    Json(step): Json<Step>,
+) -> Shown {
+    web.show(web.app.move_item(&who, id, item, step.direction).await)
+}
+
+/// Reword a document or a question. It keeps its person and its type. If it becomes required, the client is told
 #[utoipa::path(put, path = "/v1/requests/{id}/documents/{document}", tag = "review", request_body = NewDocument, responses((status = 200, body = RequestView)))]
 async fn edit_document(
     State(web): State<Web>,
@@ -199,7 +230,7 @@ async fn edit_document(
     Path((id, document)): AtDocument,
     Json(new): Json<NewDocument>,
 ) -> Shown {
-    web.show(web.app.edit_document(&who, id, document, &new.into()).await)
+    web.show(web.app.edit_item(&who, id, document, &new.into()).await)
 }
 
 /// Remove a document that no file has been sent for
@@ -209,7 +240,7 @@ async fn remove_document(
     SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
-    web.show(web.app.remove_document(&who, id, document).await)
+    web.show(web.app.remove_item(&who, id, document).await)
 }
 
 /// Do without a document
@@ -221,7 +252,7 @@ async fn waive_document(
 ) -> Shown {
     web.show(
         web.app
-            .close_document(&who, id, document, Closure::Waived)
+            .close_item(&who, id, document, Closure::Waived)
             .await,
     )
 }
@@ -235,7 +266,7 @@ async fn receive_elsewhere(
 ) -> Shown {
     web.show(
         web.app
-            .close_document(&who, id, document, Closure::ReceivedElsewhere)
+            .close_item(&who, id, document, Closure::ReceivedElsewhere)
             .await,
     )
 }
@@ -267,7 +298,7 @@ async fn reset_document(
     SessionCaller(who): SessionCaller,
     Path((id, document)): AtDocument,
 ) -> Shown {
-    web.show(web.app.reset_document(&who, id, document).await)
+    web.show(web.app.reset_item(&who, id, document).await)
 }
 
 /// Send "Action needed" for refusals that were left for later, and restart the cadence
@@ -285,7 +316,7 @@ struct Reopen {
     /// The documents to ask for again. For a complete request, all required ones if left out.
     #[serde(default)]
     #[schema(value_type = Vec<Uuid>)]
-    document_ids: Vec<DocumentId>,
+    document_ids: Vec<ItemId>,
     note: Option<String>,
 }
 

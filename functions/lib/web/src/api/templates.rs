@@ -1,7 +1,12 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
-use sheaf_app::{audit::version, templates::is_starter};
-use sheaf_domain::{ids::TemplateId, spec::RequestForm, template::Template};
+use sheaf_app::audit::version;
+use sheaf_domain::{
+    ids::TemplateId,
+    spec::{PersonForm, RequestForm},
+    starter::is_starter,
+    template::Template,
+};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
@@ -9,7 +14,8 @@ use uuid::Uuid;
 use super::{
     List, Router,
     drafts::Seen,
-    input::{NewCadence, NewDocument, NewRequest},
+    input::{NewCadence, NewRequest},
+    new_item::{NewDocument, NewQuestion},
 };
 use crate::{
     Web,
@@ -30,7 +36,13 @@ pub struct NewTemplate {
     name: String,
     title: Option<String>,
     message: Option<String>,
+    /// What each person is called, from the recipient on. A role that a request names nobody for is left out, with its items.
+    #[serde(default)]
+    roles: Vec<String>,
+    #[serde(default)]
     documents: Vec<NewDocument>,
+    #[serde(default)]
+    questions: Vec<NewQuestion>,
     /// The workspace's, if left out.
     cadence: Option<NewCadence>,
     #[serde(default)]
@@ -39,26 +51,22 @@ pub struct NewTemplate {
 
 impl NewTemplate {
     fn parts(self) -> (String, RequestForm) {
-        let Self {
-            name,
-            title,
-            message,
-            documents,
-            cadence,
-            attachment_ids,
-        } = self;
-        (
-            name,
-            NewRequest {
-                title,
-                message,
-                documents,
-                cadence,
-                attachment_ids,
-                ..NewRequest::default()
-            }
-            .into(),
-        )
+        let mut form = RequestForm::from(NewRequest {
+            title: self.title,
+            message: self.message,
+            documents: self.documents,
+            questions: self.questions,
+            cadence: self.cadence,
+            attachment_ids: self.attachment_ids,
+            ..NewRequest::default()
+        });
+        let mut roles = self.roles.into_iter();
+        form.role = roles.next().unwrap_or_default();
+        form.people.extend(roles.map(|role| PersonForm {
+            role,
+            ..PersonForm::default()
+        }));
+        (self.name, form)
     }
 }
 
@@ -80,15 +88,18 @@ impl From<Template> for TemplateView {
             title,
             message,
             documents,
+            questions,
             cadence,
             attachment_ids,
             ..
         } = template.fill(RequestForm::default()).into();
         let content = NewTemplate {
             name: template.name,
+            roles: template.roles,
             title,
             message,
             documents,
+            questions,
             cadence,
             attachment_ids,
         };

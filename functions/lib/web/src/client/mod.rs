@@ -1,5 +1,7 @@
 //! The page that a client's link opens.
 
+mod card;
+mod file_row;
 mod problems;
 mod view;
 
@@ -16,7 +18,7 @@ use sheaf_app::{
     link::{LinkView, PASS_LIFE},
 };
 use sheaf_domain::{
-    ids::{AttachmentId, DocumentId, FileId},
+    ids::{AttachmentId, FileId, ItemId},
     language::Language,
     spec::Sender,
     violation::Violation,
@@ -77,7 +79,7 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
         view => view?,
     };
     Ok(match view {
-        LinkView::Live(request) => {
+        LinkView::Live(request, person) => {
             let status = if problem.is_some() {
                 StatusCode::UNPROCESSABLE_ENTITY
             } else {
@@ -85,7 +87,14 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
             };
             page(
                 status,
-                &UploadPage::new(web.urls(), &at.url, &request, web.app.now(), problem),
+                &UploadPage::new(
+                    web.urls(),
+                    &at.url,
+                    &request,
+                    person,
+                    web.app.now(),
+                    problem,
+                ),
             )
         }
         LinkView::Closed {
@@ -157,11 +166,23 @@ enum Action {
     },
     Move {
         file: FileId,
-        document: DocumentId,
+        document: ItemId,
     },
     Unavailable {
-        document: DocumentId,
+        document: ItemId,
         reason: String,
+    },
+    AllSent {
+        document: ItemId,
+    },
+    Answer {
+        item: ItemId,
+        #[serde(default)]
+        value: String,
+    },
+    Message {
+        item: ItemId,
+        text: String,
     },
     StopReminders,
     ResumeReminders,
@@ -212,6 +233,11 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
             app.say_unavailable(&holder.await?, document, &reason)
                 .await?
         }
+        Action::AllSent { document } => app.say_all_sent(&holder.await?, document).await?,
+        Action::Answer { item, value } => {
+            drop(app.answer(&holder.await?, item, &value, None).await?)
+        }
+        Action::Message { item, text } => app.ask_the_firm(&holder.await?, item, &text).await?,
         Action::StopReminders => app.stop_own_reminders(&holder.await?).await?,
         Action::ResumeReminders => app.resume_own_reminders(&holder.await?).await?,
         Action::Renew => app.renew_link(&at.link).await?,

@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use sheaf_app::{Error, ports::PortError};
-use sheaf_domain::{language::Language, violation::Violation};
+use sheaf_domain::{language::Language, spec::BadAnswer, violation::Violation};
 
 use crate::{
     html::{Urls, accepts_html, page},
@@ -19,10 +19,19 @@ pub fn message_for(error: &Error) -> &'static str {
         Error::Violation(violation) => violation,
         Error::NotFound => return "problem.changed",
         Error::Invalid(invalid) if invalid.about("reason").is_some() => return "problem.no_reason",
+        Error::Invalid(invalid) if invalid.about("message").is_some() => return "talk.empty",
         Error::PortError(PortError::StorageFull) => return "problem.full",
         _ => return "problem.other",
     };
     match violation {
+        Violation::BadAnswer(BadAnswer::NotYesOrNo | BadAnswer::NotAChoice) => {
+            "answer.not_an_option"
+        }
+        Violation::BadAnswer(BadAnswer::TooLong) => "answer.too_long",
+        Violation::BadAnswer(BadAnswer::NotANumber) => "answer.not_a_number",
+        Violation::BadAnswer(BadAnswer::NotADate) => "answer.not_a_date",
+        Violation::BadAnswer(BadAnswer::AmbiguousDate) => "answer.ambiguous_date",
+        Violation::TooManyMessages => "talk.full",
         Violation::Program => "problem.program",
         Violation::Bundle => "problem.bundle",
         Violation::WebPage => "problem.web_page",

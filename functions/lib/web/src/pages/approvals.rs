@@ -14,7 +14,12 @@ use sheaf_domain::{
     workspace::Member as Colleague,
 };
 
-use super::{drafts::framed_letter, frame::Frame, history::Narrator, labels};
+use super::{
+    drafts::{WhichMail, framed_letter},
+    frame::Frame,
+    history::Narrator,
+    labels,
+};
 use crate::{
     Web,
     api::Paging,
@@ -85,7 +90,7 @@ async fn list(
 struct Review {
     frame: Frame,
     approval: Approval,
-    letter: Option<Letter>,
+    letters: Vec<Letter>,
     members: Vec<Colleague>,
     /// What the mail provider said about each mail that this approval caused.
     deliveries: Vec<Mail>,
@@ -99,6 +104,8 @@ struct Review {
 struct Row<'a> {
     request: RequestId,
     to: &'a Recipient,
+    /// Those after the recipient who get a mail of their own.
+    others: Vec<&'a Recipient>,
     own: Vec<(String, String)>,
     cautions: Vec<&'a Caution>,
     outcome: Option<&'static str>,
@@ -120,11 +127,21 @@ impl Review {
                 batch
                     .rows
                     .iter()
-                    .map(|row| self.row(row.request, &row.recipient, own(row)))
+                    .map(|row| Row {
+                        others: row.recipients().skip(1).collect(),
+                        ..self.row(row.request, &row.recipient, own(row))
+                    })
                     .collect()
             }
             _ => {
-                let about = |request: &Summary| vec![("For".to_owned(), request.heading.clone())];
+                let about = |request: &Summary| {
+                    let everyone = format!("Whichever of {} owes something", request.names());
+                    let to = (!request.others.is_empty()).then(|| ("To".to_owned(), everyone));
+                    [("For".to_owned(), request.heading.clone())]
+                        .into_iter()
+                        .chain(to)
+                        .collect()
+                };
                 self.to_remind
                     .iter()
                     .map(|request| self.row(request.id, &request.recipient, about(request)))
@@ -166,6 +183,7 @@ impl Review {
         Row {
             request,
             to,
+            others: Vec::new(),
             own,
             cautions,
             outcome: outcome.map(|(_, it)| it.in_words()),
@@ -210,8 +228,8 @@ async fn render(
         web.app.approval(&frame.who, id),
         web.app.members(&frame.who)
     )?;
-    let (letter, deliveries, to_remind) = futures::try_join!(
-        web.app.approval_letter(&frame.who, &approval, row),
+    let (letters, deliveries, to_remind) = futures::try_join!(
+        web.app.approval_letters(&frame.who, &approval, row),
         web.app.mails_under(&frame.who, &approval, row),
         web.app.requests_to_remind(&frame.who, &approval)
     )?;
@@ -222,7 +240,7 @@ async fn render(
         &Review {
             frame,
             approval,
-            letter,
+            letters,
             members,
             deliveries,
             to_remind,
@@ -242,14 +260,13 @@ async fn mail(
     SessionCaller(who): SessionCaller,
     Path(id): Path<ApprovalId>,
     Query(which): Query<WhichRow>,
+    Query(WhichMail { mail }): Query<WhichMail>,
 ) -> Answer<Response> {
     let approval = web.app.frozen_approval(&who, id).await?;
+    let letters = web.app.approval_letters(&who, &approval, which.row).await?;
     Ok(framed_letter(
         &web,
-        &web.app
-            .approval_letter(&who, &approval, which.row)
-            .await?
-            .ok_or(Error::NotFound)?,
+        letters.get(mail).ok_or(Error::NotFound)?,
     ))
 }
 

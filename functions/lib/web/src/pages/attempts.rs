@@ -4,6 +4,8 @@ use sheaf_domain::tool::Tool;
 
 /// A part of a route, with what reading there is and what changing there is. The first that fits counts.
 const ROUTES: &[(&str, &str, &str)] = &[
+    ("}/link", "", "copy a client's link"),
+    ("/notes", "read the firm's notes", "change the firm's notes"),
     ("/accept", "", "accept a file"),
     ("/refuse", "", "refuse a file"),
     ("/undo", "", "undo a verdict"),

@@ -11,6 +11,7 @@ use sheaf_domain::{
     invalid::Invalid,
     language::Language,
     request::Summary,
+    workspace::Member,
 };
 
 use super::{
@@ -162,6 +163,7 @@ struct ClientPage {
     frame: Frame,
     client: Client,
     rows: Vec<Summary>,
+    members: Vec<Member>,
     next_cursor: Option<String>,
     zones: Vec<String>,
     editing: Editing,
@@ -230,9 +232,10 @@ async fn render(
     cursor: Option<&str>,
     typed: Option<Editing>,
 ) -> Answer<Response> {
-    let (client, history) = futures::try_join!(
+    let (client, history, members) = futures::try_join!(
         web.app.client(&frame.who, id),
-        web.app.client_history(&frame.who, id, cursor)
+        web.app.client_history(&frame.who, id, cursor),
+        web.app.members(&frame.who)
     )
     .map_err(|error| Problem::or_gone(error, GONE))?;
     let rows = history.items;
@@ -244,6 +247,7 @@ async fn render(
             frame,
             client,
             rows,
+            members,
             next_cursor,
             zones: zone_names(),
             editing,

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Web,
-    extract::{Form, Path, Query},
+    extract::{Path, Query},
     html::{page, query},
     problem::{Answer, DeadEnd, Problem},
     routes::Routes,
@@ -213,11 +213,7 @@ async fn edit(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -
 }
 
 /// Whatever was typed is saved first, so that a mistake in one field loses none of the others.
-async fn save(
-    State(web): State<Web>,
-    frame: Frame,
-    Form(typed): Form<PostedRequest>,
-) -> Answer<Response> {
+async fn save(State(web): State<Web>, frame: Frame, typed: PostedRequest) -> Answer<Response> {
     if typed.then == "template" {
         return use_template(&web, frame, typed).await;
     }
@@ -272,7 +268,7 @@ async fn discard(
     State(web): State<Web>,
     frame: Frame,
     Path(id): Path<RequestId>,
-    Form(typed): Form<PostedRequest>,
+    typed: PostedRequest,
 ) -> Answer<Response> {
     match web
         .app

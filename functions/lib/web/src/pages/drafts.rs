@@ -12,7 +12,7 @@ use sheaf_app::{
     mail::{Links, rendering},
     requests::{Draft, Preview},
 };
-use sheaf_domain::{ids::RequestId, letter::Letter};
+use sheaf_domain::{ids::RequestId, letter::Letter, request::Category};
 
 use super::{compose, frame::Frame};
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
     api::Paging,
     callers::SessionCaller,
     extract::{Form, Path, Query},
-    html::{Message, page},
+    html::{Message, page, query},
     problem::Answer,
     routes::Routes,
 };
@@ -60,11 +60,20 @@ async fn mail(
     State(web): State<Web>,
     SessionCaller(who): SessionCaller,
     Path(id): Path<RequestId>,
+    Query(which): Query<WhichMail>,
 ) -> Answer<Response> {
+    let letters = web.app.preview_draft(&who, id).await?.letters;
     Ok(framed_letter(
         &web,
-        &web.app.preview_draft(&who, id).await?.letter,
+        letters.get(which.mail).ok_or(Error::NotFound)?,
     ))
+}
+
+/// Its place among the mails to a request's people.
+#[derive(Deserialize)]
+pub(super) struct WhichMail {
+    #[serde(default)]
+    pub mail: usize,
 }
 
 /// The mail's own HTML, for a frame. It needs inline styles and a logo, and is allowed nothing else.
@@ -121,6 +130,12 @@ async fn send(
 struct Drafts {
     frame: Frame,
     drafts: Page<Draft>,
+}
+
+impl Drafts {
+    fn query(&self, category: &Category, cursor: &str) -> String {
+        query(&[("status", category.name()), ("cursor", cursor)])
+    }
 }
 
 async fn list(State(web): State<Web>, frame: Frame, Query(at): Query<Paging>) -> Answer<Response> {

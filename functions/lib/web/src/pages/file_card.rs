@@ -1,15 +1,19 @@
 //! One file as a member sees it, with what the check made of it.
 
 use sheaf_domain::{
-    findings::{Findings, Place},
+    findings::{Findings, FlagCode, Place},
     language::Language,
-    request::{Document, File, Request},
+    request::{File, FileStatus, Item, Request},
+    search, starter,
 };
+
+use crate::icon::Icon;
 
 pub(super) struct FileCard<'a> {
     pub file: &'a File,
     pub advice: Option<Findings>,
-    pub fits: Option<&'a Document>,
+    pub fits: Option<&'a Item>,
+    request: &'a Request,
     language: Language,
 }
 
@@ -19,12 +23,63 @@ impl<'a> FileCard<'a> {
             .as_ref()
             .and_then(|advice| advice.fits_other)
             .and(file.fits);
+        let fits = fits.and_then(|other| request.item(other).ok());
+        let sender = file
+            .uploader
+            .person()
+            .and_then(|no| request.people.get(no).ok());
+        let owner = request
+            .item(file.document)
+            .ok()
+            .map(|item| request.reader_of(item));
         Self {
             file,
+            fits: fits.or_else(|| holders_own(request, file, advice.as_ref()?)),
             advice,
-            fits: fits.and_then(|other| request.document(other).ok()),
-            language: request.language,
+            request,
+            language: sender
+                .or(owner)
+                .map(|person| person.language)
+                .unwrap_or_default(),
         }
+    }
+
+    pub fn flags(&self) -> Vec<&str> {
+        let flags = self.advice.iter().flat_map(|advice| &advice.flags);
+        flags.map(|flag| flag.message.as_str()).collect()
+    }
+
+    /// Its mark on a strip of pages: a tone, an icon and their words.
+    pub fn mark(&self) -> Option<(&'static str, Icon, &'static str)> {
+        match self.file.status() {
+            FileStatus::Accepted => Some(("good", Icon::Check, "Accepted")),
+            FileStatus::Refused => Some(("bad", Icon::Close, "Refused")),
+            _ if !self.flags().is_empty() => Some(("warn", Icon::Warning, "Flagged")),
+            _ => None,
+        }
+    }
+
+    /// The period that was read, or else its name.
+    pub fn caption(&self) -> String {
+        let period = self
+            .advice
+            .as_ref()
+            .and_then(|advice| advice.facts.period.as_ref());
+        period.map_or_else(
+            || self.file.name.clone(),
+            |it| Language::English.period(it.value),
+        )
+    }
+
+    /// Who uploaded it, unless that can only be the one client.
+    pub fn sender(&self) -> Option<&str> {
+        let Some(no) = self.file.uploader.person() else {
+            return Some("your firm");
+        };
+        let people = &self.request.people;
+        people.get(no).map_or(Some("someone since erased"), |it| {
+            people.are_several().then(|| it.name())
+        })
     }
 
     /// "Payslip, October 2026", the holder and the account, as far as they were read.
@@ -66,9 +121,24 @@ impl<'a> FileCard<'a> {
     }
 
     /// A refusal's reason starts from what the check said, in the client's language.
+    ///
+    /// It is the advice that each reader of the reason may have, and so names nobody's own item.
     pub fn suggested_reason(&self) -> String {
-        self.advice
-            .as_ref()
+        let File { id, document, .. } = *self.file;
+        let readers = self
+            .request
+            .people
+            .iter()
+            .filter(|it| self.request.item_for(it.no, document).is_ok());
+        let each = readers.filter_map(|reader| {
+            let mut files = self
+                .request
+                .advised_files_for(Some(reader.no), document)
+                .into_iter();
+            files.find(|(file, _)| file.id == id)?.1
+        });
+        let least = each.min_by_key(|advice| advice.flags.len());
+        least
             .map(|advice| self.language.advice(&advice.flags))
             .unwrap_or_default()
     }
@@ -82,4 +152,26 @@ impl<'a> FileCard<'a> {
             ),
         }
     }
+}
+
+/// For a paper in the name of another of the request's people: their document of the same title.
+fn holders_own<'a>(request: &'a Request, file: &File, advice: &Findings) -> Option<&'a Item> {
+    let holder = advice
+        .facts
+        .holder
+        .as_ref()
+        .filter(|_| advice.has(FlagCode::WrongPerson))?;
+    let read = search::words(&holder.value);
+    let title = &request.item(file.document).ok()?.wanted.title;
+    let in_english = |title: &'a str| starter::translate(title, Language::English).unwrap_or(title);
+    request.documents().find(|other| {
+        let name = request
+            .owner_of(other)
+            .and_then(|owner| owner.recipient.name.as_deref());
+        let is_theirs =
+            name.is_some_and(|name| search::words(name).iter().all(|word| read.contains(word)));
+        is_theirs
+            && other.id != file.document
+            && in_english(&other.wanted.title) == in_english(title)
+    })
 }

@@ -13,6 +13,7 @@ use crate::{
     callers::SessionCaller,
     extract::Query,
     html::Urls,
+    icon::Icon,
     problem::{Answer, Problem},
 };
 
@@ -66,18 +67,17 @@ impl FromRequestParts<Web> for Frame {
 }
 
 impl Frame {
-    pub fn sections(&self) -> &'static [(&'static str, &'static str)] {
+    pub fn sections(&self) -> &'static [(&'static str, &'static str, Icon)] {
         &[
-            ("/", "Overview"),
-            ("/requests", "Requests"),
-            ("/review", "Review"),
-            ("/approvals", "Approvals"),
-            ("/drafts", "Drafts"),
-            ("/clients", "Clients"),
-            ("/templates", "Templates"),
-            ("/keys", "Agents"),
-            ("/activity", "Activity"),
-            ("/settings", "Settings"),
+            ("/", "Overview", Icon::Home),
+            ("/requests", "Requests", Icon::List),
+            ("/review", "Review", Icon::Eye),
+            ("/approvals", "Approvals", Icon::Shield),
+            ("/clients", "Clients", Icon::People),
+            ("/templates", "Templates", Icon::Template),
+            ("/keys", "Agents", Icon::Agent),
+            ("/activity", "Activity", Icon::Activity),
+            ("/settings", "Settings", Icon::Settings),
         ]
     }
 
@@ -93,7 +93,12 @@ impl Frame {
     }
 
     pub fn is_in(&self, section: &str) -> bool {
-        self.path.split('/').nth(1) == section.split('/').nth(1)
+        let own = match self.path.split('/').nth(1) {
+            Some("drafts" | "mail") => Some("requests"),
+            Some("bulk") => Some("templates"),
+            own => own,
+        };
+        own == section.split('/').nth(1)
     }
 
     pub fn firm(&self) -> &str {

@@ -3,9 +3,9 @@
 use sheaf_domain::{
     date,
     event::{Actor, AuditEvent, Event},
-    ids::{DocumentId, FileId, KeyId, MailNo},
+    ids::{FileId, ItemId, KeyId, MailNo, PersonNo},
     key::ApiKey,
-    request::{Request, Undeliverable},
+    request::{Person, Request, Undeliverable},
     text::count,
     workspace::Member,
 };
@@ -69,13 +69,18 @@ impl Narrator<'_> {
             Event::DeadlineMoved { deadline } => {
                 format!("{who} moved the deadline to {}", date::in_words(*deadline))
             }
-            Event::AddressCorrected => format!("{who} corrected the address"),
+            Event::AddressCorrected { person } => {
+                format!("{who} corrected the address{}", self.of(*person))
+            }
             Event::ArchiveDownloaded { files } => {
                 format!("{who} downloaded {} as a zip", count(*files, "file"))
             }
 
             Event::LinkOpened => format!("{who} opened the link"),
-            Event::LinkReplaced => format!("{who} replaced the link"),
+            Event::LinkReplaced { person } => {
+                format!("{who} replaced the link{}", self.of(*person))
+            }
+            Event::LinkCopied { person } => format!("{who} copied the link{}", self.of(*person)),
             Event::LinkRenewed => format!("{who} asked for a new link"),
 
             Event::UploadStarted { .. } => format!("{who} began an upload"),
@@ -167,14 +172,22 @@ impl Narrator<'_> {
                 )
             }
 
-            Event::RemindersStopped => format!("{who} stopped the reminders"),
-            Event::RemindersResumed => format!("{who} resumed the reminders"),
-            Event::RemindersRestarted => "The reminders start again from today".to_owned(),
+            Event::RemindersStopped { person } => {
+                format!("{who} stopped the reminders{}", self.of(*person))
+            }
+            Event::RemindersResumed { person } => {
+                format!("{who} resumed the reminders{}", self.of(*person))
+            }
+            Event::RemindersRestarted { person } => {
+                format!("The reminders{} start again from today", self.of(*person))
+            }
             Event::CadenceChanged => format!("{who} changed the reminder days"),
             Event::RemindersDealtWith => {
                 format!("{who} marked the end of the reminders as dealt with")
             }
-            Event::RemindersRanOut => "The reminders ran out".to_owned(),
+            Event::RemindersRanOut { person } => {
+                format!("The reminders{} ran out", self.of(*person))
+            }
 
             Event::MailQueued { mail } => format!("{} was queued", self.mail(*mail)),
             Event::MailAttempted { mail } => {
@@ -266,6 +279,33 @@ impl Narrator<'_> {
             }
             Event::DocumentRemoved { .. } => format!("{who} removed a document"),
 
+            Event::DocumentAllSent { document_id } => format!(
+                "{who} said that {} is all there",
+                self.document(*document_id)
+            ),
+            Event::ItemsReordered => format!("{who} changed the order"),
+            Event::QuestionAnswered { question_id } => {
+                format!("{who} answered {}", self.document(*question_id))
+            }
+            Event::AnswerCleared { question_id } => format!(
+                "{who} cleared the answer to {}",
+                self.document(*question_id)
+            ),
+            Event::MessageReceived { item_id } => {
+                format!("{who} asked about {}", self.document(*item_id))
+            }
+            Event::MessageWritten { item_id, .. } => {
+                format!("{who} wrote about {}", self.document(*item_id))
+            }
+            Event::MessageDismissed { item_id, .. } => format!(
+                "{who} left a message about {} unanswered",
+                self.document(*item_id)
+            ),
+            Event::NoteAdded { .. } => format!("{who} added a note"),
+            Event::NoteDeleted { .. } => format!("{who} deleted a note"),
+            Event::PersonErased { .. } => {
+                "One of the request's people was erased, with all that was theirs".to_owned()
+            }
             Event::CodeAccepted => format!("{who} entered their code"),
             Event::RequestAssigned { member_id } => {
                 format!(
@@ -320,10 +360,27 @@ impl Narrator<'_> {
                 .find(|member| member.id == id)
                 .map_or("A former member", Member::display_name),
             Actor::Key(id) => self.key(id),
-            Actor::Client => "The client",
+            Actor::Client => self.name_of(PersonNo::FIRST).unwrap_or("The client"),
+            Actor::Person(no) => self.name_of(no).unwrap_or("A client"),
             Actor::System => "Sheaf",
             Actor::Anonymous => "Someone",
         }
+    }
+
+    /// Only where the request has several people to tell apart.
+    fn name_of(&self, no: PersonNo) -> Option<&str> {
+        let people = &self.request?.people;
+        people
+            .get(no)
+            .ok()
+            .filter(|_| people.are_several())
+            .map(Person::name)
+    }
+
+    fn of(&self, no: PersonNo) -> String {
+        self.name_of(no)
+            .map(|name| format!(" for {name}"))
+            .unwrap_or_default()
     }
 
     fn key(&self, id: KeyId) -> &str {
@@ -338,17 +395,18 @@ impl Narrator<'_> {
         file.map_or_else(|| "a file".to_owned(), |file| format!("“{}”", file.name))
     }
 
-    fn document(&self, id: DocumentId) -> String {
-        let document = self.request.and_then(|request| request.document(id).ok());
+    fn document(&self, id: ItemId) -> String {
+        let document = self.request.and_then(|request| request.item(id).ok());
         document.map_or_else(
             || "a document".to_owned(),
             |document| format!("“{}”", document.wanted.title),
         )
     }
 
-    fn mail(&self, no: MailNo) -> &str {
-        self.request
-            .and_then(|request| request.mail(no).ok())
-            .map_or("A mail", |mail| labels::mail(&mail.purpose))
+    fn mail(&self, no: MailNo) -> String {
+        let mail = self
+            .request
+            .and_then(|request| Some(labels::mail_on(request, request.mail(no).ok()?)));
+        mail.unwrap_or_else(|| "A mail".to_owned())
     }
 }

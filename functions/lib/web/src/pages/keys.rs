@@ -220,6 +220,15 @@ impl KeyPage {
         page(clash::status(self.clash.as_ref(), &self.invalid), self)
     }
 
+    fn follows(&self, preset: &Preset) -> bool {
+        self.key.controls.preset == *preset
+            && self
+                .key
+                .controls
+                .modes()
+                .eq(Controls::new(*preset, []).modes())
+    }
+
     fn secret(&self) -> &str {
         self.secret.as_deref().unwrap_or("YOUR_KEY")
     }

@@ -3,13 +3,16 @@
 use jiff::{SignedDuration, Timestamp, civil::Date};
 use sheaf_domain::{
     approval::{Approval, State, Succession},
+    ids::MemberId,
     key::KeyStatus,
     request::{
-        Attention, Category, DocumentStatus, FileStatus, Hold, MailState, NoReminders, Purpose,
-        Status, Summary,
+        Attention, Category, FileStatus, Hold, Item, ItemStatus, Mail, MailState, NoReminders,
+        Purpose, Request, Status, Summary,
     },
+    spec::AnswerKind,
     text::count,
     tier::Tier,
+    workspace::Member,
 };
 
 use crate::html::Tag;
@@ -59,6 +62,7 @@ fn attention(attention: Attention) -> Tag {
     match attention {
         Attention::Undeliverable => Tag::new("Mail stopped", "bad"),
         Attention::MailInDoubt => Tag::new("Mail problem", "bad"),
+        Attention::ClientQuestion => Tag::new("Client has a question", "warn"),
         Attention::MailWaiting => Tag::new("Mail waiting", "warn"),
         Attention::ClientNotTold => Tag::new("Client not told yet", "warn"),
         Attention::DocumentUnavailable => Tag::new("Client lacks a document", "warn"),
@@ -67,16 +71,21 @@ fn attention(attention: Attention) -> Tag {
     }
 }
 
-pub fn document(status: DocumentStatus) -> Tag {
-    match status {
-        DocumentStatus::Missing => Tag::new("Not sent yet", "plain"),
-        DocumentStatus::Refused => Tag::new("Refused", "bad"),
-        DocumentStatus::MoreNeeded => Tag::new("More needed", "warn"),
-        DocumentStatus::Pending => Tag::new("To review", "info"),
-        DocumentStatus::Unavailable => Tag::new("Client does not have it", "warn"),
-        DocumentStatus::Accepted => Tag::new("Accepted", "good"),
-        DocumentStatus::Waived => Tag::new("Waived", "plain"),
-        DocumentStatus::ReceivedElsewhere => Tag::new("Received elsewhere", "good"),
+pub fn item(request: &Request, item: &Item) -> Tag {
+    match request.status_of(item) {
+        ItemStatus::Missing if !item.wanted.is_document() => Tag::new("Not answered yet", "plain"),
+        ItemStatus::MoreNeeded if !item.wanted.is_document() => Tag::new("Asked again", "warn"),
+        ItemStatus::Answered => Tag::new("Answered", "good"),
+        ItemStatus::Erased => Tag::new("Erased with its sender", "plain"),
+        ItemStatus::NotApplicable => Tag::new("Not asked for now", "plain"),
+        ItemStatus::Missing => Tag::new("Not sent yet", "plain"),
+        ItemStatus::Refused => Tag::new("Refused", "bad"),
+        ItemStatus::MoreNeeded => Tag::new("More needed", "warn"),
+        ItemStatus::Pending => Tag::new("To review", "info"),
+        ItemStatus::Unavailable => Tag::new("Client does not have it", "warn"),
+        ItemStatus::Accepted => Tag::new("Accepted", "good"),
+        ItemStatus::Waived => Tag::new("Waived", "plain"),
+        ItemStatus::ReceivedElsewhere => Tag::new("Received elsewhere", "good"),
     }
 }
 
@@ -107,6 +116,7 @@ pub fn mail(purpose: &Purpose) -> &'static str {
         Purpose::Reminder { .. } => "A reminder",
         Purpose::Note { .. } => "A message",
         Purpose::ActionNeeded { .. } => "“Action needed”",
+        Purpose::Reply { .. } => "A reply",
         Purpose::NewLink => "A new link",
         Purpose::Code => "A code",
         Purpose::FollowUp { .. } => "An agent's follow-up",
@@ -114,6 +124,40 @@ pub fn mail(purpose: &Purpose) -> &'static str {
         Purpose::News { .. } => "News for you",
         Purpose::RanOut | Purpose::Undeliverable => "A notice for you",
     }
+}
+
+/// With whom it is for, where the request has several people.
+pub fn mail_on(request: &Request, mail: &Mail) -> String {
+    let what = self::mail(&mail.purpose);
+    if request.people.are_several() && mail.purpose.is_for_client() {
+        format!("{what} to {}", request.people[mail.person].name())
+    } else {
+        what.to_owned()
+    }
+}
+
+pub fn answer_kind(kind: AnswerKind) -> &'static str {
+    match kind {
+        AnswerKind::YesNo => "Yes or no",
+        AnswerKind::Choice => "Choice",
+        AnswerKind::Text => "Text",
+        AnswerKind::Number => "Number",
+        AnswerKind::Date => "Date",
+    }
+}
+
+pub fn member(members: &[Member], id: MemberId) -> &str {
+    let member = members.iter().find(|member| member.id == id);
+    member.map_or("A former member", Member::display_name)
+}
+
+pub fn initials(name: &str) -> String {
+    let mut words = name.split('@').next().unwrap_or_default().split([' ', '.']);
+    let letters = [words.next(), words.next_back()].into_iter().flatten();
+    letters
+        .filter_map(|word| word.chars().next())
+        .flat_map(char::to_uppercase)
+        .collect()
 }
 
 pub fn mail_state(state: &MailState) -> Tag {

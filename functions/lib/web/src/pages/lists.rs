@@ -1,131 +1,46 @@
-//! The overview, and the full list of requests.
+//! The list of requests.
 
 use std::collections::BTreeSet;
 
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
-use futures::future::try_join_all;
 use serde::Deserialize;
-use sheaf_app::{Count, mail::MailPause, requests::ListQuery};
+use sheaf_app::{
+    Count, Page,
+    requests::{ListQuery, MAX_SELECTED, Order, SortBy},
+};
 use sheaf_domain::{
     ids::{MemberId, RequestId},
-    request::{Attention, Category, Summary},
+    request::{Category, Summary},
+    workspace::Member,
 };
 
-use super::{
-    count::{self, COUNTED, Counting},
-    frame::Frame,
-    labels,
-};
+use super::{count::Counting, frame::Frame, labels};
 use crate::{
     Web,
     api::category_named,
     callers::SessionCaller,
     extract::{Form, Query},
     html::{page, query},
+    icon::Icon,
     problem::Answer,
     routes::Routes,
 };
 
-/// Of each category, to choose from.
-const READ: usize = 99;
-const SHOWN: usize = 6;
-const PAGE: usize = 50;
+/// A whole page can be selected.
+const PAGE: usize = MAX_SELECTED;
+pub const FILTERS: [Category; 3] = [Category::All, Category::Open, Category::Complete];
+const COLUMNS: [(SortBy, &str, &str); 4] = [
+    (SortBy::Client, "client", "Client"),
+    (SortBy::Progress, "progress", "Done"),
+    (SortBy::Deadline, "deadline", "Due"),
+    (SortBy::Member, "member", "Assigned to"),
+];
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get("/", overview)
         .get("/requests", list)
         .post("/requests/dealt-with", mark_all_dealt_with)
-        .post("/retry", retry)
-}
-
-struct Section {
-    category: Category,
-    count: String,
-    rows: Vec<Summary>,
-    has_more: bool,
-    may_have_mail_to_resend: bool,
-}
-
-#[derive(Template)]
-#[template(path = "dashboard/overview.html")]
-struct Overview {
-    frame: Frame,
-    sections: Vec<Section>,
-    is_new: bool,
-    failed_jobs: usize,
-    pause: Option<MailPause>,
-}
-
-async fn overview(State(web): State<Web>, frame: Frame) -> Answer<Response> {
-    let section = async |category| {
-        let found = web
-            .app
-            .requests(&frame.who, ListQuery::of(category, READ))
-            .await?;
-        let total = found.items.len();
-        let count = count::figure(&match found.next_cursor {
-            Some(_) => {
-                web.app
-                    .count_requests(&frame.who, category, COUNTED)
-                    .await?
-            }
-            None => Count::Exactly(total),
-        });
-        let is_in_doubt = |row: &Summary| row.attention == Some(Attention::MailInDoubt);
-        let may_have_mail_to_resend = category == Category::Attention
-            && (found.next_cursor.is_some() || found.items.iter().any(is_in_doubt));
-        // These categories lie within others, and a request is shown once.
-        let is_shown = |row: &Summary| match category {
-            Category::Bounced | Category::Unopened => false,
-            Category::Waiting => !row.is_on(Category::Late, frame.today()),
-            _ => true,
-        };
-        let mut rows: Vec<_> = found.items.into_iter().filter(is_shown).collect();
-        if category == Category::Attention {
-            // Mail that waits goes by itself.
-            rows.sort_by_key(|row| (row.attention == Some(Attention::MailWaiting), row.attention));
-        }
-        rows.truncate(SHOWN);
-        Ok(Section {
-            category,
-            count,
-            has_more: total > rows.len(),
-            may_have_mail_to_resend,
-            rows,
-        })
-    };
-    let categories = [
-        Category::Review,
-        Category::Attention,
-        Category::Bounced,
-        Category::Late,
-        Category::Unopened,
-        Category::Waiting,
-        Category::Complete,
-    ];
-    let (sections, failed_jobs, pause) = futures::try_join!(
-        try_join_all(categories.map(section)),
-        web.app.failed_jobs(&frame.who),
-        web.app.mail_pause(&frame.who)
-    )?;
-    let is_new = sections.iter().all(|section| section.rows.is_empty());
-    Ok(page(
-        StatusCode::OK,
-        &Overview {
-            frame,
-            sections,
-            is_new,
-            failed_jobs,
-            pause,
-        },
-    ))
-}
-
-async fn retry(State(web): State<Web>, SessionCaller(who): SessionCaller) -> Answer<Response> {
-    web.app.retry_failed_jobs(&who).await?;
-    Ok(web.redirect("/?done=retried"))
 }
 
 #[derive(Deserialize)]
@@ -149,6 +64,8 @@ struct Filter {
     status: String,
     search: String,
     mine: bool,
+    sort: Option<SortBy>,
+    reversed: bool,
     cursor: Option<String>,
 }
 
@@ -159,7 +76,11 @@ struct List {
     category: Category,
     search: String,
     member: Option<MemberId>,
+    order: Option<Order>,
+    /// The list is too long to sort whole.
+    is_partial: bool,
     rows: Vec<Summary>,
+    members: Vec<Member>,
     next_cursor: Option<String>,
     /// Those that can be marked as dealt with together.
     stalled: Vec<RequestId>,
@@ -169,10 +90,37 @@ struct List {
 
 impl List {
     fn query(&self, category: &Category, cursor: &str) -> String {
+        self.query_in(self.order, *category, cursor)
+    }
+
+    /// A second press turns the order round.
+    fn sorting(&self, by: &SortBy) -> String {
+        let is_reversed = self.order
+            == Some(Order {
+                by: *by,
+                is_reversed: false,
+            });
+        self.query_in(
+            Some(Order {
+                by: *by,
+                is_reversed,
+            }),
+            self.category,
+            "",
+        )
+    }
+
+    fn query_in(&self, order: Option<Order>, category: Category, cursor: &str) -> String {
+        let column = COLUMNS
+            .iter()
+            .find(|(by, ..)| order.is_some_and(|it| it.by == *by));
+        let flag = |is: bool| if is { "true" } else { "" };
         query(&[
             ("status", category.name()),
             ("search", &self.search),
-            ("mine", if self.member.is_some() { "true" } else { "" }),
+            ("mine", flag(self.member.is_some())),
+            ("sort", column.map_or("", |(_, name, _)| name)),
+            ("reversed", flag(order.is_some_and(|it| it.is_reversed))),
             ("cursor", cursor),
         ])
     }
@@ -193,7 +141,21 @@ async fn list(
         cursor: filter.cursor.as_deref(),
         limit: PAGE,
     };
-    let found = web.app.requests(&frame.who, wanted).await?;
+    let order = filter.sort.map(|by| Order {
+        by,
+        is_reversed: filter.reversed,
+    });
+    let (found, is_partial) = match order {
+        Some(order) => {
+            let sorted = web.app.sorted_requests(&frame.who, wanted, order).await?;
+            (
+                page_of(sorted.rows, filter.cursor.as_deref()),
+                sorted.is_partial,
+            )
+        }
+        None => (web.app.requests(&frame.who, wanted).await?, false),
+    };
+    let members = web.app.members(&frame.who).await?;
     let is_whole_category = member.is_none() && filter.search.is_empty();
     let stalled = if is_whole_category && category == Category::Attention {
         web.app.stalled_requests(&frame.who).await?
@@ -216,10 +178,23 @@ async fn list(
             category,
             search: filter.search,
             member,
+            order,
+            is_partial,
+            members,
             rows: found.items,
             next_cursor: found.next_cursor,
             stalled,
             total,
         },
     ))
+}
+
+/// In a sorted list, a cursor is the number of rows before the page.
+fn page_of(rows: Vec<Summary>, cursor: Option<&str>) -> Page<Summary> {
+    let start: usize = cursor.and_then(|it| it.parse().ok()).unwrap_or_default();
+    let end = start.saturating_add(PAGE);
+    Page {
+        next_cursor: (end < rows.len()).then(|| end.to_string()),
+        items: rows.into_iter().skip(start).take(PAGE).collect(),
+    }
 }

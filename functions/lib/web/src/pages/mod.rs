@@ -2,6 +2,7 @@
 
 mod actions;
 mod activity;
+mod apply;
 mod approvals;
 mod attempts;
 mod bulk;
@@ -15,19 +16,23 @@ mod drafts;
 mod file_card;
 mod frame;
 mod history;
+mod item_card;
+mod item_rows;
 mod joining;
 mod kept_mail;
 mod key_review;
 mod keys;
-mod labels;
-mod lists;
+pub mod labels;
+pub mod lists;
 mod merge;
 mod notices;
 mod numbers;
+mod overview;
 mod plan;
 mod request;
 mod request_fields;
 mod review;
+mod selection;
 mod settings;
 mod sign_in;
 mod table;
@@ -41,7 +46,9 @@ use crate::routes::Routes;
 pub fn routes() -> Routes {
     [
         sign_in::routes,
+        overview::routes,
         lists::routes,
+        selection::routes,
         compose::routes,
         drafts::routes,
         request::routes,

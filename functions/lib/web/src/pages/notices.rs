@@ -59,6 +59,17 @@ fn done(done: &str) -> Option<&'static str> {
             "The document is saved. The client sees it on their page and in the next reminder."
         }
         "document_removed" => "The document is removed, and is no longer asked for.",
+        "question_added" => "The question is added.",
+        "question_saved" => {
+            "The question is saved. The client sees it on their page and in the next reminder."
+        }
+        "question_removed" => "The question is removed, and is no longer asked.",
+        "replied" => "Your answer is on their page, and a mail with it is queued.",
+        "replied_on_page" => "Your answer is on their page. No new mail was sent.",
+        "dismissed" => "The message is off Needs you. The client is not told.",
+        "noted" => "The note is saved. Only your firm's members see it.",
+        "note_deleted" => "The note is deleted.",
+        "none_selected" => "No request was ticked, so nothing was done.",
         "sent_before" => "That draft has been sent. This is its request.",
         "bulk_stopped" => "It is stopped. What had gone stays sent.",
         "repeat_ended" => "It no longer repeats. The requests that it has sent stay as they are.",

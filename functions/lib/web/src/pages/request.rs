@@ -1,4 +1,4 @@
-//! One request: its documents and files, its reminders and mail, and what has happened.
+//! One request: its items and files, its people and mail, and what has happened.
 
 use std::borrow::Borrow;
 
@@ -9,22 +9,25 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use jiff::Timestamp;
-use sheaf_app::exports::Archive;
+use sheaf_app::{exports::Archive, link::CopiedLink};
 use sheaf_domain::{
     cadence::CadenceForm,
     ids::RequestId,
     language::Language,
     request::{
-        Check, Document, DocumentStatus, File, FileStatus, MailState, NoReminders, Request, Status,
-        Summary, Undeliverable, Uploader,
+        Author, Check, FileStatus, ItemMessage, ItemStatus, MailState, Person, Request, Status,
+        Summary, Undeliverable,
     },
+    spec::AnswerKind,
+    workspace::Member,
 };
 
 use super::{
     actions::{RequestAction, TurnedBack, part_of},
-    file_card::FileCard,
     frame::Frame,
     history::Narrator,
+    item_card::ItemCard,
+    item_rows::conditions_among,
     labels,
 };
 use crate::{
@@ -33,7 +36,7 @@ use crate::{
     callers::SessionCaller,
     extract::{Path, Query},
     html::{Message, file_size, page},
-    months::Months,
+    icon::Icon,
     problem::{Answer, DeadEnd, Problem},
     routes::Routes,
 };
@@ -60,49 +63,15 @@ struct RequestPage<'a> {
     here: String,
     /// The same request in the API, which serves its files.
     api: String,
-    documents: Vec<DocumentCard<'a>>,
-    reminders: Result<Vec<Timestamp>, NoReminders>,
+    cards: Vec<ItemCard<'a>>,
     cadence: CadenceForm,
     timeline: Vec<(String, Timestamp)>,
     /// Where the timeline goes on, if it is longer.
     earlier: Option<String>,
     failure: TurnedBack,
-    members: &'a [sheaf_domain::workspace::Member],
-}
-
-struct DocumentCard<'a> {
-    document: &'a Document,
-    status: DocumentStatus,
-    /// Some of it has come, and the client owes more.
-    is_short: bool,
-    is_removable: bool,
-    /// What members have asked for beyond a refusal's reason, and not had.
-    notes: Vec<&'a str>,
-    months: Option<Months>,
-    files: Vec<FileCard<'a>>,
-    removed: Vec<&'a File>,
-}
-
-impl<'a> DocumentCard<'a> {
-    fn new(request: &'a Request, document: &'a Document) -> Self {
-        let advised = request.advised_files_of(document.id).into_iter();
-        let (removed, files): (Vec<_>, Vec<_>) =
-            advised.partition(|(file, _)| file.status() == FileStatus::Withdrawn);
-        Self {
-            document,
-            status: request.status_of(document),
-            is_short: request.is_owed(document)
-                && request.files_of(document.id).any(File::is_in_play),
-            is_removable: request.can_remove(document.id).is_ok(),
-            notes: request.notes_on(document),
-            months: Months::of(request, document, Language::English),
-            files: files
-                .into_iter()
-                .map(|(file, advice)| FileCard::new(request, file, advice))
-                .collect(),
-            removed: removed.into_iter().map(|(file, _)| file).collect(),
-        }
-    }
+    members: &'a [Member],
+    /// The link that the member has just asked for.
+    copied: Option<CopiedLink>,
 }
 
 impl RequestPage<'_> {
@@ -119,7 +88,11 @@ impl RequestPage<'_> {
             .iter()
             .any(|file| file.check == Check::Waiting)
             || self.request.mails.iter().any(|mail| is_going(&mail.state))
-            || self.request.notice_due.is_some()
+            || self
+                .request
+                .people
+                .iter()
+                .any(|person| person.notice_due.is_some())
     }
 
     /// What a form says that the member saw.
@@ -132,6 +105,31 @@ impl RequestPage<'_> {
     fn is_live(&self) -> bool {
         self.request.status() != Status::Cancelled
     }
+
+    fn author(&self, message: &ItemMessage) -> &str {
+        match message.author {
+            Author::Client => self.request.people[message.person].name(),
+            Author::Member(id) => labels::member(self.members, id),
+            Author::Agent(_) => "An agent, with a member's approval",
+        }
+    }
+
+    fn subject<'p>(&self, person: &'p Person) -> &'p str {
+        if self.request.people.are_several() {
+            person.name()
+        } else {
+            "The client"
+        }
+    }
+
+    fn sections(&self) -> Vec<&str> {
+        self.cards.iter().filter_map(|card| card.heading).collect()
+    }
+
+    /// Those that an item can be given: each one's value in a form, and its words.
+    fn conditions(&self) -> Vec<(String, String)> {
+        conditions_among(self.request)
+    }
 }
 
 async fn show(State(web): State<Web>, frame: Frame, Path(id): Path<RequestId>) -> Answer<Response> {
@@ -142,8 +140,19 @@ pub(super) async fn render(
     web: &Web,
     frame: Frame,
     id: RequestId,
-    mut failure: TurnedBack,
+    failure: TurnedBack,
 ) -> Answer<Response> {
+    render_with(web, frame, id, failure, None).await
+}
+
+pub(super) async fn render_with(
+    web: &Web,
+    mut frame: Frame,
+    id: RequestId,
+    mut failure: TurnedBack,
+    copied: Option<CopiedLink>,
+) -> Answer<Response> {
+    frame.is_done = copied.is_some();
     let frame = if frame.is_answer {
         frame.at(&format!("/requests/{id}"))
     } else {
@@ -183,13 +192,9 @@ pub(super) async fn render(
         summary: request.summary(),
         here: app.url().to(format_args!("/requests/{id}")),
         api: app.url().to(format_args!("/v1/requests/{id}")),
-        documents: request
-            .documents
-            .iter()
-            .map(|document| DocumentCard::new(&request, document))
-            .collect(),
-        reminders: request.coming_reminders(frame.now),
-        cadence: (&request.reminders.cadence).into(),
+        cards: ItemCard::each_of(&request),
+        cadence: request.cadence().into(),
+        copied,
         timeline: notable
             .map(|audited| (narrator.tell(audited), audited.at))
             .collect(),

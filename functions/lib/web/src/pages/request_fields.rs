@@ -1,26 +1,35 @@
-//! The part of a form that requests and templates share: documents, message, reminders and attachments.
+//! The part of a form that requests and templates share: people, items, message, reminders and attachments.
 
+use axum::extract::FromRequest;
 use serde::Deserialize;
 use sheaf_app::{Error, auth::SignedIn};
 use sheaf_domain::{
     attachment::Attachment,
     cadence::CadenceForm,
     date,
-    ids::{AttachmentId, RequestId, TemplateId},
+    ids::{AttachmentId, PersonNo, RequestId, TemplateId},
     invalid::Invalid,
-    spec::{DocumentForm, RequestForm},
+    spec::{ItemForm, MAX_PEOPLE, PersonForm, RequestForm, person_path},
     text,
 };
 use uuid::Uuid;
 
-use super::clash::Fields;
-use crate::Web;
+use super::{
+    clash::Fields,
+    item_rows::{ItemRow, PostedRows},
+};
+use crate::{
+    Web,
+    extract::{RawBody, form_from},
+    problem::{Answer, Problem},
+};
 
 const ROWS_TO_START: usize = 2;
 
 /// As it is shown.
 pub struct RequestFields {
     pub form: RequestForm,
+    pub rows: Vec<ItemRow>,
     pub cadence: CadenceForm,
     pub attachments: Vec<Attachment>,
     pub invalid: Invalid,
@@ -33,9 +42,17 @@ impl RequestFields {
         mut form: RequestForm,
         invalid: Invalid,
     ) -> Result<Self, Error> {
-        let blank = DocumentForm::titled("");
-        form.documents
-            .resize(form.documents.len().max(ROWS_TO_START), blank);
+        let section = form
+            .items
+            .last()
+            .map(|last| last.section.clone())
+            .unwrap_or_default();
+        let blank = ItemForm {
+            section,
+            ..ItemForm::titled("")
+        };
+        form.items
+            .resize(form.items.len().max(ROWS_TO_START), blank);
         // A date field shows nothing but this one spelling.
         form.deadline = date::parse(&form.deadline).map_or(form.deadline, |date| date.to_string());
         let cadence = form
@@ -44,10 +61,17 @@ impl RequestFields {
             .unwrap_or_else(|| (&who.workspace().settings.cadence).into());
         Ok(Self {
             attachments: web.app.attachments_named(who, &form.attachments).await?,
+            rows: ItemRow::each_of(&form, &invalid),
             form,
             cadence,
             invalid,
         })
+    }
+
+    /// What is wrong with a field of the person in that place.
+    pub fn about_person(&self, position: &usize, field: &str) -> Option<&str> {
+        self.invalid
+            .about(&format!("{}.{field}", person_path(*position)))
     }
 }
 
@@ -65,20 +89,20 @@ pub async fn starting_form(
             .await?
             .fill(RequestForm::default()),
         (None, Some(id)) => {
-            let RequestForm {
-                title,
-                message,
-                documents,
-                cadence,
-                attachments,
-                ..
-            } = (&web.app.request(who, id).await?.spec()).into();
+            let spec = web.app.request(who, id).await?.spec();
+            let copied = RequestForm::of(&spec, spec.language);
+            let place = |person: &PersonForm| PersonForm {
+                role: person.role.clone(),
+                ..PersonForm::default()
+            };
             RequestForm {
-                title,
-                message,
-                documents,
-                cadence,
-                attachments,
+                people: copied.people.iter().map(place).collect(),
+                role: copied.role,
+                title: copied.title,
+                message: copied.message,
+                items: copied.items,
+                cadence: copied.cadence,
+                attachments: copied.attachments,
                 ..RequestForm::default()
             }
         }
@@ -87,7 +111,7 @@ pub async fn starting_form(
 }
 
 pub fn fields_of(form: &RequestForm) -> Fields {
-    let document = |row: &DocumentForm| {
+    let document = |row: &ItemForm| {
         let need = if row.required { "" } else { " (optional)" };
         let joint = if row.description.is_empty() { "" } else { ": " };
         let covers = if row.covers.is_empty() {
@@ -95,7 +119,36 @@ pub fn fields_of(form: &RequestForm) -> Fields {
         } else {
             format!(" ({})", row.covers)
         };
-        format!("{}{need}{covers}{joint}{}", row.title, row.description)
+        let terms = [
+            row.question.as_ref().map(|it| {
+                format!(
+                    "{} {}",
+                    it.kind.replace('_', " or "),
+                    it.choices.join(" / ")
+                )
+            }),
+            row.person
+                .map(|no| format!("person {}", no.0.saturating_add(1))),
+            row.only_if
+                .as_ref()
+                .map(|it| format!("only after “{}”", it.is)),
+            Some(row.section.clone()).filter(|section| !section.is_empty()),
+        ];
+        let terms: String = terms
+            .iter()
+            .flatten()
+            .map(|term| format!(" ({})", term.trim()))
+            .collect();
+        format!(
+            "{}{need}{covers}{terms}{joint}{}",
+            row.title, row.description
+        )
+    };
+    let person = |it: &PersonForm| {
+        text::single_spaced(&format!(
+            "{} {} {} {}",
+            it.role, it.name, it.email, it.language
+        ))
     };
     let reminders = |typed: &CadenceForm| {
         typed
@@ -105,11 +158,21 @@ pub fn fields_of(form: &RequestForm) -> Fields {
     vec![
         ("Name", form.name.clone()),
         ("Email address", form.email.clone()),
+        ("Language", form.language.clone()),
+        ("Role", form.role.clone()),
+        (
+            "Other people",
+            form.people
+                .iter()
+                .map(person)
+                .collect::<Vec<_>>()
+                .join(" · "),
+        ),
         ("Cc", form.cc.replace('\n', ", ")),
         ("Bcc", form.bcc.replace('\n', ", ")),
         (
             "Documents",
-            form.documents
+            form.items
                 .iter()
                 .map(document)
                 .collect::<Vec<_>>()
@@ -151,33 +214,50 @@ pub struct PostedRequest {
     deadline: String,
     after_sending: String,
     before_deadline: String,
-    document_title: Vec<String>,
-    document_description: Vec<String>,
-    document_need: Vec<String>,
-    document_covers: Vec<String>,
+    language: String,
+    role: String,
+    person_name: Vec<String>,
+    person_email: Vec<String>,
+    person_language: Vec<String>,
+    person_role: Vec<String>,
+    is_from_starter: bool,
     attachment: Vec<AttachmentId>,
+    /// Read from the same body. A form's lists cannot be flattened into another struct.
+    #[serde(skip)]
+    rows: PostedRows,
+}
+
+impl<S: Send + Sync> FromRequest<S> for PostedRequest {
+    type Rejection = Problem;
+
+    async fn from_request(request: axum::extract::Request, state: &S) -> Answer<Self> {
+        let RawBody(bytes) = RawBody::from_request(request, state).await?;
+        Ok(Self {
+            rows: form_from(&bytes)?,
+            ..form_from(&bytes)?
+        })
+    }
 }
 
 impl PostedRequest {
     pub fn form(&self, who: &SignedIn) -> RequestForm {
         let typed = self.clone();
-        let rows = typed
-            .document_title
+        let person = |(at, role): (usize, &String)| {
+            let cell = |column: &[String]| column.get(at).cloned().unwrap_or_default();
+            PersonForm {
+                email: cell(&self.person_email),
+                name: cell(&self.person_name),
+                language: cell(&self.person_language),
+                role: role.clone(),
+            }
+        };
+        let people: Vec<_> = self.person_role.iter().enumerate().map(person).collect();
+        let others = PersonNo::all().skip(1).zip(&people).take(MAX_PEOPLE);
+        let others = others.filter(|(_, person)| !person.is_nobody() || !person.role.is_empty());
+        let everyone: Vec<_> = [PersonNo::FIRST]
             .into_iter()
-            .zip(typed.document_description)
-            .zip(typed.document_need)
-            .zip(
-                typed
-                    .document_covers
-                    .into_iter()
-                    .chain(std::iter::repeat(String::new())),
-            );
-        let rows = rows.map(|(((title, description), need), covers)| DocumentForm {
-            covers,
-            title,
-            description,
-            required: need != "optional",
-        });
+            .chain(others.map(|(no, _)| no))
+            .collect();
         let cadence = CadenceForm {
             after_sending: typed.after_sending,
             before_deadline: typed.before_deadline,
@@ -190,7 +270,11 @@ impl PostedRequest {
             title: typed.title,
             message: typed.message,
             deadline: typed.deadline,
-            documents: rows.filter(|row| !row.is_blank()).collect(),
+            items: typed.rows.items(&everyone),
+            language: typed.language,
+            role: typed.role,
+            people,
+            is_from_starter: typed.is_from_starter,
             cadence: Some(cadence)
                 .filter(|days| days.parse().as_ref() != Ok(&who.workspace().settings.cadence)),
             attachments: typed.attachment,

@@ -3,12 +3,12 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, requests::NextFile};
+use sheaf_app::{Count, Error, requests::NextFile};
 use sheaf_domain::{
     findings::Sheet,
     ids::{FileId, RequestId},
     language::Language,
-    request::{Check, Document, File, FileStatus, Request, RequestPart},
+    request::{Check, File, FileStatus, Item, Request, RequestPart},
 };
 
 use super::{
@@ -49,12 +49,14 @@ struct Place {
 #[template(path = "dashboard/review.html")]
 struct Queue<'a> {
     frame: Frame,
-    current: Option<(&'a Request, &'a Document, FileCard<'a>)>,
+    current: Option<(&'a Request, &'a Item, FileCard<'a>)>,
     /// The verdict that can still be taken back.
     last: Option<(RequestId, FileId, &'static str)>,
     last_version: String,
     next: &'a NextFile,
     sheets: Vec<Sheet>,
+    /// With this one.
+    left: Count,
 }
 
 impl Queue<'_> {
@@ -91,7 +93,7 @@ async fn show(
         None
     };
     let current = waiting.and_then(|(request, id)| {
-        let document = request.document(request.file(*id).ok()?.document).ok()?;
+        let document = request.item(request.file(*id).ok()?.document).ok()?;
         let (file, advice) = request
             .advised_files_of(document.id)
             .into_iter()
@@ -104,6 +106,7 @@ async fn show(
         }
         _ => Vec::new(),
     };
+    let left = app.files_to_review(who).await?;
     let verdict = match place.did {
         RequestAction::Accept | RequestAction::AcceptMore => Some("Accepted."),
         RequestAction::Refuse => Some("Refused. The client's mail waits at least ten seconds."),
@@ -120,6 +123,7 @@ async fn show(
             last,
             last_version: place.version,
             next: &next,
+            left,
             sheets,
         },
     ))

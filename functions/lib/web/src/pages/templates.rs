@@ -3,12 +3,14 @@
 use askama::Template;
 use axum::{extract::State, http::StatusCode, response::Response};
 use serde::Deserialize;
-use sheaf_app::{Error, IdempotencyKey, audit::version, templates::is_starter};
+use sheaf_app::{Error, IdempotencyKey, audit::version};
 use sheaf_domain::{
     ids::{RequestId, TemplateId},
     invalid::Invalid,
     spec::RequestForm,
+    starter::is_starter,
     template::Template as RequestTemplate,
+    text,
 };
 
 use super::{
@@ -18,7 +20,7 @@ use super::{
 };
 use crate::{
     Web,
-    extract::{Form, Query},
+    extract::Query,
     html::{beside, page},
     problem::Answer,
     routes::Routes,
@@ -36,6 +38,18 @@ pub fn routes() -> Routes {
 struct List {
     frame: Frame,
     templates: Vec<RequestTemplate>,
+}
+
+/// Its documents, each once, and how many questions it has.
+fn contents(template: &RequestTemplate) -> String {
+    let (documents, questions): (Vec<_>, Vec<_>) =
+        template.items.iter().partition(|it| it.is_document());
+    let mut parts: Vec<String> = Vec::new();
+    for document in documents {
+        parts.extend((!parts.contains(&document.title)).then(|| document.title.clone()));
+    }
+    parts.extend((!questions.is_empty()).then(|| text::count(questions.len(), "question")));
+    parts.join(" · ")
 }
 
 async fn list(State(web): State<Web>, frame: Frame) -> Answer<Response> {
@@ -94,11 +108,7 @@ async fn edit(
     ))
 }
 
-async fn save(
-    State(web): State<Web>,
-    frame: Frame,
-    Form(typed): Form<PostedRequest>,
-) -> Answer<Response> {
+async fn save(State(web): State<Web>, frame: Frame, typed: PostedRequest) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
     let form = typed.form(who);

@@ -11,7 +11,9 @@ use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     App,
     jobs::Worker,
-    ports::{Clock, CommitError, Item, ItemKey, PortError, Range, RangePage, Store, Transaction},
+    ports::{
+        Clock, CommitError, ItemKey, PortError, Range, RangePage, Store, StoreItem, Transaction,
+    },
 };
 use sheaf_embedded::DataFolder;
 
@@ -25,7 +27,7 @@ struct Billed {
 
 #[async_trait]
 impl Store for Billed {
-    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<StoreItem>, PortError> {
         self.store.get(key).await
     }
 

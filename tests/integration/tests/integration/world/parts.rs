@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     ports::{
-        Alarms, Clock, CommitError, Expect, Item, ItemKey, Mailer, Outbound, OutgoingMail,
-        PortError, Range, RangePage, Store, Transaction, Write,
+        Alarms, Clock, CommitError, Expect, ItemKey, Mailer, Outbound, OutgoingMail, PortError,
+        Range, RangePage, Store, StoreItem, Transaction, Write,
     },
     worker::JOB_PARTITIONS,
 };
@@ -188,7 +188,7 @@ pub enum Mishap {
 /// SQLite, with a stream of the job rows written, and mishaps on demand.
 pub struct WatchedStore {
     pub sqlite: Sqlite,
-    job_rows: Mutex<VecDeque<Item>>,
+    job_rows: Mutex<VecDeque<StoreItem>>,
     written: Mutex<Vec<ItemKey>>,
     mishaps: Mutex<VecDeque<Mishap>>,
     stall: Mutex<Option<(&'static str, Arc<Barrier>)>>,
@@ -236,7 +236,7 @@ impl WatchedStore {
             .clone();
         let item = self.get(&key).await.unwrap().unwrap();
         let altered = Write::Put(
-            Item {
+            StoreItem {
                 body: item.body.replace(from, to),
                 ..item
             },
@@ -274,7 +274,7 @@ impl WatchedStore {
 
 #[async_trait]
 impl Store for WatchedStore {
-    async fn get(&self, key: &ItemKey) -> Result<Option<Item>, PortError> {
+    async fn get(&self, key: &ItemKey) -> Result<Option<StoreItem>, PortError> {
         self.sqlite.get(key).await
     }
 

@@ -13,7 +13,7 @@ use std::{
 use serde_json::{Value, json};
 use sheaf_app::{
     format::{self, FORMAT},
-    ports::{Item, ItemKey, Write},
+    ports::{ItemKey, StoreItem, Write},
 };
 
 use super::text;
@@ -35,14 +35,14 @@ pub fn folder(format: u32) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("../formats/{format}"))
 }
 
-pub fn records(format: u32) -> Vec<Item> {
+pub fn records(format: u32) -> Vec<StoreItem> {
     let item = |line: &str| {
         let row: Value = serde_json::from_str(line).unwrap();
         let key = ItemKey {
             partition: text(&row["partition"]),
             sort: text(&row["sort"]),
         };
-        Item {
+        StoreItem {
             key,
             revision: 1,
             body: row["body"].to_string(),
@@ -77,12 +77,12 @@ pub fn ensure_kept(write: &Write) {
     );
 }
 
-pub fn body(item: &Item) -> Value {
+pub fn body(item: &StoreItem) -> Value {
     serde_json::from_str(&item.body).unwrap()
 }
 
 /// The record's kind, the path of each field that is set, and the variants that it names.
-fn fields(item: &Item) -> BTreeSet<String> {
+fn fields(item: &StoreItem) -> BTreeSet<String> {
     fn walk(path: String, value: &Value, found: &mut BTreeSet<String>) {
         match value {
             Value::Null => return,

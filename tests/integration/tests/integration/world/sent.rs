@@ -2,7 +2,8 @@
 
 use axum::http::Method;
 use serde_json::{Value, json};
-use sheaf_app::ports::OutgoingMail;
+use sheaf_app::ports::{Files, OutgoingMail};
+use sheaf_domain::findings::Findings;
 
 use super::{BASE, Caller, Reply, World, ask, but, text};
 
@@ -61,6 +62,61 @@ impl Sent<'_> {
             .find(|line| line.starts_with(&format!("{BASE}/u/")))
             .expect("a link")
             .to_owned()
+    }
+
+    /// The same request, through the link in the last mail to another of its people.
+    pub fn through(&self, address: &str) -> Self {
+        Self {
+            world: self.world,
+            id: self.id.clone(),
+            path: self.path.clone(),
+            link: Self::link_in(&self.world.outbox.last_to(address)),
+            documents: self.documents.clone(),
+            client: self.world.nobody(),
+        }
+    }
+
+    pub async fn question(&self, key: &str) -> Value {
+        let request = self.read().await;
+        let mut questions = request["questions"].as_array().unwrap().iter();
+        questions.find(|it| it["key"] == key).unwrap().clone()
+    }
+
+    pub async fn answer(&self, key: &str, value: impl Into<Value>) -> Reply {
+        let body = json!({ "question_id": self.question(key).await["id"], "value": value.into() });
+        self.client
+            .post(&format!("{}/answers", self.link), body)
+            .await
+    }
+
+    /// A form of the client's page.
+    pub async fn press(&self, fields: &[(&str, &str)]) -> Reply {
+        self.client.submit(&self.link, fields).await
+    }
+
+    /// Uploads a file that `content` tells from others, and answers for the check.
+    pub async fn upload_checked(
+        &self,
+        document: usize,
+        name: &str,
+        content: &str,
+        findings: Findings,
+    ) -> String {
+        let file = self
+            .upload(document, name, format!("%PDF-1.4 {content}").as_bytes())
+            .await;
+        let address = std::iter::from_fn(|| self.world.next_arrival())
+            .last()
+            .unwrap();
+        let answer =
+            json!({ "findings": findings, "previews": 0, "has_thumbnail": true }).to_string();
+        self.world
+            .files
+            .write_bytes(&address.findings(), answer.into_bytes())
+            .await
+            .unwrap();
+        self.world.worker.on_findings(address).await.unwrap();
+        file
     }
 
     pub async fn read(&self) -> Value {

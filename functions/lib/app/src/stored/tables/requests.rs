@@ -1,9 +1,9 @@
 //! Where requests, their parts and the lists that lead to them are stored.
 
-use jiff::civil::Date;
+use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{
-    ids::{AttachmentId, BulkId, ClientId, FileId, MailNo, MemberId, RequestId},
-    request::{Category, File, Mail, Summary, Upload},
+    ids::{AttachmentId, BulkId, ClientId, FileId, ItemId, MailNo, MemberId, NoteId, RequestId},
+    request::{Category, File, GivenAnswer, InternalNote, ItemMessage, Mail, Summary, Upload},
 };
 
 use crate::store::{Partition, RecordKey, RecordRange, Scope, tables};
@@ -19,6 +19,9 @@ tables! {
     REMOVED_FILES: File = "request", "part#removed#";
     UPLOADS: Upload = "request", "part#upload#";
     MAILS: Mail = "request", "part#mail#";
+    ANSWERS: GivenAnswer = "request", "part#answer#";
+    MESSAGES: ItemMessage = "request", "part#message#";
+    NOTES: InternalNote = "request", "part#note#";
     DRAFTS: Draft = "drafts";
     CATEGORIES: Summary = "shelf";
     REQUEST_WORDS: RequestId = "request-words";
@@ -55,6 +58,21 @@ impl Scope {
 
     pub fn mail(self, request: RequestId, no: MailNo) -> RecordKey<Mail> {
         MAILS.of(self).under(request).key(format_args!("{no:05}"))
+    }
+
+    pub fn answer(self, request: RequestId, question: ItemId) -> RecordKey<GivenAnswer> {
+        ANSWERS.of(self).under(request).key(question)
+    }
+
+    pub fn message(self, request: RequestId, at: Timestamp) -> RecordKey<ItemMessage> {
+        MESSAGES
+            .of(self)
+            .under(request)
+            .key(format_args!("{:020}", at.as_nanosecond()))
+    }
+
+    pub fn note(self, request: RequestId, id: NoteId) -> RecordKey<InternalNote> {
+        NOTES.of(self).under(request).key(id)
     }
 
     pub fn request_parts(self, id: RequestId) -> Range {

@@ -32,7 +32,7 @@ pub struct CreateRequestTool;
 #[async_trait]
 impl AgentTool for CreateRequestTool {
     fn description<'a>(&self, _: &'a Agent) -> &'a str {
-        "Proposes a request for documents to one client. It sends nothing: a member approves it at the review_url. \
+        "Proposes a request for documents and answers, to up to six people. It sends nothing: a member approves it at the review_url. \
          Before you call it, always recap the recipient, the deadline, the documents and the message to the person \
          and get their go-ahead, even when their instruction seems complete. Never guess an address: use \
          find_clients. To revise a proposal, even a rejected one, call it again with `replaces`."

@@ -15,7 +15,8 @@ use crate::{
     agent::proposal::{Grounds, ProposalView},
     api::{
         Router,
-        input::{NewDocument, NewRecipient, NewRequest},
+        input::{NewRecipient, NewRequest},
+        new_item::NewDocument,
     },
     callers::KeyCaller,
     extract::{Idempotent, Json},
@@ -37,6 +38,7 @@ struct CreateRequests {
 #[derive(Deserialize, ToSchema)]
 struct BatchRow {
     recipient: NewRecipient,
+    people: Option<Vec<NewRecipient>>,
     title: Option<String>,
     message: Option<String>,
     #[schema(format = Date)]
@@ -103,6 +105,7 @@ async fn create_requests(
         let shared = given.shared.clone();
         RequestForm::from(NewRequest {
             recipient: row.recipient,
+            people: row.people.unwrap_or(shared.people),
             title: row.title.or(shared.title),
             message: row.message.or(shared.message),
             deadline: row.deadline.unwrap_or(shared.deadline),

@@ -95,7 +95,7 @@ async fn request_replacement(
             given.message.as_deref().unwrap_or_default(),
         )
         .await?;
-    let coming = done.request.coming_reminders(web.app.now());
+    let coming = done.request.all_coming_reminders(web.app.now());
     let message = match (done.restarted, &coming) {
         (true, Ok(_)) => {
             "Reminders start again from today. Nobody was contacted, and your message was not sent."
@@ -107,7 +107,7 @@ async fn request_replacement(
             "No reminder is coming, and you cannot change that. Tell the member why. Nobody was contacted."
         }
     };
-    let next_reminder_at = done.request.next_reminder(web.app.now());
+    let next_reminder_at = coming.iter().flatten().next().copied();
     Ok(ReplacementView {
         message,
         restarted: done.restarted,

@@ -4,7 +4,8 @@ use async_trait::async_trait;
 use axum::extract::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sheaf_app::{IdempotencyKey, auth::Agent};
+use sheaf_app::{IdempotencyKey, approvals::Addressee, auth::Agent};
+use sheaf_domain::ids::PersonNo;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
@@ -25,6 +26,10 @@ use crate::{
 struct MessageInput {
     /// Sheaf adds the greeting, what is still owed and the client's link.
     message: String,
+    /// A document's or question's id, to answer in its conversation.
+    item_id: Option<Uuid>,
+    /// The recipient if left out, or whoever asked about the item.
+    person: Option<u8>,
     #[serde(flatten)]
     grounds: Grounds,
 }
@@ -34,7 +39,7 @@ pub struct SendMessageTool;
 #[async_trait]
 impl AgentTool for SendMessageTool {
     fn description<'a>(&self, _: &'a Agent) -> &'a str {
-        "Proposes a follow-up in your own words to the client of an open request. It always waits for a member. \
+        "Proposes a follow-up in your own words to the client of an open request, or an answer to their question. It always waits for a member. \
          Recap the message first. Only to chase, use send_reminders. It is dropped if what is owed changes first."
     }
 
@@ -83,9 +88,19 @@ async fn send_message(
     given: MessageInput,
     key: IdempotencyKey,
 ) -> Answer<ProposalView> {
+    let to = Addressee {
+        person: given.person.map(PersonNo),
+        item: given.item_id.map(Into::into),
+    };
     let proposed = web
         .app
-        .propose_message(agent, id.into(), &given.message, given.grounds.terms(key))
+        .propose_message(
+            agent,
+            id.into(),
+            &given.message,
+            to,
+            given.grounds.terms(key),
+        )
         .await?;
     Ok(ProposalView::new(web, agent, &proposed))
 }
