@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::{ids::TemplateId, language::Language, template::Template};
+use crate::{ids::TemplateId, language::Language, spec::Wanted, template::Template};
 
 static STARTERS: LazyLock<Vec<Template>> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../starters/templates.json"))
@@ -32,11 +32,8 @@ pub fn all(language: Language) -> Vec<Template> {
                 .chain(choices)
                 .chain(item.only_if.iter_mut().map(|condition| &mut condition.is))
         });
-        for words in items.chain(&mut starter.title).chain(&mut starter.message) {
-            if let Some(translated) = translate(words, language) {
-                translated.clone_into(words);
-            }
-        }
+        let texts = items.chain(&mut starter.title).chain(&mut starter.message);
+        reword(texts, language);
     }
     starters
 }
@@ -45,4 +42,25 @@ pub fn all(language: Language) -> Vec<Template> {
 pub fn translate(words: &str, into: Language) -> Option<&'static str> {
     let phrase = PHRASES.iter().find(|phrase| phrase.contains(&words))?;
     phrase.get(into as usize).copied()
+}
+
+/// Puts what several people share into one reader's language, as far as it is a starter's wording.
+pub(crate) fn reword_shared<'a>(
+    heading: [&'a mut Option<String>; 2],
+    items: impl Iterator<Item = &'a mut Wanted>,
+    into: Language,
+) {
+    let shared = items.filter(|item| item.person.is_none()).flat_map(|item| {
+        let details = item.description.iter_mut().chain(&mut item.section);
+        details.chain([&mut item.title])
+    });
+    reword(shared.chain(heading.into_iter().flatten()), into);
+}
+
+fn reword<'a>(texts: impl Iterator<Item = &'a mut String>, into: Language) {
+    for words in texts {
+        if let Some(translated) = translate(words, into) {
+            translated.clone_into(words);
+        }
+    }
 }

@@ -25,6 +25,11 @@ async fn each_person_is_asked_for_their_own_items_in_their_own_language() {
     partner.answer("employed_2", "Ja").await.is(200);
     let page = partner.page().await;
     assert!(page.contains("Lichtbildausweis") && page.contains("Gehaltsabrechnungen"));
+    let mail = world.outbox.last_to(PARTNER).text;
+    for shared in ["Proof of address", "Your mortgage application"] {
+        assert!(!page.contains(shared) && !mail.contains(shared));
+        assert!(sent.page().await.contains(shared));
+    }
 }
 
 #[tokio::test]

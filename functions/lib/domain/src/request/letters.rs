@@ -1,5 +1,7 @@
 //! What each mail to a client says. It is worded as it goes, so a delayed mail is never out of date.
 
+use std::borrow::Cow;
+
 use jiff::{Timestamp, civil::Date};
 
 use super::{Correction, FollowUp, Item, Need, Person, Purpose, Request, Status};
@@ -9,6 +11,7 @@ use crate::{
     language::Language,
     letter::{Block, Entry, Letter},
     spec::RequestSpec,
+    starter,
 };
 
 /// Writes to one person, of nothing but what they may see.
@@ -22,6 +25,17 @@ struct Writer<'a> {
 }
 
 impl Request {
+    /// For showing, never for storing. What is shared is kept in the recipient's language.
+    pub fn as_read_by(&self, person: &Person) -> Cow<'_, Self> {
+        if person.language == self.people.first().language {
+            return Cow::Borrowed(self);
+        }
+        let mut read = self.clone();
+        let items = read.items.iter_mut().map(|item| &mut item.wanted);
+        starter::reword_shared([&mut read.title, &mut read.message], items, person.language);
+        Cow::Owned(read)
+    }
+
     /// `None` when the mail has nothing left to say, or may no longer go.
     pub fn letter(&self, no: PersonNo, purpose: &Purpose, now: Timestamp) -> Option<Letter> {
         let person = self.people.get(no).ok()?;
@@ -30,7 +44,8 @@ impl Request {
         {
             return None;
         }
-        let writer = Writer::new(self, person, now);
+        let read = self.as_read_by(person);
+        let writer = Writer::new(&read, person, now);
         match purpose {
             Purpose::Invitation => writer.invitation(),
             Purpose::Reminder { scheduled: true } => {
@@ -39,7 +54,7 @@ impl Request {
             Purpose::Reminder { scheduled: false } => writer.reminder(),
             Purpose::Note { text } => Some(writer.note(text, writer.still_owed())),
             Purpose::Reply { item, text } => {
-                Some(writer.reply(&self.item(*item).ok()?.wanted.title, text))
+                Some(writer.reply(&read.item(*item).ok()?.wanted.title, text))
             }
             Purpose::ActionNeeded { .. } => writer.action_needed(),
             Purpose::NewLink => Some(writer.new_link()),
@@ -65,11 +80,13 @@ impl Request {
 
     /// A follow-up as it was frozen, whatever has become of the request since.
     pub fn as_proposed(&self, message: &FollowUp, now: Timestamp) -> Option<Letter> {
-        let mut writer = Writer::new(self, self.people.get(message.person).ok()?, now);
+        let person = self.people.get(message.person).ok()?;
+        let read = self.as_read_by(person);
+        let mut writer = Writer::new(&read, person, now);
         writer.spec.sender = message.from.clone();
         writer.spec.recipient = message.to.clone();
         writer.spec.deadline = message.deadline;
-        let owed: Vec<_> = self
+        let owed: Vec<_> = read
             .items
             .iter()
             .filter(|it| message.owed.contains(&it.id))

@@ -115,7 +115,7 @@ impl RequestSpec {
 
     /// Copies are of the recipient's mail, so nobody else is told of them.
     pub(crate) fn addressed_to(&self, no: PersonNo, person: PersonSpec) -> Self {
-        Self {
+        let mut spec = Self {
             recipient: person.recipient,
             role: person.role,
             language: person.language,
@@ -126,7 +126,12 @@ impl RequestSpec {
                 BTreeSet::new()
             },
             ..self.clone()
+        };
+        if spec.language != self.language {
+            let heading = [&mut spec.title, &mut spec.message];
+            crate::starter::reword_shared(heading, spec.items.iter_mut(), spec.language);
         }
+        spec
     }
 
     pub fn has_conditions(&self) -> bool {

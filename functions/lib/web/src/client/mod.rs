@@ -90,7 +90,7 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
                 &UploadPage::new(
                     web.urls(),
                     &at.url,
-                    &request,
+                    &request.as_read_by(&request.people[person]),
                     person,
                     web.app.now(),
                     problem,
