@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Response, Route, expect
 import papers
 from backends.embedded import Embedded
 from firm import Firm, in_days, new_address
-from screens import PHONE, document, follow, inspect, opened, pick, picked
+from screens import PHONE, document, follow, in_menu, inspect, opened, pick, picked, unfolded
 
 
 @pytest.fixture
@@ -30,6 +30,7 @@ def test_from_request_to_zip(browser: Browser, firm: Firm, tmp_path: Path) -> No
         member.get_by_role("button", name="Add a document").tap()
         for row, title in enumerate(["Bank statement", "Payslip", "Passport"]):
             member.get_by_label("Document", exact=True).nth(row).fill(title)
+        member.get_by_text("Description, time to cover").first.tap()
         member.get_by_label("Description").first.fill("Your main account")
         member.get_by_label("Title").fill("Mortgage application")
         member.get_by_label("Deadline", exact=True).fill(in_days(14))
@@ -61,7 +62,7 @@ def test_from_request_to_zip(browser: Browser, firm: Firm, tmp_path: Path) -> No
         expect(document(member, "Passport")).to_contain_text("This looks like a payslip")
         inspect(member, "request-review")
         for title in ("Payslip", "Passport"):
-            document(member, title).get_by_text("Refuse", exact=True).tap()
+            document(member, title).get_by_role("button", name="Refuse", exact=True).tap()
             inspect(member, "request-refusing")
             document(member, title).get_by_role("button", name="Refuse this file").tap()
             expect(document(member, title)).to_contain_text("Reason:")
@@ -73,14 +74,14 @@ def test_from_request_to_zip(browser: Browser, firm: Firm, tmp_path: Path) -> No
         client.goto(notice.link)
         inspect(client, "client-refused")
         pick(client, "Payslip", "image.jpg", payslip)
-        document(client, "Passport").get_by_text("I don't have this").tap()
-        document(client, "Passport").get_by_role("textbox").fill("It is away being renewed.")
+        unfolded(client, "Passport").get_by_text("I don't have this").tap()
+        document(client, "Passport").get_by_role("textbox").first.fill("It is away being renewed.")
         client.get_by_role("button", name="Send my answer").tap()
         expect(client.get_by_role("heading", level=1)).to_have_text("Nothing more to send")
 
         member.reload()
         expect(document(member, "Passport")).to_contain_text("It is away being renewed.")
-        document(member, "Passport").get_by_role("button", name="Waive").tap()
+        in_menu(document(member, "Passport"), "Waive").tap()
         expect(document(member, "Passport")).to_contain_text("Waived")
         document(member, "Payslip").get_by_role("button", name="Accept", exact=True).tap()
         expect(member.get_by_text("Complete", exact=True)).to_be_visible()
@@ -172,3 +173,14 @@ def test_the_upload_page_is_at_most_30_kb_gzipped_in_all(browser: Browser, firm:
     assert len(sizes) > 3
     assert all(url.startswith(firm.backend.url) for url in sizes)
     assert sum(sizes.values()) <= 30_000
+
+
+def test_a_file_picked_before_the_script_has_arrived_is_sent(browser: Browser, firm: Firm) -> None:
+    sent = firm.send("Payslip")
+    held: list[Route] = []
+    with opened(browser, PHONE) as client:
+        client.route("**/client.js*", lambda route: held.append(route))
+        client.goto(sent.link, wait_until="commit")
+        pick(client, "Payslip", "early.pdf", papers.pdf(papers.PAYSLIP))
+        held[0].continue_()
+        expect(client.locator("[data-file] .name")).to_have_text(["early.pdf"])

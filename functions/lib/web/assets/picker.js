@@ -119,6 +119,8 @@ onDocuments("change", (section, { target }) => {
   take(section, target.files);
   target.value = "";
 });
+// On a slow line, a file can be picked before this script has arrived.
+for (const picker of document.querySelectorAll("[data-picker]")) picker.dispatchEvent(new Event("change"));
 onDocuments("cancel", (section) => take(section, null));
 onDocuments("dragleave", (section) => section.classList.remove("dropping"));
 onDocuments("dragover", (section, event) => {
