@@ -1,7 +1,7 @@
 // The client's page. Its forms work without this; with it they do not interrupt an upload.
 
 import { find, make } from "./dom.js";
-import { workingOn } from "./folds.js";
+import "./folds.js";
 import { forget, keyOf, restore } from "./keep.js";
 import { refresh } from "./live.js";
 import { Refused, post } from "./network.js";
@@ -53,7 +53,6 @@ document.addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (underWay.has(form)) return;
   underWay.add(form);
-  workingOn(form);
   const place = form.closest("[data-live]") ?? form;
   const fields = fieldsOf(form);
   const isAsSent = () => JSON.stringify(fieldsOf(form)) === JSON.stringify(fields);
@@ -86,7 +85,6 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("received", (event) => {
   const section = /** @type {Element} */ (event.target);
-  workingOn(section);
   for (const error of section.querySelectorAll(".body > .error")) error.remove();
 });
 

@@ -6,9 +6,9 @@ let hasMovedOn = false;
 /** @type {WeakMap<Element, string | undefined>} */
 const stages = new WeakMap();
 
-/** @param {Element} inside */
-export function workingOn(inside) {
-  const item = inside.closest(".item");
+/** @param {Event} event */
+function workOn({ target }) {
+  const item = /** @type {Element} */ (target).closest(".item");
   hasMovedOn ||= item !== current;
   current = item;
 }
@@ -25,5 +25,6 @@ function follow() {
   hasMovedOn = false;
 }
 
+for (const type of ["click", "change", "drop"]) document.addEventListener(type, workOn);
 document.addEventListener("refreshed", follow);
 follow();
