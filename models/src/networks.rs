@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::kinds::Embedder;
+use crate::models;
 use crate::vision::{Reader, Recogniser, Runtime, Surveyor};
 
 pub struct Networks {
@@ -45,7 +46,9 @@ impl Networks {
                 recogniser: None,
             })
         });
-        if let Some(vision) = &mut self.vision {
+        // The check works without it, and the attempt to fetch it has said that it is missing.
+        let has_recogniser = self.folder.join(models::RECOGNISER.file).exists();
+        if has_recogniser && let Some(vision) = &mut self.vision {
             fill(&mut vision.recogniser, || {
                 Recogniser::load(runtime, &self.folder)
             });
