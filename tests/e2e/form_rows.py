@@ -27,7 +27,7 @@ class Form:
     # What the server must turn back. Without it, the form's hidden fields are spoiled instead.
     bad: Typed = field(default_factory=dict)
     # A selector, where the button to press is not the form's last one.
-    button: str = "button:visible >> nth=-1"
+    button: str = "button:visible:not([type=button]) >> nth=-1"
 
 
 def at(path: str) -> Callable[[Firm], str]:
@@ -46,6 +46,35 @@ def request(*steps: Callable[[Sent], object], page: str = "/requests/{id}") -> C
 
 def link(*steps: Callable[[Sent], object]) -> Callable[[Firm], str]:
     return request(*steps, page="{link}")
+
+
+def with_questions(*steps: Callable[[Sent], object], page: str = "{link}") -> Callable[[Firm], str]:
+    def arrange(firm: Firm) -> str:
+        body = ask(new_address("client")) | {
+            "documents": [{"title": "Payslips", "covers": {"last_months": 3}}],
+            "questions": [
+                {"title": "How many?", "type": "number"},
+                {"title": "Any more?", "type": "yes_no", "required": False},
+            ],
+        }
+        sent = firm.sent(created(firm, "/v1/requests", body))
+        for step in steps:
+            step(sent)
+        return page.format(id=sent.id, link=sent.link)
+
+    return arrange
+
+
+def answered(sent: Sent) -> None:
+    ok(
+        ANYONE.post(
+            f"{sent.link}/answers", json={"question_id": sent.read()["questions"][1]["id"], "value": True}
+        )
+    )
+
+
+def asked(sent: Sent) -> None:
+    ANYONE.post(sent.link, data={"action": "message", "item": sent.documents[0], "text": "Which one?"})
 
 
 def misfiled(sent: Sent) -> str:
@@ -255,7 +284,28 @@ MEMBERS_FORMS = [
         {"text": "P60", "description": "Both sides", "optional": True},
         {"text": ""},
     ),
+    Form(
+        "add_question",
+        request(),
+        {"text": "Which bank?", "kind": "choice", "choices": "One\nAnother", "section": "Money"},
+        {"choices": "One"},
+    ),
     Form("remove_document", request()),
+    Form("move_up", request()),
+    Form("move_down", request()),
+    Form("move_anywhere", request(misfiled)),
+    Form("reply", request(asked), WORDS, {"text": " "}, ".primary"),
+    Form("add_note", request(), WORDS, {"text": " "}),
+    Form("delete_note", request(lambda sent: sent.act("notes", text="Slow to pay"))),
+    Form("copy_link", request()),
+    Form("selection_remind", request(page="/requests/selected?do=remind&request={id}")),
+    Form(
+        "selection_extend",
+        request(page="/requests/selected?do=extend&request={id}"),
+        {"deadline": in_days(40)},
+        {"deadline": in_days(-3)},
+    ),
+    Form("selection_assign", request(page="/requests/selected?do=assign&request={id}")),
     Form("tell", request(refused_untold)),
     Form("reopen", request(waived), WORDS, TOO_MANY_WORDS),
     Form("stop", request()),
@@ -360,6 +410,10 @@ OTHER_FORMS = [
     Form("link_remove", link(misfiled)),
     Form("link_put_back", link(removed)),
     Form("link_excuse", link(), {"reason": "It is being renewed."}, {"reason": " "}),
+    Form("link_message", link(), WORDS, {"text": " "}),
+    Form("link_answer", with_questions(), {"value": "2"}, {"value": "a few"}),
+    Form("link_clear", with_questions(answered)),
+    Form("link_all_sent", with_questions(misfiled)),
     Form("link_reminders", link()),
     Form("link_renew", link(expired)),
     Form("link_mail_code", link(needs_a_code)),

@@ -20,7 +20,13 @@ class Furnished:
         picture = base64.b64encode(papers.logo()).decode()
         attachment = created(firm, "/v1/attachments", {"name": "logo.png", "content_base64": picture})
         firm.owner.post("/settings/logo", data={"attachment": attachment})
-        wanted = ask(new_address("client"), "Bank statement") | {"attachment_ids": [attachment]}
+        self.partner = new_address("partner")
+        wanted = ask(new_address("client")) | {
+            "attachment_ids": [attachment],
+            "people": [{"email": self.partner}],
+            "documents": [{"title": "Bank statement", "person": 0}, {"title": "Deed", "person": 1}],
+            "questions": [{"title": "Any debts?", "type": "yes_no", "person": 0, "required": False}],
+        }
         proposed = self.agent.propose(wanted)
         ok(firm.approve(proposed["approval"]["id"]))
         self.sent = firm.sent(proposed["request_id"])
@@ -39,6 +45,8 @@ class Furnished:
             "review": self.sent.id,
             "files": file,
             "documents": self.sent.documents[0],
+            "items": self.sent.documents[0],
+            "notes": self.sent.act("notes", text="A note")["items"][0]["id"],
             "pages": "1",
             "mails": "1",
             "attachments": attachment,
@@ -65,6 +73,7 @@ class Furnished:
         self.values = {
             "ask": json.dumps(proposal(ask(new_address("asked"), "Passport"))),
             "document": self.sent.documents[0],
+            "question": self.sent.read()["questions"][0]["id"],
             "file": file,
             "client": client,
             "deadline": in_days(20),

@@ -73,7 +73,21 @@ def document(page: Page, title: str) -> Locator:
     return page.locator("[data-document]").filter(has=page.get_by_role("heading", name=title))
 
 
+def unfolded(page: Page, title: str) -> Locator:
+    """An item on a client's page."""
+    found = page.locator(".item").filter(has=page.get_by_role("heading", name=title)).first
+    # In one step, since the page may unfold it at any moment.
+    found.locator("[data-fold]").evaluate("(fold) => fold.open || fold.firstElementChild.click()")
+    return found
+
+
+def in_menu(holder: Locator, name: str) -> Locator:
+    holder.get_by_label("More for").first.click()
+    return holder.get_by_role("button", name=name, exact=True)
+
+
 def pick(page: Page, title: str, name: str, content: bytes) -> None:
+    item = unfolded(page, title)
     with page.expect_file_chooser() as chooser:
-        document(page, title).get_by_text("Choose files").tap()
+        item.get_by_text("Choose files").tap()
     chooser.value.set_files(picked(name, content))

@@ -55,7 +55,7 @@ def turned_away(route: Route, caller: str) -> str | None:
     match caller, route.who:
         case _, "open" if route.path in ("/health", "/openapi.json"):
             return None
-        case (("revoked key" | "link as a key"), _):
+        case (("revoked key" | "link as a key" | "second link as a key"), _):
             return "401 invalid-key"
         case (("agent key" | "integration key"), "key"):
             return None
@@ -65,12 +65,16 @@ def turned_away(route: Route, caller: str) -> str | None:
             return "403 agent-endpoint-not-allowed"
         case "integration key", "member":
             return "403 approval-requires-human" if is_judgement else "403 session-required"
-        case (("nobody" | "link as a session"), ("member" | "read")):
+        case (("nobody" | "link as a session" | "second link as a session"), ("member" | "read")):
             return "401 not-signed-in"
         case _, ("token" | "link"):
             return "404 not-found"
         case _:
             return None
+
+
+def second_link(own: Furnished) -> dict[str, str]:
+    return {"u": own.firm.mail(own.partner).link.rsplit("/")[-1]}
 
 
 def callers(own: Furnished) -> dict[str, httpx.Client]:
@@ -82,6 +86,8 @@ def callers(own: Furnished) -> dict[str, httpx.Client]:
         "nobody": holding({}),
         "link as a key": holding({"X-API-Key": own.tokens["u"]}),
         "link as a session": holding({"Cookie": f"sheaf_session={own.tokens['u']}"}),
+        "second link as a key": holding({"X-API-Key": second_link(own)["u"]}),
+        "second link as a session": holding({"Cookie": f"sheaf_session={second_link(own)['u']}"}),
         "revoked key": own.revoked.http,
         "agent key": own.agent.http,
         "integration key": own.integration.http,
@@ -99,6 +105,7 @@ def test_every_route_as_every_caller(own: Furnished) -> None:
     strangers = {"member": other.owner, "read": other.owner, "key": other.key().http}
     rightful = {"member": ["member"], "read": ["integration key", "member"], "key": ["agent key"]}
     others_link = {"u": other.send("Passport").link.rsplit("/")[-1]}
+    partners_link = second_link(own)
 
     for route in routes():
         name = f"{route.method} {route.path}"
@@ -111,6 +118,15 @@ def test_every_route_as_every_caller(own: Furnished) -> None:
             response = call(own, everyone["nobody"], route, others_link)
             if response.status_code != 404:
                 wrong.append(f"{name} with another firm's link: {outcome(response)}")
+        if route.who == "link":
+            # The file, the document and the question are the recipient's own.
+            is_anothers = "{file}" in route.path or "$" in route.body
+            response = call(own, everyone["nobody"], route, partners_link)
+            is_as_expected = (
+                response.status_code == 404 if is_anothers else route.lets_through(response.status_code)
+            )
+            if not is_as_expected or "Bank statement" in response.text or "debts" in response.text:
+                wrong.append(f"{name} with the second person's link: {outcome(response)}")
         if route.who in strangers and ("{" in route.path or route.method == "GET"):
             response = call(own, strangers[route.who], route, {})
             if "{" in route.path and response.status_code != 404 or own.sent.email in response.text:

@@ -92,6 +92,7 @@ def test_a_key_is_issued_limited_reviewed_and_revoked(browser: Browser, firm: Fi
         secret = page.locator("pre").first.inner_text()
         expect(page.get_by_text("claude mcp add")).to_contain_text(secret)
         inspect(page, "key")
+        page.get_by_text("Let some mail go without asking").tap()
         page.get_by_role("button", name="Grant these limits").tap()
         expect(page.get_by_text("Up to 10 mails a day").first).to_be_visible()
         assert secret not in page.content()

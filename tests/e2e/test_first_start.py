@@ -8,7 +8,7 @@ from playwright.sync_api import Browser, expect
 import papers
 from backends import embedded, eventually
 from firm import in_days
-from screens import DESKTOP, follow, inspect, opened, picked
+from screens import DESKTOP, follow, in_menu, inspect, opened, picked
 
 
 def test_the_printed_link_leads_to_a_working_firm(browser: Browser, tmp_path: Path) -> None:
@@ -25,6 +25,7 @@ def test_the_printed_link_leads_to_a_working_firm(browser: Browser, tmp_path: Pa
         page.get_by_label("Email address").fill("client@example.com")
         page.get_by_label("Document", exact=True).first.fill("Payslip")
         follow(page.get_by_role("button", name="Save draft"))
+        follow(page.get_by_role("link", name="Requests", exact=True))
         follow(page.get_by_role("link", name="Drafts"))
         inspect(page, "drafts")
         page.get_by_role("link", name="client@example.com").click()
@@ -58,7 +59,7 @@ def test_the_printed_link_leads_to_a_working_firm(browser: Browser, tmp_path: Pa
         page.get_by_label("Password").fill(embedded.PASSWORD)
         inspect(page, "sign-in")
         page.get_by_role("button", name="Sign in").click()
-        page.get_by_text("Cancel the request").click()
+        in_menu(page.locator(".top"), "Cancel the request").click()
         page.get_by_role("button", name="Cancel it").click()
         expect(page.get_by_text("This request is cancelled.")).to_be_visible()
         page.goto(link)

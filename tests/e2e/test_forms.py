@@ -23,8 +23,9 @@ def test_every_form_has_a_row() -> None:
     templates = "".join(path.read_text() for path in (ROOT / "functions/lib/web/templates").rglob("*.html"))
     assert all("data-form=" in form for form in re.findall(r'<form [^\n]*method="post"[^\n]*', templates))
     names = re.findall(r'data-form="(\w+)"', templates)
-    actions = re.findall(r"act::(?:button|folded)\(RequestAction::(\w+)", templates)
+    actions = re.findall(r"(?:act::button\(|act::dialog\(|data-form=\"{{ )RequestAction::(\w+)", templates)
     names += [re.sub(r"\B([A-Z])", r"_\1", action).lower() for action in actions]
+    names += [f"selection_{task}" for task in ("remind", "extend", "assign")]
     assert set(names) == {form.name for form in MEMBERS_FORMS + OTHER_FORMS}
 
 
@@ -58,6 +59,8 @@ class Walk:
         form = forms.last if self.form.name == "member" else forms.first
         form.evaluate("""(form) => {
             for (const fold of [form.closest("details"), ...form.querySelectorAll("details")]) fold?.setAttribute("open", "");
+            const dialog = form.closest("dialog");
+            if (dialog && !dialog.open) dialog.previousElementSibling.click();
         }""")
         return form
 
@@ -95,7 +98,7 @@ class Walk:
     def deeds(self) -> list[str]:
         """What members and clients have done, by the audit trail."""
         events = ok(self.firm.owner.get("/v1/audit"))["items"]
-        is_deed = re.compile(r"(?!auth\.|link\.opened)").match
+        is_deed = re.compile(r"(?!auth\.|link\.opened|link\.copied)").match
         return [
             it["id"] for it in events if it["actor"]["kind"] in ("member", "client") and is_deed(it["type"])
         ]

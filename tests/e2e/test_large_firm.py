@@ -115,6 +115,7 @@ def test_templates_clients_and_a_repeating_send(browser: Browser, firm: Firm) ->
     with opened(browser, PHONE, firm.owner) as page:
         page.goto(f"{firm.backend.url}/templates")
         inspect(page, "templates")
+        page.get_by_label("More for Monthly bookkeeping").tap()
         follow(page.get_by_role("link", name="Make your own Monthly bookkeeping"))
         page.get_by_label("Template's name").fill("Our books")
         inspect(page, "template")
@@ -229,12 +230,13 @@ def test_the_demo_has_flags_and_an_approval_and_leaves_nothing(browser: Browser)
             [(url, email, password)] = re.findall(r"at (\S+) as (\S+), with the password (\S+)", told)
             member = httpx.Client(base_url=url, timeout=60)
             ok(member.post("/v1/session", json={"email": email, "password": password}))
-            eventually(lambda: sum(row["files_flagged"] for row in every(member, "/v1/requests")) == 2)
+            eventually(lambda: sum(row["files_flagged"] for row in every(member, "/v1/requests")) == 1)
             assert [approval["status"] for approval in every(member, "/v1/approvals")] == ["pending"]
             with opened(browser, DESKTOP, member) as page:
                 page.goto(url)
-                page.get_by_role("link", name="Hilltop Bakery").first.click()
-                expect(page.get_by_role("button", name="Move to “Payslip”")).to_be_visible()
+                page.get_by_role("link", name="Alex Specimen").first.click()
+                page.get_by_role("button", name="payslip").filter(has_text="Flagged").click()
+                expect(page.get_by_role("button", name="Move to “Payslips")).to_be_visible()
                 inspect(page, "demo")
         finally:
             demo.terminate()

@@ -1,13 +1,12 @@
 """A mortgage application with five faults planted in it. The client hears of each while still on the page."""
 
-from datetime import UTC, date, datetime, timedelta
-
 import pytest
 from playwright.sync_api import Browser, expect
 
 import papers
 from backends.embedded import Embedded
 from firm import Firm, in_days, new_address, ok
+from monthly import last_days_of_three_months, payslip, statement
 from screens import DESKTOP, PHONE, document, follow, inspect, opened, pick, picked
 
 OWN, PARTNERS = "Ada’s payslips for the last three months", "Tom’s payslips for the last three months"
@@ -17,28 +16,6 @@ CURRENT, SAVINGS = "Current account statements, ending 4821", "Savings account s
 @pytest.fixture
 def firm(embedded_backend: Embedded) -> Firm:
     return Firm(embedded_backend)
-
-
-def last_days_of_three_months() -> list[date]:
-    days = [datetime.now(UTC).date()]
-    for _ in range(3):
-        days.insert(0, days[0].replace(day=1) - timedelta(days=1))
-    return days[:3]
-
-
-def span(last: date) -> str:
-    return f"1 {last:%B %Y} to {last.day} {last:%B %Y}"
-
-
-def payslip(name: str, last: date) -> list[str]:
-    return [*papers.PAYSLIP[:2], f"Employee: {name}", f"Pay period {span(last)}", *papers.PAYSLIP[2:]]
-
-
-def statement(ending: str, last: date) -> list[str]:
-    head = ["Example Bank plc", "Bank statement", "Mrs A Example", "1 Example Street"]
-    entries = [f"{day} {last:%b}    Card payment    {day * last.month}.20" for day in range(10, 20)]
-    about = [f"Account number 5510{ending}", f"Statement period {span(last)}", "Opening balance 1,204.50"]
-    return [*head, *about, *entries, "Closing balance 1,020.30"]
 
 
 BILL = [
@@ -86,6 +63,7 @@ def test_the_client_is_told_of_each_planted_fault(browser: Browser, firm: Firm) 
         expect(document(client, CURRENT)).to_contain_text(f"{second:%B %Y} is missing.")
         expect(document(client, SAVINGS)).to_contain_text("the account ending 4821, not the one ending 7730")
         expect(document(client, "Utility bills")).to_contain_text("the same as a file that was already sent")
+        document(client, CURRENT).get_by_role("button", name="That is everything").tap()
         expect(client.get_by_role("heading", level=1)).to_have_text("Please look again at what you sent")
         inspect(client, "client-faults")
 

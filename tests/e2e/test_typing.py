@@ -9,7 +9,7 @@ import awkward
 import papers
 from backends.embedded import Embedded
 from firm import Firm, ask, every, in_days, new_address, ok, proposal
-from screens import DESKTOP, PHONE, follow, inspect, opened, picked
+from screens import DESKTOP, PHONE, document, follow, in_menu, inspect, opened, picked
 
 
 @pytest.fixture
@@ -26,6 +26,7 @@ def test_a_request_outlasts_a_template_a_reload_a_slow_attachment_and_back(
         page.get_by_label("Email address").fill(new_address("client"))
         page.get_by_label("Deadline", exact=True).fill(in_days(9))
         page.get_by_label("Document", exact=True).first.fill("My own paper")
+        page.locator("select[name=template]").select_option(label="UK self assessment")
         follow(page.get_by_role("button", name="Use template"))
         page.get_by_role("button", name="Add a document").click()
         page.keyboard.type("My last paper")
@@ -59,8 +60,8 @@ def test_text_that_comes_back_after_a_reload_overwrites_no_colleagues_change(
     address = f"/v1/requests/{sent.id}/documents/{sent.documents[0]}"
     with opened(browser, DESKTOP, firm.owner) as page:
         page.goto(f"{firm.backend.url}/requests/{sent.id}")
-        page.get_by_text("Edit", exact=True).first.click()
-        page.get_by_label("Description").first.fill("The photo page")
+        in_menu(document(page, "Passport"), "Edit").click()
+        page.get_by_role("dialog").get_by_label("Description").fill("The photo page")
         ok(firm.owner.put(address, json={"title": "Renamed"}))
         page.reload()
         follow(page.get_by_role("button", name="Save the document"))

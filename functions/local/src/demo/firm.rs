@@ -18,7 +18,7 @@ use sheaf_domain::{
 
 use super::papers;
 
-const APPLICANT: &str = "Alex Example";
+const APPLICANT: &str = "Alex Specimen";
 const PARTNER: &str = "Robin Sample";
 
 pub struct Firm<'a> {
