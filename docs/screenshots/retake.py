@@ -30,16 +30,20 @@ def retake(browser: Browser, url: str, email: str, password: str) -> None:
     page.get_by_role("button", name="Sign in").click()
     page.wait_for_url("/")
 
-    request = page.request.get("/v1/requests?search=Hilltop").json()["items"][0]["id"]
+    request = page.request.get("/v1/requests?search=Alex").json()["items"][0]["id"]
     page.goto(f"/requests/{request}")
-    expect(page.get_by_text("looks like a payslip").first).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("The name on this").locator("visible=true").first).to_be_visible(timeout=60_000)
+    page.wait_for_load_state("networkidle")
+    page.set_viewport_size({"width": 1280, "height": 1220})
     page.screenshot(path=HERE / "request.png")
+    page.set_viewport_size({"width": 1280, "height": 800})
 
     page.goto("/")
     page.screenshot(path=HERE / "overview.png")
 
-    passport = page.request.get(f"/v1/requests/{request}").json()["documents"][1]["files"][0]["id"]
-    page.goto(f"/review?request={request}&file={passport}&did=undo")
+    documents = page.request.get(f"/v1/requests/{request}").json()["documents"]
+    flagged = next(file for it in documents for file in it["files"] if file["check"]["flags"])
+    page.goto(f"/review?request={request}&file={flagged['id']}&did=undo")
     page.screenshot(path=HERE / "review.png")
 
     mail = page.request.get(f"/requests/{request}/mails/1").text()
