@@ -6,10 +6,17 @@ use crate::language::Language;
 const MAX_DIGITS: usize = 15;
 const CURRENCIES: [&str; 8] = ["eur", "euro", "euros", "gbp", "usd", "chf", "cad", "aud"];
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NotANumber {
+    Unreadable,
+    /// Its mark could be for thousands or for a fraction.
+    Ambiguous,
+}
+
 /// Gives the number in plain digits, with a point before any fraction: `-1234.5`.
 ///
-/// The language matters only for a lone mark before three digits, as in `1.250`.
-pub fn parse(typed: &str, language: Language) -> Option<String> {
+/// The language matters only for a lone mark before three digits, as in `1.255`.
+pub fn parse(typed: &str, language: Language) -> Result<String, NotANumber> {
     let lower = typed.to_lowercase().replace(['\u{2212}', '\u{2013}'], "-");
     let bare = lower.replace(['£', '$', '€', '%'], " ");
     let words = bare
@@ -18,14 +25,20 @@ pub fn parse(typed: &str, language: Language) -> Option<String> {
     let joined = words.collect::<Vec<_>>().join(" ");
     let joined = joined.trim_end_matches(",-").trim_end_matches(".-");
     let digits = joined.trim_start_matches(['-', '+']).trim_start();
+    let is_money =
+        joined.len() != lower.trim().len() && !lower.contains('%') || lower.contains(['£', '$']);
     let (whole, fraction) = match decimal_mark(digits, language) {
+        // Money has no thousandths, and few write a nought at the end of them: it is another language's thousands.
+        Some(at) if could_group(digits, at) && (is_money || digits.ends_with('0')) => {
+            return Err(NotANumber::Ambiguous);
+        }
         Some(at) => (&digits[..at], &digits[at + 1..]),
         None => (digits, ""),
     };
-    let whole = ungrouped(whole)?;
+    let whole = ungrouped(whole).ok_or(NotANumber::Unreadable)?;
     let length = whole.len() + fraction.len();
     if !(1..=MAX_DIGITS).contains(&length) || !is_digits(fraction) {
-        return None;
+        return Err(NotANumber::Unreadable);
     }
     let whole = Some(whole.trim_start_matches('0')).filter(|rest| !rest.is_empty());
     let plain = format!(
@@ -39,7 +52,7 @@ pub fn parse(typed: &str, language: Language) -> Option<String> {
     } else {
         ""
     };
-    Some(format!("{sign}{plain}"))
+    Ok(format!("{sign}{plain}"))
 }
 
 /// Takes what [`parse`] gave. It groups nothing, since a year is a number too.
@@ -49,13 +62,18 @@ pub fn in_words(plain: &str, language: Language) -> String {
 
 fn decimal_mark(digits: &str, language: Language) -> Option<usize> {
     let at = digits.rfind(['.', ','])?;
-    let (before, mark, after) = (&digits[..at], &digits[at..=at], &digits[at + 1..]);
-    let could_group = after.len() == 3
+    let mark = &digits[at..=at];
+    let groups = digits[..at].contains(mark)
+        || could_group(digits, at) && mark != language.say("size.point");
+    (!groups).then_some(at)
+}
+
+fn could_group(digits: &str, mark_at: usize) -> bool {
+    let (before, after) = (&digits[..mark_at], &digits[mark_at + 1..]);
+    after.len() == 3
         && (1..=3).contains(&before.len())
         && is_digits(before)
-        && !before.starts_with('0');
-    let groups = before.contains(mark) || could_group && mark != language.say("size.point");
-    (!groups).then_some(at)
+        && !before.starts_with('0')
 }
 
 /// Groups are of three, or of two before the last, as in India.

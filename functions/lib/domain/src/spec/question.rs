@@ -6,7 +6,8 @@ use crate::{
     date::{self, NotADate},
     invalid::{Invalid, Reason},
     language::Language,
-    number, search, text,
+    number::{self, NotANumber},
+    search, text,
 };
 
 pub const MAX_ANSWER: usize = 2_000;
@@ -52,6 +53,8 @@ pub enum BadAnswer {
     TooLong,
     #[error("Give one number in digits, like 2 or 1250.50.")]
     NotANumber,
+    #[error("The mark could be for thousands or for a fraction. Leave out any mark for thousands.")]
+    AmbiguousNumber,
     #[error("Give a real date with all four digits of its year, like 31 January 2027.")]
     NotADate,
     #[error("The day and the month could be either way round. Write the month in words.")]
@@ -99,7 +102,10 @@ impl Question {
                 choice.ok_or(BadAnswer::NotAChoice)?.clone()
             }
             AnswerKind::Text => typed,
-            AnswerKind::Number => number::parse(&typed, language).ok_or(BadAnswer::NotANumber)?,
+            AnswerKind::Number => number::parse(&typed, language).map_err(|why| match why {
+                NotANumber::Unreadable => BadAnswer::NotANumber,
+                NotANumber::Ambiguous => BadAnswer::AmbiguousNumber,
+            })?,
             AnswerKind::Date => match date::parse_in(&typed, language) {
                 Ok(date) => date.to_string(),
                 Err(NotADate::Unreadable) => return Err(BadAnswer::NotADate),

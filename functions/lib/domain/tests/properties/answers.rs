@@ -37,7 +37,20 @@ proptest! {
     ) {
         let with = |point: &str| if fraction.is_empty() { String::new() } else { format!("{point}{fraction}") };
         let typed = format!("{before}{}{}{after}", grouped(whole, group), with(point));
-        prop_assert_eq!(number::parse(&typed, language), Some(format!("{whole}{}", with("."))), "{}", typed);
+        prop_assume!(fraction.len() < 3 || before.is_empty());
+        prop_assert_eq!(number::parse(&typed, language), Ok(format!("{whole}{}", with("."))), "{}", typed);
+    }
+
+    #[test]
+    fn an_amount_with_another_languages_thousands_is_never_made_small(
+        whole in 1_000..1_000_000_u64,
+        mark in "[.,]",
+        money in prop::sample::select(vec!["£{}", "{} €", "EUR {}", "{},-", "{}"]),
+        language in any_language(),
+    ) {
+        let whole = if money == "{}" { whole / 10 * 10 } else { whole };
+        let read = number::parse(&money.replace("{}", &grouped(whole, &mark)), language);
+        prop_assert!(read == Ok(whole.to_string()) || read == Err(number::NotANumber::Ambiguous));
     }
 
     #[test]

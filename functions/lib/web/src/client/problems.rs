@@ -29,6 +29,7 @@ pub fn message_for(error: &Error) -> &'static str {
         }
         Violation::BadAnswer(BadAnswer::TooLong) => "answer.too_long",
         Violation::BadAnswer(BadAnswer::NotANumber) => "answer.not_a_number",
+        Violation::BadAnswer(BadAnswer::AmbiguousNumber) => "answer.ambiguous_number",
         Violation::BadAnswer(BadAnswer::NotADate) => "answer.not_a_date",
         Violation::BadAnswer(BadAnswer::AmbiguousDate) => "answer.ambiguous_date",
         Violation::TooManyMessages => "talk.full",
