@@ -32,6 +32,10 @@ pub enum Violation {
     RemindersStopped,
     #[error("Mail to this address has stopped. Correct the address first.")]
     Undeliverable,
+    #[error(
+        "Files or words have come through this link, and someone else must not see them. Cancel the request, and copy it for the right person."
+    )]
+    LinkWasUsed,
     #[error("This mail needs no decision.")]
     MailSettled,
     #[error(
@@ -173,6 +177,7 @@ impl Violation {
             Self::NothingOwed => "nothing-owed",
             Self::RemindersStopped => "reminders-stopped",
             Self::Undeliverable => "address-undeliverable",
+            Self::LinkWasUsed => "link-was-used",
             Self::MailSettled => "mail-settled",
             Self::TooManyMails => "too-many-mails",
             Self::TooManyFiles => "too-many-files",

@@ -76,6 +76,9 @@ async fn correct_once(
         return Err(Violation::Cancelled.into());
     }
     let person = loaded.request.people.one(whose)?;
+    if reach == AddressScope::OnlyThisRequest && request.holds_anything_of(person.no) {
+        return Err(Violation::LinkWasUsed.into());
+    }
     let client: Client = app.records.fetch(scope.client(person.client)).await?;
     let (old_slot, new_slot, requests) = futures::try_join!(
         app.address(scope, &client.recipient.email),

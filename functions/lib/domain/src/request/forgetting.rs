@@ -53,6 +53,21 @@ impl Request {
         Forgotten { files, is_done }
     }
 
+    /// Whether their page shows something that they sent or wrote.
+    pub fn holds_anything_of(&self, no: PersonNo) -> bool {
+        let files = self
+            .files
+            .iter()
+            .chain(&self.removed)
+            .map(|file| file.uploader);
+        let mut senders = files.chain(self.uploads.iter().map(|upload| upload.uploader));
+        let mut excuses = self.items.iter().filter_map(|item| item.excuse.as_ref());
+        senders.any(|sender| sender == Uploader::Client(no))
+            || excuses.any(|excuse| excuse.by == no)
+            || self.answers.iter().any(|answer| answer.by == no)
+            || self.messages.iter().any(|message| message.person == no)
+    }
+
     fn settled_items(&self) -> Vec<ItemId> {
         let settled = self
             .items

@@ -258,3 +258,14 @@ async fn a_member_can_copy_a_link_and_the_trail_says_so() {
     first.client.get(&first.link).await.is(410);
     first.client.get(&text(&later["url"])).await.is(200);
 }
+
+#[tokio::test]
+async fn a_link_that_has_been_used_is_not_handed_to_someone_else() {
+    let world = World::new().await;
+    let (first, second) = both(&world).await;
+    second.answer("debts", "Some").await.is(200);
+    let to_another = |person: u8| json!({ "email": format!("p{person}@example.test"), "person": person, "only_this_request": true });
+    let refused = first.act("address", to_another(1)).await.is(409);
+    assert_eq!(refused.json()["code"], "link-was-used");
+    first.act("address", to_another(0)).await.is(200);
+}
