@@ -119,6 +119,13 @@ impl Request {
         corrections
     }
 
+    /// A refusal's reason may tell what is in the file, so it is not for another person.
+    pub fn may_read_reason(&self, reader: PersonNo, file: &File) -> bool {
+        let is_their_own = |item: &Item| item.wanted.person == Some(reader);
+        file.uploader.person().is_none_or(|sender| sender == reader)
+            || self.item(file.document).is_ok_and(is_their_own)
+    }
+
     /// Answered or not, oldest first.
     pub(super) fn corrections_made(&self, id: ItemId) -> Vec<Correction<'_>> {
         let asked = self

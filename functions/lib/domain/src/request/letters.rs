@@ -271,7 +271,13 @@ impl<'a> Writer<'a> {
         let request = self.request;
         // File names stay out: whoever holds the link chooses them, and this mail is in the firm's name.
         let corrections = request.corrections(item);
-        let mut remarks: Vec<_> = corrections.iter().filter_map(|it| it.words).collect();
+        let is_theirs_to_read = |it: &&Correction| {
+            let file = it.file.and_then(|id| request.file(id).ok());
+            it.need == Need::More
+                || file.is_none_or(|file| request.may_read_reason(self.person, file))
+        };
+        let readable = corrections.iter().filter(is_theirs_to_read);
+        let mut remarks: Vec<_> = readable.filter_map(|it| it.words).collect();
         remarks.dedup();
         let is_for_more = |it: &Correction| it.need == Need::More && it.words.is_none();
         let in_play = request.files_of(item.id).filter(|file| file.is_in_play());

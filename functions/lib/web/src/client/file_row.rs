@@ -109,12 +109,6 @@ impl<'a> FileRow<'a> {
                     .shown_to(reader.no)
                     .find(|other| Some(other.id) == findings.fits_other.and(file.fits)),
             });
-        let is_concerned = || {
-            request
-                .corrections_for(reader.no)
-                .iter()
-                .any(|it| it.file == Some(file.id))
-        };
         Self {
             file,
             is_own,
@@ -123,7 +117,7 @@ impl<'a> FileRow<'a> {
             state,
             refusal: file
                 .refusal_reason()
-                .filter(|_| other.is_none() || is_concerned()),
+                .filter(|_| request.may_read_reason(reader.no, file)),
             refusal_stands: request.refusal_stands(file),
             is_removable,
             is_being_checked: is_removable && file.check == Check::Waiting,

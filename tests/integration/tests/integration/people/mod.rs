@@ -269,3 +269,19 @@ async fn a_link_that_has_been_used_is_not_handed_to_someone_else() {
     assert_eq!(refused.json()["code"], "link-was-used");
     first.act("address", to_another(0)).await.is(200);
 }
+
+#[tokio::test]
+async fn why_a_shared_file_was_refused_is_told_only_to_whoever_sent_it() {
+    let world = World::new().await;
+    let (first, second) = both(&world).await;
+    let file = first.upload_pdf(SHARED).await;
+    first.refuse(&file, "It shows arrears").await;
+    world.pass(DAY * 8).await;
+    assert!(
+        first.page().await.contains("arrears")
+            && world.outbox.last_to(CLIENT).text.contains("arrears")
+    );
+    let mail = world.outbox.last_to(PARTNER).text;
+    assert!(mail.contains("Gas bill") && !mail.contains("arrears"));
+    assert!(!second.page().await.contains("arrears"));
+}
