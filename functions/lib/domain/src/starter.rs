@@ -44,17 +44,17 @@ pub fn translate(words: &str, into: Language) -> Option<&'static str> {
     phrase.get(into as usize).copied()
 }
 
-/// Puts what several people share into one reader's language, as far as it is a starter's wording.
-pub(crate) fn reword_shared<'a>(
+/// Puts a request into one reader's language, as far as it is a starter's wording.
+pub(crate) fn reword_for<'a>(
     heading: [&'a mut Option<String>; 2],
     items: impl Iterator<Item = &'a mut Wanted>,
     into: Language,
 ) {
-    let shared = items.filter(|item| item.person.is_none()).flat_map(|item| {
+    let items = items.flat_map(|item| {
         let details = item.description.iter_mut().chain(&mut item.section);
         details.chain([&mut item.title])
     });
-    reword(shared.chain(heading.into_iter().flatten()), into);
+    reword(items.chain(heading.into_iter().flatten()), into);
 }
 
 fn reword<'a>(texts: impl Iterator<Item = &'a mut String>, into: Language) {

@@ -30,6 +30,9 @@ async fn each_person_is_asked_for_their_own_items_in_their_own_language() {
         assert!(!page.contains(shared) && !mail.contains(shared));
         assert!(sent.page().await.contains(shared));
     }
+    assert!(mail.contains("Lichtbildausweis"));
+    let firms = sent.read().await.to_string();
+    assert!(!firms.contains("Lichtbildausweis") && !firms.contains("Einkommen"));
 }
 
 #[tokio::test]

@@ -25,14 +25,14 @@ struct Writer<'a> {
 }
 
 impl Request {
-    /// For showing, never for storing. What is shared is kept in the recipient's language.
+    /// For showing, never for storing. A request is kept in the recipient's language.
     pub fn as_read_by(&self, person: &Person) -> Cow<'_, Self> {
         if person.language == self.people.first().language {
             return Cow::Borrowed(self);
         }
         let mut read = self.clone();
         let items = read.items.iter_mut().map(|item| &mut item.wanted);
-        starter::reword_shared([&mut read.title, &mut read.message], items, person.language);
+        starter::reword_for([&mut read.title, &mut read.message], items, person.language);
         Cow::Owned(read)
     }
 

@@ -158,7 +158,8 @@ impl RequestForm {
         self
     }
 
-    /// What is shared goes in the recipient's language.
+    /// It is kept in the recipient's language, and translated for each reader. Choices and periods cannot be, so
+    /// those of a person's own items go in theirs.
     fn in_languages_of(&self, places: &[Option<PersonSpec>], today: Date) -> Self {
         let mut form = self.clone();
         let translate = |words: &mut String, reader: Option<PersonNo>| {
@@ -170,8 +171,16 @@ impl RequestForm {
             }
         };
         for row in &mut form.items {
-            let reader = row.person;
-            row.texts().for_each(|words| translate(words, reader));
+            let owner = row.person;
+            for words in [&mut row.title, &mut row.description, &mut row.section] {
+                let reader = if words.contains('{') { owner } else { None };
+                translate(words, reader);
+            }
+            let choices = row.question.iter_mut().flat_map(|it| &mut it.choices);
+            let conditions = row.only_if.iter_mut().map(|it| &mut it.is);
+            choices
+                .chain(conditions)
+                .for_each(|words| translate(words, owner));
         }
         translate(&mut form.title, None);
         translate(&mut form.message, None);

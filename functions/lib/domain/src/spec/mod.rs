@@ -129,7 +129,7 @@ impl RequestSpec {
         };
         if spec.language != self.language {
             let heading = [&mut spec.title, &mut spec.message];
-            crate::starter::reword_shared(heading, spec.items.iter_mut(), spec.language);
+            crate::starter::reword_for(heading, spec.items.iter_mut(), spec.language);
         }
         spec
     }
