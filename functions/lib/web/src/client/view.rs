@@ -115,7 +115,11 @@ impl<'a> UploadPage<'a> {
 }
 
 fn cards<'a>(request: &'a Request, person: &Person, now: Timestamp) -> Vec<ItemCard<'a>> {
-    let shown = request.shown_to(person.no);
+    // What they have talked about with the firm stays, even once an answer has made it needless.
+    let shown = request.items.iter().filter(|item| {
+        let has_words = request.conversation(item.id, person.no).next().is_some();
+        item.wanted.is_for(person.no) && (request.applies(item) || has_words)
+    });
     let mut cards: Vec<_> = shown
         .map(|item| ItemCard::new(request, person, item, now))
         .collect();

@@ -285,3 +285,22 @@ async fn why_a_shared_file_was_refused_is_told_only_to_whoever_sent_it() {
     assert!(mail.contains("Gas bill") && !mail.contains("arrears"));
     assert!(!second.page().await.contains("arrears"));
 }
+
+#[tokio::test]
+async fn a_conversation_outlasts_the_answer_that_brought_its_item_in() {
+    let world = World::new().await;
+    let change = json!({
+        "questions": [{ "key": "employed", "title": "Employed?", "type": "yes_no" }],
+        "documents": [{ "title": "Payslips", "only_if": { "question": "employed", "is": true } }],
+    });
+    let sent = world.send_json(but(ask(&[]), change)).await;
+    sent.answer("employed", true).await.is(200);
+    let question = [
+        ("action", "message"),
+        ("item", &sent.documents[0]),
+        ("text", "Which months?"),
+    ];
+    sent.press(&question).await.is(303);
+    sent.answer("employed", false).await.is(200);
+    assert!(sent.page().await.contains("Which months?"));
+}
