@@ -106,6 +106,8 @@ pub enum Violation {
     TooManyDocuments,
     #[error("{0}")]
     BadAnswer(BadAnswer),
+    #[error("Another person has answered this meanwhile.")]
+    AnsweredMeanwhile,
     #[error(
         "The client has answered or written about this, so it cannot be removed. Waive it instead."
     )]
@@ -197,7 +199,7 @@ impl Violation {
             Self::DeadlinePassed => "deadline-passed",
             Self::SourceTaken => "source-taken",
             Self::NoRowsChosen => "no-rows-chosen",
-            Self::WarningsChanged => "stale",
+            Self::WarningsChanged | Self::AnsweredMeanwhile => "stale",
             Self::NobodyToRemind => "nobody-to-remind",
             Self::TooManyKeys => "too-many-keys",
             Self::TooManyTemplates => "too-many-templates",

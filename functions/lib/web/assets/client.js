@@ -55,7 +55,8 @@ document.addEventListener("submit", async (event) => {
   underWay.add(form);
   const place = form.closest("[data-live]") ?? form;
   const fields = fieldsOf(form);
-  const isAsSent = () => JSON.stringify(fieldsOf(form)) === JSON.stringify(fields);
+  const typed = (/** @type {Record<string, string>} */ all) => JSON.stringify({ ...all, seen: undefined });
+  const isAsSent = () => typed(fieldsOf(form)) === typed(fields);
   const problem = await act(fields);
   report(place, problem);
   if (!problem && isAsSent()) {

@@ -231,6 +231,23 @@ impl App {
         .await
     }
 
+    /// As [`Self::answer`], from a page that showed the answer given at `seen`, or none.
+    pub async fn answer_on_page(
+        &self,
+        holder: &LinkHolder,
+        question: ItemId,
+        typed: &str,
+        seen: Option<Timestamp>,
+    ) -> Result<()> {
+        as_client(self, holder, |request, now| {
+            let person = request.people.get(holder.person)?;
+            request.item_for(person.no, question)?;
+            request.ensure_answer_seen(person.no, question, seen)?;
+            request.answer(person.no, question, typed, person.language, now)
+        })
+        .await
+    }
+
     pub async fn ask_the_firm(&self, holder: &LinkHolder, item: ItemId, typed: &str) -> Result<()> {
         let words = text::message(typed).in_field("message")?;
         as_client(self, holder, |request, now| {

@@ -47,6 +47,21 @@ impl Request {
         })
     }
 
+    /// Refuses to overwrite another person's answer unseen. `seen` is when the answer on their page was given.
+    pub fn ensure_answer_seen(
+        &self,
+        by: PersonNo,
+        question: ItemId,
+        seen: Option<Timestamp>,
+    ) -> Result<(), Violation> {
+        match self.answer_to(question) {
+            Some(answer) if answer.by != by && Some(answer.at) != seen => {
+                Err(Violation::AnsweredMeanwhile)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// An empty answer takes back the one before it. `language` is the one that `typed` is written in.
     pub fn answer(
         &mut self,

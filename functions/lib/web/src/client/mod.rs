@@ -179,6 +179,8 @@ enum Action {
         item: ItemId,
         #[serde(default)]
         value: String,
+        #[serde(default)]
+        seen: String,
     },
     Message {
         item: ItemId,
@@ -234,8 +236,9 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
                 .await?
         }
         Action::AllSent { document } => app.say_all_sent(&holder.await?, document).await?,
-        Action::Answer { item, value } => {
-            drop(app.answer(&holder.await?, item, &value, None).await?)
+        Action::Answer { item, value, seen } => {
+            app.answer_on_page(&holder.await?, item, &value, seen.parse().ok())
+                .await?
         }
         Action::Message { item, text } => app.ask_the_firm(&holder.await?, item, &text).await?,
         Action::StopReminders => app.stop_own_reminders(&holder.await?).await?,

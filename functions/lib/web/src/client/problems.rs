@@ -32,6 +32,7 @@ pub fn message_for(error: &Error) -> &'static str {
         Violation::BadAnswer(BadAnswer::AmbiguousNumber) => "answer.ambiguous_number",
         Violation::BadAnswer(BadAnswer::NotADate) => "answer.not_a_date",
         Violation::BadAnswer(BadAnswer::AmbiguousDate) => "answer.ambiguous_date",
+        Violation::AnsweredMeanwhile => "answer.meanwhile",
         Violation::TooManyMessages => "talk.full",
         Violation::Program => "problem.program",
         Violation::Bundle => "problem.bundle",

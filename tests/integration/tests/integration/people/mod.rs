@@ -304,3 +304,29 @@ async fn a_conversation_outlasts_the_answer_that_brought_its_item_in() {
     sent.answer("employed", false).await.is(200);
     assert!(sent.page().await.contains("Which months?"));
 }
+
+#[tokio::test]
+async fn a_stale_page_does_not_overwrite_the_other_persons_answer() {
+    let world = World::new().await;
+    let change = json!({ "questions": [{ "key": "price", "title": "Price?", "type": "number" }] });
+    let first = world.send_json(but(joint(), change)).await;
+    let second = first.through(PARTNER);
+    first.answer("price", 350).await.is(200);
+    let question = first.question("price").await;
+    let save = async |seen: &str| {
+        let item = text(&question["id"]);
+        second
+            .press(&[
+                ("action", "answer"),
+                ("item", &item),
+                ("value", "300"),
+                ("seen", seen),
+            ])
+            .await;
+        first.question("price").await["answer"].clone()
+    };
+    assert_eq!(save("").await, 350);
+    let seen = text(&question["answered_at"]);
+    assert!(second.page().await.contains(&seen));
+    assert_eq!(save(&seen).await, 300);
+}
