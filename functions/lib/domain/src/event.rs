@@ -165,6 +165,8 @@ pub enum Event {
 
     #[serde(rename = "document.all_sent")]
     DocumentAllSent { document_id: ItemId },
+    #[serde(rename = "document.more_to_come")]
+    DocumentMoreToCome { document_id: ItemId },
     #[serde(rename = "request.reordered")]
     ItemsReordered,
     #[serde(rename = "question.answered")]

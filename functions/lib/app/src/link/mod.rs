@@ -211,6 +211,13 @@ impl App {
         .await
     }
 
+    pub async fn say_more_to_come(&self, holder: &LinkHolder, document: ItemId) -> Result<()> {
+        as_client(self, holder, |request, now| {
+            request.say_more_to_come(holder.person, document, now)
+        })
+        .await
+    }
+
     /// Gives the request as it then is. `language` is that of `typed`, if not the person's own.
     pub async fn answer(
         &self,

@@ -297,6 +297,29 @@ impl Request {
         Ok(())
     }
 
+    /// Whether a client's word that it is all there is what keeps it from being owed.
+    pub fn is_said_to_be_whole(&self, item: &Item) -> bool {
+        let unsaid = Item {
+            all_sent_at: None,
+            ..item.clone()
+        };
+        !self.awaits_the_rest(item) && self.awaits_the_rest(&unsaid)
+    }
+
+    pub fn say_more_to_come(
+        &mut self,
+        by: PersonNo,
+        id: ItemId,
+        now: Timestamp,
+    ) -> Result<(), Violation> {
+        if self.is_said_to_be_whole(self.item_for(by, id)?) {
+            self.item_mut(id)?.all_sent_at = None;
+            self.record(Event::DocumentMoreToCome { document_id: id });
+            self.client_acted(by, now);
+        }
+        Ok(())
+    }
+
     fn verdict_wants_more(&self, document: &Item, since: Option<Timestamp>) -> bool {
         self.files_of(document.id)
             .any(|file| file.terms.more_needed && file.judged_at() > since)

@@ -175,6 +175,9 @@ enum Action {
     AllSent {
         document: ItemId,
     },
+    MoreToCome {
+        document: ItemId,
+    },
     Answer {
         item: ItemId,
         #[serde(default)]
@@ -236,6 +239,7 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
                 .await?
         }
         Action::AllSent { document } => app.say_all_sent(&holder.await?, document).await?,
+        Action::MoreToCome { document } => app.say_more_to_come(&holder.await?, document).await?,
         Action::Answer { item, value, seen } => {
             app.answer_on_page(&holder.await?, item, &value, seen.parse().ok())
                 .await?

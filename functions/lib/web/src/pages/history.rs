@@ -283,6 +283,10 @@ impl Narrator<'_> {
                 "{who} said that {} is all there",
                 self.document(*document_id)
             ),
+            Event::DocumentMoreToCome { document_id } => format!(
+                "{who} said that more is to come for {}",
+                self.document(*document_id)
+            ),
             Event::ItemsReordered => format!("{who} changed the order"),
             Event::QuestionAnswered { question_id } => {
                 format!("{who} answered {}", self.document(*question_id))

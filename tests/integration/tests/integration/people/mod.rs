@@ -330,3 +330,18 @@ async fn a_stale_page_does_not_overwrite_the_other_persons_answer() {
     assert!(second.page().await.contains(&seen));
     assert_eq!(save(&seen).await, 300);
 }
+
+#[tokio::test]
+async fn that_is_everything_can_be_taken_back() {
+    let world = World::new().await;
+    let change = json!({ "documents": [{ "title": "Payslips", "covers": { "last_months": 3 } }] });
+    let sent = world.send_json(but(ask(&[]), change)).await;
+    sent.upload_pdf(0).await;
+    for (action, is_owed) in [("all_sent", false), ("more_to_come", true)] {
+        assert!(sent.page().await.contains(&format!("value=\"{action}\"")));
+        sent.press(&[("action", action), ("document", &sent.documents[0])])
+            .await
+            .is(303);
+        assert_eq!(sent.read().await["documents"][0]["owed"], is_owed);
+    }
+}
