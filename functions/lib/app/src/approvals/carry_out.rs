@@ -64,6 +64,7 @@ impl App {
                         addresses: &addresses,
                         actor,
                         approval: Some(approval.id),
+                        firms_language: Some(workspace.settings.language),
                     },
                 );
                 change

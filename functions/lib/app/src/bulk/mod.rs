@@ -237,6 +237,7 @@ async fn next_row<'a>(app: &'a App, scope: Scope, bulk: &Bulk, rows: &Rows) -> R
                     addresses: &addresses,
                     actor: bulk.by,
                     approval: bulk.approval,
+                    firms_language: None,
                 },
             );
             change

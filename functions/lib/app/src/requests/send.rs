@@ -65,6 +65,7 @@ impl App {
                         addresses: &addresses,
                         actor,
                         approval: None,
+                        firms_language: Some(who.workspace().settings.language),
                     },
                 );
                 change.commit().await.map(|()| request)
@@ -152,6 +153,7 @@ impl App {
                         addresses: &addresses,
                         actor,
                         approval: None,
+                        firms_language: Some(who.workspace().settings.language),
                     },
                 );
                 change.commit().await.map(|()| request)

@@ -8,6 +8,7 @@ use sheaf_domain::{
     event::Actor,
     ids::{ApprovalId, AttachmentId, BulkId, RequestId, TemplateId},
     invalid::Invalid,
+    language::Language,
     request::{ApprovalRef, Enrolment, Request},
     spec::{MAX_PEOPLE, PersonSpec, RequestForm, RequestSpec},
     workspace::{Member, Workspace},
@@ -117,6 +118,8 @@ pub struct Dispatch<'a> {
     pub addresses: &'a Addresses,
     pub actor: Actor,
     pub approval: Option<ApprovalId>,
+    /// A client who is new keeps any other language than this. With `None`, none is kept.
+    pub firms_language: Option<Language>,
 }
 
 impl Change<'_> {
@@ -134,6 +137,7 @@ impl Change<'_> {
             addresses,
             actor,
             approval,
+            firms_language,
         }: Dispatch,
     ) -> Request {
         let approval_ref = approval.map(|approval| ApprovalRef {
@@ -141,15 +145,23 @@ impl Change<'_> {
             spec_digest: Some(self.records.secret.digest(&spec)),
         });
         let mut records = BTreeMap::new();
-        let enrol = |PersonSpec { recipient, .. }: &PersonSpec| {
+        let enrol = |person: &PersonSpec| {
+            let recipient = &person.recipient;
             let record = records
                 .entry(recipient.email.clone())
                 .or_insert_with(|| AddressRecord {
                     written_to: true,
                     ..addresses.record(&recipient.email)
                 });
+            let known = record.clients.len();
+            let client = self.enrol(record, recipient);
+            if let Some(new) = record.clients.get_mut(known) {
+                new.language = firms_language
+                    .filter(|&it| it != person.language)
+                    .and(Some(person.language));
+            }
             Enrolment {
-                client: self.enrol(record, recipient),
+                client,
                 nonce: self.records.random_number(),
             }
         };

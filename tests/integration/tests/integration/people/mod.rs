@@ -345,3 +345,12 @@ async fn that_is_everything_can_be_taken_back() {
         assert_eq!(sent.read().await["documents"][0]["owed"], is_owed);
     }
 }
+
+#[tokio::test]
+async fn a_new_client_keeps_the_language_that_was_chosen_for_them() {
+    let world = World::new().await;
+    both(&world).await;
+    let clients = world.owner().await.all("/v1/clients").await;
+    let languages: Vec<_> = clients.iter().map(|it| it["language"].clone()).collect();
+    assert_eq!(languages, [Value::Null, json!("de")]);
+}
