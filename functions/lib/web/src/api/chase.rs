@@ -221,6 +221,9 @@ async fn replace_link(
 #[derive(Deserialize, ToSchema)]
 struct AddressChange {
     email: String,
+    /// The same as in the query. Ignoring it would give the recipient's link to another's address.
+    #[schema(value_type = Option<u8>)]
+    person: Option<PersonNo>,
     /// The request was meant for someone else: the client's record and other requests stay as they are.
     #[serde(default)]
     only_this_request: bool,
@@ -242,7 +245,7 @@ async fn correct_address(
     };
     web.show(
         web.app
-            .correct_address(&who, id, whom.person, &new.email, reach)
+            .correct_address(&who, id, whom.person.or(new.person), &new.email, reach)
             .await,
     )
 }
