@@ -281,7 +281,10 @@ impl RequestForm {
             bcc: listed(&spec.bcc),
             attachments: spec.attachments.iter().map(|it| it.id).collect(),
             template: None,
-            is_from_starter: false,
+            is_from_starter: spec
+                .title
+                .iter()
+                .any(|it| starter::translate(it, usual).is_some()),
         }
     }
 }
