@@ -83,6 +83,10 @@ def misfiled(sent: Sent) -> str:
     return file
 
 
+def all_sent(sent: Sent) -> None:
+    ANYONE.post(sent.link, data={"action": "all_sent", "document": sent.read()["documents"][0]["id"]})
+
+
 def accepted(sent: Sent) -> None:
     sent.act(f"files/{misfiled(sent)}/accept")
 
@@ -414,6 +418,7 @@ OTHER_FORMS = [
     Form("link_answer", with_questions(), {"value": "2"}, {"value": "a few"}),
     Form("link_clear", with_questions(answered)),
     Form("link_all_sent", with_questions(misfiled)),
+    Form("link_more_to_come", with_questions(misfiled, all_sent)),
     Form("link_reminders", link()),
     Form("link_renew", link(expired)),
     Form("link_mail_code", link(needs_a_code)),

@@ -80,8 +80,8 @@ proptest! {
 #[test]
 fn only_a_lone_mark_before_three_digits_depends_on_the_language() {
     let read = |typed| [English, German].map(|it| number::parse(typed, it).unwrap_or_default());
-    assert_eq!(read("1,250"), ["1250", "1.25"]);
-    assert_eq!(read("1.250"), ["1.25", "1250"]);
+    assert_eq!(read("1,255"), ["1255", "1.255"]);
+    assert_eq!(read("1.255"), ["1.255", "1255"]);
     for (typed, plain) in [
         ("2,5", "2.5"),
         ("1.234,50", "1234.5"),

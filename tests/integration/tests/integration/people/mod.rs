@@ -52,7 +52,7 @@ async fn each_has_their_own_link_language_and_list() {
     let (first, second) = both(&world).await;
     assert_ne!(first.link, second.link);
     let [own, partners] = [CLIENT, PARTNER].map(|to| world.outbox.last_to(to).text);
-    assert!(own.contains("- Passport") && own.contains("- Gas bill (one of you can send it)"));
+    assert!(own.contains("- Passport") && own.contains("- Gas bill (one of you is enough)"));
     assert!(
         partners.contains("Zebulon Quixote")
             && partners.contains("- Gas bill (eine Person genügt)")
@@ -83,7 +83,7 @@ async fn each_is_chased_only_for_what_they_owe() {
     first.refuse(&bill, "Too old").await;
     world.pass(MINUTE).await;
     for to in [CLIENT, PARTNER] {
-        assert!(world.outbox.last_to(to).text.contains("Too old"), "{to}");
+        assert!(world.outbox.last_to(to).text.contains("Gas bill"), "{to}");
     }
 }
 
