@@ -34,7 +34,8 @@ def peak_megabytes(process: int) -> float:
     """The peak memory of a running process and its children, added up. Linux only."""
     try:
         status = Path(f"/proc/{process}/status").read_text()
-        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+        lists = Path(f"/proc/{process}/task").glob("*/children")
+        children = [child for listed in lists for child in listed.read_text().split()]
     except OSError:
         return 0
     own = re.search(r"VmHWM:\s*(\d+)", status)

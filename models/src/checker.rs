@@ -1,17 +1,25 @@
 //! The check's front door.
 
 use std::env;
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
-use sheaf_findings::{CheckInput, Findings, Flag, FlagCode};
+use anyhow::bail;
+use sheaf_findings::{
+    CheckInput, Entry, Findings, Flag, FlagCode, Framing, Leaf, Obstacle, Sorted,
+};
 
+use crate::binding::{self, Binder};
 use crate::decode::{DecodeError, Decoded, Decoder};
-use crate::examination::Examination;
+use crate::examination::{Examination, Wants};
 use crate::judgement;
 use crate::kinds::Asked;
 use crate::networks::Networks;
+use crate::paper::Projection;
 use crate::previews::Previews;
+use crate::sorting;
+use crate::turn::Turn;
 
 /// Checks one file at a time. Keep it: its models and its decoder process stay warm.
 pub struct Checker {
@@ -24,6 +32,8 @@ pub struct Checker {
 pub struct Report {
     pub findings: Findings,
     pub previews: Previews,
+    /// `None` if it was not to be sorted.
+    pub sorted: Option<Sorted>,
 }
 
 impl Checker {
@@ -62,7 +72,7 @@ impl Checker {
                 tracing::error!(%error, "the check failed");
                 Report {
                     findings: unopened(&DecodeError::Unavailable),
-                    previews: Previews::default(),
+                    ..Report::default()
                 }
             });
         if check_input.expected.is_none() {
@@ -74,46 +84,99 @@ impl Checker {
         report
     }
 
+    /// Lists the files in a zip or a saved mail. Until the next call of another kind, [`Self::write_entry`] gives them.
+    pub fn unpack(&mut self, bundle: &Path) -> Result<Vec<Entry>, Obstacle> {
+        self.decoder.unpack(bundle)
+    }
+
+    pub fn write_entry(
+        &mut self,
+        position: usize,
+        entry: &Entry,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        self.decoder.write_entry(position, entry.size, out)
+    }
+
+    /// Adds pages of a file to a PDF: all of them, if none is named.
+    pub fn bind(
+        &mut self,
+        binder: &mut Binder,
+        path: &Path,
+        leaves: &[Leaf],
+    ) -> anyhow::Result<()> {
+        self.networks.load_missing();
+        let (Decoded::Pages(count), mut file) =
+            self.decoder.open(path).map_err(binding::unopened)?
+        else {
+            bail!("a file has no pages");
+        };
+        let as_it_is = |page| Leaf {
+            upright: Some(0),
+            ..Framing::default().leaf(page, 0)
+        };
+        let all: Vec<_> = (1..=count).map(as_it_is).collect();
+        for &leaf in if leaves.is_empty() { &all } else { leaves } {
+            binder.add(&mut file, leaf, self.networks.vision.as_mut())?;
+        }
+        Ok(())
+    }
+
     fn try_check(&mut self, path: &Path, check_input: &CheckInput) -> anyhow::Result<Report> {
         self.networks.load_missing();
         let asked = check_input
             .expected
             .as_ref()
             .map(|wording| Asked::new(wording, check_input));
+        let mut wants = Wants {
+            previews: self.makes_previews,
+            sorting: !check_input.destinations.is_empty() && asked.is_none(),
+        };
         let examined = match self.decoder.open(path) {
-            Ok((Decoded::Pages(count), file)) => Examination::of_pages(
-                file,
-                count,
-                &mut self.networks,
-                asked.as_ref(),
-                self.makes_previews.then(Previews::default),
-            )?,
+            Ok((Decoded::Pages(count), file)) => {
+                wants.sorting |= count > 1 && check_input.destinations.len() > 1;
+                Examination::of_pages(file, count, &mut self.networks, asked.as_ref(), wants)?
+            }
             Ok((Decoded::Prose(text), _)) => Ok(Examination::of_text(&text)),
             Ok((Decoded::Table(sheets), _)) => Ok(Examination::of_table(sheets)),
             Err(failure) => Err(failure),
         };
-        Ok(match (examined, asked) {
-            (Ok(examination), Some(asked)) => Report {
-                findings: judgement::judge(&examination, &asked, check_input, &mut self.networks)?,
-                previews: examination.previews,
+        let examination = match examined {
+            Ok(examination) => examination,
+            Err(failure) => {
+                return Ok(Report {
+                    findings: unopened(&failure),
+                    previews: Previews::default(),
+                    sorted: wants.sorting.then(|| sorting::unopened(&failure)),
+                });
+            }
+        };
+        let mut findings = match &asked {
+            Some(asked) => judgement::judge(&examination, asked, check_input, &mut self.networks)?,
+            None => Findings {
+                pages: examination.pages,
+                ..Findings::default()
             },
-            (
-                Ok(Examination {
-                    pages, previews, ..
-                }),
-                None,
-            ) => Report {
-                findings: Findings {
-                    pages,
-                    ..Findings::default()
-                },
-                previews,
-            },
-            (Err(failure), _) => Report {
-                findings: unopened(&failure),
-                previews: Previews::default(),
-            },
+        };
+        follow_the_crop(&mut findings, &examination.previews.framing);
+        let sorted = wants
+            .sorting
+            .then(|| sorting::sort(&examination, check_input, &mut self.networks));
+        Ok(Report {
+            findings,
+            sorted: sorted.transpose()?,
+            previews: examination.previews,
         })
+    }
+}
+
+/// Facts are read on the whole photo, and marked on the preview of its sheet.
+fn follow_the_crop(findings: &mut Findings, framing: &Framing) {
+    if let Some((corners, &turns)) = framing.corners.zip(framing.turns.first()) {
+        let projection = Projection::of(corners);
+        for place in findings.facts.places_mut() {
+            *place = projection.on_sheet(*place, Turn::of_quarters(turns));
+        }
     }
 }
 

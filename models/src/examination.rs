@@ -2,15 +2,19 @@
 //!
 //! Nothing here looks at a clock, so a file gets the same advice however busy the machine is.
 
-use sheaf_findings::{MAX_PREVIEWS, Sheet};
+use sheaf_findings::{Corners, MAX_PREVIEWS, Sheet};
 
-use crate::decode::{DecodeError, MAX_TEXT, Make, OpenFile, RenderedPage, Renderings};
+use crate::decode::{
+    DecodeError, MAX_TEXT, Make, OpenFile, PREVIEW_SIDE, RenderedPage, Renderings,
+};
 use crate::kinds::{self, Asked, Kind, Verdict};
 use crate::legibility::{self, Sight, Trouble};
 use crate::networks::Networks;
+use crate::paper;
 use crate::previews::Previews;
 use crate::raster::Grey;
 use crate::reading::{self, Depth};
+use crate::sorting::Glance;
 use crate::text::PageText;
 use crate::turn::Turn;
 use crate::vision::orientation;
@@ -32,6 +36,15 @@ pub struct Examination {
     pub is_table: bool,
     pub left_out: Option<String>,
     pub previews: Previews,
+    /// One for each page, if it is to be sorted.
+    pub glances: Vec<Glance>,
+}
+
+/// What is wanted of a file, besides advice.
+#[derive(Clone, Copy)]
+pub struct Wants {
+    pub previews: bool,
+    pub sorting: bool,
 }
 
 impl Examination {
@@ -44,6 +57,7 @@ impl Examination {
         Self {
             sights: vec![Some(sight)],
             texts: vec![PageText::plain(text)],
+            glances: vec![Glance::Text(PageText::plain(text))],
             ..Self::default()
         }
     }
@@ -70,7 +84,7 @@ impl Examination {
         count: u32,
         networks: &mut Networks,
         asked: Option<&Asked>,
-        previews: Option<Previews>,
+        wants: Wants,
     ) -> anyhow::Result<Result<Self, DecodeError>> {
         let found = Self {
             pages: Some(count),
@@ -80,7 +94,7 @@ impl Examination {
             file,
             networks,
             asked,
-            previews,
+            wants,
             found,
             pictures_read: 0,
         };
@@ -96,10 +110,7 @@ impl Examination {
                 }
             }
         }
-        Ok(Ok(Self {
-            previews: examiner.previews.unwrap_or_default(),
-            ..examiner.found
-        }))
+        Ok(Ok(examiner.found))
     }
 
     /// Whether some page has no text here, though it may have some on it.
@@ -115,10 +126,9 @@ impl Examination {
 struct Examiner<'a, 'f> {
     file: OpenFile<'f>,
     networks: &'a mut Networks,
-    /// `None` when only previews are wanted.
+    /// `None` when no advice is wanted.
     asked: Option<&'a Asked>,
-    /// `None` when none are wanted.
-    previews: Option<Previews>,
+    wants: Wants,
     found: Examination,
     pictures_read: usize,
 }
@@ -128,11 +138,26 @@ struct Examiner<'a, 'f> {
 struct PagePlan {
     /// From 1.
     number: u32,
-    is_scan: bool,
+    make: Make,
+    /// It is to be sorted, and must be read as a picture for that.
+    needs_a_glance: bool,
     /// How much of it to read from its picture, if any.
     depth: Option<Depth>,
     /// Which way up the file says that it is.
     turn: Turn,
+}
+
+impl PagePlan {
+    fn is_scan(self) -> bool {
+        !matches!(self.make, Make::Typeset { .. })
+    }
+}
+
+/// What a picture of a page showed.
+struct Look {
+    sight: Option<Sight>,
+    turn: Turn,
+    corners: Option<Corners>,
 }
 
 /// A page that does not decode is the file's fault. A model that fails is Sheaf's.
@@ -154,54 +179,74 @@ impl Examiner<'_, '_> {
         }
         let plan = self.plan(index)?;
         let wanted = Renderings {
-            grey: plan.is_scan || plan.depth.is_some(),
-            preview: self.previews.is_some(),
+            grey: plan.is_scan() || plan.depth.is_some() || plan.needs_a_glance,
+            preview: self.wants.previews.then_some(PREVIEW_SIDE),
         };
-        let page = if wanted.grey || wanted.preview {
+        let page = if wanted.grey || self.wants.previews {
             self.file.render(index, wanted)?
         } else {
             RenderedPage::default()
         };
-        let (sight, seen_turn) = match page.grey {
+        let look = match page.grey {
             Some(grey) => self.look(grey, plan).map_err(PageError::Model)?,
-            None => (Some(Sight::Readable), plan.turn),
+            None => Look {
+                sight: Some(Sight::Readable),
+                turn: plan.turn,
+                corners: None,
+            },
         };
         // With no line that can be read, which way is up is a guess, and the camera's own is better.
-        let is_guess = matches!(sight, Some(Sight::Poor(trouble)) if trouble.is_total());
-        let turn = if plan.is_scan && !is_guess {
-            seen_turn
+        let is_guess = matches!(look.sight, Some(Sight::Poor(trouble)) if trouble.is_total());
+        let turn = if plan.is_scan() && !is_guess {
+            look.turn
         } else {
             plan.turn
         };
-        self.found.sights.push(sight);
-        if let Some((previews, preview)) = self.previews.as_mut().zip(page.preview) {
-            previews.add(preview.oriented(turn.correction()));
+        self.found.sights.push(look.sight);
+        if let Some(mut preview) = page.preview {
+            if let Some(corners) = look.corners.filter(|_| !is_guess) {
+                preview = self.file.flatten(corners, PREVIEW_SIDE)?;
+                self.found.previews.framing.corners = Some(corners);
+            }
+            self.found.previews.add(preview, turn);
         }
         Ok(())
     }
 
     /// Finds out how a page was made, and keeps its text if it is typeset.
     fn plan(&mut self, index: u32) -> Result<PagePlan, DecodeError> {
-        let scan = PagePlan {
+        let mut plan = PagePlan {
             number: index + 1,
-            is_scan: true,
+            make: self.file.make(index)?,
+            needs_a_glance: self.wants.sorting,
             depth: self.depth(),
             turn: Turn::None,
         };
-        let Make::Typeset { glyphs, turn } = self.file.make(index)? else {
-            return Ok(scan);
+        let Make::Typeset { glyphs, turn } = plan.make else {
+            return Ok(plan);
         };
-        let depth = if self.extract(index, glyphs, turn) {
-            None
-        } else {
-            scan.depth
-        };
-        Ok(PagePlan {
-            is_scan: false,
-            depth,
-            turn,
-            ..scan
-        })
+        plan.turn = turn;
+        if self.extract(index, glyphs, turn) {
+            plan.depth = None;
+        }
+        if self.wants.sorting
+            && let Some(text) = self.typeset(index, glyphs, turn)
+        {
+            self.found.glances.push(Glance::Text(text));
+            plan.needs_a_glance = false;
+        }
+        Ok(plan)
+    }
+
+    /// `None` if too little of what the page shows comes out as text.
+    fn typeset(&mut self, index: u32, glyphs: usize, turn: Turn) -> Option<PageText> {
+        let text = self.file.text(index)?;
+        let letters = text
+            .runs
+            .iter()
+            .flat_map(|(run, _)| run.chars())
+            .filter(|c| c.is_alphanumeric());
+        (letters.count() >= glyphs.min(4000) / 3).then(|| PageText::typeset(index + 1, &text, turn))
     }
 
     /// Keeps the text of a typeset page. False if the page is worth reading as a picture as well.
@@ -210,18 +255,9 @@ impl Examiner<'_, '_> {
         if index >= MOST_EXTRACTED && self.series().is_none() {
             return true;
         }
-        let Some(text) = self.file.text(index) else {
+        let Some(page) = self.typeset(index, glyphs, turn) else {
             return false;
         };
-        let letters = text
-            .runs
-            .iter()
-            .flat_map(|(run, _)| run.chars())
-            .filter(|c| c.is_alphanumeric());
-        if letters.count() < glyphs.min(4000) / 3 {
-            return false;
-        }
-        let page = PageText::typeset(index + 1, &text, turn);
         // Letterheads are often pictures, and some fonts extract as nonsense.
         let is_telling = page.evidence.recognised().is_some() || !asked.is_catalogued();
         self.found.texts.push(page);
@@ -254,32 +290,49 @@ impl Examiner<'_, '_> {
             .then_some(Depth::Thorough)
     }
 
-    fn look(&mut self, grey: Grey, plan: PagePlan) -> anyhow::Result<(Option<Sight>, Turn)> {
+    fn look(&mut self, grey: Grey, plan: PagePlan) -> anyhow::Result<Look> {
+        let mut look = Look {
+            sight: None,
+            turn: Turn::None,
+            corners: None,
+        };
         let Some(vision) = &mut self.networks.vision else {
             self.found.left_out =
                 Some("Photos and scans are not checked: ONNX Runtime is missing.".to_owned());
-            return Ok((None, Turn::None));
+            self.found
+                .glances
+                .extend(plan.needs_a_glance.then_some(Glance::Unread));
+            return Ok(look);
         };
         let mut survey = vision.surveyor.survey(grey)?;
         orientation::settle(&mut survey, &mut vision.reader)?;
-        let Some(asked) = self.asked else {
-            return Ok((None, survey.turn));
-        };
-        let sight = if plan.is_scan {
+        look.turn = survey.turn;
+        if self.wants.previews && matches!(plan.make, Make::Photo) {
+            look.corners = paper::find(&survey);
+        }
+        if self.asked.is_none() && !plan.needs_a_glance {
+            return Ok(look);
+        }
+        let sight = if plan.is_scan() {
             legibility::assess(&survey, vision)?
         } else {
             Sight::Readable
         };
+        look.sight = Some(sight);
+        if plan.needs_a_glance {
+            let glance = Glance::at(&survey, plan.number, sight, vision)?;
+            self.found.glances.push(glance);
+        }
         let is_legible = matches!(
             sight,
             Sight::Readable | Sight::OtherScript | Sight::Poor(Trouble::CutOff(_))
         );
-        if is_legible && let Some(depth) = plan.depth {
+        if is_legible && let Some((asked, depth)) = self.asked.zip(plan.depth) {
             self.found
                 .texts
                 .push(reading::read(&survey, plan.number, vision, asked, depth)?);
             self.pictures_read += 1;
         }
-        Ok((Some(sight), survey.turn))
+        Ok(look)
     }
 }

@@ -19,6 +19,10 @@ pub fn judge(
     let mut findings = Findings {
         pages: file.pages,
         not_checked: file.left_out.clone(),
+        starts_at: file
+            .texts
+            .first()
+            .and_then(|page| numbering::own(page.evidence.text())),
         ..Findings::default()
     };
     let all_look = |allowed: &[Sight]| {

@@ -169,11 +169,26 @@ impl Rgb {
         }
     }
 
-    pub fn jpeg(&self) -> Option<Vec<u8>> {
+    /// The colour between pixel centres; beyond the edge, that of the edge.
+    pub fn sample(&self, x: f32, y: f32) -> [u8; 3] {
+        let x = (x - 0.5).max(0.0).min((self.width - 1) as f32);
+        let y = (y - 0.5).max(0.0).min((self.height - 1) as f32);
+        let (left, top) = (x as i32 as usize, y as i32 as usize);
+        let right = (left + 1).min(self.width - 1);
+        let bottom = (top + 1).min(self.height - 1);
+        let pixels = self.pixels.as_chunks::<3>().0;
+        let at = |row: usize, column: usize| pixels[row * self.width + column].map(f32::from);
+        let mix =
+            |a: [f32; 3], b: [f32; 3], share: f32| [0, 1, 2].map(|i| a[i] + (b[i] - a[i]) * share);
+        let across = |row| mix(at(row, left), at(row, right), x - left as f32);
+        mix(across(top), across(bottom), y - top as f32).map(|channel| (channel + 0.5) as u8)
+    }
+
+    pub fn jpeg(&self, quality: u8) -> Option<Vec<u8>> {
         let mut jpeg = Vec::new();
         let width = self.width.try_into().ok()?;
         let height = self.height.try_into().ok()?;
-        let encoder = jpeg_encoder::Encoder::new(&mut jpeg, 82);
+        let encoder = jpeg_encoder::Encoder::new(&mut jpeg, quality);
         encoder
             .encode(&self.pixels, width, height, jpeg_encoder::ColorType::Rgb)
             .ok()?;

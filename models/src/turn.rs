@@ -23,6 +23,11 @@ impl Turn {
             .rem_euclid(4.0) as usize]
     }
 
+    /// The turn that so many quarters clockwise put right.
+    pub fn of_quarters(quarters: u8) -> Self {
+        Self::ALL[usize::from(quarters % 4)]
+    }
+
     pub fn opposite(self) -> Self {
         Self::ALL[(self as usize + 2) % 4]
     }

@@ -59,6 +59,13 @@ impl Facts {
         *self == Self::default()
     }
 
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let texts = [&mut self.kind, &mut self.holder, &mut self.account_ending];
+        let of_texts = texts.into_iter().flatten().map(|fact| &mut fact.place);
+        let of_period = self.period.iter_mut().map(|fact| &mut fact.place);
+        of_texts.chain(of_period).flatten()
+    }
+
     /// Where each fact stands, with the name of its field.
     pub fn places(&self) -> impl Iterator<Item = (&'static str, Place)> {
         let places = [

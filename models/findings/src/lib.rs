@@ -3,25 +3,31 @@
 //! The check and the rest of Sheaf share only these types, so that neither links the other.
 
 mod account;
+mod binding;
 mod facts;
 mod flag;
 mod likeness;
 mod previews;
+mod sorting;
 mod together;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+pub use binding::{Corners, Finish, Framing, Leaf, STROKE_BOX, SignaturePage, Stroke};
 pub use facts::{Fact, Facts, MAX_PAPERS, Paper, Period, Place};
 pub use flag::{Detail, Flag, FlagCode};
 pub use likeness::Likeness;
 pub use previews::{MAX_PREVIEWS, MAX_TABLE_BYTES, Sheet};
+pub use sorting::{
+    Destination, Entry, MAX_ENTRIES, MAX_NESTING, MAX_UNPACKED_MEGABYTES, Obstacle, Run, Sorted,
+};
 pub use together::together;
 
 /// What a file was uploaded for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckInput {
-    /// `None` when the workspace has switched the check off: the file only gets previews.
+    /// `None` when the file is to be sorted, or the workspace has switched the check off.
     pub expected: Option<Wording>,
     /// The request's other documents, in case the file belongs to one of them.
     pub others: Vec<Wording>,
@@ -32,6 +38,12 @@ pub struct CheckInput {
     /// What the firm wrote to them, which may invite the papers of others.
     #[serde(default)]
     pub message: Option<String>,
+    /// The documents to sort its pages into. With `expected`, only a file of several pages is sorted.
+    #[serde(default)]
+    pub destinations: Vec<Destination>,
+    /// It is a zip or a saved mail, and what it holds is wanted.
+    #[serde(default)]
+    pub is_bundle: bool,
 }
 
 /// A document as the professional described it.
@@ -60,6 +72,9 @@ pub struct Findings {
     /// Every page number that was read, kept in the same case.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub page_numbers: Vec<u32>,
+    /// The number printed on its first page, by which photos are put in order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub starts_at: Option<u32>,
     #[serde(default, skip_serializing_if = "Facts::is_empty")]
     pub facts: Facts,
     #[serde(default, skip_serializing_if = "Likeness::is_empty")]
@@ -90,6 +105,11 @@ impl Findings {
             not_checked: Some(reason.into()),
             ..Self::default()
         }
+    }
+
+    pub fn first_page(&self) -> Option<u32> {
+        self.starts_at
+            .or(self.page_number.map(|number| number.page))
     }
 
     pub fn has(&self, code: FlagCode) -> bool {

@@ -9,6 +9,7 @@ use hayro::hayro_interpret::{
     InterpreterCache, InterpreterSettings, SoftMask, interpret_page,
 };
 use hayro::hayro_syntax::object::Dict;
+use hayro::hayro_syntax::page::Page;
 use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};
 use hayro::kurbo::{BezPath, Rect};
 use hayro::vello_cpu::color::palette::css::WHITE;
@@ -16,7 +17,8 @@ use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use pdf_extract::Document;
 
 use super::{
-    DecodeError, Make, READING_SIDE, RenderedPage, Renderings, TypesetText, form, preview_side,
+    CopiedPage, DecodeError, Make, READING_SIDE, RenderedPage, Renderings, TypesetText, form,
+    preview_side,
 };
 use crate::raster::Rgb;
 use crate::turn::Turn;
@@ -61,11 +63,7 @@ impl Pdf {
     }
 
     pub fn make(&self, index: u32) -> Result<Make, DecodeError> {
-        let page = self
-            .drawn
-            .pages()
-            .get(index as usize)
-            .ok_or(DecodeError::Damaged)?;
+        let page = self.page(index)?;
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
         let cache = InterpreterCache::new();
@@ -93,7 +91,7 @@ impl Pdf {
                 turn: turn.unwrap_or_default(),
             }
         } else {
-            Make::Picture
+            Make::Scan
         })
     }
 
@@ -102,28 +100,28 @@ impl Pdf {
             .written
             .get_or_init(|| Document::load_mem(self.drawn.data().as_ref()).ok());
         let document = document.as_ref().ok_or(DecodeError::Unsupported)?;
-        let page = self
-            .drawn
-            .pages()
-            .get(index as usize)
-            .ok_or(DecodeError::Damaged)?;
+        let page = self.page(index)?;
         let placement = page.initial_transform(true).to_kurbo();
         TypesetText::extract(document, index, placement, page.render_dimensions().into())
     }
 
+    pub fn copy(&self, index: u32) -> Result<CopiedPage, DecodeError> {
+        let page = self.page(index)?;
+        CopiedPage::of(page).ok_or(DecodeError::Unsupported)
+    }
+
+    fn page(&self, index: u32) -> Result<&Page<'_>, DecodeError> {
+        let pages = self.drawn.pages();
+        pages.get(index as usize).ok_or(DecodeError::Damaged)
+    }
+
     pub fn render(&self, index: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
-        let page = self
-            .drawn
-            .pages()
-            .get(index as usize)
-            .ok_or(DecodeError::Damaged)?;
+        let page = self.page(index)?;
         let (width, height) = page.render_dimensions();
         let for_reading = if wanted.grey { READING_SIDE } else { 0 };
-        let for_preview = if wanted.preview {
-            preview_side(width, height)
-        } else {
-            0
-        };
+        let for_preview = wanted
+            .preview
+            .map_or(0, |side| preview_side(side, width, height));
         let scale = for_reading.max(for_preview) as f32 / width.max(height);
         let pixmap = hayro::render(
             page,

@@ -18,7 +18,7 @@ const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
 pub fn render(bytes: &[u8], wanted: Renderings) -> Result<RenderedPage, DecodeError> {
     let (decoder, orientation) = open(bytes)?;
     let is_jpeg = infer::image::is_jpeg(bytes);
-    let page = match (is_jpeg && !wanted.preview)
+    let page = match (is_jpeg && wanted.preview.is_none())
         .then(|| jpeg_brightness(bytes))
         .flatten()
     {

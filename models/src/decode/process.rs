@@ -1,7 +1,7 @@
 //! The check's end of the decoder: starts it, asks it, and replaces it.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -9,10 +9,12 @@ use std::thread;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+use sheaf_findings::{Corners, Entry, Obstacle};
 
 use super::wire::{self, DecoderCall};
-use super::{DecodeError, Decoded, Make, RenderedPage, Renderings, TypesetText};
-use crate::raster::Raster;
+use super::{CopiedPage, DecodeError, Decoded, Make, RenderedPage, Renderings, TypesetText};
+use crate::raster::{Raster, Rgb};
 
 /// What decoding a file may cost: to open it and show its first page, and for each further page.
 const CPU_SECONDS: u64 = 6;
@@ -45,7 +47,37 @@ impl Decoder {
         ))
     }
 
+    /// Lists the files in a zip or a saved mail, for [`Self::write_entry`].
+    pub fn unpack(&mut self, path: &Path) -> Result<Vec<Entry>, Obstacle> {
+        let unpack = |size| DecoderCall::Unpack {
+            size,
+            cpu_seconds: 2 * CPU_SECONDS,
+        };
+        self.hand_over(path, unpack)
+            .unwrap_or(Err(Obstacle::Damaged))
+    }
+
+    pub fn write_entry(&mut self, entry: usize, size: u64, out: &mut dyn Write) -> io::Result<()> {
+        let mut offset = 0;
+        while (offset as u64) < size {
+            let piece = self.ask::<ByteBuf>(&DecoderCall::ReadEntry { entry, offset });
+            let piece = piece.ok().filter(|piece| !piece.is_empty());
+            let piece = piece.ok_or(io::ErrorKind::UnexpectedEof)?;
+            out.write_all(&piece)?;
+            offset += piece.len();
+        }
+        Ok(())
+    }
+
     fn load(&mut self, path: &Path, cpu_seconds: u64) -> Result<Decoded, DecodeError> {
+        self.hand_over(path, |size| DecoderCall::Open { size, cpu_seconds })
+    }
+
+    fn hand_over<T: DeserializeOwned>(
+        &mut self,
+        path: &Path,
+        call: impl Fn(u64) -> DecoderCall,
+    ) -> Result<T, DecodeError> {
         if !self.running.as_mut().is_some_and(Running::is_alive) {
             self.running = Some(Running::start(&self.program).map_err(|error| {
                 tracing::warn!(%error, "the decoder could not be started");
@@ -54,7 +86,7 @@ impl Decoder {
         }
         let file = File::open(path).map_err(|_| DecodeError::Unavailable)?;
         let size = file.metadata().map_err(|_| DecodeError::Unavailable)?.len();
-        self.ask_with(&DecoderCall::Open { size, cpu_seconds }, file.take(size))
+        self.ask_with(&call(size), file.take(size))
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &DecoderCall) -> Result<T, DecodeError> {
@@ -107,6 +139,24 @@ impl OpenFile<'_> {
         self.decoder.ask(&DecoderCall::Allow {
             cpu_seconds: CPU_SECONDS_A_PAGE,
         })
+    }
+
+    /// A page of a PDF as objects. One that cannot be had so can still be rendered.
+    pub fn copy(&mut self, page: u32) -> Option<CopiedPage> {
+        let copy = self.decoder.ask(&DecoderCall::Copy { page });
+        if matches!(copy, Err(DecodeError::Overwhelmed)) {
+            self.decoder.load(self.path, CPU_SECONDS / 2).ok()?;
+        }
+        copy.ok()
+    }
+
+    pub fn flatten(&mut self, corners: Corners, side: usize) -> Result<Rgb, DecodeError> {
+        self.allow_a_page()?;
+        let sheet: Rgb = self.decoder.ask(&DecoderCall::Flatten { corners, side })?;
+        sheet
+            .is_whole()
+            .then_some(sheet)
+            .ok_or(DecodeError::Damaged)
     }
 
     pub fn render(&mut self, page: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {

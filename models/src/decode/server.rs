@@ -3,14 +3,22 @@
 use std::io::{self, Read};
 use std::{env, panic, process};
 
+use serde_bytes::Bytes;
+use sheaf_findings::Corners;
+
+use super::bundle::Bundle;
 use super::pdf::Pdf;
 use super::strip::Strip;
 use super::wire::{self, DecoderCall};
 use super::{
-    DecodeError, Decoded, Make, RenderedPage, Renderings, TypesetText, heic, limits, office,
-    picture, sandbox, signed, table, tiff,
+    CopiedPage, DecodeError, Decoded, Make, RenderedPage, Renderings, TypesetText, heic, limits,
+    office, picture, sandbox, signed, table, tiff,
 };
+use crate::paper::Projection;
+use crate::raster::Rgb;
 
+/// The long side of a photo from which a sheet is cut.
+const PHOTO_SIDE: usize = 4096;
 /// What extracting the text of one page may cost, out of the file's allowance.
 const TEXT_CPU_SECONDS: u64 = 2;
 
@@ -36,15 +44,34 @@ fn serve() -> io::Result<()> {
     let mut file = File::Unpaged;
     let mut deadline = 0;
     while let Ok(frame) = wire::receive(&mut requests) {
-        match wire::parse(&frame)? {
-            DecoderCall::Open { size, cpu_seconds } => {
-                file = File::Unpaged;
-                deadline = limits::cpu_seconds_used() + cpu_seconds;
-                limits::stop_at(deadline);
-                let mut bytes = Vec::with_capacity(size as usize);
-                requests.by_ref().take(size).read_to_end(&mut bytes)?;
-                wire::send(&mut replies, &file.open(bytes))?;
+        let call = wire::parse(&frame)?;
+        let mut bytes = Vec::new();
+        if let DecoderCall::Open { size, cpu_seconds } | DecoderCall::Unpack { size, cpu_seconds } =
+            call
+        {
+            file = File::Unpaged;
+            deadline = limits::cpu_seconds_used() + cpu_seconds;
+            limits::stop_at(deadline);
+            bytes.reserve_exact(size as usize);
+            requests.by_ref().take(size).read_to_end(&mut bytes)?;
+        }
+        match call {
+            DecoderCall::Open { .. } => wire::send(&mut replies, &file.open(bytes))?,
+            DecoderCall::Unpack { .. } => {
+                let entries = Bundle::open(&bytes).map(|bundle| {
+                    let entries = bundle.entries();
+                    file = File::Bundle(bundle);
+                    entries
+                });
+                wire::send(&mut replies, &Ok::<_, DecodeError>(entries))?;
             }
+            DecoderCall::ReadEntry { entry, offset } => {
+                wire::send(&mut replies, &file.piece_of(entry, offset).map(Bytes::new))?;
+            }
+            DecoderCall::Flatten { corners, side } => {
+                wire::send(&mut replies, &file.flatten(corners, side))?;
+            }
+            DecoderCall::Copy { page } => wire::send(&mut replies, &file.copy(page))?,
             DecoderCall::Allow { cpu_seconds } => {
                 deadline += cpu_seconds;
                 limits::stop_at(deadline);
@@ -72,6 +99,7 @@ enum File {
     Heic(Vec<u8>),
     Tiff(Vec<u8>),
     Pdf(Box<Pdf>),
+    Bundle(Bundle),
 }
 
 impl File {
@@ -110,8 +138,35 @@ impl File {
     fn make(&self, page: u32) -> Result<Make, DecodeError> {
         match self {
             Self::Pdf(pdf) => pdf.make(page),
-            _ => Ok(Make::Picture),
+            Self::Picture(_) | Self::Heic(_) => Ok(Make::Photo),
+            _ => Ok(Make::Scan),
         }
+    }
+
+    fn piece_of(&self, entry: usize, offset: usize) -> Result<&[u8], DecodeError> {
+        match self {
+            Self::Bundle(bundle) => bundle.piece_of(entry, offset).ok_or(DecodeError::Damaged),
+            _ => Err(DecodeError::Unsupported),
+        }
+    }
+
+    fn copy(&self, page: u32) -> Result<CopiedPage, DecodeError> {
+        match self {
+            Self::Pdf(pdf) => pdf.copy(page),
+            _ => Err(DecodeError::Unsupported),
+        }
+    }
+
+    fn flatten(&self, corners: Corners, side: usize) -> Result<Rgb, DecodeError> {
+        let wanted = Renderings {
+            grey: false,
+            preview: Some(PHOTO_SIDE.min(2 * side)),
+        };
+        let photo = self
+            .render(0, wanted)?
+            .preview
+            .ok_or(DecodeError::Damaged)?;
+        Ok(Projection::of(corners).flattened(&photo).within(side))
     }
 
     fn text(&self, page: u32) -> Result<TypesetText, DecodeError> {
@@ -123,7 +178,7 @@ impl File {
 
     fn render(&self, page: u32, wanted: Renderings) -> Result<RenderedPage, DecodeError> {
         match self {
-            Self::Unpaged => Err(DecodeError::Unsupported),
+            Self::Unpaged | Self::Bundle(_) => Err(DecodeError::Unsupported),
             Self::Picture(bytes) => picture::render(bytes, wanted),
             Self::Strip(strip) => strip.render(page, wanted),
             Self::Heic(bytes) => heic::render(bytes, wanted),

@@ -5,12 +5,16 @@ use std::io::{self, Read, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use sheaf_findings::Corners;
+
 use super::Renderings;
 
 /// The argument that makes any of Sheaf's programs a decoder.
 pub const SERVE: &str = "--serve-decoder";
 /// More than the largest honest reply: a page in grey with its preview.
 const MAX_FRAME: u32 = 16 << 20;
+/// The most bytes of a file that one reply carries.
+pub const MAX_PIECE: usize = 15 << 20;
 
 /// Each is answered with a `Result<_, Failure>`. Pages count from 0, in the file last opened.
 #[derive(Serialize, Deserialize)]
@@ -33,6 +37,24 @@ pub enum DecoderCall {
     Render {
         page: u32,
         wanted: Renderings,
+    },
+    /// The sheet in a photo, from straight above.
+    Flatten {
+        corners: Corners,
+        side: usize,
+    },
+    Copy {
+        page: u32,
+    },
+    /// Like `Open`, for a zip or a saved mail.
+    Unpack {
+        size: u64,
+        cpu_seconds: u64,
+    },
+    /// A piece of one of the files in it.
+    ReadEntry {
+        entry: usize,
+        offset: usize,
     },
 }
 

@@ -162,13 +162,7 @@ mod tests {
     use super::*;
 
     fn asked(title: &str) -> Asked {
-        let request = CheckInput {
-            expected: None,
-            others: Vec::new(),
-            today: jiff::civil::Date::ZERO,
-            person: None,
-            message: None,
-        };
+        let request = CheckInput::default();
         Asked::new(
             &Wording {
                 title: title.to_owned(),

@@ -34,6 +34,12 @@ impl Evidence {
             .map(|(kind, _)| kind)
     }
 
+    /// Whether reading on is unlikely to change what the page appears to be.
+    pub fn is_beyond_doubt(&self) -> bool {
+        self.recognised()
+            .is_some_and(|kind| self.is_headed(kind) && self.score(kind) >= 2.0 * RECOGNISED)
+    }
+
     pub fn shows(&self, kind: &Kind) -> bool {
         self.score(kind) >= RECOGNISED
     }

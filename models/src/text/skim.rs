@@ -128,6 +128,23 @@ impl<'a> Skim<'a> {
         Ok(has_reread)
     }
 
+    /// What was read and believed, with where it stands, in rows from the top.
+    pub fn in_reading_order(&self) -> Vec<(&str, &TextLine)> {
+        let read = self.lines.iter().filter_map(|line| line.read.as_ref());
+        let mut lines: Vec<_> = read
+            .filter(|(_, reading)| reading.confidence >= BELIEVABLE)
+            .map(|(part, reading)| (self.frame.line("", 1.0, part), reading.text.as_str(), part))
+            .collect();
+        lines.sort_by(|a, b| a.0.middle.total_cmp(&b.0.middle));
+        for row in lines.chunk_by_mut(|a, b| a.0.drop_to(&b.0) < 0.4) {
+            row.sort_by(|a, b| a.0.left.total_cmp(&b.0.left));
+        }
+        lines
+            .into_iter()
+            .map(|(_, text, part)| (text, part))
+            .collect()
+    }
+
     pub fn text(&self) -> PageText {
         let read = self.lines.iter().filter_map(|line| line.read.as_ref());
         let length = |least: f32| {

@@ -27,14 +27,12 @@ pub fn wording(title: &str) -> Wording {
 pub fn check_input(title: &str) -> CheckInput {
     CheckInput {
         expected: Some(wording(title)),
-        others: Vec::new(),
-        person: None,
-        message: None,
         today: jiff::civil::date(2026, 6, 1),
+        ..CheckInput::default()
     }
 }
 
-pub struct Desk(Checker);
+pub struct Desk(pub Checker);
 
 impl Desk {
     pub fn new() -> Self {

@@ -3,7 +3,10 @@
 // The fixtures are test code too, though clippy sees only the functions marked as tests.
 #![allow(clippy::unwrap_used)]
 
+mod binding;
+mod bundles;
 mod commands;
+mod cropping;
 mod details;
 mod documents;
 mod facts;
@@ -14,3 +17,4 @@ mod kinds;
 mod legibility;
 mod pdf;
 mod photo;
+mod sorting;

@@ -59,3 +59,21 @@ pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     image.into().write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
+
+/// The page, tilted, in the middle of a desk of this brightness.
+pub fn on_a_desk(page: &GrayImage, degrees: f32, desk: u8) -> GrayImage {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let [width, height] = [page.width(), page.height()].map(|side| (side as f32 * 1.45) as u32);
+    GrayImage::from_fn(width, height, |x, y| {
+        let [dx, dy] = [
+            x as f32 - width as f32 / 2.0,
+            y as f32 - height as f32 / 2.0,
+        ];
+        let u = dx * cos + dy * sin + page.width() as f32 / 2.0;
+        let v = dy * cos - dx * sin + page.height() as f32 / 2.0;
+        let paper = image::imageops::interpolate_bilinear(page, u, v);
+        paper.map_or(Luma([desk]), |Luma([light])| {
+            Luma([(f32::from(light) * 0.92) as u8])
+        })
+    })
+}

@@ -1,4 +1,4 @@
-//! The `sheaf check` and `sheaf models` commands.
+//! `sheaf check`.
 
 use std::fs;
 use std::io::{self, Write};
@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use sheaf_findings::{CheckInput, Findings, Flag, FlagCode, Outcome, Period, Wording, together};
 
-use crate::{Checker, models};
+use super::checker;
 
 /// Check files against what was asked for
 #[derive(Debug, clap::Args)]
@@ -39,21 +39,16 @@ impl CheckArgs {
         for file in &self.files {
             ensure!(file.is_file(), "{} is not a file", file.display());
         }
-        let folder = models::folder();
-        for model in models::missing(&folder) {
-            eprintln!("Missing {model}. Run `sheaf models fetch`.");
-        }
         let check_input = CheckInput {
             expected: Some(Wording {
                 title: self.expect.clone(),
                 description: None,
             }),
-            others: Vec::new(),
             person: self.person.clone(),
-            message: None,
             today: self.today.unwrap_or_else(|| ZonedDateTime::now().date()),
+            ..CheckInput::default()
         };
-        let mut checker = Checker::new(&folder).without_previews();
+        let mut checker = checker();
         for document in self
             .files
             .chunks(if self.together { self.files.len() } else { 1 })
@@ -174,34 +169,4 @@ fn print_text(out: &mut dyn Write, file: &Path, findings: &Findings) -> io::Resu
         .map(|flag| &flag.message)
         .chain(&findings.not_checked);
     notes.try_for_each(|note| writeln!(out, "  {note}"))
-}
-
-/// Manage the models that the check uses
-#[cfg(feature = "fetch")]
-#[derive(Debug, clap::Args)]
-pub struct ModelsArgs {
-    #[command(subcommand)]
-    command: ModelsCommand,
-}
-
-#[cfg(feature = "fetch")]
-#[derive(Debug, clap::Subcommand)]
-enum ModelsCommand {
-    /// Fill the model folder: SHEAF_MODELS, or else your cache folder
-    Fetch {
-        /// A folder, wheel or zip to look in before downloading
-        #[arg(long, value_name = "PATH")]
-        from: Option<PathBuf>,
-    },
-}
-
-#[cfg(feature = "fetch")]
-impl ModelsArgs {
-    pub fn run(self) -> anyhow::Result<()> {
-        let ModelsCommand::Fetch { from } = self.command;
-        let folder = models::folder();
-        models::fetch(&folder, from.as_deref())?;
-        println!("The models are in {}.", folder.display());
-        Ok(())
-    }
 }
