@@ -163,6 +163,22 @@ Resources:
             Prefix: findings/
             ExpirationInDays: 14
             NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          # An outcome must not outlast its product.
+          - Id: orders
+            Status: Enabled
+            Prefix: orders/
+            ExpirationInDays: 2
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: outcomes
+            Status: Enabled
+            Prefix: outcomes/
+            ExpirationInDays: 2
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: products
+            Status: Enabled
+            Prefix: products/
+            ExpirationInDays: 4
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
       NotificationConfiguration:
         LambdaConfigurations:
           - Event: s3:ObjectCreated:*
@@ -170,6 +186,12 @@ Resources:
             Function: !GetAtt CheckFunction.Arn
           - Event: s3:ObjectCreated:*
             Filter: {S3Key: {Rules: [{Name: prefix, Value: findings/}]}}
+            Function: !GetAtt WorkerFunction.Arn
+          - Event: s3:ObjectCreated:*
+            Filter: {S3Key: {Rules: [{Name: prefix, Value: orders/}]}}
+            Function: !GetAtt CheckFunction.Arn
+          - Event: s3:ObjectCreated:*
+            Filter: {S3Key: {Rules: [{Name: prefix, Value: outcomes/}]}}
             Function: !GetAtt WorkerFunction.Arn
 
   BucketPolicy:
@@ -406,12 +428,15 @@ Resources:
                   - *briefs
                   - &findings !Join [/, [*bucket, findings/*]]
                   - &previews !Join [/, [*bucket, previews/*]]
+                  - &orders !Join [/, [*bucket, orders/*]]
+                  - &products !Join [/, [*bucket, products/*]]
+                  - &outcomes !Join [/, [*bucket, outcomes/*]]
               - Effect: Allow
-                Action: s3:GetObject
+                Action: [s3:GetObject, s3:GetObjectVersion]
                 Resource:
                   - *uploads
                   - &attachments !Join [/, [*bucket, attachments/*]]
-                  - !Join [/, [*bucket, previews/*/thumbnail]]
+                  - !Join [/, [*bucket, previews/*/thumbnail*]]
 
   ApiMayInvokeUpload:
     Type: AWS::Lambda::Permission
@@ -467,6 +492,8 @@ Resources:
                 Resource:
                   - *uploads
                   - *previews
+                  - *products
+                  - *outcomes
                   - &archives !Join [/, [*bucket, archives/*]]
               - &attach {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: *attachments}
               - {Effect: Allow, Action: cognito-idp:AdminGetUser, Resource: !GetAtt UserPool.Arn}
@@ -536,7 +563,7 @@ Resources:
               - *read-secret
               - *use-table
               - *attach
-              - {Effect: Allow, Action: s3:GetObject, Resource: *archives}
+              - {Effect: Allow, Action: s3:GetObject, Resource: [*archives, *products, *outcomes]}
               - {Effect: Allow, Action: s3:ListBucket, Resource: *bucket}
 
   ApiMayInvokeAgent:
@@ -592,7 +619,8 @@ Resources:
       CodeUri: .
       Role: !GetAtt CheckRole.Arn
       MemorySize: 2048
-      Timeout: 280
+      Timeout: 900
+      EphemeralStorage: {Size: 2048}
       Environment:
         Variables:
           ORT_DISABLE_TELEMETRY: "1"
@@ -611,8 +639,9 @@ Resources:
                 Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt Failures.Arn
-              - {Effect: Allow, Action: s3:GetObject, Resource: [*uploads, *briefs]}
-              - {Effect: Allow, Action: s3:PutObject, Resource: [*findings, *previews]}
+              - {Effect: Allow, Action: s3:GetObject, Resource: [*uploads, *briefs, *orders, *attachments]}
+              - {Effect: Allow, Action: s3:PutObject, Resource: [*findings, *previews, *outcomes]}
+              - {Effect: Allow, Action: [s3:PutObject, s3:AbortMultipartUpload], Resource: *products}
 
   CheckRetries:
     Type: AWS::Lambda::EventInvokeConfig
@@ -676,7 +705,8 @@ Resources:
               - Effect: Allow
                 Action: [s3:GetObject, s3:GetObjectVersion, s3:DeleteObjectVersion]
                 Resource: !Join [/, [*bucket, "*"]]
-              - {Effect: Allow, Action: [s3:PutObject, s3:AbortMultipartUpload], Resource: *archives}
+              - {Effect: Allow, Action: [s3:PutObject, s3:AbortMultipartUpload], Resource: [*archives, *uploads]}
+              - {Effect: Allow, Action: s3:PutObject, Resource: [*briefs, *orders]}
               - Effect: Allow
                 Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
                 Resource: &stream !If [IsRestored, !Ref RestoredTableStream, !GetAtt Table.StreamArn]

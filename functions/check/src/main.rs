@@ -1,4 +1,4 @@
-//! Checks each upload. It opens strangers' files, so it has no table, no secret, and no listing of the bucket.
+//! Checks each upload, and makes PDFs. It opens strangers' files, so it has no table, no secret, and no listing of the bucket.
 
 use std::{env, path::PathBuf, sync::Arc};
 
@@ -24,10 +24,12 @@ async fn serve() -> Result<(), Error> {
 
 async fn inspect(inspector: &Inspector, event: Trigger) -> Result<(), Error> {
     for occurrence in event.occurrences() {
-        if let Occurrence::Uploaded(address) = occurrence {
-            let checked = inspector.inspect(address).await?;
-            tracing::info!(file = %address.file, checked, "an upload arrived");
-        }
+        let (address, answer) = match occurrence {
+            Occurrence::Uploaded(address) => (address, inspector.inspect(address).await?),
+            Occurrence::Ordered(address) => (address, inspector.carry_out(address).await?),
+            _ => continue,
+        };
+        tracing::info!(file = %address.file, ?answer, "the check has answered");
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod checking;
 mod demo;
 mod mcp;
 mod parts;
+mod pull;
 mod serve;
 mod user;
 
@@ -43,6 +44,10 @@ enum Command {
     Audit(audit::AuditCommand),
     /// Check files against what was asked for
     Check(sheaf_check::cli::CheckArgs),
+    /// Say which pages of a scan, a zip or a saved mail belong to which document
+    Sort(sheaf_check::cli::SortArgs),
+    /// Copy what has been accepted into a folder, from the Sheaf at SHEAF_URL, with the key in SHEAF_API_KEY
+    Pull(pull::PullArgs),
     /// Manage the check's models
     Models(sheaf_check::cli::ModelsArgs),
     /// Speak MCP over stdio, to the Sheaf at SHEAF_URL, with the key in SHEAF_API_KEY
@@ -76,6 +81,8 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Restore(args) => args.run(),
         Command::Audit(command) => command.run(),
         Command::Check(args) => args.run(),
+        Command::Sort(args) => args.run(),
+        Command::Pull(args) => args.run(),
         Command::Models(args) => args.run(),
         Command::Mcp(args) => args.run(),
     }

@@ -175,9 +175,14 @@ impl Relay {
                 .as_str()
                 .unwrap_or_default(),
         );
+        let (stem, ending) = media::split_extension(&name);
         let mut file = tempfile::Builder::new()
-            .prefix(&format!("{} ", media::split_extension(&name).0))
-            .suffix(".zip")
+            .prefix(&format!("{stem} "))
+            .suffix(if ending == Some("pdf") {
+                ".pdf"
+            } else {
+                ".zip"
+            })
             .tempfile_in(&folder)?;
         io::copy(&mut response.into_body().into_reader(), &mut file)?;
         result["structuredContent"]["url"] = Value::Null;

@@ -145,6 +145,7 @@ impl ServeArgs {
         }
         let stop = stop_on_signal()?;
         let (arrivals, arrived) = mpsc::unbounded_channel();
+        files.tell(arrivals.clone());
         let jobs = tokio::spawn(background::run_jobs(worker.clone(), store, stop.clone()));
         tokio::spawn(background::seal_trails(worker.clone()));
         tokio::spawn(checking::take_uploads(

@@ -63,6 +63,8 @@ impl Dispatcher {
             }
             Occurrence::Uploaded(address) => drop(self.worker.on_upload(address).await?),
             Occurrence::Checked(address) => self.worker.on_findings(address).await?,
+            Occurrence::Made(address) => self.worker.on_outcome(address).await?,
+            Occurrence::Ordered(_) => {}
             Occurrence::Mail(tag, event) => self.worker.on_mail_event(tag, event).await?,
         }
         Ok(None)

@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     media,
-    request::{File, FileStatus, Request},
+    request::{File, FileStatus, Request, Stage},
 };
 
 pub const MANIFEST: &str = "manifest.csv";
 pub const ANSWERS: &str = "answers.csv";
+const UNSORTED: &str = "Not sorted";
+const TAKEN_APART: &str = "As sent, before sorting";
 /// Leaves room under Windows' 260-character paths for the folder that the zip is opened in.
 const MAX_PART_BYTES: usize = 90;
 
@@ -48,14 +50,24 @@ impl From<RefusedFiles> for bool {
 pub fn entries(request: &Request, refused: RefusedFiles) -> Vec<ArchiveEntry<'_>> {
     let mut taken = HashSet::new();
     let mut entries = Vec::new();
-    for (number, document) in (1..).zip(request.documents()) {
-        let folder = format!("{number:02} {}", safe(&request.label_of(document)));
-        for file in request.files_of(document.id) {
+    let documents = (1..).zip(request.documents()).map(|(number, document)| {
+        (
+            Some(document.id),
+            format!("{number:02} {}", safe(&request.label_of(document))),
+        )
+    });
+    for (document, folder) in documents.chain([(None, UNSORTED.to_owned())]) {
+        for file in request
+            .files
+            .iter()
+            .filter(|file| file.document == document)
+        {
             let folder = match file.status() {
                 FileStatus::Refused if refused == RefusedFiles::Included => {
                     format!("{folder}/Refused")
                 }
                 FileStatus::Refused | FileStatus::Withdrawn => continue,
+                _ if file.stage() == Some(Stage::TakenApart) => TAKEN_APART.to_owned(),
                 FileStatus::Pending | FileStatus::Accepted => folder.clone(),
             };
             let stem = stem(file);
@@ -99,10 +111,14 @@ fn stem(file: &File) -> String {
     safe(media::split_extension(&file.name).0)
 }
 
-/// A name that Windows, macOS and Linux all take as one plain part of a path.
 fn safe(name: &str) -> String {
+    safe_within(name, MAX_PART_BYTES)
+}
+
+/// A name that Windows, macOS and Linux all take as one plain part of a path.
+pub(crate) fn safe_within(name: &str, bytes: usize) -> String {
     let name = name.replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_");
-    let name = name[..name.floor_char_boundary(MAX_PART_BYTES)].trim_matches(['.', ' ']);
+    let name = name[..name.floor_char_boundary(bytes)].trim_matches(['.', ' ']);
     let device = name
         .split('.')
         .next()

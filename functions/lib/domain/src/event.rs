@@ -114,14 +114,14 @@ pub enum Event {
     #[serde(rename = "upload.started")]
     UploadStarted {
         file_id: FileId,
-        document_id: ItemId,
+        document_id: Option<ItemId>,
     },
     #[serde(rename = "upload.discarded")]
     UploadDiscarded { file_id: FileId, code: String },
     #[serde(rename = "file.received")]
     FileReceived {
         file_id: FileId,
-        document_id: ItemId,
+        document_id: Option<ItemId>,
         sha256: String,
     },
     #[serde(rename = "file.checked")]
@@ -139,6 +139,28 @@ pub enum Event {
         file_id: FileId,
         document_id: ItemId,
     },
+    /// Pages of the source are to become a file of their own.
+    #[serde(rename = "file.sorted")]
+    PagesSorted {
+        file_id: FileId,
+        source_id: FileId,
+        document_id: Option<ItemId>,
+        pages: Vec<u32>,
+    },
+    #[serde(rename = "file.set_aside")]
+    FileSetAside { file_id: FileId },
+    /// The hash is that of the form as it was shown. That of the result is in `file.received`.
+    #[serde(rename = "document.signed")]
+    FormSigned {
+        document_id: ItemId,
+        file_id: FileId,
+        attachment_id: AttachmentId,
+        sha256: String,
+    },
+    #[serde(rename = "document.arranged")]
+    PagesArranged { document_id: ItemId },
+    #[serde(rename = "document.downloaded")]
+    DocumentDownloaded { document_id: ItemId },
     #[serde(rename = "file.accepted")]
     FileAccepted { file_id: FileId, sha256: String },
     #[serde(rename = "file.refused")]

@@ -22,6 +22,7 @@ pub mod letter;
 pub mod media;
 pub mod member_letters;
 pub mod number;
+pub mod pack;
 pub mod period;
 pub mod request;
 pub mod search;

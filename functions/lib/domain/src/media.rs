@@ -35,6 +35,7 @@ const WEB_PAGES: &[&str] = &[
 type Format = (&'static str, &'static [&'static str]);
 
 const PDF: Format = ("application/pdf", &["pdf"]);
+const ZIP: Format = ("application/zip", &["zip"]);
 const RTF: Format = ("application/rtf", &["rtf", "doc"]);
 const CSV: Format = ("text/csv", &["csv", "tsv"]);
 /// Invoices, bank exports and the like. XML is called plain text too, so that no browser takes it for a page.
@@ -137,6 +138,31 @@ impl Media {
             extension,
         })
     }
+
+    /// The same for a file that is to be sorted, which may be a zip.
+    pub fn of_unsorted(start: &[u8], name: &str) -> Result<Self, Violation> {
+        match Self::of(start, name) {
+            Err(Violation::Bundle) if extension(name) == ZIP.1[0] && start.starts_with(b"PK") => {
+                Ok(Self {
+                    media_type: ZIP.0.to_owned(),
+                    extension: ZIP.1[0].to_owned(),
+                })
+            }
+            media => media,
+        }
+    }
+
+    pub fn is_pdf(&self) -> bool {
+        self.media_type == PDF.0
+    }
+
+    pub fn is_picture(&self) -> bool {
+        self.media_type.starts_with("image/")
+    }
+
+    pub fn is_zip(&self) -> bool {
+        self.media_type == ZIP.0
+    }
 }
 
 fn format_of(start: &[u8], ending: &str) -> Result<Format, Violation> {
@@ -152,7 +178,7 @@ fn format_of(start: &[u8], ending: &str) -> Result<Format, Violation> {
 
     if start.starts_with(b"#!") || (!is_text && is_program(start)) {
         Err(Violation::Program)
-    } else if start.starts_with(b"PK\x03\x04") {
+    } else if start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06") {
         named(ZIPPED_BY_NAME)
             .or_else(|| office_format(start, ending))
             .ok_or(Violation::Bundle)
@@ -246,9 +272,28 @@ pub fn admit(name: &str, size: u64) -> Result<(), Violation> {
         ending if PROGRAMS.contains(&ending) => Err(Violation::Program),
         ending if BUNDLES.contains(&ending) => Err(Violation::Bundle),
         ending if WEB_PAGES.contains(&ending) => Err(Violation::WebPage),
-        _ if size == 0 => Err(Violation::EmptyFile),
-        _ if size > MAX_FILE_BYTES => Err(Violation::FileTooLarge),
-        _ => Ok(()),
+        _ => admit_size(size),
+    }
+}
+
+pub fn admit_unsorted(name: &str, size: u64) -> Result<(), Violation> {
+    if is_bundle(name) {
+        admit_size(size)
+    } else {
+        admit(name, size)
+    }
+}
+
+/// A zip or a saved mail, which is opened if it comes to be sorted.
+pub fn is_bundle(name: &str) -> bool {
+    matches!(extension(name).as_str(), "zip" | "eml")
+}
+
+fn admit_size(size: u64) -> Result<(), Violation> {
+    match size {
+        0 => Err(Violation::EmptyFile),
+        1..=MAX_FILE_BYTES => Ok(()),
+        _ => Err(Violation::FileTooLarge),
     }
 }
 

@@ -41,6 +41,54 @@ pub fn check(words: &str) -> Result<(), Reason> {
     }
 }
 
+/// Moves on each year that words written in `written` name, as in "2025" and "2025/26". Other numbers stay.
+pub fn years_on(words: &str, written: i16, by: i16) -> String {
+    const NOT_A_YEAR_AFTER: [&str; 8] = [
+        "ending",
+        "form",
+        "no",
+        "nr",
+        "number",
+        "account",
+        "ref",
+        "endziffern",
+    ];
+    let mut moved = String::new();
+    let mut last_year = None;
+    let mut rest = words;
+    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+        let (before, from_digits) = rest.split_at(start);
+        let length = from_digits
+            .find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(from_digits.len());
+        let (digits, after) = from_digits.split_at(length);
+        let number: Option<i16> = digits.parse().ok();
+        let lead = before
+            .trim_end_matches([' ', '.', ':'])
+            .trim_end_matches(" in")
+            .to_lowercase();
+        let is_a_figure = lead.ends_with(['#', '*', '£', '$', '€', '…'])
+            || lead
+                .rsplit(' ')
+                .next()
+                .is_some_and(|word| NOT_A_YEAR_AFTER.contains(&word));
+        let year = number
+            .filter(|it| length == 4 && !is_a_figure && (written - 4..=written + 1).contains(it));
+        let is_its_second = length == 2
+            && matches!(before, "/" | "-" | "–")
+            && !after.starts_with(['-', '/'])
+            && last_year.map(|it: i16| (it + 1) % 100) == number;
+        moved += before;
+        match (year, number) {
+            (Some(year), _) => moved += &(year + by).to_string(),
+            (_, Some(short)) if is_its_second => moved += &format!("{:02}", (short + by) % 100),
+            _ => moved += digits,
+        }
+        (last_year, rest) = (year, after);
+    }
+    moved + rest
+}
+
 fn named(name: &str, today: Date, language: Language) -> Option<String> {
     let name = name.trim().to_lowercase().replace('_', " ");
     let (unit, steps_back) = name

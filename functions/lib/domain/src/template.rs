@@ -68,6 +68,11 @@ impl Template {
         }
     }
 
+    pub fn attachments_and_forms(&self) -> Vec<AttachmentId> {
+        let forms = self.items.iter().filter_map(|item| item.to_sign);
+        self.attachments.iter().copied().chain(forms).collect()
+    }
+
     /// Supplies whatever the form leaves empty.
     pub fn fill(&self, form: RequestForm) -> RequestForm {
         let or = |typed: String, own: &Option<String>| {

@@ -72,3 +72,13 @@ fn is_invisible(c: char) -> bool {
         || matches!(c, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{FEFF}')
         || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
+
+/// "4-6, 9"
+pub fn ranges(numbers: &[u32]) -> String {
+    let runs = numbers.chunk_by(|earlier, later| later.checked_sub(*earlier) == Some(1));
+    let runs = runs.map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(", ")
+}

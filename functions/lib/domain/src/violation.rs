@@ -22,6 +22,25 @@ pub enum Violation {
     FileWithdrawn,
     #[error("Only whoever uploaded a file can remove it.")]
     NotYourFile,
+    #[error("This file is not under a document. Sort it first.")]
+    NotSorted,
+    #[error("This file is still being opened. Try again in a moment.")]
+    StillSorting,
+    #[error("This file has been sorted or reviewed already, or cannot be sorted.")]
+    AlreadySorted,
+    #[error("Name each page once, and only pages that are there.")]
+    NoSuchPages,
+    #[error(
+        "One file can be sorted into at most {} parts, or removed with as many.",
+        request::MAX_PARTS
+    )]
+    TooManyParts,
+    #[error("This document has no pages to make a PDF of.")]
+    NoPages,
+    #[error(
+        "A page of this document could not be opened, so no PDF was made. Download its files instead."
+    )]
+    PdfFailed,
     #[error("This document is not waiting for a file.")]
     NotOwed,
     #[error("The client owes nothing on this request.")]
@@ -56,7 +75,9 @@ pub enum Violation {
     FileTooLarge,
     #[error("Programs cannot be sent. Send a photo, a PDF, an office file or a CSV.")]
     Program,
-    #[error("Zip files and other bundles cannot be sent. Send the files inside instead.")]
+    #[error(
+        "A bundle cannot go under one document. Send the files inside, or send a zip without choosing a document."
+    )]
     Bundle,
     #[error("This is a web page, which cannot be sent. Open it, print it to a PDF, and send that.")]
     WebPage,
@@ -145,6 +166,8 @@ pub enum Violation {
     CodeRequired,
     #[error("That code is wrong or has expired.")]
     WrongCode,
+    #[error("There have been too many attempts. Ask for a new code, or use the latest one.")]
+    TooManyCodes,
 }
 
 impl Violation {
@@ -175,6 +198,13 @@ impl Violation {
             Self::AlreadyReviewed => "file-reviewed",
             Self::FileWithdrawn => "file-withdrawn",
             Self::NotYourFile => "file-not-yours",
+            Self::NotSorted => "file-not-sorted",
+            Self::StillSorting => "file-being-sorted",
+            Self::AlreadySorted => "file-sorted",
+            Self::NoSuchPages => "no-such-pages",
+            Self::TooManyParts => "too-many-parts",
+            Self::NoPages => "no-pages",
+            Self::PdfFailed => "pdf-failed",
             Self::NotOwed => "document-not-owed",
             Self::NothingOwed => "nothing-owed",
             Self::RemindersStopped => "reminders-stopped",
@@ -219,6 +249,7 @@ impl Violation {
             Self::RequestLimit | Self::StorageLimit => "plan-limit",
             Self::TooManyWebhooks => "too-many-webhooks",
             Self::CodeRequired => "code-required",
+            Self::TooManyCodes => "too-many-codes",
             Self::WrongCode => "wrong-code",
         }
     }

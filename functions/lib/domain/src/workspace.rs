@@ -11,6 +11,7 @@ use crate::{
     ids::{MemberId, WorkspaceId},
     invalid::{Invalid, Reason},
     language::Language,
+    pack::PackSettings,
     text,
 };
 
@@ -40,6 +41,8 @@ pub struct Settings {
     pub require_code: bool,
     /// Requests are erased this long after they end.
     pub retention_days: Option<u16>,
+    #[serde(default)]
+    pub pack: PackSettings,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,6 +100,7 @@ impl Settings {
             brand: Brand::default(),
             require_code: false,
             retention_days: None,
+            pack: PackSettings::default(),
             approvals: ApprovalSettings {
                 life_hours: 24,
                 checkpoint_description: None,
@@ -128,6 +132,9 @@ pub struct SettingsForm {
     pub require_code: bool,
     /// 0 keeps everything.
     pub retention_days: u16,
+    pub pdf_name: String,
+    /// 0 sets no cap.
+    pub pdf_max_megabytes: u16,
     pub checkpoint_description: String,
     pub checkpoint_approved: String,
     pub checkpoint_rejected: String,
@@ -165,6 +172,7 @@ impl SettingsForm {
             days => Ok(Some(days)),
         };
         let retention_days = invalid.take("retention_days", retention);
+        let pack = invalid.absorb(PackSettings::parse(&self.pdf_name, self.pdf_max_megabytes));
         let settings = || {
             Some(Settings {
                 name: name?,
@@ -180,6 +188,7 @@ impl SettingsForm {
                 },
                 require_code: self.require_code,
                 retention_days: retention_days?,
+                pack: pack?,
             })
         };
         settings().ok_or(invalid)
@@ -202,6 +211,8 @@ impl From<&Settings> for SettingsForm {
             colour: settings.brand.colour.to_string(),
             require_code: settings.require_code,
             retention_days: settings.retention_days.unwrap_or_default(),
+            pdf_name: settings.pack.pattern().to_owned(),
+            pdf_max_megabytes: settings.pack.max_megabytes.unwrap_or_default(),
             checkpoint_description: settings
                 .approvals
                 .checkpoint_description

@@ -1,6 +1,11 @@
 //! File storage in a folder. Its signed addresses are served by [`crate::transfer_routes`].
 
-use std::{collections::BTreeMap, io, path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    io,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt};
@@ -11,7 +16,7 @@ use sheaf_app::{
     ports::{Body, Clock, Files, Object, ObjectKey, PortError, ServeAs, UploadTicket},
 };
 use tempfile::NamedTempFile;
-use tokio::{fs, io::AsyncWriteExt};
+use tokio::{fs, io::AsyncWriteExt, sync::mpsc::UnboundedSender};
 use tokio_util::io::ReaderStream;
 
 use crate::{DataFolder, blocking, data, durable};
@@ -24,6 +29,7 @@ pub struct FileFolder {
     secret: Secret,
     url: PublicUrl,
     clock: Arc<dyn Clock>,
+    watcher: OnceLock<UnboundedSender<ObjectKey>>,
 }
 
 /// What a signed address allows.
@@ -40,7 +46,13 @@ impl FileFolder {
             secret,
             url,
             clock,
+            watcher: OnceLock::new(),
         }
+    }
+
+    /// Tells of each object that Sheaf itself writes, as a bucket's events do.
+    pub fn tell(&self, watcher: UnboundedSender<ObjectKey>) {
+        self.watcher.get_or_init(|| watcher);
     }
 
     /// Every object under a top folder, such as the briefs of checks that have not answered.
@@ -152,7 +164,12 @@ impl Files for FileFolder {
     async fn write(&self, key: &ObjectKey, body: Body) -> Result<(), PortError> {
         let file = self.spool(body).await?;
         let path = self.path(key);
-        Ok(blocking(move || durable::place(file, &path)).await?)
+        blocking(move || durable::place(file, &path)).await?;
+        if let Some(watcher) = self.watcher.get() {
+            // It has gone only when the process is ending.
+            let _ = watcher.send(key.clone());
+        }
+        Ok(())
     }
 
     async fn erase(&self, key: &ObjectKey) -> Result<(), PortError> {

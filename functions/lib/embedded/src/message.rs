@@ -2,7 +2,7 @@
 
 use lettre::{
     Address, Message,
-    message::{Mailbox, MultiPart},
+    message::{Attachment, Mailbox, MultiPart, header::ContentType},
 };
 use sheaf_app::ports::{OutgoingMail, PortError};
 
@@ -21,10 +21,16 @@ pub fn compose(mail: &OutgoingMail, from: &Address) -> Result<Message, PortError
     if let Some(reply_to) = &mail.reply_to {
         message = message.reply_to(mailbox(None, reply_to.as_str())?);
     }
-    message
-        .multipart(MultiPart::alternative_plain_html(
-            mail.text.clone(),
-            mail.html.clone(),
-        ))
-        .map_err(PortError::other)
+    let words = MultiPart::alternative_plain_html(mail.text.clone(), mail.html.clone());
+    let body = match &mail.pdf {
+        Some(pdf) => {
+            let attached = Attachment::new(pdf.name.clone()).body(
+                pdf.bytes.clone(),
+                ContentType::parse("application/pdf").map_err(PortError::other)?,
+            );
+            MultiPart::mixed().multipart(words).singlepart(attached)
+        }
+        None => words,
+    };
+    message.multipart(body).map_err(PortError::other)
 }

@@ -1,23 +1,39 @@
-//! Runs the check on an upload. It handles untrusted bytes, so it is given file storage and no store.
+//! Runs the check on an upload, and makes PDFs. It handles untrusted bytes, so it is given file storage and no store.
+
+mod binding;
+mod findings;
 
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use futures::{TryStreamExt, future::try_join_all};
+use futures::{StreamExt, TryStreamExt};
+use serde::{Serialize, de::DeserializeOwned};
 use sheaf_app::{
-    files::{FileAddress, Inspection},
-    ports::{Files, Object, PortError},
+    files::{FileAddress, Order},
+    ports::{Files, ObjectKey, PortError},
 };
-use sheaf_check::{Checker, Previews};
+use sheaf_check::Checker;
 use tempfile::NamedTempFile;
 use tokio::{io::AsyncWriteExt, sync::Mutex};
+use tokio_util::io::ReaderStream;
+
+const CHUNK_BYTES: usize = 256 << 10;
 
 pub struct Inspector {
     files: Arc<dyn Files>,
     checker: Arc<Mutex<Checker>>,
     scratch: PathBuf,
+}
+
+/// What the check has written for the worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Findings,
+    Outcome,
+    /// There was nothing to do, as on a repeat.
+    Nothing,
 }
 
 impl Inspector {
@@ -29,60 +45,64 @@ impl Inspector {
         }
     }
 
-    /// Writes previews and then findings. Says whether there was anything to check, as there is not on a repeat.
-    pub async fn inspect(&self, address: FileAddress) -> Result<bool, PortError> {
-        let Some(check_input) = self.files.read(&address.check_input(), None).await? else {
-            return Ok(false);
-        };
-        let check_input =
-            serde_json::from_slice(&check_input.into_bytes().await?).map_err(PortError::other)?;
-        let Some(original) = self.files.read(&address.original(), None).await? else {
-            return Ok(false);
-        };
-        let copy = self.copy(original).await?;
-
-        let mut checker = self.checker.clone().lock_owned().await;
-        let report = tokio::task::spawn_blocking(move || checker.check(copy.path(), &check_input))
-            .await
-            .map_err(PortError::other)?;
-
-        let Previews {
-            pages,
-            thumbnail,
-            sheets,
-        } = report.previews;
-        let inspection = Inspection {
-            findings: report.findings,
-            previews: pages.len(),
-            has_thumbnail: thumbnail.is_some(),
-            has_table: !sheets.is_empty(),
-        };
-        let mut objects: Vec<_> = (1..).map(|page| address.preview(page)).zip(pages).collect();
-        objects.extend(thumbnail.map(|jpeg| (address.thumbnail(), jpeg)));
-        if inspection.has_table {
-            objects.push((
-                address.table(),
-                serde_json::to_vec(&sheets).map_err(PortError::other)?,
-            ));
+    pub async fn inspect(&self, address: FileAddress) -> Result<Answer, PortError> {
+        match self.read_json(&address.check_input()).await? {
+            Some(input) => self.check(address, input).await,
+            None => Ok(Answer::Nothing),
         }
-        let write = |(key, bytes)| async move { self.files.write_bytes(&key, bytes).await };
-        try_join_all(objects.into_iter().map(write)).await?;
-        self.files
-            .write_bytes(
-                &address.findings(),
-                serde_json::to_vec(&inspection).map_err(PortError::other)?,
-            )
-            .await?;
-        Ok(true)
     }
 
-    async fn copy(&self, mut object: Object) -> Result<NamedTempFile, PortError> {
+    pub async fn carry_out(&self, address: FileAddress) -> Result<Answer, PortError> {
+        match self.read_json(&address.order()).await? {
+            Some(Order::Check(input)) => self.check(address, input).await,
+            Some(Order::Bind(binding)) => self.bind(address, binding).await,
+            None => Ok(Answer::Nothing),
+        }
+    }
+
+    async fn with_checker<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Checker) -> T + Send + 'static,
+    ) -> Result<T, PortError> {
+        let mut checker = self.checker.clone().lock_owned().await;
+        let done = tokio::task::spawn_blocking(move || work(&mut checker));
+        done.await.map_err(PortError::other)
+    }
+
+    async fn read_json<T: DeserializeOwned>(
+        &self,
+        key: &ObjectKey,
+    ) -> Result<Option<T>, PortError> {
+        let Some(object) = self.files.read(key, None).await? else {
+            return Ok(None);
+        };
+        serde_json::from_slice(&object.into_bytes().await?).map_err(PortError::other)
+    }
+
+    async fn write_json(&self, key: &ObjectKey, value: &impl Serialize) -> Result<(), PortError> {
+        let json = serde_json::to_vec(value).map_err(PortError::other)?;
+        self.files.write_bytes(key, json).await
+    }
+
+    /// `None` if it has been erased.
+    async fn fetch(&self, key: &ObjectKey) -> Result<Option<NamedTempFile>, PortError> {
+        let Some(mut object) = self.files.read(key, None).await? else {
+            return Ok(None);
+        };
         let copy = NamedTempFile::new_in(&self.scratch)?;
-        let mut file = tokio::fs::File::from_std(copy.as_file().try_clone()?);
+        let mut file = tokio::fs::File::from_std(copy.reopen()?);
         while let Some(chunk) = object.body.try_next().await? {
             file.write_all(&chunk).await?;
         }
         file.flush().await?;
-        Ok(copy)
+        Ok(Some(copy))
+    }
+
+    async fn store(&self, key: &ObjectKey, file: &NamedTempFile) -> Result<(), PortError> {
+        let chunks =
+            ReaderStream::with_capacity(tokio::fs::File::from_std(file.reopen()?), CHUNK_BYTES);
+        self.files
+            .write(key, chunks.map_err(PortError::from).boxed())
+            .await
     }
 }

@@ -1,4 +1,4 @@
-// Stores a file that the firm supplies: an attachment, or its logo.
+// Stores a file that the firm supplies: an attachment, a form to sign, or its logo.
 
 import { find, make } from "./dom.js";
 import { keep } from "./keep.js";
@@ -58,7 +58,9 @@ for (const place of /** @type {NodeListOf<HTMLElement>} */ (document.querySelect
     try {
       const { id, name } = await upload(place.dataset.attachments ?? "", file);
       const tick = make("input", { type: "checkbox", name: "attachment", value: id, defaultChecked: true });
-      find(place, "[data-grows]").append(make("label", { className: "check" }, tick, name));
+      if (!("forms" in place.dataset)) find(place, "[data-grows]").append(make("label", { className: "check" }, tick, name));
+      else if (name.endsWith(".pdf")) form.dispatchEvent(new CustomEvent("form-attached", { detail: { id, name } }));
+      else throw new Error("Only a PDF can be signed.");
       // The logo's form holds nothing else, and so goes at once.
       if (place === form) pressed = null;
       else keep(form);

@@ -63,6 +63,9 @@ document.addEventListener("submit", async (event) => {
     forget(keyOf(form));
     if (form.dataset.form === "link_message") form.reset();
     form.closest("details:not([data-fold])")?.removeAttribute("open");
+    if (form.dataset.form === "link_sort") history.replaceState(null, "", location.pathname);
+    // A refresh leaves alone a form that is being typed in.
+    if (form.dataset.form === "link_sign") /** @type {HTMLElement} */ (document.activeElement).blur();
   }
   await refresh();
   underWay.delete(form);

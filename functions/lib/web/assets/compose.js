@@ -16,7 +16,7 @@ const field = (parent, name) => /** @type {HTMLInputElement} */ (find(parent, `[
 const rowOf = (inside) => /** @type {HTMLElement} */ (/** @type {Element} */ (inside).closest("li"));
 
 /** @param {Element} row */
-const isBlank = (row) => ["document_title", "document_description", "document_covers"].every((name) => !field(row, name).value);
+const isBlank = (row) => ["document_title", "document_description", "document_covers", "item_form"].every((name) => !field(row, name).value);
 
 /** @param {string} kind */
 function fresh(kind) {
@@ -36,6 +36,11 @@ function addRow(kind, above) {
   offer();
   field(row, "document_title").focus();
   return field(row, "document_title");
+}
+
+/** So that a new row comes straight after what is typed, and not below the empty rows that the form starts with. */
+function dropEmptyRows() {
+  while (rows.lastElementChild?.matches('[data-kind="document"]') && isBlank(rows.lastElementChild)) rows.lastElementChild.remove();
 }
 
 /** @returns {string[]} What each person is called, from the recipient on. */
@@ -111,8 +116,7 @@ form.addEventListener("click", (event) => {
   const person = button.closest("[data-person]");
   if (adds === "person") find(people.appendChild(fresh("person")), "input:not([type=hidden])").focus();
   else if (adds) {
-    // It comes straight after what is typed, and not below the empty rows that the form starts with.
-    while (adds !== "document" && rows.lastElementChild?.matches('[data-kind="document"]') && isBlank(rows.lastElementChild)) rows.lastElementChild.remove();
+    if (adds !== "document") dropEmptyRows();
     addRow(adds, rows.lastElementChild);
   } else if (person) removePerson(person);
   else if (does === "remove") rowOf(button).remove();
@@ -124,6 +128,15 @@ form.addEventListener("click", (event) => {
   }
   if (rows.children.length === 0) addRow("document", null);
   offer();
+});
+
+form.addEventListener("form-attached", (event) => {
+  const { id, name } = /** @type {CustomEvent<{id: string, name: string}>} */ (event).detail;
+  dropEmptyRows();
+  const title = addRow("document", rows.lastElementChild);
+  title.value = name.replace(/\.pdf$/, "");
+  field(rowOf(title), "item_form").value = id;
+  /** @type {HTMLAnchorElement} */ (find(rowOf(title), ".when-form a")).href += id;
 });
 
 form.addEventListener("input", offer);

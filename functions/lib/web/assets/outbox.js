@@ -8,7 +8,7 @@ const KEPT_FOR = 7 * 24 * 3_600_000;
  * @property {string} key Makes every attempt the same file to the server.
  * @property {number} at
  * @property {string} sender A member's id, or nothing for the client.
- * @property {string} document
+ * @property {string} document Its id, or "unsorted" and whose heap it is for.
  * @property {string} name
  * @property {ArrayBuffer} [bytes] Not a Blob, which Safari cannot store in a private tab.
  * @property {string} [sha256]

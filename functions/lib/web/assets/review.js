@@ -1,18 +1,16 @@
-// The review queue's keys, zoom and rotation.
+// The review queue's keys and zoom.
 
-const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3];
+import "./pages.js";
+
+const ZOOMS = [0.32, 0.49, 0.75, 1, 1.5, 2, 3];
 const sheets = /** @type {HTMLElement | null} */ (document.querySelector(".sheets"));
 let zoom = ZOOMS.indexOf(1);
-let turns = 0;
 
 document.addEventListener("click", (event) => {
   const button = /** @type {HTMLElement} */ (event.target).closest("button");
   if (!sheets || !button) return;
   zoom = Math.min(Math.max(zoom + Number(button.dataset.zoom ?? 0), 0), ZOOMS.length - 1);
-  turns += Number("turn" in button.dataset);
   sheets.style.setProperty("--zoom", String(ZOOMS[zoom]));
-  sheets.style.setProperty("--turn", `${turns * 90}deg`);
-  sheets.classList.toggle("sideways", turns % 2 === 1);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -25,6 +23,13 @@ document.addEventListener("keydown", (event) => {
     return event.target.form?.querySelector("button")?.click();
   }
   const key = event.key === "=" ? "+" : event.key.toLowerCase();
+  // With pages marked, the key that accepts takes the rest, once there is a reason for those.
+  const isMarked = document.querySelector('[data-fate="refused"]:checked');
+  if (isMarked && (key === "a" || key === "m")) {
+    event.preventDefault();
+    document.querySelector("[data-refusing]")?.setAttribute("open", "");
+    return /** @type {HTMLElement} */ (document.querySelector("[data-refusing] button")).click();
+  }
   const control = [...document.querySelectorAll("[data-key]")].find((other) => other.getAttribute("data-key") === key);
   if (control instanceof HTMLElement) {
     event.preventDefault();

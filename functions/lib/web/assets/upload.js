@@ -21,7 +21,8 @@ export async function send(endpoint, file, attempt, onProgress) {
   if (file.id && (await complete().then(Boolean, () => false))) return;
 
   const bytes = new Blob(file.bytes ? [file.bytes] : []);
-  const body = JSON.stringify({ document_id: file.document, name: file.name, size: bytes.size, shown: file.shown, replaces: file.replaces });
+  const documentId = file.document.startsWith("unsorted") ? undefined : file.document;
+  const body = JSON.stringify({ document_id: documentId, name: file.name, size: bytes.size, shown: file.shown, replaces: file.replaces });
   const { id, upload } = /** @type {{id: string, upload: Ticket}} */ (await post(endpoint, { headers, body }, patience));
   file.id = id;
   await put(upload, bytes, patience, onProgress);

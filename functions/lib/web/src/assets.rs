@@ -40,6 +40,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "network.js",
     "once.js",
     "outbox.js",
+    "pages.js",
     "picker.js",
     "push-worker.js",
     "queue.js",
@@ -47,6 +48,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "request.css",
     "review.css",
     "review.js",
+    "sign.js",
     "strip.js",
     "upload.js",
 ];

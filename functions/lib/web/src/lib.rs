@@ -7,6 +7,7 @@ mod callers;
 mod client;
 mod cookies;
 mod extract;
+mod heap;
 mod html;
 mod icon;
 mod middleware;

@@ -280,7 +280,7 @@ impl Client<'_> {
         let new = NewFile {
             replaces: None,
             shown: Vec::new(),
-            document: self.item(document)?,
+            document: Some(self.item(document)?),
             name: name.to_owned(),
             size: bytes.len() as u64,
         };

@@ -5,5 +5,5 @@ mod tools;
 
 pub use self::{
     connector::Matches,
-    tools::{Download, Handover, Replacement, RequestState},
+    tools::{Download, Downloaded, Handover, Replacement, RequestState},
 };

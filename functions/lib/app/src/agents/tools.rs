@@ -2,11 +2,12 @@
 
 use futures::future::try_join_all;
 use jiff::SignedDuration;
+use serde::Serialize;
 use sheaf_domain::{
     approval::Approval,
     archive::{self, RefusedFiles},
     attachment::Attachment,
-    ids::{ApprovalId, RequestId},
+    ids::{ApprovalId, ItemId, RequestId},
     invalid::InField,
     request::{Request, Summary},
     spec::RequestForm,
@@ -18,7 +19,7 @@ use crate::{
     App, Error, IdempotencyKey, Page, Result,
     approvals::{gate::pass_gate, is_simulated},
     auth::{Agent, Reader},
-    exports::Archive,
+    exports::{Archive, Reach},
     requests::{Draft, ListQuery},
 };
 
@@ -44,6 +45,13 @@ pub enum Handover {
     AnyWay,
     /// It is built into storage even where it could be streamed.
     Link,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+pub enum Downloaded {
+    Files(RefusedFiles),
+    Pdf(ItemId),
 }
 
 pub struct Download {
@@ -95,7 +103,7 @@ impl App {
         &self,
         agent: &Agent,
         id: RequestId,
-        refused: RefusedFiles,
+        contents: Downloaded,
         handover: Handover,
     ) -> Result<Download> {
         let spent = pass_gate(
@@ -103,15 +111,26 @@ impl App {
             agent,
             Tool::DownloadDocuments,
             Some(id),
-            (id, refused),
+            (id, contents),
         )
         .await?;
         let reader = agent.reader();
-        let name = archive::zip_name(&self.request_or_dry_run(agent.scope(), id).await?);
-        let archive = match (is_simulated(id.0), handover) {
-            (true, _) => None,
-            (false, Handover::Link) => Some(self.archive_link(&reader, id, refused).await?),
-            (false, Handover::AnyWay) => Some(self.archive(&reader, id, refused).await?),
+        let mut name = archive::zip_name(&self.request_or_dry_run(agent.scope(), id).await?);
+        let archive = match (contents, handover) {
+            _ if is_simulated(id.0) => None,
+            (Downloaded::Files(refused), Handover::Link) => {
+                Some(self.archive_link(&reader, id, refused).await?)
+            }
+            (Downloaded::Files(refused), Handover::AnyWay) => {
+                Some(self.archive(&reader, id, refused).await?)
+            }
+            (Downloaded::Pdf(document), _) => {
+                let pdf;
+                (name, pdf) = self
+                    .named_pdf(&reader, id, document, Reach::CopiesOnly)
+                    .await?;
+                Some(pdf)
+            }
         };
         let is_building = matches!(archive, Some(Archive::Building));
         if is_building && let Some(spent) = spent {

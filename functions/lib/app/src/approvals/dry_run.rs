@@ -111,7 +111,8 @@ async fn dry_run_request(app: &App, scope: Scope, id: RequestId) -> Result<Reque
     let uploader = Uploader::Client(document.wanted.person.unwrap_or_default());
     request.announce(Upload {
         id: file,
-        document: document.id,
+        document: Some(document.id),
+        origin: None,
         name,
         size: 5,
         uploader,

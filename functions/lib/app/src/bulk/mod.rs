@@ -1,5 +1,6 @@
 //! Work too big for one commit: one decision, and then a job that can stop and resume at any row.
 
+mod editing;
 mod gathering;
 mod mail;
 mod recurring;

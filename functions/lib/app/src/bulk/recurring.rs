@@ -42,9 +42,9 @@ pub struct Recurrence {
     pub clients: BTreeSet<ClientId>,
     pub every: Every,
     /// Rounds are counted from here, so that one on the 31st is not pulled to the 28th for good.
-    first: Date,
+    pub(super) first: Date,
     pub next: Date,
-    days_to_deadline: i32,
+    pub(super) days_to_deadline: i32,
     /// Why the last round did not go.
     pub problem: Option<String>,
 }

@@ -11,7 +11,7 @@ use sheaf_domain::{
     ids::{BulkId, ClientId, TemplateId},
     invalid::Invalid,
     letter::Letter,
-    spec::{RequestForm, RequestSpec},
+    spec::RequestForm,
     workspace::{Member, Workspace},
 };
 
@@ -178,7 +178,9 @@ pub(super) async fn batch(
         "template_id",
         "There is no such template.",
     )?;
-    let attachments = app.attachments(scope, &template.attachments).await?;
+    let attachments = app
+        .attachments(scope, &template.attachments_and_forms())
+        .await?;
     app.ensure_room_for_requests(scope, 1).await?;
     let spec_of = |client: &Client| {
         let typed = template.fill(RequestForm {
@@ -186,16 +188,14 @@ pub(super) async fn batch(
             deadline: form.deadline.clone(),
             ..RequestForm::default()
         });
-        let spec = typed.parse(
+        let mut spec = typed.parse(
             member,
             &workspace.settings,
             &|_| Some(client.clone()),
             period,
         )?;
-        Ok(RequestSpec {
-            attachments: attachments.clone(),
-            ..spec
-        })
+        spec.attach(attachments.clone(), &typed.items)?;
+        Ok(spec)
     };
     let specs = clients
         .iter()

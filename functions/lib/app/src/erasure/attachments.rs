@@ -29,7 +29,7 @@ impl App {
         let is_used = !users.items.is_empty()
             || templates
                 .iter()
-                .any(|template| template.attachments.contains(&id))
+                .any(|template| template.attachments_and_forms().contains(&id))
             || proposals
                 .iter()
                 .flat_map(|slot| &slot.value)
@@ -37,7 +37,7 @@ impl App {
                 .any(|file| file.id == id)
             || drafts
                 .iter()
-                .any(|draft| draft.form.attachments.contains(&id))
+                .any(|draft| draft.form.attachments_and_forms().contains(&id))
             || workspace.settings.brand.logo == Some(self.logo_token(scope, id));
         match (is_used, bulks.iter().any(Bulk::is_running)) {
             (true, _) => Ok(()),

@@ -160,7 +160,7 @@ async fn forget_draft(app: &App, scope: Scope, erased: &Erased, row: &StoreItem)
     let mut change = app.records.change();
     if form.everyone().into_iter().any(is_theirs) || names(erased, &json!(form)) {
         change.remove_row(row);
-        change.let_go_of(scope, form.attachments.iter().copied());
+        change.let_go_of(scope, form.attachments_and_forms().into_iter());
     }
     change.commit().await
 }

@@ -7,7 +7,7 @@ mod retention;
 pub(crate) mod tables;
 
 use futures::future::try_join_all;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use sheaf_domain::{
     client::Client,
     erasure::Erased,
@@ -23,12 +23,13 @@ use crate::{
     auth::SignedIn,
     error::IfFound,
     files::objects,
-    jobs::{Job, Remains},
+    jobs::{Job, PAUSE, Remains},
     store::{Change, Scope, Slot, decode},
     stored::{Loaded, tables::approvals::APPROVALS_OF_REQUEST},
 };
 
 const AT_ONCE: usize = 90;
+const FOR_THE_CHECK: SignedDuration = SignedDuration::from_mins(3);
 /// An upload, a check or a proposal that was under way can land just after the first.
 const SECOND_PASS: SignedDuration = SignedDuration::from_hours(48);
 
@@ -66,8 +67,13 @@ impl App {
             .await
     }
 
-    /// Says whether there is more to do. The client's record goes last, since it is what leads to the rest.
-    pub(crate) async fn continue_erasing(&self, scope: Scope, id: ClientId) -> Result<bool> {
+    /// Gives the time to go on at, if there is more to do. The client's record goes last, since it is what leads to the rest.
+    pub(crate) async fn continue_erasing(
+        &self,
+        scope: Scope,
+        id: ClientId,
+    ) -> Result<Option<Timestamp>> {
+        let soon = || Some(self.now() + PAUSE);
         let (workspace, client): (Workspace, Slot<Client>) = futures::try_join!(
             self.records.fetch(scope.workspace()),
             self.records.get(scope.client(id))
@@ -79,7 +85,7 @@ impl App {
         }) = &client.value
         else {
             // An earlier attempt may have stopped just short of this.
-            return self.destroy_exports(scope).await.map(|()| false);
+            return self.destroy_exports(scope).await.map(|()| None);
         };
         let requests = self
             .records
@@ -91,8 +97,9 @@ impl App {
             let step = || person::erase_from(self, scope, request, id);
             loop {
                 match self.records.retrying(step).await.if_found()? {
-                    Some(false) => {}
-                    Some(true) => break,
+                    Some(person::Progress::More) => {}
+                    Some(person::Progress::Waiting) => return Ok(Some(self.now() + FOR_THE_CHECK)),
+                    Some(person::Progress::Gone) => break,
                     // Someone else has erased it first.
                     None => {
                         break self
@@ -104,7 +111,7 @@ impl App {
             }
         }
         if !requests.is_empty() {
-            return Ok(true);
+            return Ok(soon());
         }
 
         let (address, members) = futures::try_join!(
@@ -131,7 +138,7 @@ impl App {
             let mut change = self.records.change();
             change.rely_on(&client);
             change.put(scope.erasure(id), &progress);
-            return change.commit().await.map(|()| true);
+            return change.commit().await.map(|()| soon());
         }
 
         // A request sent meanwhile either shows here, or has rewritten the address and fails this commit.
@@ -142,13 +149,13 @@ impl App {
             .items
             .is_empty()
         {
-            return Ok(true);
+            return Ok(soon());
         }
         let mut change = self.records.change();
         change.save_address(scope, &address, &record);
         change.delete(scope.erasure(id));
         change.commit().await?;
-        self.destroy_exports(scope).await.map(|()| false)
+        self.destroy_exports(scope).await.map(|()| None)
     }
 
     pub(crate) async fn destroy(&self, scope: Scope, remains: &Remains) -> Result<()> {

@@ -9,22 +9,29 @@ use sheaf_domain::{
 use super::SECOND_PASS;
 use crate::{App, Result, files::objects, jobs::Job, store::Scope};
 
-/// Does one step, and says whether they are gone from it. If it is theirs alone, all of it goes.
+pub(super) enum Progress {
+    Gone,
+    More,
+    /// For the check, which is cutting a scan into parts.
+    Waiting,
+}
+
+/// Does one step. If the request is theirs alone, all of it goes.
 pub(super) async fn erase_from(
     app: &App,
     scope: Scope,
     id: RequestId,
     client: ClientId,
-) -> Result<bool> {
+) -> Result<Progress> {
     let loaded = app.load(scope, id).await?;
     let mut request = loaded.request.clone();
     let mut change = app.records.change();
     let Some(person) = loaded.request.as_people(client).next() else {
-        return Ok(true);
+        return Ok(Progress::Gone);
     };
     if request.people.iter().all(|it| it.client == client) {
         change.begin_erasure(scope, Actor::System, &loaded);
-        return change.commit().await.map(|()| true);
+        return change.commit().await.map(|()| Progress::Gone);
     }
     // First, since nothing would lead back to them afterwards.
     if let Some(kept) = &app.kept_mail {
@@ -39,12 +46,18 @@ pub(super) async fn erase_from(
             change.enqueue(scope, Job::DestroyRemoved { request: id, file }, due);
         }
         if forgotten.is_done {
-            let key = objects::archives(scope.0, id);
-            change.enqueue(scope, Job::DropObject { key }, due);
+            for key in objects::copies(scope.0, id) {
+                change.enqueue(scope, Job::DropObject { key }, due);
+            }
         }
     }
     change.save(scope, Actor::System, Some(&loaded), &mut request);
-    change.commit().await.map(|()| false)
+    change.commit().await?;
+    Ok(if request.is_making_files() {
+        Progress::Waiting
+    } else {
+        Progress::More
+    })
 }
 
 /// What an erasure leaves of a request is still what was approved, and its reminders must go on.

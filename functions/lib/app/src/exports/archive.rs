@@ -23,7 +23,7 @@ use crate::{
     store::{Scope, Slot},
 };
 
-const KEPT: SignedDuration = SignedDuration::from_hours(12);
+pub(super) const KEPT: SignedDuration = SignedDuration::from_hours(12);
 pub(crate) const POLL: SignedDuration = SignedDuration::from_millis(500);
 /// Within API Gateway's 29 seconds, and long enough that a caller who cannot wait on a 202 rarely gets one.
 pub(crate) const POLLS: u32 = 40;
@@ -44,7 +44,7 @@ pub enum Archive {
 
 /// All that decides a zip's bytes.
 #[derive(Serialize)]
-pub(crate) struct ArchivePlan(Vec<ZipEntry>);
+pub(crate) struct ArchivePlan(pub(super) Vec<ZipEntry>);
 
 impl App {
     pub async fn archive(
@@ -159,7 +159,18 @@ impl App {
         job: Job,
         serve_as: &ServeAs,
     ) -> Result<Archive> {
-        for poll in 0..POLLS {
+        self.stored_within(POLLS, scope, key, job, serve_as).await
+    }
+
+    pub(super) async fn stored_within(
+        &self,
+        polls: u32,
+        scope: Scope,
+        key: &ObjectKey,
+        job: Job,
+        serve_as: &ServeAs,
+    ) -> Result<Archive> {
+        for poll in 0..polls {
             if self.files.read(key, None).await?.is_some() {
                 return Ok(Archive::At(
                     self.files
@@ -242,7 +253,7 @@ async fn plan_of_several(
 }
 
 /// Orders one build, however often a waiting caller asks.
-async fn order(app: &App, scope: Scope, key: &ObjectKey, job: Job) -> Result<()> {
+pub(super) async fn order(app: &App, scope: Scope, key: &ObjectKey, job: Job) -> Result<()> {
     let order: Slot<bool> = app
         .records
         .get(scope.build_order(&app.secret.digest(key)))
@@ -283,7 +294,7 @@ impl ArchivePlan {
         Ok(Self(all))
     }
 
-    fn files(&self) -> usize {
+    pub(super) fn files(&self) -> usize {
         self.0.iter().filter(|entry| entry.key().is_some()).count()
     }
 
@@ -291,7 +302,7 @@ impl ArchivePlan {
         self.0
     }
 
-    fn zip(self, app: &App) -> Body {
+    pub(super) fn zip(self, app: &App) -> Body {
         zipping::zip(
             app.files.clone(),
             futures::stream::iter(self.0).map(Ok).boxed(),

@@ -140,6 +140,7 @@ fn entries_of(scope: Scope, request: &Request) -> Result<Vec<ZipEntry>, PortErro
         "answers": request.answers,
         "messages": request.messages,
         "notes": request.notes,
+        "arrangements": request.arrangements,
     });
     let entries = [document("request.json", &record)]
         .into_iter()

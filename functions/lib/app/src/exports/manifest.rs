@@ -50,6 +50,15 @@ pub(super) fn manifest(
             )?;
         }
     }
+    for entry in entries.iter().filter(|entry| entry.file.document.is_none()) {
+        let cells = file_cells(entry.file, entries);
+        csv.write_record(
+            ["", "", ""]
+                .into_iter()
+                .chain(cells.iter().map(String::as_str))
+                .map(inert_cell),
+        )?;
+    }
     csv.into_inner().map_err(|error| error.into_error().into())
 }
 

@@ -4,6 +4,8 @@ mod archive;
 mod contents;
 mod list;
 mod manifest;
+mod pack;
+mod pdfs;
 pub(crate) mod tables;
 mod trail;
 
@@ -13,6 +15,8 @@ use sheaf_domain::event::Event;
 use uuid::Uuid;
 
 pub use self::archive::{Archive, ArchiveDelivery};
+pub use self::pack::{ListedFile, PackListing};
+pub(crate) use self::pdfs::Reach;
 use self::{
     archive::{POLL, POLLS},
     contents::everything,

@@ -3,8 +3,15 @@
 pub mod objects;
 pub(crate) mod zipping;
 
-pub use self::objects::{CHECK_INPUTS, FINDINGS, FileAddress, Inspection, UPLOADS};
+mod orders;
 pub(crate) use self::{
-    objects::{ARCHIVES, ATTACHMENTS, LINK_LIFE, TICKET_LIFE},
+    objects::{ARCHIVES, ATTACHMENTS, LINK_LIFE, PRODUCTS, TICKET_LIFE},
     zipping::ZipEntry,
+};
+pub use self::{
+    objects::{
+        CHECK_INPUTS, FINDINGS, FileAddress, Inspection, ORDERS, OUTCOMES, UPLOADS, is_intact,
+        sha256,
+    },
+    orders::{Binding, Excerpt, Order, Outcome},
 };

@@ -19,10 +19,16 @@ pub const UPLOADS: &str = "uploads";
 pub const CHECK_INPUTS: &str = "briefs";
 pub const FINDINGS: &str = "findings";
 pub const PREVIEWS: &str = "previews";
+pub const ORDERS: &str = "orders";
+pub const PRODUCTS: &str = "products";
+pub const OUTCOMES: &str = "outcomes";
 pub const ARCHIVES: &str = "archives";
 pub const ATTACHMENTS: &str = "attachments";
 
-/// Names one file across all workspaces.
+/// What the check is told to make, and what it makes. None of it is the only copy of anything.
+const MADE: [&str; 3] = [ORDERS, PRODUCTS, OUTCOMES];
+
+/// Names one file across all workspaces. A document's PDF has such a name too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileAddress {
     pub workspace: WorkspaceId,
@@ -63,9 +69,37 @@ impl FileAddress {
         ObjectKey(format!("{}/{page}", self.under(PREVIEWS)))
     }
 
-    /// A JPEG of the first page, too small to read. It is all that a client's link may serve of an upload.
-    pub fn thumbnail(self) -> ObjectKey {
-        ObjectKey(format!("{}/thumbnail", self.under(PREVIEWS)))
+    /// A JPEG of one page, too small to read. It is all that a client's link may serve of an upload.
+    pub fn thumbnail(self, page: usize) -> ObjectKey {
+        let folder = self.under(PREVIEWS);
+        ObjectKey(match page {
+            1 => format!("{folder}/thumbnail"),
+            _ => format!("{folder}/thumbnail-{page}"),
+        })
+    }
+
+    /// An [`Order`](super::Order) in JSON. Writing it sets the check to work.
+    pub fn order(self) -> ObjectKey {
+        self.under(ORDERS)
+    }
+
+    /// The PDF that was ordered.
+    pub fn product(self) -> ObjectKey {
+        self.under(PRODUCTS)
+    }
+
+    /// One of the files in a zip or a saved mail, counted from 0.
+    pub fn entry(self, position: usize) -> ObjectKey {
+        ObjectKey(format!("{}/{position}", self.under(PRODUCTS)))
+    }
+
+    /// An [`Outcome`](super::Outcome) in JSON, written after the product.
+    pub fn outcome(self) -> ObjectKey {
+        self.under(OUTCOMES)
+    }
+
+    pub(crate) fn made(self) -> [ObjectKey; 3] {
+        MADE.map(|folder| self.under(folder))
     }
 
     /// The start of each sheet, as a list of [`sheaf_domain::findings::Sheet`] in JSON.
@@ -73,8 +107,17 @@ impl FileAddress {
         ObjectKey(format!("{}/table", self.under(PREVIEWS)))
     }
 
-    pub(crate) fn everything(self) -> [ObjectKey; 4] {
-        [UPLOADS, CHECK_INPUTS, FINDINGS, PREVIEWS].map(|folder| self.under(folder))
+    pub(crate) fn everything(self) -> [ObjectKey; 7] {
+        [
+            UPLOADS,
+            CHECK_INPUTS,
+            FINDINGS,
+            PREVIEWS,
+            ORDERS,
+            PRODUCTS,
+            OUTCOMES,
+        ]
+        .map(|folder| self.under(folder))
     }
 
     fn under(self, folder: &str) -> ObjectKey {
@@ -90,14 +133,24 @@ pub(crate) fn attachment(workspace: WorkspaceId, id: AttachmentId) -> ObjectKey 
 }
 
 /// Every folder that is a request's own. An export of the workspace holds its bytes too.
-pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> [ObjectKey; 5] {
-    [UPLOADS, CHECK_INPUTS, FINDINGS, PREVIEWS, ARCHIVES]
-        .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
+pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> [ObjectKey; 8] {
+    [
+        UPLOADS,
+        CHECK_INPUTS,
+        FINDINGS,
+        PREVIEWS,
+        ORDERS,
+        PRODUCTS,
+        OUTCOMES,
+        ARCHIVES,
+    ]
+    .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
 }
 
-/// The folder of a request's zips.
-pub(crate) fn archives(workspace: WorkspaceId, request: RequestId) -> ObjectKey {
-    ObjectKey(format!("{ARCHIVES}/{workspace}/{request}"))
+/// The folders of a request's zips and PDFs, which can be made again.
+pub(crate) fn copies(workspace: WorkspaceId, request: RequestId) -> [ObjectKey; 4] {
+    [ORDERS, PRODUCTS, OUTCOMES, ARCHIVES]
+        .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
 }
 
 /// A zip of several requests lies among the exports, which any erasure destroys.
@@ -122,12 +175,16 @@ pub(crate) fn archive(workspace: WorkspaceId, request: RequestId, digest: &str) 
 }
 
 /// Whether these are the very bytes that were received.
-pub fn is_intact(content: &Content, mut bytes: impl BufRead) -> io::Result<bool> {
+pub fn is_intact(content: &Content, bytes: impl BufRead) -> io::Result<bool> {
+    Ok(sha256(bytes)? == content.sha256)
+}
+
+pub fn sha256(mut bytes: impl BufRead) -> io::Result<String> {
     let mut hash = Sha256::new();
     while let chunk @ [_, ..] = bytes.fill_buf()? {
         hash.update(chunk);
         let length = chunk.len();
         bytes.consume(length);
     }
-    Ok(hex::encode(hash.finalize()) == content.sha256)
+    Ok(hex::encode(hash.finalize()))
 }

@@ -10,7 +10,7 @@ use sheaf_domain::{
 
 use super::reopen;
 use crate::{
-    files::{ARCHIVES, ATTACHMENTS, FileAddress, objects},
+    files::{ARCHIVES, ATTACHMENTS, FileAddress, ORDERS, OUTCOMES, PRODUCTS, objects},
     ports::{ObjectKey, PortError, StoreItem},
     store::decode,
     stored::tables::requests::{FILES, HEADS},
@@ -65,10 +65,10 @@ impl Inventory {
         self.files.contains_key(key) && self.has_use_for(key)
     }
 
-    /// Archives are built again when they are wanted, and no erasure would find the files of an unknown request.
+    /// Archives and PDFs are built again when they are wanted, and no erasure would find the files of an unknown request.
     pub fn has_use_for(&self, key: &ObjectKey) -> bool {
         match key.0.split('/').collect::<Vec<_>>()[..] {
-            [ARCHIVES, ..] => false,
+            [ARCHIVES | ORDERS | PRODUCTS | OUTCOMES, ..] => false,
             [ATTACHMENTS, ..] => self.files.contains_key(key),
             [_, _, request, ..] => request
                 .parse()

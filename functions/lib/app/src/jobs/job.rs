@@ -8,8 +8,8 @@ use sheaf_domain::{
     archive::RefusedFiles,
     event::AuditEvent,
     ids::{
-        ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, JobId, KeyId,
-        MailNo, MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
+        ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, ItemId, JobId,
+        KeyId, MailNo, MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
     },
 };
 
@@ -67,6 +67,35 @@ pub enum Job {
     DestroyRemoved {
         request: RequestId,
         file: FileId,
+    },
+    /// Makes the bytes of a file that has an origin.
+    Derive {
+        request: RequestId,
+        file: FileId,
+    },
+    Unpack {
+        request: RequestId,
+        file: FileId,
+    },
+    CheckSorted {
+        request: RequestId,
+        file: FileId,
+    },
+    OrderPdf {
+        request: RequestId,
+        document: ItemId,
+    },
+    DropPdf {
+        request: RequestId,
+        pdf: FileId,
+    },
+    /// Puts a file among the archives, which are all that an agent's link can reach.
+    CopyFile {
+        request: RequestId,
+        file: FileId,
+    },
+    BuildPack {
+        request: RequestId,
     },
     /// Lists the clients that a request to several people has added.
     IndexClients {
@@ -189,6 +218,12 @@ impl Job {
             | Self::ReceiveUpload { request, .. }
             | Self::AwaitFindings { request, .. }
             | Self::DestroyRemoved { request, .. }
+            | Self::Derive { request, .. }
+            | Self::Unpack { request, .. }
+            | Self::CheckSorted { request, .. }
+            | Self::OrderPdf { request, .. }
+            | Self::CopyFile { request, .. }
+            | Self::BuildPack { request }
             | Self::BuildArchive { request, .. } => Some(request),
             _ => None,
         }
@@ -198,9 +233,12 @@ impl Job {
         match self {
             Self::BuildArchive { .. }
             | Self::BuildArchives { .. }
+            | Self::BuildPack { .. }
             | Self::BuildExport { .. }
             | Self::BuildTrail { .. }
             | Self::EraseClient { .. } => LONGEST_LEASE,
+            // It is also how long a PDF gets before a waiting caller orders it again.
+            Self::OrderPdf { .. } => SignedDuration::from_mins(6),
             _ => SignedDuration::from_mins(2),
         }
     }

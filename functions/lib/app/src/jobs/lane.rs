@@ -54,15 +54,20 @@ impl Job {
             Self::Deliver { webhook, .. } => Lane::Webhook(webhook),
             Self::Push { member, .. } => Lane::Push(member),
             Self::RegisterKey { .. } | Self::RetireKey { .. } => Lane::Gateway,
-            Self::ReceiveUpload { .. } | Self::AwaitFindings { .. } => Lane::Files,
+            Self::ReceiveUpload { .. } | Self::AwaitFindings { .. } | Self::Derive { .. } => {
+                Lane::Files
+            }
             Self::BuildArchive { .. }
             | Self::BuildArchives { .. }
+            | Self::BuildPack { .. }
+            | Self::CopyFile { .. }
             | Self::BuildExport { .. }
             | Self::BuildTrail { .. } => Lane::Build,
             Self::Destroy(_)
             | Self::DestroyRemoved { .. }
             | Self::EraseClient { .. }
             | Self::DropObject { .. }
+            | Self::DropPdf { .. }
             | Self::DropAttachment { .. } => Lane::Erasure,
             Self::ContinueBulk { .. }
             | Self::Remind { .. }

@@ -63,8 +63,10 @@ impl App {
     }
 
     pub async fn mail_code(&self, link: &LinkToken) -> Result<()> {
+        let request = self.read_request(link.scope, link.request).await?;
         // Where none is asked for, a link must not be a way to cause mail.
-        if self.link_holder(link.clone(), &[]).await.is_ok() {
+        let has_a_form = request.forms_owed_by(link.person).next().is_some();
+        if !has_a_form && self.link_holder(link.clone(), &[]).await.is_ok() {
             return Err(Violation::LinkStillWorks.into());
         }
         let guesses = self.window(GUESSES, link.name()).await?;
@@ -73,7 +75,6 @@ impl App {
         } else {
             request::Link::SHORT_CODE
         };
-        let request = self.read_request(link.scope, link.request).await?;
         if link
             .admit(&request, self.now())?
             .link
@@ -94,6 +95,23 @@ impl App {
 
     /// Gives a pass, for the browser to keep.
     pub async fn enter_code(&self, link: &LinkToken, typed: &str) -> Result<String> {
+        self.with_code(link, typed, |request, _| {
+            request.spend_code(link.person);
+            Ok(())
+        })
+        .await?;
+        Ok(self
+            .secret
+            .seal_value(PURPOSE, &(link.name(), self.now() + PASS_LIFE)))
+    }
+
+    /// Makes a change if the code is right. The change spends it.
+    pub(super) async fn with_code(
+        &self,
+        link: &LinkToken,
+        typed: &str,
+        change: impl Fn(&mut Request, Timestamp) -> Result<(), Violation>,
+    ) -> Result<()> {
         let digits: String = typed.chars().filter(char::is_ascii_digit).collect();
         let request = self.read_request(link.scope, link.request).await?;
         let person = link.admit(&request, self.now())?;
@@ -113,14 +131,11 @@ impl App {
             self.code_for(request.id, link.admit(request, now)?)
                 .filter(|code| *code == digits)
                 .ok_or(Violation::WrongCode)?;
-            request.spend_code(link.person);
-            Ok(())
+            Ok(change(request, now)?)
         };
         self.edit(link.scope, link.request, link.actor(), spend)
-            .await?;
-        Ok(self
-            .secret
-            .seal_value(PURPOSE, &(link.name(), self.now() + PASS_LIFE)))
+            .await
+            .map(drop)
     }
 
     pub(crate) fn code_for(&self, request: RequestId, person: &Person) -> Option<String> {

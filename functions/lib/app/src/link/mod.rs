@@ -1,6 +1,7 @@
 //! What a client can do with the link in their mail.
 
 mod code;
+mod signing;
 mod token;
 
 use futures::TryStreamExt;
@@ -25,7 +26,7 @@ use crate::{
     auth::SignedIn,
     files::{FileAddress, LINK_LIFE},
     ports::ServeAs,
-    uploads::{Announced, NewFile},
+    uploads::{Announced, FileSorting, NewFile, sort},
 };
 
 /// What a link shows.
@@ -79,22 +80,23 @@ impl App {
     ) -> Result<String> {
         let request = self.read_request(holder.scope, holder.request).await?;
         holder.admit(&request, self.now())?;
-        let attachment = request
-            .attachments
-            .iter()
-            .find(|attachment| attachment.id == id);
-        self.attachment_url(holder.scope, attachment.ok_or(Violation::NoSuchPart)?)
+        self.attachment_url(holder.scope, request.attachment_for(holder.person, id)?)
             .await
     }
 
     /// Of the client's own file, so that they can tell one `image.jpg` from another.
-    pub async fn thumbnail_for_client(&self, holder: &LinkHolder, id: FileId) -> Result<String> {
+    pub async fn thumbnail_for_client(
+        &self,
+        holder: &LinkHolder,
+        id: FileId,
+        page: usize,
+    ) -> Result<String> {
         let (head, file) = futures::try_join!(
             self.head(holder.scope, holder.request),
             self.records.fetch(holder.scope.file(holder.request, id))
         )?;
         holder.admit(&head.found()?.request, self.now())?;
-        if !file.has_thumbnail || file.uploader != Uploader::Client(holder.person) {
+        if !file.has_thumbnail_of(page) || file.uploader != Uploader::Client(holder.person) {
             return Err(Error::NotFound);
         }
         let address = FileAddress {
@@ -105,7 +107,7 @@ impl App {
         Ok(self
             .files
             .download_url(
-                &address.thumbnail(),
+                &address.thumbnail(page),
                 None,
                 &ServeAs::picture("image/jpeg"),
                 LINK_LIFE,
@@ -187,6 +189,23 @@ impl App {
         as_client(self, holder, |request, now| {
             request.move_file(file, to, Uploader::Client(holder.person), now)
         })
+        .await
+    }
+
+    pub async fn sort_own_files(
+        &self,
+        holder: &LinkHolder,
+        files: &[FileSorting],
+    ) -> Result<Request> {
+        let admit = |request: &Request, now| holder.admit(request, now).map(drop);
+        sort(
+            self,
+            holder.scope,
+            holder.request,
+            Uploader::Client(holder.person),
+            admit,
+            files,
+        )
         .await
     }
 

@@ -61,6 +61,7 @@ pub(crate) fn outgoing(tag: MailTag, letter: Letter, links: &Links) -> OutgoingM
         subject,
         text,
         html,
+        pdf: None,
     }
 }
 

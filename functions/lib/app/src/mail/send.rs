@@ -11,10 +11,14 @@ use sheaf_domain::{
 use super::rendering::{self, Links};
 use crate::{
     Error, Result,
+    files::FileAddress,
     jobs::Worker,
-    ports::{MailOrigin, MailTag, OutgoingMail},
+    ports::{AttachedPdf, MailOrigin, MailTag, OutgoingMail},
     store::{RecordKey, Scope, utc_date},
 };
+
+/// In base64 it stays under the 10 MB that mail servers commonly take.
+const MAX_ATTACHED_BYTES: u64 = 6 << 20;
 
 /// What the provider reports afterwards. Events may come twice, and in any order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -152,6 +156,8 @@ impl Worker {
             over_limit_until: room.is_none().then_some(tomorrow),
         };
 
+        let pdf = self.attached(tag, &request, &mail.purpose).await?;
+
         let mut change = app.records.change();
         let letter = request.begin_attempt(tag.mail, attempt, change.now)?;
         if let (Some(_), Some(lane)) = (&letter, &room) {
@@ -170,13 +176,56 @@ impl Worker {
             ..Links::placeholders(&app.url)
         };
         Ok(letter.zip(room).map(|(letter, count)| Begun {
-            outgoing: rendering::outgoing(
-                MailTag::of_request(tag.workspace, tag.request, tag.mail),
-                letter,
-                &links,
-            ),
+            outgoing: OutgoingMail {
+                pdf,
+                ..rendering::outgoing(
+                    MailTag::of_request(tag.workspace, tag.request, tag.mail),
+                    letter,
+                    &links,
+                )
+            },
             is_for_client,
             counted_in: count.key,
+        }))
+    }
+
+    /// A signed form that is too large for mail is only on its signer's page.
+    async fn attached(
+        &self,
+        tag: RequestMail,
+        request: &Request,
+        purpose: &Purpose,
+    ) -> Result<Option<AttachedPdf>> {
+        let &Purpose::SignedCopy { file } = purpose else {
+            return Ok(None);
+        };
+        let Some(signed) = request
+            .file(file)
+            .ok()
+            .filter(|it| it.content.size <= MAX_ATTACHED_BYTES)
+        else {
+            return Ok(None);
+        };
+        let RequestMail {
+            workspace, request, ..
+        } = tag;
+        let key = FileAddress {
+            workspace,
+            request,
+            file,
+        }
+        .original();
+        let Some(object) = self
+            .app
+            .files
+            .read(&key, signed.content.version.as_deref())
+            .await?
+        else {
+            return Ok(None);
+        };
+        Ok(Some(AttachedPdf {
+            name: signed.name.clone(),
+            bytes: object.into_bytes().await?,
         }))
     }
 

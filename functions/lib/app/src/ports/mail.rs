@@ -27,6 +27,13 @@ pub struct OutgoingMail {
     pub subject: String,
     pub text: String,
     pub html: String,
+    pub pdf: Option<AttachedPdf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AttachedPdf {
+    pub name: String,
+    pub bytes: Vec<u8>,
 }
 
 /// Names a mail to its provider, whose events bring the name back. Written in letters, digits, `-` and `_`.

@@ -17,7 +17,7 @@ pub use self::{
     alarms::Alarms,
     files::{Body, Files, Object, ObjectKey, ServeAs, UploadTicket},
     identity::{Identity, IdentityProvider, SignInAttempt},
-    mail::{KeptCopy, KeptMail, MailOrigin, MailTag, Mailer, OutgoingMail},
+    mail::{AttachedPdf, KeptCopy, KeptMail, MailOrigin, MailTag, Mailer, OutgoingMail},
     metering::Metering,
     outbound::Outbound,
     passwords::Passwords,

@@ -2,10 +2,12 @@
 
 mod chase;
 mod conversation;
+mod document_review;
 mod drafts;
 mod handover;
 mod list;
 mod reindex;
+mod renewal;
 mod review;
 mod review_queue;
 mod selection;
@@ -20,9 +22,11 @@ use sheaf_domain::{ids::RequestId, request::Request, violation::Violation};
 
 pub(crate) use self::sending::{Dispatch, Resolved};
 pub use self::{
+    document_review::DocumentVerdict,
     list::{ListQuery, Order, SortBy, Sorted},
+    renewal::{NextRequest, Renewing},
     review::{Acceptance, Refusal, Undone},
-    review_queue::NextFile,
+    review_queue::NextDocument,
     selection::{MAX_SELECTED, Outcome, Together},
     send::Preview,
     undecided::Undecided,

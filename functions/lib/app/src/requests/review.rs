@@ -47,6 +47,7 @@ impl App {
             more_needed: how.more_needed.is_some(),
             note,
             tell: how.tell,
+            refused_pages: Vec::new(),
         };
         self.as_member(who, id, |request, now| {
             request.accept(file, terms.clone(), who.member().id, now)
@@ -61,13 +62,11 @@ impl App {
         file: FileId,
         how: Refusal<'_>,
     ) -> Result<Request> {
-        let reason = text::paragraphs(how.reason, text::MAX_REASON);
-        let reason =
-            text::required(reason, "Tell the client what is wrong with it.").in_field("reason")?;
+        let reason = reason(how.reason)?;
         let terms = VerdictTerms {
             more_needed: how.more_needed,
-            note: None,
             tell: how.tell,
+            ..VerdictTerms::default()
         };
         self.as_member(who, id, |request, now| {
             request.refuse(file, reason.clone(), terms.clone(), who.member().id, now)
@@ -219,6 +218,11 @@ impl App {
     }
 }
 
-fn note(typed: &str) -> Result<Option<String>> {
+pub(super) fn note(typed: &str) -> Result<Option<String>> {
     Ok(text::paragraphs(typed, text::MAX_REASON).in_field("note")?)
+}
+
+pub(super) fn reason(typed: &str) -> Result<String> {
+    let reason = text::paragraphs(typed, text::MAX_REASON);
+    Ok(text::required(reason, "Tell the client what is wrong with it.").in_field("reason")?)
 }

@@ -1,9 +1,9 @@
-//! The files that wait for a verdict, handed out so that two members are not shown the same one.
+//! The documents that wait for a verdict, handed out so that two members are not shown the same one.
 
 use futures::TryStreamExt;
 use jiff::SignedDuration;
 use sheaf_domain::{
-    ids::{FileId, MemberId, RequestId},
+    ids::{ItemId, MemberId, RequestId},
     request::{Category, FileStatus, Request},
 };
 
@@ -13,9 +13,9 @@ use crate::{App, Count, Error, Result, auth::SignedIn, store::Slot};
 const TURN: SignedDuration = SignedDuration::from_mins(5);
 const REQUESTS_COUNTED: usize = 200;
 
-pub enum NextFile {
-    Waiting(Box<Request>, FileId),
-    /// The end of the queue, with files still waiting further up.
+pub enum NextDocument {
+    Waiting(Box<Request>, ItemId),
+    /// The end of the queue, with documents still waiting further up.
     PassedOver,
     WithColleagues,
     None,
@@ -36,14 +36,14 @@ impl App {
         })
     }
 
-    /// The next file that waits for a verdict, past a given one. Oldest requests come first.
+    /// The next document that waits for a verdict, past a given one. Oldest requests come first.
     pub async fn next_to_review(
         &self,
         who: &SignedIn,
-        past: Option<(RequestId, FileId)>,
-    ) -> Result<NextFile> {
-        if let Some((_, file)) = past {
-            end_turn(self, who, file).await?;
+        past: Option<(RequestId, ItemId)>,
+    ) -> Result<NextDocument> {
+        if let Some((_, document)) = past {
+            end_turn(self, who, document).await?;
         }
         let category = who
             .scope()
@@ -56,31 +56,37 @@ impl App {
         let mut rows = self.records.stream(category.clone().since(first));
         while let Some(row) = rows.try_next().await? {
             let request = self.request(who, row.id).await?;
-            let pending = request
-                .files
-                .iter()
-                .filter(|file| file.status() == FileStatus::Pending);
-            let ahead: Vec<_> = pending
-                .map(|file| file.id)
-                .filter(|&file| Some((row.id, file)) > past)
-                .collect();
-            for file in ahead {
-                if take_file(self, who, file).await? {
-                    return Ok(NextFile::Waiting(Box::new(request), file));
+            let documents = request.items.iter().map(|item| item.id);
+            let passed = past
+                .filter(|&(id, _)| id == row.id)
+                .map(|(_, document)| document);
+            let start = documents
+                .clone()
+                .position(|id| Some(id) == passed)
+                .map_or(0, |at| at + 1);
+            let is_waiting = |&id: &ItemId| {
+                request
+                    .files_of(id)
+                    .any(|it| it.status() == FileStatus::Pending)
+            };
+            let ahead: Vec<_> = documents.skip(start).filter(is_waiting).collect();
+            for document in ahead {
+                if take_turn(self, who, document).await? {
+                    return Ok(NextDocument::Waiting(Box::new(request), document));
                 }
             }
         }
         Ok(match past {
-            _ if self.records.items(category).await?.items.is_empty() => NextFile::None,
-            Some(_) => NextFile::PassedOver,
-            None => NextFile::WithColleagues,
+            _ if self.records.items(category).await?.items.is_empty() => NextDocument::None,
+            Some(_) => NextDocument::PassedOver,
+            None => NextDocument::WithColleagues,
         })
     }
 }
 
-/// It only spares double work. What keeps a verdict right is the version that it names.
-async fn take_file(app: &App, who: &SignedIn, file: FileId) -> Result<bool> {
-    let reviewer: Slot<MemberId> = app.records.get(who.scope().reviewer(file)).await?;
+/// It only spares double work. What keeps a verdict right is the files that it names.
+async fn take_turn(app: &App, who: &SignedIn, document: ItemId) -> Result<bool> {
+    let reviewer: Slot<MemberId> = app.records.get(who.scope().reviewer(document)).await?;
     if reviewer
         .value
         .is_some_and(|member| member != who.member().id)
@@ -89,12 +95,12 @@ async fn take_file(app: &App, who: &SignedIn, file: FileId) -> Result<bool> {
     }
     let mut change = app.records.change();
     change.write_until(&reviewer, &who.member().id, change.now + TURN);
-    // Any other failure, such as a full disk, must not hide the file.
+    // Any other failure, such as a full disk, must not hide the document.
     Ok(!matches!(change.commit().await, Err(Error::Conflict)))
 }
 
-async fn end_turn(app: &App, who: &SignedIn, file: FileId) -> Result<()> {
-    let reviewer: Slot<MemberId> = app.records.get(who.scope().reviewer(file)).await?;
+async fn end_turn(app: &App, who: &SignedIn, document: ItemId) -> Result<()> {
+    let reviewer: Slot<MemberId> = app.records.get(who.scope().reviewer(document)).await?;
     if reviewer.value == Some(who.member().id) {
         let mut change = app.records.change();
         change.remove(&reviewer);

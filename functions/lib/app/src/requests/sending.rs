@@ -56,15 +56,16 @@ impl App {
         let emails = people
             .filter_map(|person| person.email.parse().ok())
             .collect();
+        let attachment_ids = form.attachments_and_forms();
         let (addresses, attachments, room) = futures::join!(
             self.addresses(scope, emails),
-            self.attachments(scope, &form.attachments),
+            self.attachments(scope, &attachment_ids),
             self.ensure_room_for_requests(scope, 1)
         );
         let addresses = addresses?;
         let today = settings.hours.date_at(self.now());
         let mut spec = form.parse(member, settings, &|to| addresses.client(to), today)?;
-        spec.attachments = attachments?;
+        spec.attach(attachments?, &form.items)?;
         room?;
         Ok(Resolved {
             spec,

@@ -1,6 +1,6 @@
 //! Where the review queue's claims are stored.
 
-use sheaf_domain::ids::{FileId, MemberId};
+use sheaf_domain::ids::{ItemId, MemberId};
 
 use crate::store::{RecordKey, Scope, tables};
 
@@ -9,8 +9,8 @@ tables! {
 }
 
 impl Scope {
-    /// The member who has a file in front of them in the review queue.
-    pub fn reviewer(self, file: FileId) -> RecordKey<MemberId> {
-        REVIEWERS.of(self).key(file)
+    /// The member who has a document in front of them in the review queue.
+    pub fn reviewer(self, document: ItemId) -> RecordKey<MemberId> {
+        REVIEWERS.of(self).key(document)
     }
 }

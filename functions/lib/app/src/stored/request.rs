@@ -1,6 +1,6 @@
 //! Loads and saves a request, with the list rows and jobs that follow from it.
 //!
-//! A request is a head record and one record for each file, upload, mail, answer, message and note. Every save
+//! A request is a head record and one record for each file, upload, mail, answer, message, note and arrangement of pages. Every save
 //! rewrites the head, so its revision guards them all.
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,13 +11,16 @@ use sheaf_domain::{
     event::Actor,
     ids::RequestId,
     request::{
-        Category, File, GivenAnswer, InternalNote, ItemMessage, Mail, Request, Summary, Upload,
+        Arrangement, Category, File, GivenAnswer, InternalNote, ItemMessage, Mail, Request,
+        Summary, Upload,
     },
 };
 
 use super::{
     request_jobs::caused_by,
-    tables::requests::{ANSWERS, FILES, HEADS, MAILS, MESSAGES, NOTES, REMOVED_FILES},
+    tables::requests::{
+        ANSWERS, ARRANGEMENTS, FILES, HEADS, MAILS, MESSAGES, NOTES, REMOVED_FILES,
+    },
     unsent::Unsent,
 };
 use crate::{
@@ -71,6 +74,7 @@ impl App {
                 key if ANSWERS.holds(key) => request.answers.push(decode(part)?),
                 key if MESSAGES.holds(key) => request.messages.push(decode(part)?),
                 key if NOTES.holds(key) => request.notes.push(decode(part)?),
+                key if ARRANGEMENTS.holds(key) => request.arrangements.push(decode(part)?),
                 _ => request.uploads.push(decode(part)?),
             }
         }
@@ -166,6 +170,7 @@ impl Change<'_> {
             save_parts(self, loaded, &old.answers, &new.answers),
             save_parts(self, loaded, &old.messages, &new.messages),
             save_parts(self, loaded, &old.notes, &new.notes),
+            save_parts(self, loaded, &old.arrangements, &new.arrangements),
         ]);
 
         let head = Slot {
@@ -211,6 +216,7 @@ struct Parts<'a> {
     answers: BTreeMap<RecordKey<GivenAnswer>, &'a GivenAnswer>,
     messages: BTreeMap<RecordKey<ItemMessage>, &'a ItemMessage>,
     notes: BTreeMap<RecordKey<InternalNote>, &'a InternalNote>,
+    arrangements: BTreeMap<RecordKey<Arrangement>, &'a Arrangement>,
 }
 
 impl<'a> Parts<'a> {
@@ -245,6 +251,11 @@ impl<'a> Parts<'a> {
                 .messages
                 .iter()
                 .map(|it| (scope.message(id, it.at), it))
+                .collect(),
+            arrangements: request
+                .arrangements
+                .iter()
+                .map(|it| (scope.arrangement(id, it.document), it))
                 .collect(),
             notes: request
                 .notes

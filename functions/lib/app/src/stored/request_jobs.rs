@@ -1,7 +1,7 @@
 //! The jobs that follow from a change to a request.
 
 use jiff::{SignedDuration, Timestamp};
-use sheaf_domain::request::{Mail, Purpose, Request};
+use sheaf_domain::request::{Check, Mail, Purpose, Request};
 
 use crate::{
     files::TICKET_LIFE,
@@ -37,26 +37,25 @@ pub fn caused_by(
         .iter()
         .filter(|upload| before.is_none_or(|before| before.upload(upload.id).is_none()))
     {
-        jobs.push((
-            Job::ReceiveUpload {
-                request,
-                file: upload.id,
-            },
-            now + TICKET_LIFE,
-        ));
+        let file = upload.id;
+        jobs.push(match upload.origin {
+            Some(_) => (Job::Derive { request, file }, now),
+            None => (Job::ReceiveUpload { request, file }, now + TICKET_LIFE),
+        });
     }
-    for file in after
-        .files
-        .iter()
-        .filter(|file| before.is_none_or(|before| before.held_file(file.id).is_err()))
-    {
-        jobs.push((
-            Job::AwaitFindings {
-                request,
-                file: file.id,
-            },
-            now + CHECK_PATIENCE,
-        ));
+    for new in &after.files {
+        let file = new.id;
+        let old = before.and_then(|before| before.held_file(file).ok());
+        let is_newly_sorted = old.is_some_and(|old| old.sorted_at != new.sorted_at);
+        if old.is_none() || is_newly_sorted {
+            jobs.push((Job::AwaitFindings { request, file }, now + CHECK_PATIENCE));
+        }
+        if is_newly_sorted && new.check == Check::Waiting {
+            jobs.push((Job::CheckSorted { request, file }, now));
+        }
+        if new.has_entries_to_unpack() && old.is_none_or(|old| !old.has_entries_to_unpack()) {
+            jobs.push((Job::Unpack { request, file }, now));
+        }
     }
     for file in after
         .removed

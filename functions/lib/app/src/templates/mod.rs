@@ -39,7 +39,10 @@ impl App {
     ) -> Result<Template> {
         let template = Template::parse(self.records.new_id(), name, form)?;
         let (_, existing) = futures::try_join!(
-            self.attachments(who.scope(), &form.attachments),
+            async {
+                self.attachments(who.scope(), &form.attachments_and_forms())
+                    .await
+            },
             self.templates(who)
         )?;
         if existing.len() >= MAX_TEMPLATES {
@@ -79,7 +82,8 @@ impl App {
         seen: Option<&str>,
     ) -> Result<Template> {
         let template = Template::parse(id, name, form)?;
-        self.attachments(who.scope(), &form.attachments).await?;
+        self.attachments(who.scope(), &form.attachments_and_forms())
+            .await?;
         replace_template(self, who, id, Some(&template), seen)
             .await
             .map(|()| template)

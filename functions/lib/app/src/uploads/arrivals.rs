@@ -17,7 +17,7 @@ use crate::{
 
 /// Longer than the slowest PUT, and than a ticket can be renewed for.
 const ABANDONED_AFTER: SignedDuration = SignedDuration::from_hours(30);
-const MAX_FINDINGS_BYTES: u64 = 16 << 10;
+const MAX_FINDINGS_BYTES: u64 = 128 << 10;
 
 impl Worker {
     /// Receives an upload whether or not its sender says that it is complete. `None` if it is not a file.
@@ -67,6 +67,7 @@ impl Worker {
             )
             .await?;
         files.erase(&address.check_input()).await?;
+        files.erase(&address.order()).await?;
         Ok(files.erase(&address.findings()).await?)
     }
 
@@ -94,10 +95,9 @@ impl Worker {
     pub(crate) async fn stop_waiting_for_check(&self, address: FileAddress) -> Result<()> {
         self.on_findings(address).await?;
         let give_up = |request: &mut Request, _| {
-            if request
-                .held_file(address.file)
-                .is_ok_and(|file| file.check == Check::Waiting)
-            {
+            if request.held_file(address.file).is_ok_and(|file| {
+                file.check == Check::Waiting || file.is_unsorted() && file.sorting.is_none()
+            }) {
                 request.record_check(
                     address.file,
                     Inspection::failed("The check did not finish."),

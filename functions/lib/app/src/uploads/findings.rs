@@ -1,8 +1,8 @@
 //! The check reads untrusted bytes, so what it writes is not trusted either.
 
 use sheaf_domain::{
-    findings::{Facts, Findings, Likeness, MAX_PAPERS, MAX_PREVIEWS, Period},
-    text,
+    findings::{Facts, Findings, Likeness, MAX_ENTRIES, MAX_PAPERS, MAX_PREVIEWS, Period},
+    media, text,
 };
 
 use crate::files::Inspection;
@@ -12,6 +12,14 @@ pub(super) fn validated(bytes: &[u8]) -> Inspection {
         return Inspection::failed("The check gave no usable answer.");
     };
     inspection.previews = inspection.previews.min(MAX_PREVIEWS);
+    inspection.framing.turns.truncate(MAX_PREVIEWS);
+    if let Some(sorted) = &mut inspection.sorted {
+        sorted.runs.truncate(MAX_PREVIEWS + 1);
+        sorted.entries.truncate(MAX_ENTRIES);
+        for entry in &mut sorted.entries {
+            entry.name = media::file_name(&entry.name);
+        }
+    }
     let Findings {
         flags,
         detected_kind,

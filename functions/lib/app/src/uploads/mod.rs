@@ -2,8 +2,11 @@
 
 mod arrivals;
 mod attachments;
+mod check_input;
+mod derive;
 mod files;
 mod findings;
+mod sorting;
 
 use futures::TryStreamExt;
 use jiff::Timestamp;
@@ -11,13 +14,15 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sheaf_domain::{
     event::Actor,
-    findings::CheckInput,
     ids::{FileId, ItemId, RequestId},
     media::{self, Media, SNIFF_BYTES},
-    request::{Content, Item, Request, Upload, Uploader},
+    request::{Content, Request, Upload, Uploader},
     violation::Violation,
 };
 
+use self::check_input::check_input;
+pub use self::sorting::FileSorting;
+pub(crate) use self::sorting::sort;
 use crate::{
     App, Error, IdempotencyKey, Result,
     files::{FileAddress, TICKET_LIFE},
@@ -27,7 +32,8 @@ use crate::{
 
 #[derive(Clone, Debug, Serialize)]
 pub struct NewFile {
-    pub document: ItemId,
+    /// `None` if it is to be sorted.
+    pub document: Option<ItemId>,
     pub name: String,
     pub size: u64,
     /// The corrections that the sender's page showed. A retry is the same call whatever it shows by then.
@@ -87,6 +93,7 @@ impl App {
                     announced_at: change.now,
                     to_be_checked: workspace.settings.check_files,
                     known: Some(new.shown.iter().copied().chain(replaced_at).collect()),
+                    origin: None,
                 })?;
                 change.remember(&once, file.0);
                 change.save(scope, actor(uploader), Some(&loaded), &mut request);
@@ -100,11 +107,7 @@ impl App {
             file,
         };
         if let Some(upload) = request.upload(file) {
-            let check_input = serde_json::to_vec(&check_input(&request, upload, self.now())?)
-                .map_err(PortError::other)?;
-            self.files
-                .write_bytes(&address.check_input(), check_input)
-                .await?;
+            self.brief_the_check(address, &request, upload).await?;
         }
         Ok(Announced {
             id: file,
@@ -113,6 +116,20 @@ impl App {
                 .upload_ticket(&address.original(), new.size, TICKET_LIFE)
                 .await?,
         })
+    }
+
+    async fn brief_the_check(
+        &self,
+        address: FileAddress,
+        request: &Request,
+        upload: &Upload,
+    ) -> Result<()> {
+        let input = check_input(request, upload.into(), self.now())?;
+        let input = serde_json::to_vec(&input).map_err(PortError::other)?;
+        Ok(self
+            .files
+            .write_bytes(&address.check_input(), input)
+            .await?)
     }
 
     /// The sender's word that the bytes are there. They are told if the file is refused, and it is destroyed.
@@ -134,18 +151,17 @@ impl App {
         };
         let object = self.files.read(&address.original(), None).await?;
         let object = object
-            .filter(|object| object.size == upload.size)
+            .filter(|object| object.size == upload.size || upload.origin.is_some())
             .ok_or(Violation::UploadIncomplete)?;
-        let content = measure(object, &upload.name).await?;
+        let content = measure(object, upload).await?;
+        let sender = match upload.origin {
+            Some(_) => Actor::System,
+            None => actor(upload.uploader),
+        };
         let receive =
             |request: &mut Request, now| Ok(request.receive(address.file, content.clone(), now)?);
-        self.edit(
-            Scope(address.workspace),
-            address.request,
-            actor(upload.uploader),
-            receive,
-        )
-        .await
+        self.edit(Scope(address.workspace), address.request, sender, receive)
+            .await
     }
 
     /// Ends an upload that will not become a file, and destroys what came of it.
@@ -203,30 +219,7 @@ fn actor(uploader: Uploader) -> Actor {
     }
 }
 
-fn check_input(request: &Request, upload: &Upload, now: Timestamp) -> Result<CheckInput> {
-    let wording = |document: &Item| document.wanted.wording();
-    let asked_for = request.item(upload.document)?;
-    // A shared document may be any of theirs, so with one name unknown nobody is a stranger.
-    let owners = request
-        .people
-        .iter()
-        .filter(|it| asked_for.wanted.is_for(it.no));
-    let names = owners.map(|person| person.recipient.name.as_deref());
-    Ok(CheckInput {
-        expected: upload.to_be_checked.then(|| wording(asked_for)),
-        others: request
-            .documents_besides(upload.document, upload.uploader)
-            .map(wording)
-            .collect(),
-        today: request.hours().date_at(now),
-        person: names
-            .collect::<Option<Vec<_>>>()
-            .map(|names| names.join(" and ")),
-        message: request.message.clone(),
-    })
-}
-
-async fn measure(mut object: Object, name: &str) -> Result<Content> {
+async fn measure(mut object: Object, upload: &Upload) -> Result<Content> {
     let mut hash = Sha256::new();
     let mut start = Vec::new();
     while let Some(chunk) = object.body.try_next().await? {
@@ -234,7 +227,10 @@ async fn measure(mut object: Object, name: &str) -> Result<Content> {
         start.extend_from_slice(&chunk[..chunk.len().min(SNIFF_BYTES - start.len())]);
     }
     let sha256 = hex::encode(hash.finalize());
-    let media = Media::of(&start, name)?;
+    let media = match (upload.document, &upload.origin) {
+        (None, None) => Media::of_unsorted(&start, &upload.name)?,
+        _ => Media::of(&start, &upload.name)?,
+    };
     Ok(Content {
         size: object.size,
         sha256,

@@ -60,7 +60,16 @@ impl Worker {
             Job::DestroyRemoved { request, file } => {
                 app.destroy_removed(address(request, file)).await?
             }
+            Job::Derive { request, file } => return app.derive(address(request, file)).await,
+            Job::Unpack { request, file } => {
+                return again_if(app.unpack(address(request, file)).await?);
+            }
+            Job::CheckSorted { request, file } => app.check_sorted(address(request, file)).await?,
 
+            Job::OrderPdf { request, document } => app.order_pdf(scope, request, document).await?,
+            Job::DropPdf { request, pdf } => app.erase_made(address(request, pdf)).await?,
+            Job::CopyFile { request, file } => app.copy_file(address(request, file)).await?,
+            Job::BuildPack { request } => app.build_pack(scope, request).await?,
             Job::BuildArchive { request, refused } => {
                 app.build_archive(scope, request, refused).await?
             }
@@ -87,7 +96,7 @@ impl Worker {
             Job::Destroy(ref remains) => app.destroy(scope, remains).await?,
             Job::DropAttachment { attachment } => app.drop_if_unused(scope, attachment).await?,
             Job::EraseClient { client } => {
-                return again_if(app.continue_erasing(scope, client).await?);
+                return app.continue_erasing(scope, client).await;
             }
             Job::ApplyRetention {} => {
                 let next = app.apply_retention(scope).await?;

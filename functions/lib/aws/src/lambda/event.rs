@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use sheaf_app::{
-    files::{FINDINGS, FileAddress, UPLOADS},
+    files::{FINDINGS, FileAddress, ORDERS, OUTCOMES, UPLOADS},
     mail::MailEvent,
     ports::{ItemKey, MailTag},
 };
@@ -27,6 +27,8 @@ pub enum Occurrence {
     },
     Uploaded(FileAddress),
     Checked(FileAddress),
+    Ordered(FileAddress),
+    Made(FileAddress),
     Mail(MailTag, MailEvent),
 }
 
@@ -104,8 +106,15 @@ impl Record {
                 s3: Storage { object },
             } => {
                 let (key, _) = url::form_urlencoded::parse(object.key.as_bytes()).next()?;
-                let uploaded = FileAddress::parse(UPLOADS, &key).map(Occurrence::Uploaded);
-                uploaded.or_else(|| FileAddress::parse(FINDINGS, &key).map(Occurrence::Checked))
+                let (folder, _) = key.split_once('/')?;
+                let address = FileAddress::parse(folder, &key)?;
+                match folder {
+                    UPLOADS => Some(Occurrence::Uploaded(address)),
+                    FINDINGS => Some(Occurrence::Checked(address)),
+                    ORDERS => Some(Occurrence::Ordered(address)),
+                    OUTCOMES => Some(Occurrence::Made(address)),
+                    _ => None,
+                }
             }
             Self::Topic { sns } => {
                 report::read(&sns.message).map(|(tag, event)| Occurrence::Mail(tag, event))

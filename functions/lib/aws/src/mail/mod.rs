@@ -18,7 +18,7 @@ use aws_sdk_ses::{
 };
 use lettre::{
     Message,
-    message::{Mailbox, MultiPart},
+    message::{Attachment, Mailbox, MultiPart, header::ContentType},
 };
 use sheaf_app::ports::{Mailer, OutgoingMail};
 use sheaf_domain::{email::Address, request::Delivery};
@@ -93,10 +93,16 @@ impl Ses {
         if let Some(reply_to) = &mail.reply_to {
             message = message.reply_to(mailbox(None, reply_to)?);
         }
-        let message = message.multipart(MultiPart::alternative_plain_html(
-            mail.text.clone(),
-            mail.html.clone(),
-        ))?;
+        let words = MultiPart::alternative_plain_html(mail.text.clone(), mail.html.clone());
+        let body = match &mail.pdf {
+            Some(pdf) => {
+                let attached = Attachment::new(pdf.name.clone())
+                    .body(pdf.bytes.clone(), ContentType::parse("application/pdf")?);
+                MultiPart::mixed().multipart(words).singlepart(attached)
+            }
+            None => words,
+        };
+        let message = message.multipart(body)?;
         Ok(self
             .client
             .send_raw_email()

@@ -129,13 +129,15 @@ impl Request {
     fn findings_among_others(&self, file: &File, reader: Option<PersonNo>) -> Option<Findings> {
         let mut findings = file.findings()?.clone();
         let is_seen = |other: &File| {
-            reader.is_none_or(|no| self.shown_to(no).any(|item| item.id == other.document))
+            reader.is_none_or(|no| {
+                self.shown_to(no)
+                    .any(|item| Some(item.id) == other.document)
+            })
         };
         if let Some(original) = self.files.iter().find(|it| file.repeats(it) && is_seen(it)) {
             let elsewhere = self
-                .item(original.document)
-                .ok()
-                .filter(|other| other.id != file.document);
+                .document_of(original)
+                .filter(|other| Some(other.id) != file.document);
             let place = elsewhere
                 .map(|other| match reader {
                     Some(_) => format!(" for “{}”", other.wanted.title),
@@ -151,7 +153,7 @@ impl Request {
             });
         }
         // These follow the document as it is now, which may have been edited since the check.
-        let wanted = &self.item(file.document).ok()?.wanted;
+        let wanted = &self.document_of(file)?.wanted;
         if findings.facts.account_ending.is_some() && !findings.has(FlagCode::WrongDocument) {
             let other = findings
                 .facts
@@ -176,7 +178,9 @@ impl Request {
 
 impl File {
     fn repeats(&self, earlier: &Self) -> bool {
-        if !earlier.is_in_play() || (earlier.received_at, earlier.id) >= (self.received_at, self.id)
+        if earlier.document.is_none()
+            || !earlier.is_in_play()
+            || (earlier.received_at, earlier.id) >= (self.received_at, self.id)
         {
             return false;
         }

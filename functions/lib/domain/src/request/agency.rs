@@ -278,10 +278,10 @@ impl Request {
         now: Timestamp,
     ) -> Result<bool, Violation> {
         let refused_at = |person: PersonNo| {
-            let own = self
-                .files
-                .iter()
-                .filter(|file| self.item_for(person, file.document).is_ok());
+            let own = self.files.iter().filter(|file| {
+                self.document_of(file)
+                    .is_some_and(|it| it.wanted.is_for(person))
+            });
             let refused = own.filter(|file| matches!(file.review, Review::Refused { .. }));
             refused.filter_map(|file| file.judged_at()).max()
         };

@@ -81,9 +81,20 @@ impl Request {
 
     /// What else members have asked for, and not had.
     pub fn notes_on(&self, document: &Item) -> Vec<&str> {
+        self.notes_for(None, document)
+    }
+
+    /// As far as one of the request's people may read them.
+    pub fn notes_for(&self, reader: Option<PersonNo>, document: &Item) -> Vec<&str> {
+        let is_hidden = |file| reader.is_some_and(|no| !self.may_read_words_on(no, file));
         self.corrections(document)
             .iter()
             .filter(|it| it.need == Need::More)
+            .filter(|it| {
+                !it.file
+                    .and_then(|id| self.file(id).ok())
+                    .is_some_and(is_hidden)
+            })
             .filter_map(|it| it.words)
             .collect()
     }
@@ -94,7 +105,7 @@ impl Request {
                 .iter()
                 .any(|it| it.file == Some(file.id))
         };
-        file.status() == FileStatus::Refused && self.item(file.document).is_ok_and(is_standing)
+        file.status() == FileStatus::Refused && self.document_of(file).is_some_and(is_standing)
     }
 
     /// Those of every document. A cancelled request asks for nothing.
@@ -120,10 +131,13 @@ impl Request {
     }
 
     /// A refusal's reason may tell what is in the file, so it is not for another person.
-    pub fn may_read_reason(&self, reader: PersonNo, file: &File) -> bool {
+    pub fn may_read_words_on(&self, reader: PersonNo, file: &File) -> bool {
         let is_their_own = |item: &Item| item.wanted.person == Some(reader);
-        file.uploader.person().is_none_or(|sender| sender == reader)
-            || self.item(file.document).is_ok_and(is_their_own)
+        let is_refused =
+            file.status() == FileStatus::Refused || !file.terms.refused_pages.is_empty();
+        !is_refused
+            || file.uploader.person().is_none_or(|sender| sender == reader)
+            || self.document_of(file).is_some_and(is_their_own)
     }
 
     /// Answered or not, oldest first.
@@ -161,7 +175,7 @@ impl Request {
         };
         Some(Correction {
             at,
-            document: file.document,
+            document: file.document?,
             file: Some(file.id),
             need,
             words,
@@ -181,9 +195,12 @@ impl Request {
     }
 
     fn need_after_refusing(&self, file: &File) -> Need {
-        let was_beside =
-            |other: &File| other.is_in_play() && Some(other.filed_at) < file.judged_at();
-        if !file.terms.more_needed && self.files_of(file.document).any(was_beside) {
+        let was_beside = |other: &File| {
+            other.document == file.document
+                && other.is_in_play()
+                && Some(other.filed_at) < file.judged_at()
+        };
+        if !file.terms.more_needed && self.files.iter().any(was_beside) {
             Need::Nothing
         } else {
             Need::Replacement

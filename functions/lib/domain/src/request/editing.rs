@@ -26,6 +26,18 @@ impl Request {
         if let Some(old) = old {
             wanted.person = old.wanted.person;
             wanted.question.clone_from(&old.wanted.question);
+            wanted.to_sign = old.wanted.to_sign;
+        }
+        if wanted.to_sign.is_some_and(|id| {
+            !self
+                .attachments
+                .iter()
+                .any(|it| it.id == id && it.content.media.is_pdf())
+        }) {
+            return Err(Invalid::field(
+                "sign_attachment_id",
+                "Name a PDF that is attached to this request.",
+            ));
         }
         if wanted.person.is_some_and(|no| self.people.get(no).is_err()) {
             return Err(Invalid::field("person", "There is no such person."));
@@ -96,7 +108,7 @@ impl Request {
         if is_reworded {
             self.files
                 .iter_mut()
-                .filter(|file| file.document == id)
+                .filter(|file| file.document == Some(id))
                 .for_each(File::forget_match);
         }
         spec::group_by_section(&mut self.items, |item| &item.wanted);
@@ -139,7 +151,7 @@ impl Request {
             .items
             .iter()
             .filter_map(|it| it.wanted.only_if.as_ref());
-        if filed.any(|other| other == id) {
+        if filed.any(|other| other == Some(id)) {
             Err(Violation::DocumentHasFiles)
         } else if self.answer_to(id).is_some() || self.messages.iter().any(|it| it.item == id) {
             Err(Violation::ItemHasWords)

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Request, VerdictTerms};
+use super::{Origin, Request, Sorting, Stage, VerdictTerms};
 use crate::{
     event::Event,
-    findings::{Findings, FlagCode},
+    findings::{Findings, FlagCode, Framing, Sorted},
     ids::{FileId, ItemId, MemberId, PersonNo},
     media::Media,
     violation::Violation,
@@ -17,7 +17,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub id: FileId,
-    pub document: ItemId,
+    /// `None` until it is sorted, and once it has been taken apart.
+    pub document: Option<ItemId>,
     pub name: String,
     pub uploader: Uploader,
     pub received_at: Timestamp,
@@ -47,6 +48,15 @@ pub struct File {
     /// The client has seen the check's advice, and wants the file to stay.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_kept: bool,
+    #[serde(default, skip_serializing_if = "Framing::is_empty")]
+    pub framing: Framing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sorting: Option<Sorting>,
+    /// When it was sorted whole, and so came to be checked against a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sorted_at: Option<Timestamp>,
 }
 
 /// The check's answer, and what it has left in file storage for people to look at.
@@ -59,6 +69,11 @@ pub struct Inspection {
     pub has_thumbnail: bool,
     #[serde(default)]
     pub has_table: bool,
+    #[serde(default)]
+    pub framing: Framing,
+    /// Always there for a file that came without a document.
+    #[serde(default)]
+    pub sorted: Option<Sorted>,
 }
 
 impl Inspection {
@@ -201,7 +216,7 @@ impl File {
         }
     }
 
-    pub(super) fn findings(&self) -> Option<&Findings> {
+    pub(crate) fn findings(&self) -> Option<&Findings> {
         match &self.check {
             Check::Done(findings) => Some(findings),
             Check::Off | Check::Waiting => None,
@@ -217,10 +232,14 @@ impl Request {
             .ok_or(Violation::NoSuchPart)
     }
 
+    pub fn document_of(&self, file: &File) -> Option<&super::Item> {
+        self.item(file.document?).ok()
+    }
+
     pub fn files_of(&self, document: ItemId) -> impl Iterator<Item = &File> {
         self.files
             .iter()
-            .filter(move |file| file.document == document)
+            .filter(move |file| file.document == Some(document))
     }
 
     /// The documents that a file could belong to instead, in the order that the check is told them.
@@ -245,7 +264,7 @@ impl Request {
             Uploader::Client(no) if no == person => Ok(file),
             Uploader::Client(_) => Err(Violation::NoSuchPart),
             Uploader::Member(_) => self
-                .item_for(person, file.document)
+                .item_for(person, file.document.ok_or(Violation::NoSuchPart)?)
                 .and(Err(Violation::NotYourFile)),
         }
     }
@@ -257,14 +276,22 @@ impl Request {
             previews,
             has_thumbnail,
             has_table,
+            framing,
+            sorted,
         } = inspection;
-        let &File {
-            document, uploader, ..
-        } = self.held_file(id)?;
+        let file = self.held_file(id)?;
         let fits = findings
             .fits_other
-            .and_then(|at| self.documents_besides(document, uploader).nth(at))
+            .zip(file.document)
+            .and_then(|(at, document)| self.documents_besides(document, file.uploader).nth(at))
             .map(|other| other.id);
+        // A proposal that comes late must not undo what a person has decided.
+        let is_open =
+            file.sorted_at.is_none() && file.stage().is_none_or(|it| it == Stage::Proposed);
+        let sorted = sorted.or_else(|| file.document.is_none().then(Sorted::default));
+        let sorting = sorted
+            .filter(|_| is_open)
+            .and_then(|it| self.sorting_from(file, it, findings.pages));
         let flags = findings.flags.len();
         let file = self.file_mut(id)?;
         let before = file.clone();
@@ -272,8 +299,10 @@ impl Request {
         file.previews = previews;
         file.has_thumbnail = has_thumbnail;
         file.has_table = has_table;
+        file.framing = framing;
+        file.sorting = sorting.or(file.sorting.take());
         // Advice about the document that a file was uploaded for is void once the file has moved.
-        let has_moved = file.filed_at != file.received_at;
+        let has_moved = file.filed_at != file.sorted_at.unwrap_or(file.received_at);
         if file.check != Check::Off {
             file.check = Check::Done(Box::new(findings));
             file.fits = fits;
@@ -311,7 +340,12 @@ impl Request {
         }
         let file = self.held_file(id)?;
         match file.review {
-            _ if file.document == to => return Ok(()),
+            _ if file.document == Some(to) => return Ok(()),
+            Review::Pending if file.is_being_sorted() => return Err(Violation::StillSorting),
+            Review::Pending if file.content.media.is_zip() => return Err(Violation::Bundle),
+            Review::Pending if file.stage() == Some(Stage::TakenApart) || file.is_a_signature() => {
+                return Err(Violation::AlreadySorted);
+            }
             Review::Pending => {}
             Review::Withdrawn { .. } => return Err(Violation::FileWithdrawn),
             Review::Accepted { .. } | Review::Refused { .. } => {
@@ -321,7 +355,13 @@ impl Request {
         let known = self.known_to(by, to, &BTreeSet::new());
         let filed_at = self.next_moment(now);
         let file = self.file_mut(id)?;
-        file.document = to;
+        if file.document.replace(to).is_none() {
+            file.sorted_at = Some(filed_at);
+            if file.check != Check::Off {
+                file.check = Check::Waiting;
+            }
+        }
+        file.sorting = None;
         file.filed_at = filed_at;
         file.known = Some(known);
         file.forget_match();

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use super::{
-    Author, FileStatus, Item, ItemStatus, MailState, Person, Request, Undeliverable, Uploader,
-    in_numbers,
+    Author, File, FileStatus, Item, ItemStatus, MailState, Person, Request, Undeliverable,
+    Uploader, in_numbers,
 };
 use crate::{
     language::Language,
@@ -39,6 +39,15 @@ impl Request {
                 detail: Some(own.lines.join("\n")),
             }));
         }
+
+        let is_theirs =
+            |file: &&File| file.uploader == Uploader::Client(person.no) && is_new(file.received_at);
+        let unsorted = self.unsorted().filter(is_theirs).count();
+        all.files += unsorted;
+        entries.extend((unsorted > 0).then(|| Entry {
+            title: "Not sorted yet".to_owned(),
+            detail: Some(text::count(unsorted, "new file")),
+        }));
 
         let client = person.name();
         let has_stopped = person.has_stopped_reminders();

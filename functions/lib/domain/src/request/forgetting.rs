@@ -28,6 +28,13 @@ impl Request {
         person.link.nonce = nonce;
         person.undeliverable = Some(Undeliverable::Bounce);
         person.news = None;
+        // Until a scan is in parts, another person's pages are only in it.
+        if self.is_making_files() {
+            return Forgotten {
+                files: Vec::new(),
+                is_done: false,
+            };
+        }
         let settled = self.settled_items();
         let files = self.forget_files(no);
         let words = if files.is_empty() {
@@ -47,6 +54,9 @@ impl Request {
         }
         if is_done {
             self.items.retain(|item| item.wanted.person != Some(no));
+            let items = &self.items;
+            self.arrangements
+                .retain(|it| items.iter().any(|item| item.id == it.document));
             self.people.remove(no);
             self.record(Event::PersonErased { person: no });
         }
@@ -77,21 +87,37 @@ impl Request {
     }
 
     /// What a member has moved to another person's own document is that person's paper, whoever sent it.
-    fn forget_files(&mut self, no: PersonNo) -> Vec<FileId> {
-        let is_theirs = |document, uploader| match self.item(document).map(|it| it.wanted.person) {
-            Ok(Some(owner)) => owner == no,
-            _ => uploader == Uploader::Client(no),
-        };
-        let uploads = self
-            .uploads
-            .iter()
-            .filter(|it| is_theirs(it.document, it.uploader));
+    fn is_theirs(&self, no: PersonNo, document: Option<ItemId>, uploader: Uploader) -> bool {
+        match document.and_then(|id| self.item(id).ok()?.wanted.person) {
+            Some(owner) => owner == no,
+            None => uploader == Uploader::Client(no),
+        }
+    }
+
+    /// A scan that holds one of their pages goes too. What was cut from it for others has bytes of its own.
+    ///
+    /// Sources come first, since only their parts lead to them.
+    fn files_to_forget(&self, no: PersonNo) -> Vec<FileId> {
         let held = self.files.iter().chain(&self.removed);
-        let held = held.filter(|file| is_theirs(file.document, file.uploader));
-        let ids = uploads
-            .map(|upload| upload.id)
-            .chain(held.map(|file| file.id));
-        let ids: Vec<_> = ids.take(AT_ONCE).collect();
+        let theirs = held.filter(|it| self.is_theirs(no, it.document, it.uploader));
+        let mut ids: Vec<_> = theirs
+            .flat_map(|file| self.with_sources(file))
+            .map(|it| it.id)
+            .collect();
+        let uploads = self.uploads.iter();
+        ids.extend(
+            uploads
+                .filter(|it| self.is_theirs(no, it.document, it.uploader))
+                .map(|it| it.id),
+        );
+        ids.sort();
+        ids.dedup();
+        ids
+    }
+
+    fn forget_files(&mut self, no: PersonNo) -> Vec<FileId> {
+        let mut ids = self.files_to_forget(no);
+        ids.truncate(AT_ONCE);
         self.uploads.retain(|upload| !ids.contains(&upload.id));
         self.files.retain(|file| !ids.contains(&file.id));
         self.removed.retain(|file| !ids.contains(&file.id));

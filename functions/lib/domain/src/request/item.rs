@@ -28,6 +28,9 @@ pub struct Item {
     /// When a client said that its files are all there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) all_sent_at: Option<Timestamp>,
+    /// Its form could not be opened to add the signature.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub signing_failed: bool,
 }
 
 /// The item was settled without a file or an answer.
@@ -102,6 +105,7 @@ impl Item {
             asked_again: None,
             satisfied_at: None,
             all_sent_at: None,
+            signing_failed: false,
         }
     }
 }
@@ -177,7 +181,7 @@ impl Request {
             Some(Closure::Erased) => ItemStatus::Erased,
             None if is_answered && awaits_correction => ItemStatus::MoreNeeded,
             None if is_answered => ItemStatus::Answered,
-            None if has(FileStatus::Pending) => ItemStatus::Pending,
+            None if has(FileStatus::Pending) || self.is_being_filed(item.id) => ItemStatus::Pending,
             None if item.excuse.is_some() && !awaits_correction => ItemStatus::Unavailable,
             None if has(FileStatus::Accepted) && awaits_correction => ItemStatus::MoreNeeded,
             None if has(FileStatus::Accepted) => ItemStatus::Accepted,

@@ -58,6 +58,9 @@ impl Request {
             }
             Purpose::ActionNeeded { .. } => writer.action_needed(),
             Purpose::NewLink => Some(writer.new_link()),
+            Purpose::SignedCopy { file } => {
+                Some(writer.signed_copy(read.document_of(read.file(*file).ok()?)?))
+            }
             Purpose::FollowUp { message, .. } => {
                 // A reply is in the conversation already, whatever has been said since.
                 let is_reply = message.about.is_some() && message.to == person.recipient;
@@ -104,7 +107,10 @@ impl<'a> Writer<'a> {
         Self {
             request,
             person: person.no,
-            spec: request.spec().addressed_to(person.no, person.spec()),
+            spec: RequestSpec {
+                attachments: request.downloads().cloned().collect(),
+                ..request.spec().addressed_to(person.no, person.spec())
+            },
             language: person.language,
             today: person.hours.date_at(now),
         }
@@ -193,6 +199,16 @@ impl<'a> Writer<'a> {
         )
     }
 
+    fn signed_copy(&self, item: &Item) -> Letter {
+        let words = self
+            .language
+            .with("mail.signed_copy_intro", &item.wanted.title);
+        self.letter(
+            self.firms("mail.signed_copy"),
+            vec![Block::Paragraph(words)],
+        )
+    }
+
     fn new_link(&self) -> Letter {
         let intro = Block::Paragraph(self.language.say("mail.new_link_intro").to_owned());
         let body = [intro].into_iter().chain(self.still_owed()).collect();
@@ -273,8 +289,7 @@ impl<'a> Writer<'a> {
         let corrections = request.corrections(item);
         let is_theirs_to_read = |it: &&Correction| {
             let file = it.file.and_then(|id| request.file(id).ok());
-            it.need == Need::More
-                || file.is_none_or(|file| request.may_read_reason(self.person, file))
+            file.is_none_or(|file| request.may_read_words_on(self.person, file))
         };
         let readable = corrections.iter().filter(is_theirs_to_read);
         let mut remarks: Vec<_> = readable.filter_map(|it| it.words).collect();

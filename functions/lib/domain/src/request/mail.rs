@@ -56,6 +56,10 @@ pub enum Purpose {
     },
     NewLink,
     Code,
+    /// The form that they have signed, attached.
+    SignedCopy {
+        file: FileId,
+    },
     /// An agent's message, with the digest that it was approved under.
     FollowUp {
         message: Box<FollowUp>,
@@ -142,6 +146,7 @@ impl Purpose {
             Self::Reply { .. } => "reply",
             Self::NewLink => "new_link",
             Self::Code => "code",
+            Self::SignedCopy { .. } => "signed_copy",
             Self::FollowUp { .. } => "follow_up",
             Self::Copy { .. } => "copy",
             Self::News { .. } => "news",

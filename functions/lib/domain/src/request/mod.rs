@@ -21,10 +21,15 @@ mod link;
 mod mail;
 mod note;
 mod notice;
+mod origin;
+mod pages;
 mod people;
 mod reminders;
 mod removal;
+mod renewal;
 mod schedule;
+mod signing;
+mod sorting;
 mod stop;
 mod summary;
 mod upload;
@@ -50,8 +55,13 @@ pub use self::{
     mail::{Hold, MAX_MAILS, Mail, MailDecision, MailState, Purpose, Undeliverable},
     note::{InternalNote, MAX_NOTES},
     notice::Tell,
+    origin::Origin,
+    pages::{Arrangement, MAX_PAGES, Page},
     people::{Enrolment, People, Person},
     reminders::{NoReminders, Reminders},
+    renewal::Renewal,
+    signing::{Mark, Signature},
+    sorting::{MAX_PARTS, Part, Sorting, Stage},
     stop::{IfStopped, StoppedBy},
     summary::{Attention, Category, Summary},
     upload::{MAX_FILES, Upload},
@@ -63,7 +73,7 @@ use crate::{
     email::Address,
     event::Event,
     hours::WorkingHours,
-    ids::{BulkId, ItemId, MailNo, PersonNo, RequestId},
+    ids::{AttachmentId, BulkId, ItemId, MailNo, PersonNo, RequestId},
     spec::{self, PersonSpec, RequestSpec, Sender},
 };
 
@@ -81,6 +91,9 @@ pub struct Request {
     pub cc: BTreeSet<Address>,
     pub bcc: BTreeSet<Address>,
     pub attachments: Vec<Attachment>,
+    /// Those of them that came as forms to sign. They stay hidden from others even once their items have gone.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    forms: BTreeSet<AttachmentId>,
     #[serde(rename = "warrant")]
     pub approval_ref: Option<ApprovalRef>,
     /// The bulk send or batch that it went out in.
@@ -115,6 +128,8 @@ pub struct Request {
     pub messages: Vec<ItemMessage>,
     #[serde(skip)]
     pub notes: Vec<InternalNote>,
+    #[serde(skip)]
+    pub arrangements: Vec<Arrangement>,
 
     #[serde(skip)]
     events: Vec<Event>,
@@ -141,6 +156,7 @@ impl Request {
             Person::new(no, person, given, &spec.cadence, now)
         };
         let mut people: Vec<_> = PersonNo::all().zip(spec.everyone()).map(person).collect();
+        let forms = spec.items.iter().filter_map(|it| it.to_sign).collect();
         let items = spec
             .items
             .into_iter()
@@ -156,6 +172,7 @@ impl Request {
             cc: spec.cc,
             bcc: spec.bcc,
             attachments: spec.attachments,
+            forms,
             approval_ref: None,
             bulk: None,
             sent_at: now,
@@ -172,6 +189,7 @@ impl Request {
             answers: Vec::new(),
             messages: Vec::new(),
             notes: Vec::new(),
+            arrangements: Vec::new(),
             events: vec![Event::RequestSent],
         };
         for no in request.people.numbers() {

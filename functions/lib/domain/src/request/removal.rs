@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{File, Request, Review};
+use super::{File, MAX_PARTS, Request, Review};
 use crate::{
     event::Event,
     ids::{FileId, PersonNo},
@@ -12,13 +12,6 @@ use crate::{
 const TIME_TO_UNDO: SignedDuration = SignedDuration::from_hours(24);
 
 impl File {
-    /// A verdict is on exact bytes, so a file that has ever had one stays.
-    pub fn can_be_taken_back(&self) -> bool {
-        self.uploader.person().is_some()
-            && self.review == Review::Pending
-            && self.has_had_verdict != Some(true)
-    }
-
     /// For a file in [`Request::removed`].
     pub fn destroyed_at(&self) -> Option<Timestamp> {
         match self.review {
@@ -29,6 +22,15 @@ impl File {
 }
 
 impl Request {
+    /// A verdict is on exact bytes, so an upload stays once any page of it has had one. So does a signature.
+    pub fn can_take_back(&self, file: &File) -> bool {
+        let stays = |it: &File| it.judged_at().is_some() || it.has_had_verdict == Some(true);
+        file.uploader.person().is_some()
+            && file.review == Review::Pending
+            && !file.is_a_signature()
+            && !self.family_of(file).any(stays)
+    }
+
     /// A file whose bytes are kept, even if the client has taken it back.
     pub fn held_file(&self, id: FileId) -> Result<&File, Violation> {
         self.files
@@ -55,32 +57,51 @@ impl Request {
         Ok(())
     }
 
+    /// Its sources go with it, since they hold it too. What was made from it goes as well.
     pub fn take_back(&mut self, by: PersonNo, id: FileId, now: Timestamp) -> Result<(), Violation> {
         let file = self.own_file(by, id)?;
         match file.review {
             Review::Withdrawn { .. } => return Ok(()),
-            _ if file.can_be_taken_back() => {}
+            _ if self.can_take_back(file) => {}
             _ => return Err(Violation::AlreadyReviewed),
         }
-        let document = file.document;
-        // "That is all" was said of files that are no longer all there, unless this one has been replaced.
-        let is_replaced = |said| {
-            self.files_of(document)
-                .any(|other| other.id != id && other.filed_at > said)
+        if self.family_of(file).any(|it| self.is_being_taken_apart(it)) {
+            return Err(Violation::StillSorting);
+        }
+        let going = self.going_with(file);
+        if going.len() > MAX_PARTS {
+            return Err(Violation::TooManyParts);
+        }
+        for id in going {
+            self.hide(id, now)?;
+        }
+        Ok(())
+    }
+
+    fn going_with(&self, file: &File) -> Vec<FileId> {
+        let holds = |outer: &File, inner| self.with_sources(inner).any(|it| it.id == outer.id);
+        let going = self
+            .family_of(file)
+            .filter(|&other| holds(other, file) || holds(file, other));
+        going.map(|it| it.id).collect()
+    }
+
+    fn hide(&mut self, id: FileId, now: Timestamp) -> Result<(), Violation> {
+        let Some(file) = self.files.extract_if(.., |file| file.id == id).next() else {
+            return Ok(());
         };
-        if self
-            .item(document)?
-            .all_sent_at
-            .is_some_and(|said| file.filed_at < said && !is_replaced(said))
-        {
-            self.item_mut(document)?.all_sent_at = None;
+        if let Some(document) = file.document {
+            // "That is all" was said of files that are no longer all there, unless this one has been replaced.
+            let is_replaced = |said| self.files_of(document).any(|other| other.filed_at > said);
+            let said = self.item(document)?.all_sent_at;
+            if said.is_some_and(|said| file.filed_at < said && !is_replaced(said)) {
+                self.item_mut(document)?.all_sent_at = None;
+            }
         }
-        for file in self.files.extract_if(.., |file| file.id == id) {
-            self.removed.push(File {
-                review: Review::Withdrawn { at: now },
-                ..file
-            });
-        }
+        self.removed.push(File {
+            review: Review::Withdrawn { at: now },
+            ..file
+        });
         self.record(Event::FileWithdrawn { file_id: id });
         Ok(())
     }
@@ -97,14 +118,33 @@ impl Request {
         if self.file(id).is_ok() {
             return Ok(());
         }
-        let file = self
+        let file = self.restorable(now).find(|file| file.id == id);
+        let file = file.ok_or(Violation::NoSuchPart)?;
+        let mut coming = self.going_with(file);
+        // A source stays away while it holds something else that was taken back.
+        for source in self.with_sources(file).skip(1) {
+            let is_hidden_in_it =
+                |it: &File| it.source() == Some(source.id) && !coming.contains(&it.id);
+            let left_earlier = source.destroyed_at() < file.destroyed_at();
+            if left_earlier || self.removed.iter().any(is_hidden_in_it) {
+                coming.retain(|&id| id != source.id);
+            }
+        }
+        let coming: Vec<_> = self
             .restorable(now)
-            .find(|file| file.id == id)
-            .ok_or(Violation::NoSuchPart)?
-            .clone();
+            .filter(|it| coming.contains(&it.id))
+            .cloned()
+            .collect();
+        coming.into_iter().try_for_each(|file| self.restore(file))
+    }
+
+    fn restore(&mut self, file: File) -> Result<(), Violation> {
+        let id = file.id;
         self.removed.retain(|file| file.id != id);
         self.ensure_room_for(file.content.size)?;
-        self.item_mut(file.document)?.excuse = None;
+        if let Some(document) = file.document {
+            self.item_mut(document)?.excuse = None;
+        }
         self.files.push(File {
             review: Review::Pending,
             ..file

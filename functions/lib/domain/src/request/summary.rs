@@ -44,6 +44,7 @@ pub enum Attention {
     Undeliverable,
     MailInDoubt,
     ClientQuestion,
+    FilesToSort,
     MailWaiting,
     ClientNotTold,
     DocumentUnavailable,
@@ -179,7 +180,7 @@ impl Request {
                 .filter(|document| self.status_of(document).is_settled())
                 .count(),
             owed: self.owed().count(),
-            files: files.len(),
+            files: files.len() + self.unsorted().count(),
             files_to_review: pending().count(),
             files_flagged: pending()
                 .flat_map(|(_, advice)| advice)
@@ -201,6 +202,7 @@ impl Request {
         };
         let anyone = |is: &dyn Fn(&Person) -> bool| self.people.iter().any(is);
         let is_asked = self.unanswered().next().is_some();
+        let has_unsorted = self.unsorted().next().is_some();
         let concerns = [
             (
                 Attention::Undeliverable,
@@ -211,6 +213,7 @@ impl Request {
                 self.mails.iter().any(|mail| mail.needs_decision()),
             ),
             (Attention::ClientQuestion, is_asked),
+            (Attention::FilesToSort, has_unsorted),
             (
                 Attention::MailWaiting,
                 self.mails.iter().any(|mail| is_held(&mail.state)),
@@ -238,7 +241,8 @@ impl Request {
             .find_map(|(attention, applies)| applies.then_some(attention));
         match self.status() {
             Status::Open => first,
-            Status::Complete => is_asked.then_some(Attention::ClientQuestion),
+            Status::Complete if is_asked => Some(Attention::ClientQuestion),
+            Status::Complete => has_unsorted.then_some(Attention::FilesToSort),
             Status::Cancelled => None,
         }
     }

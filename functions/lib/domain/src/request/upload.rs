@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Content, File, Request, Review, Uploader, VerdictTerms};
+use super::{Check, Content, File, Origin, Purpose, Request, Review, Uploader, VerdictTerms};
 use crate::{
     event::Event,
+    findings::Framing,
     ids::{FileId, ItemId},
     media,
     violation::Violation,
@@ -22,7 +23,8 @@ const SLACK: u8 = 2;
 pub struct Upload {
     /// The id that the file will have.
     pub id: FileId,
-    pub document: ItemId,
+    /// `None` if it is to be sorted.
+    pub document: Option<ItemId>,
     pub name: String,
     pub size: u64,
     pub uploader: Uploader,
@@ -31,6 +33,9 @@ pub struct Upload {
     /// The corrections that its sender knew of. Give what their page showed: announcing adds what mail has told.
     #[serde(default)]
     pub known: Option<BTreeSet<Timestamp>>,
+    /// What Sheaf is to make it from, if nobody sends it. Its size is then not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
 }
 
 impl Request {
@@ -40,19 +45,26 @@ impl Request {
 
     pub fn announce(&mut self, mut upload: Upload) -> Result<(), Violation> {
         self.ensure_not_cancelled()?;
-        self.document(upload.document)?;
-        // It need not apply: a file that was picked before an answer changed still arrives.
-        if let Uploader::Client(person) = upload.uploader {
-            self.item_for(person, upload.document)?;
+        if let Some(document) = upload.document {
+            self.document(document)?;
+            // It need not apply: a file that was picked before an answer changed still arrives.
+            if let Uploader::Client(person) = upload.uploader {
+                self.item_for(person, document)?;
+            }
+            media::admit(&upload.name, upload.size)?;
+        } else {
+            media::admit_unsorted(&upload.name, upload.size)?;
         }
-        media::admit(&upload.name, upload.size)?;
         self.ensure_room_for(upload.size)?;
         if let Uploader::Client(person) = upload.uploader {
             self.note_visit(person, upload.announced_at);
             self.client_acted(person, upload.announced_at);
         }
         let shown = upload.known.take().unwrap_or_default();
-        upload.known = Some(self.known_to(upload.uploader, upload.document, &shown));
+        let known = upload
+            .document
+            .map(|it| self.known_to(upload.uploader, it, &shown));
+        upload.known = Some(known.unwrap_or_default());
         self.record(Event::UploadStarted {
             file_id: upload.id,
             document_id: upload.document,
@@ -74,12 +86,18 @@ impl Request {
         if let Some(document) = self
             .items
             .iter_mut()
-            .find(|document| document.id == upload.document)
+            .find(|document| Some(document.id) == upload.document)
         {
             document.excuse = None;
         }
-        if let Uploader::Client(person) = upload.uploader {
-            self.client_acted(person, now);
+        match (upload.uploader, &upload.origin) {
+            (Uploader::Client(person), None) => self.client_acted(person, now),
+            (Uploader::Client(person), Some(Origin::Signature(_)))
+                if self.ensure_can_write(person).is_ok() =>
+            {
+                self.queue(person, Purpose::SignedCopy { file: id }, now);
+            }
+            _ => {}
         }
         self.record(Event::FileReceived {
             file_id: id,
@@ -110,6 +128,10 @@ impl Request {
             has_thumbnail: false,
             has_table: false,
             is_kept: false,
+            framing: Framing::default(),
+            origin: upload.origin,
+            sorting: None,
+            sorted_at: None,
         });
         self.files.sort_by_key(|file| file.id);
         Ok(())
@@ -117,7 +139,15 @@ impl Request {
 
     /// Gives up on an upload that never came, or came as something that Sheaf does not take.
     pub fn discard_upload(&mut self, id: FileId, why: Violation) {
-        if self.take_upload(id).is_some() {
+        if let Some(upload) = self.take_upload(id) {
+            self.note_failed_part(&upload);
+            if matches!(upload.origin, Some(Origin::Signature(_))) {
+                let items = self
+                    .items
+                    .iter_mut()
+                    .filter(|it| Some(it.id) == upload.document);
+                items.for_each(|item| item.signing_failed = true);
+            }
             self.record(Event::UploadDiscarded {
                 file_id: id,
                 code: why.code().to_owned(),

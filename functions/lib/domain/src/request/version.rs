@@ -108,12 +108,15 @@ impl Request {
             | Event::FileRefused { file_id, .. }
             | Event::VerdictUndone { file_id, .. }
             | Event::FileMoved { file_id, .. }
+            | Event::PagesSorted {
+                source_id: file_id, ..
+            }
             | Event::FileWithdrawn { file_id }
             | Event::FilePutBack { file_id } => {
                 part == RequestPart::File(file_id)
                     || self
                         .held_file(file_id)
-                        .is_ok_and(|file| part == RequestPart::Item(file.document))
+                        .is_ok_and(|file| Some(part) == file.document.map(RequestPart::Item))
             }
             Event::DocumentUnavailable { document_id }
             | Event::DocumentWaived { document_id }

@@ -131,6 +131,12 @@ impl RequestForm {
         })
     }
 
+    /// Naming a form to sign attaches it.
+    pub fn attachments_and_forms(&self) -> Vec<AttachmentId> {
+        let forms = self.items.iter().filter_map(|row| row.to_sign);
+        self.attachments.iter().copied().chain(forms).collect()
+    }
+
     /// The roles that nobody was named for. Their items are left out.
     pub fn unfilled_roles(&self) -> Vec<String> {
         let is_asked = |no| self.items.iter().any(|row| row.person == Some(no));
@@ -279,7 +285,12 @@ impl RequestForm {
             cadence: Some((&spec.cadence).into()),
             cc: listed(&spec.cc),
             bcc: listed(&spec.bcc),
-            attachments: spec.attachments.iter().map(|it| it.id).collect(),
+            attachments: spec
+                .attachments
+                .iter()
+                .map(|it| it.id)
+                .filter(|&id| spec.items.iter().all(|it| it.to_sign != Some(id)))
+                .collect(),
             template: None,
             is_from_starter: spec
                 .title

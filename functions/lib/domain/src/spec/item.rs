@@ -7,7 +7,7 @@ use super::{Question, QuestionForm};
 use crate::{
     coverage::Covers,
     findings::Wording,
-    ids::PersonNo,
+    ids::{AttachmentId, PersonNo},
     invalid::{InField, Invalid},
     language::Language,
     period, text,
@@ -30,6 +30,8 @@ pub struct ItemForm {
     pub only_if: Option<Condition>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub section: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to_sign: Option<AttachmentId>,
 }
 
 /// A document or a question that is asked for.
@@ -51,6 +53,9 @@ pub struct Wanted {
     /// The heading that it stands under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    /// The attached PDF that is to be signed, in place of a file being sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to_sign: Option<AttachmentId>,
 }
 
 /// The answer that an item is asked for after.
@@ -65,7 +70,14 @@ impl Wanted {
     /// What the client reads under its title.
     pub fn detail(&self, language: Language) -> Option<String> {
         let span = self.covers.map(|covers| covers.in_words(language));
-        let lines: Vec<_> = self.description.iter().cloned().chain(span).collect();
+        let signing = self.to_sign.map(|_| language.say("sign.detail").to_owned());
+        let lines: Vec<_> = self
+            .description
+            .iter()
+            .cloned()
+            .chain(span)
+            .chain(signing)
+            .collect();
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
@@ -106,6 +118,7 @@ impl From<&Wanted> for ItemForm {
             person: wanted.person,
             only_if: wanted.only_if.clone(),
             section: wanted.section.clone().unwrap_or_default(),
+            to_sign: wanted.to_sign,
         }
     }
 }
@@ -122,6 +135,7 @@ impl ItemForm {
             person: None,
             only_if: None,
             section: String::new(),
+            to_sign: None,
         }
     }
 
@@ -130,6 +144,7 @@ impl ItemForm {
             .into_iter()
             .chain(self.question.iter().flat_map(|question| &question.choices))
             .all(|typed| typed.trim().is_empty())
+            && self.to_sign.is_none()
     }
 
     /// For an item by itself, with the period put in place of `{last month}` and its kind.
@@ -171,6 +186,7 @@ impl ItemForm {
         );
         let covers = match self.question {
             Some(_) => Some(None),
+            None if self.to_sign.is_some() => Some(None),
             None => invalid.take("covers", Covers::parse(&self.covers)),
         };
         let section = invalid.take("section", text::line(&self.section, MAX_SECTION));
@@ -185,6 +201,7 @@ impl ItemForm {
                 person: self.person,
                 only_if: self.only_if.clone(),
                 section: section?,
+                to_sign: self.to_sign.filter(|_| self.question.is_none()),
             })
         };
         wanted().ok_or(invalid)

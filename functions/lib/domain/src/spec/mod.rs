@@ -31,6 +31,7 @@ use crate::{
     email::Address,
     hours::WorkingHours,
     ids::{MemberId, PersonNo},
+    invalid::Invalid,
     language::Language,
     workspace::{Member, Settings},
 };
@@ -127,11 +128,47 @@ impl RequestSpec {
             },
             ..self.clone()
         };
+        // A form to sign is listed as an item, and only to whoever is to sign it.
+        let is_a_form = |id| self.items.iter().any(|item| item.to_sign == Some(id));
+        spec.attachments.retain(|it| !is_a_form(it.id));
         if spec.language != self.language {
             let heading = [&mut spec.title, &mut spec.message];
             crate::starter::reword_for(heading, spec.items.iter_mut(), spec.language);
         }
         spec
+    }
+
+    /// `typed` are the rows that it was made from. The form of one that was left out, with its role, is left out too.
+    pub fn attach(
+        &mut self,
+        mut attachments: Vec<Attachment>,
+        typed: &[ItemForm],
+    ) -> Result<(), Invalid> {
+        attachments.retain(|it| {
+            let id = Some(it.id);
+            self.items.iter().any(|item| item.to_sign == id)
+                || typed.iter().all(|row| row.to_sign != id)
+        });
+        let is_a_pdf = |id| {
+            attachments
+                .iter()
+                .any(|it| it.id == id && it.content.media.is_pdf())
+        };
+        if let Some(item) = self
+            .items
+            .iter()
+            .find(|it| it.to_sign.is_some_and(|id| !is_a_pdf(id)))
+        {
+            return Err(Invalid::field(
+                "documents",
+                format!(
+                    "Only a PDF can be signed, and the form for “{}” is not one.",
+                    item.title
+                ),
+            ));
+        }
+        self.attachments = attachments;
+        Ok(())
     }
 
     pub fn has_conditions(&self) -> bool {

@@ -38,6 +38,7 @@ fn implied(title: &str) -> Option<Span> {
             person: None,
             only_if: None,
             section: None,
+            to_sign: None,
         },
         SENT,
     )
@@ -205,6 +206,7 @@ fn a_description_may_give_the_count() {
         person: None,
         only_if: None,
         section: None,
+        to_sign: None,
     };
     assert_eq!(Span::of(&wanted, SENT), Some(Span::LastPapers(3)));
     assert_eq!(

@@ -118,7 +118,8 @@ fn apply(request: &mut Request, step: &Step, now: Timestamp) -> Result<(), Viola
             let uploader = Uploader::Client(PersonNo::FIRST);
             request.announce(Upload {
                 id,
-                document: documents[at],
+                document: Some(documents[at]),
+                origin: None,
                 name,
                 size: 1,
                 uploader,

@@ -8,7 +8,7 @@ use axum::{
 use jiff::{Timestamp, civil::Date};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sheaf_app::agents::Handover;
+use sheaf_app::agents::{Downloaded, Handover};
 use sheaf_app::{Error, agents::RequestState, approvals::ProposalTerms, exports::Archive};
 use sheaf_domain::archive::RefusedFiles;
 use sheaf_domain::{
@@ -239,7 +239,12 @@ async fn download(
 ) -> Answer<Response> {
     match web
         .app
-        .agent_download(&agent, id, RefusedFiles::LeftOut, Handover::AnyWay)
+        .agent_download(
+            &agent,
+            id,
+            Downloaded::Files(RefusedFiles::LeftOut),
+            Handover::AnyWay,
+        )
         .await?
         .archive
         .ok_or(Error::NotFound)?

@@ -42,7 +42,8 @@ pub fn routes() -> Router {
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Announcement {
-    document_id: Uuid,
+    /// Without it the file is to be sorted, and may be a zip or a saved mail.
+    document_id: Option<Uuid>,
     name: String,
     /// In bytes, at most 100 MB. The PUT must have exactly this many.
     size: u64,
@@ -55,7 +56,7 @@ pub(super) struct Announcement {
 impl From<Announcement> for NewFile {
     fn from(given: Announcement) -> Self {
         Self {
-            document: given.document_id.into(),
+            document: given.document_id.map(Into::into),
             name: given.name,
             size: given.size,
             shown: given.shown.unwrap_or_default(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use sheaf_domain::{
     findings::Findings,
-    request::{Author, File, FileStatus, Item, ItemMessage, Request},
+    request::{Author, File, FileStatus, Item, ItemMessage, Origin, Request},
 };
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -13,6 +13,8 @@ use uuid::Uuid;
 use super::{
     advice::{CheckView, CoverageView},
     new_item::{NewCovers, OnlyIf},
+    pack::PageView,
+    sorting::PartView,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -69,7 +71,11 @@ pub struct DocumentView {
     covers: Option<NewCovers>,
     /// Advice on the span in `covers`, or on one that the wording implies. Null where there is none.
     coverage: Option<CoverageView>,
+    /// The attached form that is to be signed.
+    sign_attachment_id: Option<Uuid>,
     files: Vec<FileView>,
+    /// Those of its files that are pending or accepted, in the order of its PDF.
+    pages: Vec<PageView>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -94,6 +100,18 @@ pub struct FileView {
     previews: usize,
     /// Null until the check has run, and where it is switched off.
     check: Option<CheckView>,
+    /// The scan, zip or mail that Sheaf took it from.
+    source: Option<SourceView>,
+    /// Where the check would put its pages, if it plainly holds other documents.
+    parts: Vec<PartView>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Source)]
+struct SourceView {
+    file_id: Uuid,
+    /// Empty unless it is some of a scan's pages.
+    pages: Vec<u32>,
 }
 
 impl ItemView {
@@ -152,11 +170,13 @@ impl DocumentView {
         let files = files.filter(|(file, _)| file.status() != FileStatus::Withdrawn);
         Self {
             item: ItemView::new(request, document),
+            sign_attachment_id: document.wanted.to_sign.map(|id| id.0),
+            pages: PageView::each_of(request, document.id),
             covers: document.wanted.covers.map(Into::into),
             coverage: request.coverage_of(document).as_ref().map(Into::into),
             unavailable_reason: document.excuse.as_ref().map(|excuse| excuse.reason.clone()),
             files: files
-                .map(|(file, advice)| FileView::new(file, advice))
+                .map(|(file, advice)| FileView::new(request, file, advice))
                 .collect(),
         }
     }
@@ -164,14 +184,15 @@ impl DocumentView {
 
 impl FileView {
     pub fn of(request: &Request, file: &File) -> Self {
-        let advised = request
-            .advised_files_of(file.document)
+        let advised = file
+            .document
             .into_iter()
+            .flat_map(|it| request.advised_files_of(it))
             .find(|(other, _)| other.id == file.id);
-        Self::new(file, advised.and_then(|(_, advice)| advice))
+        Self::new(request, file, advised.and_then(|(_, advice)| advice))
     }
 
-    fn new(file: &File, advice: Option<Findings>) -> Self {
+    fn new(request: &Request, file: &File, advice: Option<Findings>) -> Self {
         Self {
             id: file.id.0,
             name: file.name.clone(),
@@ -184,6 +205,18 @@ impl FileView {
             reason: file.refusal_reason().map(str::to_owned),
             received_at: file.received_at,
             previews: file.previews,
+            source: file.source().map(|id| SourceView {
+                file_id: id.0,
+                pages: match &file.origin {
+                    Some(Origin::Pages { pages, .. }) => pages.clone(),
+                    _ => Vec::new(),
+                },
+            }),
+            parts: if file.holds_others() {
+                PartView::proposed(request, file)
+            } else {
+                Vec::new()
+            },
             check: advice.map(|advice| CheckView::new(file, advice)),
         }
     }

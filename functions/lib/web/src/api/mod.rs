@@ -20,11 +20,13 @@ mod link;
 pub mod new_item;
 mod openapi;
 pub mod output;
+mod pack;
 pub mod proposals;
 pub mod requests;
 mod review;
 mod session;
 mod settings;
+mod sorting;
 mod team;
 pub mod templates;
 pub mod webhooks;
@@ -61,6 +63,8 @@ fn member_routes() -> Router {
         requests::routes,
         drafts::routes,
         files::routes,
+        sorting::routes,
+        pack::routes,
         review::routes,
         chase::routes,
         conversation::routes,

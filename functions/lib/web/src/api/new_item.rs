@@ -17,6 +17,9 @@ pub struct NewDocument {
     pub required: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub covers: Option<NewCovers>,
+    /// An uploaded PDF for them to read and sign, in place of sending a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sign_attachment_id: Option<uuid::Uuid>,
     /// 0 is the recipient, 1 the first of `people`. Shared, if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     person: Option<u8>,
@@ -145,6 +148,7 @@ impl From<NewDocument> for ItemForm {
             required: new.required.unwrap_or(true),
             covers: new.covers.map(NewCovers::typed).unwrap_or_default(),
             question: None,
+            to_sign: new.sign_attachment_id.map(Into::into),
             person: new.person.map(PersonNo),
             only_if: new.only_if.map(Into::into),
             section: new.section.unwrap_or_default(),
@@ -159,6 +163,7 @@ impl From<NewQuestion> for ItemForm {
             description: new.description.unwrap_or_default(),
             required: new.required.unwrap_or(true),
             covers: String::new(),
+            to_sign: None,
             question: Some(QuestionForm {
                 key: new.key.unwrap_or_default(),
                 kind: new.kind,
@@ -197,6 +202,7 @@ pub fn split(rows: Vec<ItemForm>) -> (Vec<NewDocument>, Vec<NewQuestion>) {
                 section,
             }),
             None => documents.push(NewDocument {
+                sign_attachment_id: row.to_sign.map(|id| id.0),
                 covers: Covers::parse(&row.covers).ok().flatten().map(Into::into),
                 title,
                 description,

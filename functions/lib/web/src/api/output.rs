@@ -15,6 +15,7 @@ use super::{
     attachments::AttachmentView,
     input::CadenceDays,
     items::{DocumentView, QuestionView},
+    sorting::UnsortedView,
 };
 use crate::{Web, extract::Json, problem::Answer};
 
@@ -44,6 +45,8 @@ pub struct RequestView {
     undeliverable: Option<Undeliverable>,
     documents: Vec<DocumentView>,
     questions: Vec<QuestionView>,
+    /// Files that wait for a person to say which documents they belong to.
+    unsorted: Vec<UnsortedView>,
     cc: Vec<String>,
     bcc: Vec<String>,
     attachments: Vec<AttachmentView>,
@@ -98,7 +101,7 @@ pub struct MailView {
     number: u32,
     /// Whom it goes to, or is about.
     person: u8,
-    /// `invitation`, `reminder`, `note`, `reply`, `follow_up`, `action_needed`, `new_link`, `code` or `copy`; or to the member: `news`, `ran_out` or `undeliverable`.
+    /// `invitation`, `reminder`, `note`, `reply`, `follow_up`, `action_needed`, `new_link`, `code`, `signed_copy` or `copy`; or to the member: `news`, `ran_out` or `undeliverable`.
     purpose: &'static str,
     /// `queued`, `sending`, `sent`, `kept`, `unknown`, `failed`, `undeliverable` or `dropped`.
     state: &'static str,
@@ -122,9 +125,10 @@ pub struct SummaryView {
     documents_needed: usize,
     documents_settled: usize,
     documents_owed: usize,
+    files: usize,
     files_to_review: usize,
     files_flagged: usize,
-    /// `undeliverable`, `mail_in_doubt`, `client_question`, `mail_waiting`, `client_not_told`, `document_unavailable`,
+    /// `undeliverable`, `mail_in_doubt`, `client_question`, `files_to_sort`, `mail_waiting`, `client_not_told`, `document_unavailable`,
     /// `stopped_by_client` or `reminders_ran_out`.
     #[schema(value_type = Option<String>)]
     attention: Option<Attention>,
@@ -174,6 +178,7 @@ impl RequestView {
                 .iter()
                 .filter_map(|item| QuestionView::of(request, item))
                 .collect(),
+            unsorted: UnsortedView::each_of(request),
             cc: request.cc.iter().map(ToString::to_string).collect(),
             bcc: request.bcc.iter().map(ToString::to_string).collect(),
             attachments: request.attachments.iter().map(Into::into).collect(),
@@ -222,6 +227,7 @@ impl SummaryView {
             documents_needed: summary.needed,
             documents_settled: summary.settled,
             documents_owed: summary.owed,
+            files: summary.files,
             files_to_review: summary.files_to_review,
             files_flagged: summary.files_flagged,
             attention: summary.attention,

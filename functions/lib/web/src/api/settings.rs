@@ -38,6 +38,10 @@ struct SettingsView {
     require_code: Option<bool>,
     /// Requests are erased this long after they end. 0 keeps them. A shorter period applies from tomorrow night.
     retention_days: Option<u16>,
+    /// What a document's PDF is called, from `{reference}`, `{client}`, `{document}`, `{period}` and `{request}`.
+    pdf_name: Option<String>,
+    /// A PDF is made smaller to fit this, as far as it stays legible. 0 sets no cap.
+    pdf_max_megabytes: Option<u16>,
     /// What a shorter period will erase when it applies, and null once it has. A change ignores it.
     first_erasure: Option<FirstErasureView>,
     /// `en`, `fr`, `de` or `es`, for clients who have none of their own.
@@ -73,6 +77,8 @@ impl SettingsView {
             colour: Some(form.colour),
             require_code: Some(form.require_code),
             retention_days: Some(form.retention_days),
+            pdf_name: Some(form.pdf_name),
+            pdf_max_megabytes: Some(form.pdf_max_megabytes),
             first_erasure: coming
                 .map(|FirstErasure { after, requests }| FirstErasureView { after, requests }),
             language: Some(form.language),
@@ -113,6 +119,8 @@ async fn change_settings(
         colour: new.colour.unwrap_or(old.colour),
         require_code: new.require_code.unwrap_or(old.require_code),
         retention_days: new.retention_days.unwrap_or(old.retention_days),
+        pdf_name: new.pdf_name.unwrap_or(old.pdf_name),
+        pdf_max_megabytes: new.pdf_max_megabytes.unwrap_or(old.pdf_max_megabytes),
         language: new.language.unwrap_or(old.language),
         approval_hours: new.approval_hours.unwrap_or(old.approval_hours),
         checkpoint_description: new

@@ -61,7 +61,7 @@ impl<'a> ItemCard<'a> {
             .is_some_and(|it| it.author != Author::Client && now < it.at + NEWS);
         let is_recent = |row: &FileRow| row.is_own && now < row.file.filed_at + STILL_AT_IT;
         let is_removed =
-            |file: &&File| file.document == item.id && file.uploader == Uploader::Client(no);
+            |file: &&File| file.document == Some(item.id) && file.uploader == Uploader::Client(no);
         let excuse = item
             .excuse
             .as_ref()
@@ -78,7 +78,7 @@ impl<'a> ItemCard<'a> {
             awaits_the_rest: request.awaits_the_rest(item),
             is_next: false,
             is_fresh: has_reply || files.iter().any(is_recent),
-            notes: request.notes_on(item),
+            notes: request.notes_for(Some(no), item),
             // Once a member has settled it, no month is theirs to worry about.
             months: Months::of(request, item, language).filter(|_| !status.is_settled()),
             shown: request.corrections(item).iter().map(|it| it.at).collect(),
@@ -162,6 +162,7 @@ impl<'a> ItemCard<'a> {
         let (status, is_document) = (self.status, self.item.wanted.is_document());
         match status {
             ItemStatus::Missing if !self.item.wanted.required => ("optional", "plain"),
+            ItemStatus::Missing if self.item.wanted.to_sign.is_some() => ("to_sign", "plain"),
             ItemStatus::Missing if is_document => ("missing", "plain"),
             ItemStatus::Missing => ("to_answer", "plain"),
             ItemStatus::MoreNeeded if !is_document => ("answer_again", "bad"),

@@ -17,6 +17,8 @@ pub struct FileRow<'a> {
     pub refusal: Option<&'a str>,
     pub refusal_stands: bool,
     pub is_removable: bool,
+    /// It came here by sorting, which may have been wrong.
+    pub is_movable: bool,
     pub is_being_checked: bool,
     pub advice: Option<Advice<'a>>,
 }
@@ -39,7 +41,7 @@ impl Remedy {
     fn of(file: &File, findings: &Findings) -> Self {
         let is_only =
             |codes: &[FlagCode]| findings.flags.iter().all(|flag| codes.contains(&flag.code));
-        let is_photo = file.content.media.media_type.starts_with("image/");
+        let is_photo = file.content.media.is_picture();
         // Removing what also serves another document would leave this one without.
         if is_only(&[FlagCode::Duplicate])
             && findings.flags.iter().all(|flag| flag.detail.is_none())
@@ -80,10 +82,11 @@ impl<'a> FileRow<'a> {
     ) -> Self {
         let language = reader.language;
         let is_own = file.uploader == Uploader::Client(reader.no);
-        let is_removable = is_own && file.can_be_taken_back();
+        let is_removable = is_own && request.can_take_back(file);
         let state = language.say(match (file.status(), file.uploader) {
             (FileStatus::Accepted, _) => "status.accepted",
             (FileStatus::Refused, _) => "file.refused",
+            _ if file.is_a_signature() => "sign.done",
             (_, Uploader::Client(_)) => "status.pending",
             (_, Uploader::Member(_)) => "file.by_firm",
         });
@@ -101,7 +104,9 @@ impl<'a> FileRow<'a> {
             ),
         };
         let advice = findings
-            .filter(|findings| is_removable && !file.is_kept && !findings.flags.is_empty())
+            .filter(|findings| {
+                is_removable && !file.is_kept && !file.holds_others() && !findings.flags.is_empty()
+            })
             .map(|findings| Advice {
                 text: language.advice(&findings.flags),
                 remedy: Remedy::of(file, &findings),
@@ -117,9 +122,12 @@ impl<'a> FileRow<'a> {
             state,
             refusal: file
                 .refusal_reason()
-                .filter(|_| request.may_read_reason(reader.no, file)),
+                .filter(|_| request.may_read_words_on(reader.no, file)),
             refusal_stands: request.refusal_stands(file),
             is_removable,
+            is_movable: is_own
+                && file.can_be_sorted()
+                && (file.sorted_at.is_some() || file.is_cut_from_another()),
             is_being_checked: is_removable && file.check == Check::Waiting,
             advice,
         }

@@ -3,7 +3,10 @@
 mod card;
 mod file_row;
 mod problems;
+mod unsorted;
 mod view;
+
+use std::collections::BTreeMap;
 
 use askama::Template;
 use axum::{
@@ -20,6 +23,7 @@ use sheaf_app::{
 use sheaf_domain::{
     ids::{AttachmentId, FileId, ItemId},
     language::Language,
+    request::Mark,
     spec::Sender,
     violation::Violation,
 };
@@ -31,6 +35,7 @@ use crate::{
     callers::{AtLink, LinkCaller},
     cookies::{self, PASS_COOKIE},
     extract::{Form, Path, Query},
+    heap::{self, Grouping},
     html::{Urls, accepts_html, page},
     problem::{Answer, Problem},
     routes::Routes,
@@ -45,6 +50,7 @@ pub fn routes() -> Routes {
         .post("/u/{token}", act)
         .get("/u/{token}/attachments/{id}", attachment)
         .get("/u/{token}/files/{file}/thumbnail", thumbnail)
+        .get("/u/{token}/files/{file}/signed", signed_copy)
         .get("/u/logo/{logo}", logo)
 }
 
@@ -66,6 +72,8 @@ struct Closed<'a> {
 #[serde(default)]
 struct After {
     renewed: Option<String>,
+    /// Each page to be sorted gets a choice of its own.
+    pages: Option<String>,
 }
 
 async fn show(State(web): State<Web>, at: AtLink, Query(after): Query<After>) -> Answer<Response> {
@@ -93,6 +101,11 @@ async fn render(web: &Web, at: &AtLink, after: After, problem: Option<&str>) -> 
                     &request.as_read_by(&request.people[person]),
                     person,
                     web.app.now(),
+                    if after.pages.is_some() {
+                        Grouping::PageByPage
+                    } else {
+                        Grouping::AsProposed
+                    },
                     problem,
                 ),
             )
@@ -133,12 +146,29 @@ async fn attachment(
     ))
 }
 
+async fn signed_copy(
+    State(web): State<Web>,
+    LinkCaller(holder): LinkCaller,
+    Path((_, file)): Path<(String, FileId)>,
+) -> Answer<Redirect> {
+    Ok(Redirect::to(&web.app.signed_copy(&holder, file).await?))
+}
+
+#[derive(Deserialize)]
+struct WhichPage {
+    page: Option<usize>,
+}
+
 async fn thumbnail(
     State(web): State<Web>,
     LinkCaller(holder): LinkCaller,
     Path((_, file)): Path<(String, FileId)>,
+    Query(WhichPage { page }): Query<WhichPage>,
 ) -> Answer<impl IntoResponse> {
-    let address = web.app.thumbnail_for_client(&holder, file).await?;
+    let address = web
+        .app
+        .thumbnail_for_client(&holder, file, page.unwrap_or(1))
+        .await?;
     // Less than the address lasts. Each refresh of the page would otherwise ask for all of them again.
     Ok((
         [(header::CACHE_CONTROL, "private, max-age=120")],
@@ -189,6 +219,17 @@ enum Action {
         item: ItemId,
         text: String,
     },
+    Sort {
+        #[serde(flatten)]
+        fields: BTreeMap<String, String>,
+    },
+    Sign {
+        item: ItemId,
+        signer: String,
+        #[serde(default)]
+        drawing: String,
+        code: String,
+    },
     StopReminders,
     ResumeReminders,
     Renew,
@@ -209,8 +250,14 @@ async fn act(
     } else {
         at.url.clone()
     };
+    // The page that asks for a code has no script, and the one that signs has.
+    let is_scripted = !accepts_html(&headers) && headers.contains_key(header::ACCEPT_LANGUAGE);
     let problem = match apply(&web, &at, action).await {
         Ok(cookies) => return Ok((cookies, Redirect::to(&onward)).into_response()),
+        Err(Error::Throttled { .. }) if is_scripted => {
+            return Err(Error::from(Violation::TooManyCodes).into());
+        }
+        Err(error) if is_scripted => return Err(error.into()),
         Err(Error::Violation(Violation::WrongCode)) => "code.wrong",
         Err(Error::Throttled { .. }) => "code.wait",
         Err(error) if !accepts_html(&headers) => return Err(error.into()),
@@ -245,6 +292,24 @@ async fn apply(web: &Web, at: &AtLink, action: Action) -> Result<CookieJar, Erro
                 .await?
         }
         Action::Message { item, text } => app.ask_the_firm(&holder.await?, item, &text).await?,
+        Action::Sort { fields } => drop(
+            app.sort_own_files(&holder.await?, &heap::choices(&fields)?)
+                .await?,
+        ),
+        Action::Sign {
+            item,
+            signer,
+            drawing,
+            code,
+        } => {
+            app.sign(
+                &holder.await?,
+                item,
+                &Mark::parse(&signer, &drawing)?,
+                &code,
+            )
+            .await?
+        }
         Action::StopReminders => app.stop_own_reminders(&holder.await?).await?,
         Action::ResumeReminders => app.resume_own_reminders(&holder.await?).await?,
         Action::Renew => app.renew_link(&at.link).await?,

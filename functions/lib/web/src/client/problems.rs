@@ -17,7 +17,8 @@ use crate::{
 pub fn message_for(error: &Error) -> &'static str {
     let violation = match error {
         Error::Violation(violation) => violation,
-        Error::NotFound => return "problem.changed",
+        Error::Invalid(invalid) if invalid.about("signer").is_some() => return "sign.no_name",
+        Error::NotFound | Error::Stale => return "problem.changed",
         Error::Invalid(invalid) if invalid.about("reason").is_some() => return "problem.no_reason",
         Error::Invalid(invalid) if invalid.about("message").is_some() => return "talk.empty",
         Error::PortError(PortError::StorageFull) => return "problem.full",
@@ -49,7 +50,12 @@ pub fn message_for(error: &Error) -> &'static str {
         Violation::LinkReplaced => "ended.replaced",
         Violation::CodeRequired => "code.title",
         Violation::WrongCode => "code.wrong",
+        Violation::TooManyCodes => "code.wait",
+        Violation::StillSorting => "heap.wait",
+        Violation::TooManyParts => "heap.too_many_parts",
         Violation::NoSuchPart
+        | Violation::AlreadySorted
+        | Violation::NoSuchPages
         | Violation::NotOwed
         | Violation::FileWithdrawn
         | Violation::NotYourFile => "problem.changed",

@@ -3,16 +3,17 @@
 use askama::Template;
 use jiff::Timestamp;
 use sheaf_domain::{
+    findings::STROKE_BOX,
     ids::PersonNo,
     language::Language,
     media::MAX_FILE_MEGABYTES,
-    request::{Author, ItemStatus, Person, Request, Status},
+    request::{Author, File, ItemStatus, Person, Request, Status},
     spec::{AnswerKind, MAX_ANSWER, Sender},
     text,
 };
 
-use super::{card::ItemCard, file_row::Remedy};
-use crate::{html::Urls, icon::Icon};
+use super::{card::ItemCard, file_row::Remedy, unsorted::Unsorted};
+use crate::{heap::Grouping, html::Urls, icon::Icon};
 
 /// So few fit a phone's screen or two, and folding them would only add a tap.
 const NEVER_FOLDED: usize = 3;
@@ -32,6 +33,8 @@ pub struct UploadPage<'a> {
     done: usize,
     needed: usize,
     cards: Vec<ItemCard<'a>>,
+    unsorted: Unsorted<'a>,
+    is_code_out: bool,
     /// The key of a message on a form that was sent without the script.
     problem: Option<&'a str>,
 }
@@ -43,6 +46,7 @@ impl<'a> UploadPage<'a> {
         request: &'a Request,
         no: PersonNo,
         now: Timestamp,
+        grouping: Grouping,
         problem: Option<&'a str>,
     ) -> Self {
         let person = &request.people[no];
@@ -64,7 +68,10 @@ impl<'a> UploadPage<'a> {
                 language.with(&format!("{key}_detail"), &sender.firm),
             )
         };
-        let (headline, standing) = if !owed.is_empty() {
+        let unsorted = Unsorted::of(request, person, grouping, now);
+        let (headline, standing) = if !unsorted.heap.groups.is_empty() {
+            said("page.to_sort")
+        } else if !owed.is_empty() {
             let key = if owed.len() < needed.len() {
                 "page.more"
             } else {
@@ -95,12 +102,28 @@ impl<'a> UploadPage<'a> {
             done,
             needed: needed.len(),
             cards,
+            unsorted,
+            is_code_out: person.link.code_issued_at(now).is_some(),
             problem,
         }
     }
 
     fn folds(&self) -> bool {
         self.cards.len() > NEVER_FOLDED
+    }
+
+    fn has_forms(&self) -> bool {
+        let mut own = self
+            .request
+            .items
+            .iter()
+            .filter(|it| it.wanted.is_for(self.person.no));
+        own.any(|item| item.wanted.to_sign.is_some())
+    }
+
+    fn picture(&self, file: &File, page: usize) -> Option<String> {
+        let address = || format!("{}/files/{}/thumbnail?page={page}", self.link, file.id);
+        file.has_thumbnail_of(page).then(address)
     }
 
     fn has_sections(&self) -> bool {

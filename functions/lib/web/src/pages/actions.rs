@@ -34,6 +34,12 @@ pub(super) enum RequestAction {
     Undo,
     Move,
     Withdraw,
+    SetAside,
+    AcceptDocument,
+    AcceptDocumentMore,
+    RefusePages,
+    UndoDocument,
+    Arrange,
     Waive,
     Elsewhere,
     AskAgain,
@@ -80,6 +86,10 @@ pub(super) struct PostedAction {
     /// The version of that part which the page showed.
     pub seen: Option<String>,
     pub text: String,
+    /// The files that a verdict on a document is on, with spaces between them.
+    pub files: String,
+    /// Each as `file.number.turns.fate`, where the fate is `kept`, `left_out` or `refused`.
+    pub pages: String,
     pub description: String,
     pub covers: String,
     pub section: String,
@@ -124,7 +134,11 @@ pub(super) fn part_of(action: RequestAction, target: &str) -> Option<RequestPart
         | RequestAction::Refuse
         | RequestAction::Undo
         | RequestAction::Move => target.parse().ok().map(RequestPart::File),
-        RequestAction::Waive
+        RequestAction::AcceptDocument
+        | RequestAction::AcceptDocumentMore
+        | RequestAction::RefusePages
+        | RequestAction::UndoDocument
+        | RequestAction::Waive
         | RequestAction::Elsewhere
         | RequestAction::AskAgain
         | RequestAction::Reset
@@ -177,6 +191,8 @@ impl TurnedBack {
         let has_words = matches!(
             action,
             RequestAction::AcceptMore
+                | RequestAction::AcceptDocumentMore
+                | RequestAction::RefusePages
                 | RequestAction::Refuse
                 | RequestAction::AskAgain
                 | RequestAction::EditDocument

@@ -69,6 +69,24 @@ impl PostedAction {
                 let to = text.parse().map_err(|_| Error::NotFound)?;
                 app.move_file(who, viewed, self.target()?, to).await
             }
+            Action::AcceptDocument | Action::AcceptDocumentMore | Action::RefusePages => {
+                let verdict = self.document_verdict(&app.request(who, id).await?)?;
+                app.judge_document(who, id, self.target()?, &verdict).await
+            }
+            Action::UndoDocument => {
+                let since = text.parse().map_err(|_| Error::NotFound)?;
+                let Undone {
+                    request,
+                    client_was_told,
+                } = app.undo_document(who, id, self.target()?, since).await?;
+                let notice = client_was_told.then_some("undone_late");
+                return Ok(Applied { request, notice });
+            }
+            Action::Arrange => {
+                app.arrange_pages(who, id, self.target()?, &self.arrangement()?)
+                    .await
+            }
+            Action::SetAside => app.set_file_aside(who, id, self.target()?).await,
             Action::Withdraw => app.withdraw_own_upload(who, id, self.target()?).await,
             Action::Waive => {
                 app.close_item(who, viewed, self.target()?, Closure::Waived)
@@ -185,6 +203,8 @@ impl PostedAction {
             Action::EditDocument => "document_saved",
             Action::RemoveDocument if is_question => "question_removed",
             Action::RemoveDocument => "document_removed",
+            Action::Arrange => "arranged",
+            Action::SetAside => "set_aside",
             Action::AddNote => "noted",
             Action::DeleteNote => "note_deleted",
             _ => return None,
@@ -206,6 +226,7 @@ impl PostedAction {
             person: self.person.parse().ok(),
             only_if: condition_named(&self.only_if),
             section: self.section.clone(),
+            to_sign: None,
         }
     }
 
@@ -221,7 +242,7 @@ impl PostedAction {
     /// Back to the item that was acted on.
     pub fn anchor(&self, request: &Request) -> String {
         let file = self.target().ok().and_then(|file| request.file(file).ok());
-        let item = file.map(|file| file.document).or(self.target().ok());
+        let item = file.and_then(|file| file.document).or(self.target().ok());
         item.map(|item| format!("#document-{item}"))
             .unwrap_or_default()
     }

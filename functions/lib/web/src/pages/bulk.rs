@@ -22,7 +22,7 @@ use super::{
 use crate::{
     Web,
     callers::SessionCaller,
-    extract::{Form, Query},
+    extract::{Form, Path, Query},
     html::{beside, page},
     problem::Answer,
     routes::Routes,
@@ -30,6 +30,7 @@ use crate::{
 
 pub fn routes() -> Routes {
     Routes::default()
+        .get("/bulk/repeating/{id}", open_repeating)
         .get("/bulk", progress)
         .post("/bulk", stop)
         .get("/bulk/new", choose)
@@ -54,14 +55,16 @@ struct Previewing {
     /// The same thing, if it was sent to many within the last week.
     earlier: Option<Bulk>,
     is_stale: bool,
+    others: Vec<(Repeating, usize)>,
 }
 
 async fn submit(
     State(web): State<Web>,
     frame: Frame,
-    Form(typed): Form<BulkChoice>,
+    Form(mut typed): Form<BulkChoice>,
 ) -> Answer<Response> {
-    let (Some(template), "preview" | "send") = (typed.template, typed.then.as_str()) else {
+    let (Some(template), "preview" | "send" | "save") = (typed.template, typed.then.as_str())
+    else {
         return choosing(&web, frame, typed, Invalid::default()).await;
     };
     let form = BulkForm {
@@ -70,6 +73,32 @@ async fn submit(
         deadline: typed.deadline.clone(),
         repeat: typed.repeat().0,
     };
+    if let Some(id) = typed.recurrence {
+        return match web
+            .app
+            .change_recurrence(&frame.who, id, &form, &typed.next, Some(&typed.seen))
+            .await
+        {
+            Ok(()) => {
+                let others = web
+                    .app
+                    .repeating_to(&frame.who, &form.clients, Some(id))
+                    .await?;
+                let done = if others.is_empty() {
+                    "repeat_saved"
+                } else {
+                    "repeat_saved_twice"
+                };
+                Ok(web.redirect(format_args!("/bulk?done={done}")))
+            }
+            Err(Error::Stale) => {
+                typed.seen = web.app.recurrence(&frame.who, id).await?.1;
+                let why = "Nothing was saved: a colleague has changed this, or a round has gone, since you opened it. Saving again replaces that.";
+                choosing(&web, frame, typed, Invalid::field("seen", why)).await
+            }
+            Err(error) => choosing(&web, frame, typed, beside("client_ids", error)?).await,
+        };
+    }
     let sends = if typed.then == "send" { typed.id } else { None };
     if let Some(id) = sends {
         match web
@@ -89,6 +118,10 @@ async fn submit(
                 ..Links::placeholders(web.app.url())
             };
             let text = rendering::text(&preview.letter, &links);
+            let others = web
+                .app
+                .repeating_to(&frame.who, &form.clients, None)
+                .await?;
             let earlier = web.app.recent_bulk_like(&frame.who, &preview.batch).await?;
             Ok(page(
                 StatusCode::OK,
@@ -98,6 +131,7 @@ async fn submit(
                     preview,
                     text,
                     earlier,
+                    others,
                     is_stale: sends.is_some(),
                 },
             ))
@@ -135,6 +169,21 @@ async fn progress(State(web): State<Web>, frame: Frame) -> Answer<Response> {
             recurrences,
         },
     ))
+}
+
+async fn open_repeating(
+    State(web): State<Web>,
+    frame: Frame,
+    Path(id): Path<RecurrenceId>,
+) -> Answer<Response> {
+    let (recurrence, version) = web.app.recurrence(&frame.who, id).await?;
+    choosing(
+        &web,
+        frame,
+        BulkChoice::of(&recurrence, version),
+        Invalid::default(),
+    )
+    .await
 }
 
 fn how_often(every: Every) -> &'static str {

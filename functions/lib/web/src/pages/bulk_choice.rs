@@ -5,11 +5,15 @@ use std::collections::BTreeSet;
 use askama::Template;
 use axum::response::Response;
 use serde::Deserialize;
-use sheaf_app::{Error, Page, auth::SignedIn, bulk::Every};
+use sheaf_app::{
+    Error, Page,
+    auth::SignedIn,
+    bulk::{Every, Recurrence, Repeating},
+};
 use sheaf_domain::{
     client::Client,
     client_list::MAX_CLIENTS,
-    ids::{BulkId, ClientId, TemplateId},
+    ids::{BulkId, ClientId, RecurrenceId, TemplateId},
     invalid::Invalid,
     template::Template as RequestTemplate,
 };
@@ -37,16 +41,37 @@ pub struct BulkChoice {
     pub client: BTreeSet<ClientId>,
     pub deadline: String,
     pub repeat: String,
-    /// `preview`, `send`, `all` or `none` of the clients, or nothing to go on choosing.
+    /// `preview`, `send`, `save`, `all` or `none` of the clients, or nothing to go on choosing.
     pub then: String,
     pub id: Option<BulkId>,
     pub digest: String,
+    /// The repeating send that is being changed, with the day of its next round and the version that was opened.
+    pub recurrence: Option<RecurrenceId>,
+    pub next: String,
+    pub seen: String,
     search: String,
     /// Where the page of clients begins.
     cursor: Option<String>,
 }
 
 impl BulkChoice {
+    pub fn of(recurrence: &Recurrence, seen: String) -> Self {
+        let form = recurrence.form();
+        let repeat = REPEATS
+            .into_iter()
+            .find(|(every, ..)| *every == form.repeat);
+        Self {
+            template: Some(form.template),
+            client: form.clients,
+            deadline: form.deadline,
+            repeat: repeat.unwrap_or(REPEATS[0]).1.to_owned(),
+            recurrence: Some(recurrence.id),
+            next: recurrence.next.to_string(),
+            seen,
+            ..Self::default()
+        }
+    }
+
     pub fn repeat(&self) -> (Option<Every>, &'static str, &'static str) {
         REPEATS
             .into_iter()
@@ -62,6 +87,7 @@ struct Choosing {
     typed: BulkChoice,
     templates: Vec<RequestTemplate>,
     clients: Page<Client>,
+    others: Vec<(Repeating, usize)>,
     invalid: Invalid,
 }
 
@@ -96,6 +122,14 @@ pub async fn choosing(
         web.app.templates(&frame.who),
         matching(web, &frame.who, &typed.search, typed.cursor.clone(), SHOWN)
     )?;
+    let others = match typed.recurrence {
+        Some(id) => {
+            web.app
+                .repeating_to(&frame.who, &typed.client, Some(id))
+                .await?
+        }
+        None => Vec::new(),
+    };
     Ok(page(
         form_status(&invalid),
         &Choosing {
@@ -103,6 +137,7 @@ pub async fn choosing(
             typed,
             templates,
             clients,
+            others,
             invalid,
         },
     ))

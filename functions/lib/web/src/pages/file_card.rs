@@ -29,8 +29,7 @@ impl<'a> FileCard<'a> {
             .person()
             .and_then(|no| request.people.get(no).ok());
         let owner = request
-            .item(file.document)
-            .ok()
+            .document_of(file)
             .map(|item| request.reader_of(item));
         Self {
             file,
@@ -124,7 +123,14 @@ impl<'a> FileCard<'a> {
     ///
     /// It is the advice that each reader of the reason may have, and so names nobody's own item.
     pub fn suggested_reason(&self) -> String {
-        let File { id, document, .. } = *self.file;
+        let File {
+            id,
+            document: Some(document),
+            ..
+        } = *self.file
+        else {
+            return String::new();
+        };
         let readers = self
             .request
             .people
@@ -162,7 +168,7 @@ fn holders_own<'a>(request: &'a Request, file: &File, advice: &Findings) -> Opti
         .as_ref()
         .filter(|_| advice.has(FlagCode::WrongPerson))?;
     let read = search::words(&holder.value);
-    let title = &request.item(file.document).ok()?.wanted.title;
+    let title = &request.document_of(file)?.wanted.title;
     let in_english = |title: &'a str| starter::translate(title, Language::English).unwrap_or(title);
     request.documents().find(|other| {
         let name = request
@@ -171,7 +177,7 @@ fn holders_own<'a>(request: &'a Request, file: &File, advice: &Findings) -> Opti
         let is_theirs =
             name.is_some_and(|name| search::words(name).iter().all(|word| read.contains(word)));
         is_theirs
-            && other.id != file.document
+            && Some(other.id) != file.document
             && in_english(&other.wanted.title) == in_english(title)
     })
 }

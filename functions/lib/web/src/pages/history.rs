@@ -93,12 +93,44 @@ impl Narrator<'_> {
                 document_id,
                 ..
             } => {
-                format!(
-                    "{who} uploaded {} for {}",
-                    self.file(*file_id),
-                    self.document(*document_id)
-                )
+                let place = document_id.map_or("to be sorted".to_owned(), |id| {
+                    format!("for {}", self.document(id))
+                });
+                let verb = if audited.actor == Actor::System {
+                    "made"
+                } else {
+                    "uploaded"
+                };
+                format!("{who} {verb} {} {place}", self.file(*file_id))
             }
+            Event::PagesSorted {
+                source_id,
+                document_id,
+                pages,
+                ..
+            } => {
+                let pages = format!(
+                    "page {} of {}",
+                    sheaf_domain::text::ranges(pages),
+                    self.file(*source_id)
+                );
+                match document_id {
+                    Some(id) => format!("{who} put {pages} under {}", self.document(*id)),
+                    None => format!("{who} left {pages} unsorted"),
+                }
+            }
+            Event::FileSetAside { file_id } => format!("{who} set {} aside", self.file(*file_id)),
+            Event::FormSigned { document_id, .. } => {
+                format!("{who} signed {}", self.document(*document_id))
+            }
+            Event::PagesArranged { document_id } => format!(
+                "{who} arranged the pages of {}",
+                self.document(*document_id)
+            ),
+            Event::DocumentDownloaded { document_id } => format!(
+                "{who} downloaded the PDF of {}",
+                self.document(*document_id)
+            ),
             Event::FileChecked { file_id, flags: 0 } => {
                 format!("The check looked at {}", self.file(*file_id))
             }

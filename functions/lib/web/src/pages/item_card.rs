@@ -24,6 +24,9 @@ pub(super) struct ItemCard<'a> {
     pub months: Option<Months>,
     pub files: Vec<FileCard<'a>>,
     pub removed: Vec<&'a File>,
+    /// Of its files that are in play.
+    pub pages: usize,
+    pub has_pdf: bool,
     /// One for each person who sees the item, even if nothing has been said.
     pub conversations: Vec<Conversation<'a>>,
 }
@@ -49,7 +52,14 @@ impl<'a> ItemCard<'a> {
     }
 
     fn new(request: &'a Request, item: &'a Item, heading: Option<&'a str>) -> Self {
-        let advised = request.advised_files_of(item.id).into_iter();
+        let mut advised = request.advised_files_of(item.id);
+        let order = request.files_in_order(item.id);
+        advised.sort_by_cached_key(|(file, _)| order.iter().position(|it| it.id == file.id));
+        let advised = advised.into_iter();
+        let is_packed = |file: &File| {
+            file.status() == FileStatus::Accepted
+                && (file.page_count().is_some() || file.content.media.is_pdf())
+        };
         let (removed, files): (Vec<_>, Vec<_>) =
             advised.partition(|(file, _)| file.status() == FileStatus::Withdrawn);
         let whose = request.owner_of(item).map_or("Shared", Person::name);
@@ -88,6 +98,8 @@ impl<'a> ItemCard<'a> {
                 .map(|(file, advice)| FileCard::new(request, file, advice))
                 .collect(),
             removed: removed.into_iter().map(|(file, _)| file).collect(),
+            pages: request.pages_of(item.id).len(),
+            has_pdf: request.files_of(item.id).any(is_packed),
             conversations: readers.map(conversation).collect(),
         }
     }
@@ -101,6 +113,21 @@ impl<'a> ItemCard<'a> {
             .or(waiting)
             .or_else(|| files().max_by_key(|file| file.judged_at()));
         chosen.is_some_and(|file| file.id == *id)
+    }
+
+    pub fn has_waiting(&self) -> bool {
+        self.waiting() > 0
+    }
+
+    pub fn is_for_one_verdict(&self) -> bool {
+        self.waiting() > 1
+    }
+
+    fn waiting(&self) -> usize {
+        self.files
+            .iter()
+            .filter(|it| it.file.status() == FileStatus::Pending)
+            .count()
     }
 
     pub fn noun(&self) -> &'static str {

@@ -110,6 +110,7 @@ pub struct PostedRows {
     document_need: Vec<String>,
     document_covers: Vec<String>,
     item_key: Vec<String>,
+    item_form: Vec<String>,
     item_choices: Vec<String>,
     item_person: Vec<String>,
     item_only_if: Vec<String>,
@@ -144,6 +145,7 @@ impl PostedRows {
                 person: person.parse().ok(),
                 only_if: condition_named(&cell(&self.item_only_if)),
                 section: section.clone(),
+                to_sign: cell(&self.item_form).parse().ok(),
             };
             rows.extend((!item.is_blank()).then_some((item, person == EACH && people.len() > 1)));
         }

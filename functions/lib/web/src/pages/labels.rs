@@ -62,6 +62,7 @@ fn attention(attention: Attention) -> Tag {
     match attention {
         Attention::Undeliverable => Tag::new("Mail stopped", "bad"),
         Attention::MailInDoubt => Tag::new("Mail problem", "bad"),
+        Attention::FilesToSort => Tag::new("Files to sort", "warn"),
         Attention::ClientQuestion => Tag::new("Client has a question", "warn"),
         Attention::MailWaiting => Tag::new("Mail waiting", "warn"),
         Attention::ClientNotTold => Tag::new("Client not told yet", "warn"),
@@ -117,6 +118,7 @@ pub fn mail(purpose: &Purpose) -> &'static str {
         Purpose::Note { .. } => "A message",
         Purpose::ActionNeeded { .. } => "“Action needed”",
         Purpose::Reply { .. } => "A reply",
+        Purpose::SignedCopy { .. } => "The signed copy",
         Purpose::NewLink => "A new link",
         Purpose::Code => "A code",
         Purpose::FollowUp { .. } => "An agent's follow-up",

@@ -29,12 +29,15 @@ mod notices;
 mod numbers;
 mod overview;
 mod plan;
+mod posted_pages;
+mod renewal;
 mod request;
 mod request_fields;
 mod review;
 mod selection;
 mod settings;
 mod sign_in;
+mod sorting;
 mod table;
 mod team;
 mod templates;
@@ -53,6 +56,8 @@ pub fn routes() -> Routes {
         drafts::routes,
         request::routes,
         actions::routes,
+        sorting::routes,
+        renewal::routes,
         table::routes,
         kept_mail::routes,
         undecided::routes,

@@ -95,6 +95,13 @@ fn done(done: &str) -> Option<&'static str> {
             "Marked as dealt with, and taken off Needs you. What is owed is still under Waiting."
         }
         "mailed" => "The mail is queued. Whether it has gone shows under Mail.",
+        "repeat_saved" => "The repeating send is saved. Nothing goes before its next round.",
+        "repeat_saved_twice" => {
+            "The repeating send is saved. Some of its clients are in another one too: open it to see which."
+        }
+        "sorted" => "Sorted. The files are under their documents in a moment.",
+        "set_aside" => "It is set aside, and stays among the originals.",
+        "arranged" => "The pages are saved as you put them.",
         "new_link" => "The old link has stopped working, and a new one is on its way.",
         "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",
         "invited" => "The invitation is on its way. Its link works for seven days.",

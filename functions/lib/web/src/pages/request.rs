@@ -12,11 +12,11 @@ use jiff::Timestamp;
 use sheaf_app::{exports::Archive, link::CopiedLink};
 use sheaf_domain::{
     cadence::CadenceForm,
-    ids::RequestId,
+    ids::{ItemId, RequestId},
     language::Language,
     request::{
-        Author, Check, FileStatus, ItemMessage, ItemStatus, MailState, Person, Request, Status,
-        Summary, Undeliverable,
+        Author, Check, File, FileStatus, ItemMessage, ItemStatus, MailState, Person, Request,
+        Stage, Status, Summary, Undeliverable,
     },
     spec::AnswerKind,
     workspace::Member,
@@ -51,6 +51,8 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/requests/{id}", show)
         .get("/requests/{id}/archive", archive)
+        .get("/requests/{id}/pack", pack)
+        .get("/requests/{id}/documents/{document}/pdf", pdf)
 }
 
 #[derive(Template)]
@@ -86,7 +88,8 @@ impl RequestPage<'_> {
         self.request
             .files
             .iter()
-            .any(|file| file.check == Check::Waiting)
+            .any(|file| file.check == Check::Waiting || file.is_being_sorted())
+            || self.request.is_making_files()
             || self.request.mails.iter().any(|mail| is_going(&mail.state))
             || self
                 .request
@@ -120,6 +123,46 @@ impl RequestPage<'_> {
         } else {
             "The client"
         }
+    }
+
+    fn has_pack(&self) -> bool {
+        self.request
+            .files
+            .iter()
+            .any(|it| it.status() == FileStatus::Accepted)
+    }
+
+    fn can_sort(&self) -> bool {
+        self.request.unsorted().any(File::can_be_sorted)
+    }
+
+    fn originals(&self) -> Vec<&File> {
+        let files = self.request.files.iter();
+        files
+            .filter(|it| it.document.is_none() && !it.is_unsorted())
+            .collect()
+    }
+
+    fn about_unsorted(&self, file: &File) -> String {
+        let sender = file
+            .uploader
+            .person()
+            .and_then(|no| self.request.people.get(no).ok());
+        let sorting = file.sorting.as_ref();
+        let skipped = sorting
+            .map(|it| it.skipped.join(", "))
+            .filter(|it| !it.is_empty());
+        let parts = [
+            file.page_count()
+                .filter(|&it| it > 1)
+                .map(|it| format!("{it} pages")),
+            Some(format!("From {}", sender.map_or("your firm", Person::name))),
+            file.is_being_sorted().then(|| "Sorting…".to_owned()),
+            (file.stage() == Some(Stage::SetAside)).then(|| "Set aside".to_owned()),
+            sorting.and_then(|it| it.obstacle).map(|it| it.in_words()),
+            skipped.map(|names| format!("Not taken out: {names}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
     fn sections(&self) -> Vec<&str> {
@@ -219,12 +262,33 @@ async fn archive(
     ))
 }
 
-/// The zip, or a page that keeps asking for it.
+async fn pack(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path(id): Path<RequestId>,
+) -> Answer<Response> {
+    Ok(download(
+        &web,
+        web.app.pack(&who, id).await?,
+        &format!("/requests/{id}"),
+    ))
+}
+
+async fn pdf(
+    State(web): State<Web>,
+    SessionCaller(who): SessionCaller,
+    Path((id, document)): Path<(RequestId, ItemId)>,
+) -> Answer<Response> {
+    let pdf = web.app.document_pdf(&who, id, document).await?;
+    Ok(download(&web, pdf, &format!("/requests/{id}")))
+}
+
+/// The download, or a page that keeps asking for it.
 pub(super) fn download(web: &Web, archive: Archive, back: &str) -> Response {
     if !matches!(archive, Archive::Building) {
         return archive_response(archive);
     }
-    let title = "Preparing your zip";
+    let title = "Preparing your download";
     let text = "This is a large one. It downloads by itself when it is ready.";
     let waiting = Message {
         urls: web.urls(),

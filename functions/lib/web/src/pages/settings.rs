@@ -80,6 +80,7 @@ struct Numbers {
     opens: String,
     closes: String,
     retention_days: String,
+    pdf_max_megabytes: String,
     approval_hours: String,
 }
 
@@ -89,6 +90,7 @@ impl Numbers {
             opens: form.opens.to_string(),
             closes: form.closes.to_string(),
             retention_days: form.retention_days.to_string(),
+            pdf_max_megabytes: form.pdf_max_megabytes.to_string(),
             approval_hours: form.approval_hours.to_string(),
         }
     }
@@ -172,7 +174,9 @@ struct Typed {
     check_files: bool,
     colour: String,
     require_code: bool,
+    pdf_name: String,
     retention_days: String,
+    pdf_max_megabytes: String,
     /// How many requests the owner has agreed to erase.
     erases: Option<usize>,
     language: String,
@@ -187,11 +191,13 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         opens: typed.opens,
         closes: typed.closes,
         retention_days: typed.retention_days,
+        pdf_max_megabytes: typed.pdf_max_megabytes,
         approval_hours: typed.approval_hours,
     };
     // What is no number gets a harmless value, so that the other fields can still be checked.
     let saved = SettingsForm::from(&frame.who.workspace().settings);
     let mut unread = Invalid::default();
+    let megabytes = Some(numbers.pdf_max_megabytes.trim()).filter(|it| !it.is_empty());
     let days = if numbers.retention_days.trim().is_empty() {
         "0"
     } else {
@@ -211,6 +217,14 @@ async fn save(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) ->
         check_files: typed.check_files,
         colour: typed.colour,
         require_code: typed.require_code,
+        pdf_name: typed.pdf_name,
+        pdf_max_megabytes: unread
+            .take(
+                "pdf_max_megabytes",
+                numbers::whole(megabytes.unwrap_or("0"), "mb")
+                    .map_err(|_| "Enter a whole number of megabytes, like 10.".to_owned()),
+            )
+            .unwrap_or(saved.pdf_max_megabytes),
         retention_days: unread
             .take("retention_days", numbers::whole(days, "day"))
             .unwrap_or(saved.retention_days),
@@ -306,6 +320,8 @@ fn fields_of(form: &SettingsForm) -> Fields {
             "A code for each client",
             if form.require_code { "On" } else { "Off" }.to_owned(),
         ),
+        ("Name of each PDF", form.pdf_name.clone()),
+        ("Largest PDF, in MB", form.pdf_max_megabytes.to_string()),
         (
             "Days until requests are erased",
             form.retention_days.to_string(),

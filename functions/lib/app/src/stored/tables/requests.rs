@@ -3,7 +3,9 @@
 use jiff::{Timestamp, civil::Date};
 use sheaf_domain::{
     ids::{AttachmentId, BulkId, ClientId, FileId, ItemId, MailNo, MemberId, NoteId, RequestId},
-    request::{Category, File, GivenAnswer, InternalNote, ItemMessage, Mail, Summary, Upload},
+    request::{
+        Arrangement, Category, File, GivenAnswer, InternalNote, ItemMessage, Mail, Summary, Upload,
+    },
 };
 
 use crate::store::{Partition, RecordKey, RecordRange, Scope, tables};
@@ -22,6 +24,8 @@ tables! {
     ANSWERS: GivenAnswer = "request", "part#answer#";
     MESSAGES: ItemMessage = "request", "part#message#";
     NOTES: InternalNote = "request", "part#note#";
+    ARRANGEMENTS: Arrangement = "request", "part#pages#";
+    SUCCESSORS: RequestId = "request", "successor";
     DRAFTS: Draft = "drafts";
     CATEGORIES: Summary = "shelf";
     REQUEST_WORDS: RequestId = "request-words";
@@ -73,6 +77,15 @@ impl Scope {
 
     pub fn note(self, request: RequestId, id: NoteId) -> RecordKey<InternalNote> {
         NOTES.of(self).under(request).key(id)
+    }
+
+    pub fn arrangement(self, request: RequestId, document: ItemId) -> RecordKey<Arrangement> {
+        ARRANGEMENTS.of(self).under(request).key(document)
+    }
+
+    /// The request that asked for the same again, a year on.
+    pub fn successor(self, id: RequestId) -> RecordKey<RequestId> {
+        SUCCESSORS.of(self).under(id).key("")
     }
 
     pub fn request_parts(self, id: RequestId) -> Range {

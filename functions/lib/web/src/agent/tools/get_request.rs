@@ -23,7 +23,7 @@ use crate::{
 #[derive(Serialize, ToSchema)]
 struct Untrusted {
     warning: &'static str,
-    fields: [&'static str; 7],
+    fields: [&'static str; 8],
 }
 
 const UNTRUSTED: Untrusted = Untrusted {
@@ -35,6 +35,7 @@ const UNTRUSTED: Untrusted = Untrusted {
         "documents[].files[].check",
         "documents[].coverage",
         "documents[].conversation",
+        "unsorted[].name",
         "questions[].answer",
         "questions[].conversation",
     ],
