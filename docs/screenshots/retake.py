@@ -42,8 +42,8 @@ def retake(browser: Browser, url: str, email: str, password: str) -> None:
     page.screenshot(path=HERE / "overview.png")
 
     documents = page.request.get(f"/v1/requests/{request}").json()["documents"]
-    flagged = next(file for it in documents for file in it["files"] if file["check"]["flags"])
-    page.goto(f"/review?request={request}&file={flagged['id']}&did=undo")
+    flagged = next(it for it in documents for file in it["files"] if file["check"]["flags"])
+    page.goto(f"/review?request={request}&document={flagged['id']}&open")
     page.screenshot(path=HERE / "review.png")
 
     mail = page.request.get(f"/requests/{request}/mails/1").text()

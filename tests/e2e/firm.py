@@ -1,14 +1,18 @@
 """A workspace of a test's own, and its clients, over HTTP."""
 
 import json
+import os
+import subprocess
 import uuid
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 import httpx
 
 from backends import Backend, Mail, Row, eventually
+from backends.embedded import SHEAF
 
 Json = dict[str, Any]
 
@@ -81,6 +85,12 @@ class Firm:
         documents = [document["id"] for document in request["documents"]]
         return Sent(self, request_id, email, self.mail(email).link, documents)
 
+    def pull(self, folder: Path, key: "Key") -> subprocess.CompletedProcess[str]:
+        settings = os.environ | {"SHEAF_URL": self.backend.url, "SHEAF_API_KEY": key.secret}
+        return subprocess.run(
+            [SHEAF, "pull", folder], env=settings, capture_output=True, text=True, check=False
+        )
+
     def key(self, kind: str = "agent") -> Key:
         """Waits until a gateway, if there is one, knows it."""
         issued = ok(self.owner.post("/v1/keys", json={"name": "Assistant", "kind": kind}), 201)
@@ -152,11 +162,15 @@ class Sent:
     def act(self, action: str, **body: object) -> Json:
         return ok(self.firm.owner.post(f"/v1/requests/{self.id}/{action}", json=body))
 
-    def announce(self, document: int, name: str, size: int) -> Json:
-        body = {"document_id": self.documents[document], "name": name, "size": size}
+    def announce(self, document: int | None, name: str, size: int) -> Json:
+        body = {
+            "document_id": None if document is None else self.documents[document],
+            "name": name,
+            "size": size,
+        }
         return ok(ANYONE.post(f"{self.link}/files", json=body), 201)
 
-    def upload(self, document: int, name: str, content: bytes, complete: bool = True) -> str:
+    def upload(self, document: int | None, name: str, content: bytes, complete: bool = True) -> str:
         announced = self.announce(document, name, len(content))
         ticket = announced["upload"]
         ANYONE.put(ticket["url"], headers=ticket["headers"], content=content).raise_for_status()
@@ -164,9 +178,9 @@ class Sent:
             ok(ANYONE.post(f"{self.link}/files/{announced['id']}/complete", json={}))
         return str(announced["id"])
 
-    def archive(self) -> bytes:
+    def archive(self, below: str = "archive") -> bytes:
         def ready() -> bytes | None:
-            response = self.firm.owner.get(f"/v1/requests/{self.id}/archive", follow_redirects=True)
+            response = self.firm.owner.get(f"/v1/requests/{self.id}/{below}", follow_redirects=True)
             return response.content if response.raise_for_status().status_code == 200 else None
 
         return eventually(ready)

@@ -39,7 +39,9 @@ def request(*steps: Callable[[Sent], object], page: str = "/requests/{id}") -> C
         sent = firm.send("Passport", "Payslip")
         for step in steps:
             step(sent)
-        return page.format(id=sent.id, link=sent.link, client=sent.read()["client_id"])
+        return page.format(
+            id=sent.id, link=sent.link, client=sent.read()["client_id"], document=sent.documents[0]
+        )
 
     return arrange
 
@@ -85,6 +87,35 @@ def misfiled(sent: Sent) -> str:
 
 def all_sent(sent: Sent) -> None:
     ANYONE.post(sent.link, data={"action": "all_sent", "document": sent.read()["documents"][0]["id"]})
+
+
+def unsorted(sent: Sent) -> str:
+    file = sent.upload(None, "a.pdf", papers.pdf(papers.PAYSLIP))
+    eventually(lambda: sent.read()["unsorted"][0]["parts"])
+    return file
+
+
+def sorted_whole(sent: Sent) -> None:
+    file = unsorted(sent)
+    sent.act(f"files/{file}/sort", parts=sent.read()["unsorted"][0]["parts"])
+    sent.flags(file)
+
+
+def with_a_form(*steps: Callable[[Sent], object]) -> Callable[[Firm], str]:
+    def arrange(firm: Firm) -> str:
+        pdf = {"name": "form.pdf", "content_base64": base64.b64encode(papers.pdf(["Form"])).decode()}
+        item = {"title": "Form", "sign_attachment_id": created(firm, "/v1/attachments", pdf)}
+        sent = firm.sent(created(firm, "/v1/requests", ask(new_address("client")) | {"documents": [item]}))
+        for step in steps:
+            step(sent)
+        return sent.link
+
+    return arrange
+
+
+def repeating_opened(firm: Firm) -> str:
+    repeating(firm)
+    return f"/bulk/repeating/{ok(firm.owner.get('/v1/recurrences'))['items'][0]['id']}"
 
 
 def accepted(sent: Sent) -> None:
@@ -148,7 +179,6 @@ def needs_a_code(sent: Sent) -> None:
 
 
 def code_mailed(sent: Sent) -> None:
-    needs_a_code(sent)
     ANYONE.post(sent.link, data={"action": "mail_code"})
     CODE["code"] = re.findall(r"\b\d{6}\b", sent.firm.mail(sent.email, "Your code").text)[0]
 
@@ -228,9 +258,9 @@ def with_logo(firm: Firm) -> str:
 def just_accepted(firm: Firm) -> str:
     sent = firm.send("Passport")
     file = misfiled(sent)
-    return firm.owner.post(f"/review/{sent.id}", data={"action": "accept", "target": file}).headers[
-        "Location"
-    ]
+    return firm.owner.post(
+        f"/review/{sent.id}", data={"action": "accept_document", "target": sent.documents[0], "files": file}
+    ).headers["Location"]
 
 
 def two_stopped(firm: Firm) -> str:
@@ -334,6 +364,14 @@ MEMBERS_FORMS = [
     Form("queue_accept", request(misfiled, page="/review"), button=".primary"),
     Form("queue_refuse", request(misfiled, page="/review"), WORDS, {"text": " "}),
     Form("queue_accept_more", request(misfiled, page="/review"), WORDS),
+    Form("queue_move", request(misfiled, page="/review")),
+    Form("queue_arrange", request(accepted, page="/review?request={id}&document={document}&open")),
+    Form("sort", request(unsorted, page="/requests/{id}/sort")),
+    Form("set_aside", request(unsorted)),
+    Form("ask_next_year", request(accepted, page="/requests/again?request={id}")),
+    Form(
+        "repeat_edit", repeating_opened, {"next": in_days(40), "deadline": in_days(50)}, {"next": in_days(-3)}
+    ),
     Form("queue_undo", just_accepted),
     Form("decision", proposed("/approvals/{id}"), {"note": "Go ahead."}, button=".primary"),
     Form("quick_decision", proposed("/approvals"), {"note": "Not now."}, button="[value=reject]"),
@@ -419,8 +457,12 @@ OTHER_FORMS = [
     Form("link_clear", with_questions(answered)),
     Form("link_all_sent", with_questions(misfiled)),
     Form("link_more_to_come", with_questions(misfiled, all_sent)),
+    Form("link_sort", link(unsorted)),
+    Form("link_move_sorted", link(sorted_whole)),
+    Form("link_signing_code", with_a_form()),
+    Form("link_sign", with_a_form(code_mailed), CODE, {"signer": " "}),
     Form("link_reminders", link()),
     Form("link_renew", link(expired)),
     Form("link_mail_code", link(needs_a_code)),
-    Form("link_code", link(code_mailed), CODE),
+    Form("link_code", link(needs_a_code, code_mailed), CODE),
 ]

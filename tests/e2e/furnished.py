@@ -56,6 +56,7 @@ class Furnished:
             "templates": template,
             "bulk": bulk_id,
             "recurrences": bulk_id,
+            "repeating": bulk_id,
             "drafts": created(firm, "/v1/drafts", ask(new_address("draft"), "Passport")),
             "keys": created(firm, "/v1/keys", {"name": "Spare"}),
             "webhooks": created(firm, "/v1/webhooks", {"url": "http://127.0.0.1:9/"}),

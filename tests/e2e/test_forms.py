@@ -26,6 +26,7 @@ def test_every_form_has_a_row() -> None:
     actions = re.findall(r"(?:act::button\(|act::dialog\(|data-form=\"{{ )RequestAction::(\w+)", templates)
     names += [re.sub(r"\B([A-Z])", r"_\1", action).lower() for action in actions]
     names += [f"selection_{task}" for task in ("remind", "extend", "assign")]
+    names += ["bulk_choose", "repeat_edit"]
     assert set(names) == {form.name for form in MEMBERS_FORMS + OTHER_FORMS}
 
 
@@ -86,7 +87,7 @@ class Walk:
 
     def press(self, times: int = 1) -> None:
         button = self.element().locator(self.form.button)
-        is_in_place = self.page.locator("[data-files] [data-picker=camera]").count() > 0
+        is_in_place = self.page.locator("main[data-files]").count() > 0
         presses = "(button, times) => { for (; times > 0; times--) button.click(); }"
         if is_in_place:
             with self.page.expect_response(lambda response: response.request.method == "GET"):

@@ -1,10 +1,12 @@
-"""A joint mortgage application, from the starter to complete: a member at a desk and two people on phones."""
+"""A joint mortgage application, from the starter to a lender's folder: a member at a desk and two people on phones."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from playwright.sync_api import Browser, Page, expect
 
 import papers
+import pdfs
 from backends import eventually
 from firm import Firm, in_days, new_address, ok
 from monthly import last_days_of_three_months, payslip, statement
@@ -24,7 +26,7 @@ def choose(page: Page, question: str, answer: str) -> None:
     expect(unfolded(page, question).locator(".state")).to_contain_text(f"· {answer}")
 
 
-def test_from_a_starter_to_complete(browser: Browser, firm: Firm) -> None:
+def test_from_a_starter_to_complete(browser: Browser, firm: Firm, tmp_path: Path) -> None:
     first, second = new_address("applicant"), new_address("partner")
     months = last_days_of_three_months()
     with (
@@ -110,10 +112,18 @@ def test_from_a_starter_to_complete(browser: Browser, firm: Firm) -> None:
             expect(page.locator("[value=all_sent]")).to_have_count(0)
 
         desk.goto(f"{firm.backend.url}/review")
-        for left in range(10, 0, -1):
-            expect(desk.get_by_text(f"{left} left to review")).to_be_visible()
-            follow(desk.locator("[value=accept]"))
+        expect(desk.get_by_text("10 left to review")).to_be_visible()
+        for _ in range(8):
+            follow(desk.locator("[value=accept_document]"))
         path = f"/v1/requests/{request_page.rsplit('/')[-1]}"
         eventually(lambda: ok(firm.owner.get(path))["status"] == "complete")
         applicant.reload()
         expect(applicant.get_by_role("heading", level=1)).to_have_text("All done. Thank you")
+
+    assert firm.pull(tmp_path, firm.key("integration")).returncode == 0
+    [folder] = (path for path in tmp_path.iterdir() if path.is_dir())
+    pack = {path.stem: pdfs.pages(path.read_bytes(), path.stem) for path in folder.iterdir()}
+    assert len(pack) == 8
+    [own] = (pages for name, pages in pack.items() if name.startswith(f"{APPLICANT} - Payslips - "))
+    assert [f"{month:%B %Y}" in page for month, page in zip(months, own, strict=True)] == [True] * 3
+    assert any(name.startswith(f"{PARTNER} - Tax returns") for name in pack)

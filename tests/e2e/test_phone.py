@@ -87,7 +87,7 @@ def test_from_request_to_zip(browser: Browser, firm: Firm, tmp_path: Path) -> No
         expect(member.get_by_text("Complete", exact=True)).to_be_visible()
         inspect(member, "request-complete")
         with member.expect_download() as download:
-            member.get_by_role("link", name="Download zip", exact=True).tap()
+            member.get_by_role("link", name="Download originals", exact=True).tap()
         download.value.save_as(tmp_path / "all.zip")
         client.reload()
         expect(client.get_by_role("heading", level=1)).to_have_text("All done. Thank you")

@@ -40,7 +40,7 @@ def test_a_request_outlasts_a_template_a_reload_a_slow_attachment_and_back(
         inspect(page, "compose-restored")
 
         page.route("**/v1/attachments", lambda route: uploads.append(route))
-        page.set_input_files("[data-attachments] [type=file]", picked("form.pdf", papers.pdf(["Form"])))
+        page.get_by_label("Attach a file").set_input_files(picked("form.pdf", papers.pdf(["Form"])))
         expect(page.get_by_text("Attaching “form.pdf”")).to_be_visible()
         page.get_by_role("button", name="Preview the mail").click()
         with page.expect_navigation():
@@ -143,7 +143,9 @@ def test_a_german_clients_failed_row_is_legible_and_keeping_a_file_lasts(
     with opened(browser, PHONE) as page, opened(browser, PHONE) as other_device:
         page.goto(sent.link)
         page.route("**/files", lambda route: route.abort())
-        page.set_input_files("[data-picker=files]", picked("Lohnabrechnung.pdf", papers.pdf(papers.PAYSLIP)))
+        page.set_input_files(
+            ".item [data-picker=files]", picked("Lohnabrechnung.pdf", papers.pdf(papers.PAYSLIP))
+        )
         words = page.get_by_text("Noch nicht gesendet")
         expect(words).to_be_visible()
         assert (box := words.bounding_box())
@@ -160,7 +162,7 @@ def test_a_file_that_is_cancelled_in_one_tab_is_sent_by_no_other(browser: Browse
     with opened(browser, PHONE) as page:
         page.context.route("**/files", lambda route: route.abort())
         page.goto(sent.link)
-        page.set_input_files("[data-picker=files]", picked("private.pdf", papers.pdf(papers.PAYSLIP)))
+        page.set_input_files(".item [data-picker=files]", picked("private.pdf", papers.pdf(papers.PAYSLIP)))
         expect(page.get_by_text("Not sent yet")).to_be_visible()
         other_tab = page.context.new_page()
         other_tab.goto(sent.link)
@@ -197,7 +199,7 @@ def test_a_document_that_the_firm_removes_says_so_on_an_open_page(browser: Brows
     with opened(browser, PHONE) as page:
         page.goto(sent.link)
         ok(firm.owner.delete(f"/v1/requests/{sent.id}/documents/{sent.documents[0]}"))
-        card = page.locator("[data-document]").first
+        card = page.locator("[id^=document-], [id^=item-]").first
         card.locator("[data-picker=files]").set_input_files(picked("a.pdf", papers.pdf(["Passport"])))
         expect(card.get_by_text("No longer needed")).to_be_visible()
         expect(card.get_by_text("Choose files")).to_be_hidden()

@@ -49,5 +49,6 @@ pub fn mail() -> OutgoingMail {
         subject: "Pièces à fournir: £5 & <more>".to_owned(),
         text: "Bonjour, voilà le lien: https://example.com/u/a?b=c&d".to_owned(),
         html: "<p>Bonjour</p>".to_owned(),
+        pdf: None,
     }
 }

@@ -24,6 +24,7 @@ class Mail:
     subject: str
     text: str
     html: str
+    attachments: tuple[bytes, ...] = ()
 
     @classmethod
     def of(cls, message: EmailMessage) -> "Mail":
@@ -31,6 +32,7 @@ class Mail:
         assert text, "a mail has both a text and an HTML part"
         assert html, "a mail has both a text and an HTML part"
         return cls(
+            attachments=tuple(part.get_content() for part in message.iter_attachments()),
             sender=str(message["From"]),
             reply_to=str(message["Reply-To"] or ""),
             to=message["To"].addresses[0].addr_spec,

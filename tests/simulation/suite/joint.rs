@@ -283,7 +283,7 @@ fn trespasses(ledger: &Ledger, request: &Request) -> Vec<String> {
     let files = request
         .files
         .iter()
-        .filter_map(|file| Some((file.uploader.person()?, file.document)));
+        .filter_map(|file| Some((file.uploader.person()?, file.document?)));
     let answers = request
         .answers
         .iter()

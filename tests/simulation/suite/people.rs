@@ -217,7 +217,7 @@ impl Firm {
         let bytes = format!("%PDF-1.7 {began}").into_bytes();
         let new = NewFile {
             replaces: None,
-            document,
+            document: Some(document),
             name: "image.pdf".to_owned(),
             size: bytes.len() as u64,
             shown,

@@ -155,7 +155,7 @@ async fn a_refusal_gives_its_true_reason() {
             "This kind of file",
         ),
         ("a.pdf", b"SQLite format 3\0", "This kind of file"),
-        ("a.pdf", b"Rar!\x1A\x07\0", "Zip files and other bundles"),
+        ("a.pdf", b"Rar!\x1A\x07\0", "A bundle cannot go"),
     ];
     for (name, bytes, reason) in cases {
         let refusal = sent

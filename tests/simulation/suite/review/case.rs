@@ -101,7 +101,7 @@ impl<'a> Case<'a> {
         match audited.event {
             Event::UploadStarted {
                 file_id,
-                document_id,
+                document_id: Some(document_id),
             } => {
                 let Some(Deed::Upload { read }) = commit.deed.clone() else {
                     panic!("nobody began {file_id}")

@@ -65,7 +65,7 @@ async fn each_field_has_one_type_and_the_list_is_short() {
     }
     let size = listed.to_string().len();
     assert!(
-        size < 26_000,
+        size < 27_000,
         "every conversation pays for these {size} bytes"
     );
 }

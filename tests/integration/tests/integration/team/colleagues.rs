@@ -32,13 +32,24 @@ async fn a_verdict_from_a_stale_page_is_turned_back_with_who_did_what() {
     let sent = world.send(&["Passport"]).await;
     let file = sent.upload_pdf(0).await;
     let colleague = colleague(&world).await;
-    let seen = seen_by_form(&colleague.get("/review").await.is(200).text(), "accept");
+    let seen = seen_by_form(
+        &colleague
+            .get(&format!("/requests/{}", sent.id))
+            .await
+            .is(200)
+            .text(),
+        "accept",
+    );
     sent.refuse(&file, "Expired").await;
 
-    for page in ["requests", "review"] {
+    for (page, action, target) in [
+        ("requests", "accept_more", &file),
+        ("review", "accept_document_more", &sent.documents[0]),
+    ] {
         let fields = [
-            ("action", "accept_more"),
-            ("target", &file),
+            ("action", action),
+            ("target", target),
+            ("files", &file),
             ("seen", &seen),
             ("text", "The back too"),
         ];
@@ -114,10 +125,10 @@ async fn other_decisions_from_a_stale_page_overwrite_nothing() {
 }
 
 #[tokio::test]
-async fn two_members_in_the_review_queue_get_different_files() {
+async fn two_members_in_the_review_queue_get_different_documents() {
     let world = World::new().await;
-    let sent = world.send(&["Passport"]).await;
-    let files = [sent.upload_pdf(0).await, sent.upload_pdf(0).await];
+    let sent = world.send(&["Passport", "Payslip"]).await;
+    let files = [sent.upload_pdf(0).await, sent.upload_pdf(1).await];
     let owner = world.owner().await;
     let colleague = colleague(&world).await;
     let shown = async |who: &Caller, address: &str| {
@@ -145,7 +156,7 @@ async fn two_members_in_the_review_queue_get_different_files() {
     assert_eq!(
         shown(
             &colleague,
-            &format!("/review?request={}&file={}", sent.id, files[0])
+            &format!("/review?request={}&document={}", sent.id, sent.documents[0])
         )
         .await,
         None

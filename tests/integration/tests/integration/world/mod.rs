@@ -2,6 +2,7 @@
 
 mod agent;
 mod caller;
+mod check;
 mod parts;
 mod passwords;
 pub mod samples;
