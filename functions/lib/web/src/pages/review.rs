@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use askama::Template;
-use axum::{extract::State, http::StatusCode, response::Response};
+use axum::{extract::State, response::Response};
 use jiff::Timestamp;
 use serde::Deserialize;
 use sheaf_app::{Count, Error, requests::NextDocument};
@@ -40,7 +40,7 @@ pub fn routes() -> Routes {
 }
 
 /// Where the queue stands: just past a document, or on it.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Place {
     request: Option<RequestId>,
     document: Option<ItemId>,
@@ -61,6 +61,7 @@ struct Queue<'a> {
     next: &'a NextDocument,
     /// With these.
     left: Count,
+    failure: TurnedBack,
 }
 
 /// One document, with its files that are in play.
@@ -159,6 +160,10 @@ async fn show(
     frame: Frame,
     Query(place): Query<Place>,
 ) -> Answer<Response> {
+    render(&web, frame, place, TurnedBack::default()).await
+}
+
+async fn render(web: &Web, frame: Frame, place: Place, failure: TurnedBack) -> Answer<Response> {
     let app = &web.app;
     let who = &frame.who;
     let past = place.request.zip(place.document);
@@ -199,8 +204,9 @@ async fn show(
         frame,
         desk,
         next: &next,
+        failure,
     };
-    Ok(page(StatusCode::OK, &view))
+    Ok(page(view.failure.status, &view))
 }
 
 async fn judge(
@@ -226,6 +232,16 @@ async fn judge(
     let document: ItemId = document.parse().map_err(|_| Error::NotFound)?;
     let applied = match action.apply(&web.app, &frame.who, id).await {
         Ok(applied) => applied,
+        Err(error @ Error::Invalid(_)) => {
+            let place = Place {
+                request: Some(id),
+                document: Some(document),
+                open: Some(String::new()),
+                ..Place::default()
+            };
+            return render(&web, frame, place, TurnedBack::of(action, error)?).await;
+        }
+        // The request's own page says what has happened meanwhile.
         Err(error) => {
             return request::render(&web, frame, id, TurnedBack::of(action, error)?).await;
         }
