@@ -46,8 +46,8 @@ BUGS = [
     Bug(
         "an upload that nobody confirms has no job to receive it",
         "app/src/stored/request_jobs.rs",
-        "jobs.push((Job::ReceiveUpload { request, file: upload.id }, now + TICKET_LIFE));",
-        "",
+        "None => (Job::ReceiveUpload { request, file }, now + TICKET_LIFE),",
+        "None => continue,",
         "an acknowledged file was lost",
     ),
     Bug(
