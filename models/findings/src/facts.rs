@@ -45,6 +45,9 @@ pub struct Paper {
     pub period: Period,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account_ending: Option<String>,
+    /// The first and the last page that state its period.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pages: Option<[u32; 2]>,
 }
 
 /// A run of days, with both ends included.

@@ -113,18 +113,27 @@ fn add_paper(facts: &mut Facts, found: &Found<Period>, account_ending: Option<St
         .papers
         .first()
         .is_none_or(|first| (first.period.days() - period.days()).abs() <= 6);
-    let paper = Paper {
-        period,
-        account_ending,
-    };
-    if !is_of_series || facts.papers.contains(&paper) {
+    if !is_of_series {
+        return;
+    }
+    let page = found.fact().place.map(|place| place.page);
+    let is_same = |it: &&mut Paper| it.period == period && it.account_ending == account_ending;
+    if let Some(known) = facts.papers.iter_mut().find(is_same) {
+        known.pages = known
+            .pages
+            .zip(page)
+            .map(|([first, last], page)| [first.min(page), last.max(page)]);
         return;
     }
     if facts.papers.len() == MAX_PAPERS {
         facts.is_partial = true;
         return;
     }
-    facts.papers.push(paper);
+    facts.papers.push(Paper {
+        period,
+        account_ending,
+        pages: page.map(|page| [page, page]),
+    });
     let whole = facts.period.get_or_insert_with(|| found.fact());
     whole.value = whole.value.with(period);
 }

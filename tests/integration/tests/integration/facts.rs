@@ -39,6 +39,7 @@ fn payslip(period: Period) -> Findings {
         papers: vec![Paper {
             period,
             account_ending: None,
+            pages: None,
         }],
         ..Facts::default()
     };

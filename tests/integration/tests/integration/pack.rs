@@ -289,3 +289,39 @@ async fn a_built_pdf_is_gone_within_a_day_and_at_once_with_its_request() {
     world.settle().await;
     assert_eq!(made().await, 0);
 }
+
+#[tokio::test]
+async fn a_month_whose_page_is_refused_or_left_out_is_neither_covered_nor_in_the_name() {
+    let world = World::new().await;
+    let months = ["04", "06", "09"]
+        .map(|it| json!({ "from": format!("2026-{it}-01"), "to": format!("2026-{it}-30") }));
+    let covers = json!({ "from": "2026-04-01", "to": "2026-09-30" });
+    let documents = json!({ "documents": [{ "title": "Payslips", "covers": covers }] });
+    let sent = world.send_json(but(ask(&[]), documents)).await;
+    let file = sent.upload_pdf(0).await;
+    let paper = |(page, period): (u32, &Value)| json!({ "period": period, "pages": [page, page] });
+    let papers: Vec<_> = (1..).zip(&months).map(paper).collect();
+    let facts = json!({ "period": { "value": covers, "place": null }, "papers": papers });
+    world
+        .check(&file, 3, json!({ "findings": { "facts": facts } }))
+        .await;
+
+    let pages = json!({ "pages": [{ "file_id": file, "page": 1, "left_out": true }] });
+    let path = format!("{}/documents/{}/pages", sent.path, sent.documents[0]);
+    world.owner().await.put(&path, pages).await.is(200);
+    let refuse = json!([{ "file_id": file, "page": 3 }]);
+    judge(
+        &sent,
+        json!({ "file_ids": [file], "refuse": refuse, "reason": "Blurred." }),
+    )
+    .await
+    .is(200);
+    assert_eq!(
+        sent.read().await["documents"][0]["coverage"]["missing"],
+        json!([{ "from": "2026-04-01", "to": "2026-05-31" }, { "from": "2026-07-01", "to": "2026-09-30" }])
+    );
+    assert_eq!(
+        names_in_pack(&world, &sent).await[0],
+        "Test Client - Payslips - June 2026.pdf"
+    );
+}

@@ -100,7 +100,10 @@ impl Packer<'_> {
                 .owner_of(item)
                 .map_or_else(|| request.people.names(), |it| it.name().to_owned()),
             "document" => item.wanted.title.clone(),
-            "period" => period_of(files)
+            "period" => files
+                .iter()
+                .filter_map(|file| request.kept_period(file))
+                .reduce(Period::with)
                 .map(|it| Language::English.period(it))
                 .unwrap_or_default(),
             _ => request.heading(),
@@ -127,13 +130,6 @@ impl Packer<'_> {
             .cloned()
             .unwrap_or_default()
     }
-}
-
-fn period_of(files: &[&File]) -> Option<Period> {
-    let read = files
-        .iter()
-        .filter_map(|file| file.findings()?.facts.period.as_ref());
-    read.map(|fact| fact.value).reduce(Period::with)
 }
 
 fn short(field: &str) -> &str {

@@ -86,7 +86,7 @@ impl Request {
             let is_a_later_page = advice.page_number.is_some_and(|number| number.page > 1);
             evidence.has_unread |=
                 advice.facts.is_partial || advice.facts.papers.is_empty() && !is_a_later_page;
-            let papers = advice.facts.papers.iter();
+            let papers = self.kept_papers(file);
             evidence.papers.extend(papers.filter(|paper| {
                 accounts.is_empty()
                     || paper

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{File, Request};
 use crate::{
     event::Event,
-    findings::{Findings, Period},
+    findings::{Findings, Paper, Period},
     ids::{FileId, ItemId},
     violation::Violation,
 };
@@ -92,6 +92,42 @@ impl Request {
     pub fn is_refused(&self, page: &Page) -> bool {
         let file = self.file(page.file);
         file.is_ok_and(|file| file.terms.refused_pages.contains(&page.number))
+    }
+
+    pub fn pages_left_out(&self, file: &File) -> Vec<u32> {
+        let saved = self
+            .arrangements
+            .iter()
+            .filter(|it| Some(it.document) == file.document);
+        let pages = saved
+            .flat_map(|it| &it.pages)
+            .filter(|it| it.file == file.id && it.is_left_out);
+        let mut numbers: Vec<_> = pages.map(|it| it.number).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
+    /// Those of its papers that still have a page, once some are refused or left out.
+    pub fn kept_papers<'a>(&self, file: &'a File) -> impl Iterator<Item = &'a Paper> + use<'a> {
+        let mut dropped = self.pages_left_out(file);
+        dropped.extend(&file.terms.refused_pages);
+        let whole = [1, file.page_count().unwrap_or(1)];
+        let papers = file.findings().into_iter().flat_map(|it| &it.facts.papers);
+        papers.filter(move |paper| {
+            let [first, last] = paper.pages.unwrap_or(whole);
+            (first..=last).any(|page| !dropped.contains(&page))
+        })
+    }
+
+    /// From the first of those papers to the last.
+    pub fn kept_period(&self, file: &File) -> Option<Period> {
+        let facts = &file.findings()?.facts;
+        if facts.papers.is_empty() {
+            return facts.period.as_ref().map(|it| it.value);
+        }
+        self.kept_papers(file)
+            .map(|it| it.period)
+            .reduce(Period::with)
     }
 
     /// By period, and within one by the numbers printed on them.

@@ -48,6 +48,7 @@ fn coverage(span: Span, papers: &[(Period, Option<&str>)]) -> Coverage {
     let paper = |&(period, account): &(Period, Option<&str>)| Paper {
         period,
         account_ending: account.map(str::to_owned),
+        pages: None,
     };
     let papers: Vec<_> = papers.iter().map(paper).collect();
     let evidence = Evidence {

@@ -60,14 +60,8 @@ impl<'a> FileCard<'a> {
 
     /// The period that was read, or else its name.
     pub fn caption(&self) -> String {
-        let period = self
-            .advice
-            .as_ref()
-            .and_then(|advice| advice.facts.period.as_ref());
-        period.map_or_else(
-            || self.file.name.clone(),
-            |it| Language::English.period(it.value),
-        )
+        let period = self.request.kept_period(self.file);
+        period.map_or_else(|| self.file.name.clone(), |it| Language::English.period(it))
     }
 
     /// Who uploaded it, unless that can only be the one client.
