@@ -239,6 +239,7 @@ def test_a_form_is_signed_on_a_phone(browser: Browser, firm: Firm) -> None:
     assert "I authorise the firm" in original
     for part in (
         "Zoë Lukasz-Example",
+        "Unicode: Zoë <U+0141>ukasz-Example",
         email,
         hashlib.sha256(form).hexdigest(),
         "simple electronic signature",

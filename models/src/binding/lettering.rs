@@ -23,6 +23,15 @@ pub fn encoded(text: &str) -> Vec<u8> {
     text.chars().flat_map(letter).collect()
 }
 
+/// The same without loss, as in `<U+0141>ukasz`. `None` if [`encoded`] loses nothing.
+pub fn spelled_out(text: &str) -> Option<String> {
+    let letter = |letter: char| match encoding_rs::WINDOWS_1252.encode(&letter.to_string()) {
+        (_, _, false) => letter.to_string(),
+        _ => format!("<U+{:04X}>", u32::from(letter)),
+    };
+    Some(text.chars().map(letter).collect()).filter(|spelled| spelled != text)
+}
+
 pub struct TextLayer {
     /// For a page with y pointing up.
     pub operations: String,

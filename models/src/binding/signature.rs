@@ -4,7 +4,7 @@ use std::io;
 
 use sheaf_findings::{STROKE_BOX, SignaturePage};
 
-use super::lettering::{encoded, numbers};
+use super::lettering::{encoded, numbers, spelled_out};
 use super::writer::Writer;
 
 // In points, on A4.
@@ -36,6 +36,9 @@ pub(super) fn add(pdf: &mut Writer, page: &SignaturePage) -> io::Result<()> {
         pen.y -= 9.0;
         pen.write("Bold", 9.0, label);
         pen.write("Plain", 11.0, value);
+        if let Some(exact) = spelled_out(value) {
+            pen.write("Plain", 7.0, &format!("Unicode: {exact}"));
+        }
     }
     pen.y -= 18.0;
     pen.write("Plain", 9.0, &page.statement);

@@ -1,6 +1,7 @@
 //! A form that a person signs with a mailed code.
 
 use serde_json::{Value, json};
+use sheaf_app::ports::Delivery;
 
 use crate::{
     people::{PARTNER, joint},
@@ -147,4 +148,24 @@ async fn only_a_pdf_can_be_signed_and_one_that_does_not_open_stays_owed() {
     world.fail_pdfs().await;
     assert_eq!(sent.statuses().await[0], "missing");
     assert!(sent.page().await.contains("so it is not signed"));
+}
+
+#[tokio::test]
+async fn a_signed_form_stays_whole_and_says_if_its_code_was_never_mailed() {
+    let world = World::new().await;
+    let (sent, _) = with_a_form(&world).await;
+    world.settle().await;
+    world.outbox.answer_with([Delivery::Kept]);
+    let code = mailed_code(&world, &sent).await;
+    sign(&sent, "Ann Lee", "", &code).await.is(303);
+    world.make_pdfs().await;
+    world.pass(MINUTE).await;
+    let record = String::from_utf8(world.outbox.last_to(CLIENT).pdf.unwrap().bytes).unwrap();
+    assert!(record.contains("does not show who signed"));
+
+    let file = text(&sent.read().await["documents"][0]["files"][0]["id"]);
+    world.check(&file, 2, json!({})).await;
+    let pages = json!({ "pages": [{ "file_id": file, "page": 1, "left_out": true }] });
+    let path = format!("{}/documents/{}/pages", sent.path, sent.documents[0]);
+    world.owner().await.put(&path, pages).await.is(409);
 }

@@ -118,9 +118,6 @@ impl<'a> Packer<'a> {
             .settings
             .max_bytes()
             .is_none_or(|most| file.content.size <= most);
-        file.content.media.is_pdf()
-            && !file.is_cut_from_another()
-            && is_untouched
-            && (fits || file.is_a_signature())
+        file.content.media.is_pdf() && !file.is_cut_from_another() && is_untouched && fits
     }
 }

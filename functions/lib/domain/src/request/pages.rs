@@ -39,7 +39,7 @@ impl Page {
 }
 
 impl File {
-    /// `None` unless it has pages that a PDF can be made of.
+    /// `None` unless it has pages that a PDF can be made of. A signed form is never taken apart.
     pub fn page_count(&self) -> Option<u32> {
         // Format 1 has the count only among the findings.
         let count = self.pages.or_else(|| self.findings()?.pages);
@@ -47,7 +47,7 @@ impl File {
         let fits = |count: &u32| (1..=MAX_PAGES as u32).contains(count);
         count
             .filter(fits)
-            .filter(|_| media.is_pdf() || media.is_picture())
+            .filter(|_| (media.is_pdf() || media.is_picture()) && !self.is_a_signature())
     }
 }
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{File, Item, Origin, Request, Upload, Uploader};
+use super::{File, Item, MailState, Origin, Purpose, Request, Upload, Uploader};
 use crate::{
     attachment::Attachment,
     email::Address,
@@ -30,6 +30,9 @@ pub struct Signature {
     mark: Mark,
     /// Where the code went.
     email: Address,
+    /// No mail server was set, so the code lay where members could read it.
+    #[serde(default)]
+    code_was_only_saved: bool,
     at: Timestamp,
 }
 
@@ -127,6 +130,11 @@ impl Request {
             sha256: form.content.sha256.clone(),
         });
         let person = &self.people[by];
+        let code = self
+            .mails
+            .iter()
+            .rfind(|it| it.person == by && it.purpose == Purpose::Code);
+        let code_was_only_saved = code.is_some_and(|it| matches!(it.state, MailState::Kept { .. }));
         let stem = media::split_extension(&form.name).0;
         self.uploads.push(Upload {
             id: file,
@@ -144,6 +152,7 @@ impl Request {
                 form,
                 mark,
                 email: person.recipient.email.clone(),
+                code_was_only_saved,
                 at: now,
             }))),
         });
@@ -156,6 +165,7 @@ impl Request {
             form,
             mark,
             email,
+            code_was_only_saved,
             at,
         } = signature;
         let signer = upload
@@ -164,10 +174,14 @@ impl Request {
             .and_then(|no| self.people.get(no).ok());
         let signer = signer.unwrap_or(self.people.first());
         let language = signer.language;
+        let [address, statement] = match code_was_only_saved {
+            true => ["record.unmailed", "record.unproven"],
+            false => ["record.email", "record.statement"],
+        };
         let rows = [
             ("record.name", mark.name.clone()),
             ("record.asked", signer.name().to_owned()),
-            ("record.email", email.to_string()),
+            (address, email.to_string()),
             (
                 "record.time",
                 at.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
@@ -184,7 +198,7 @@ impl Request {
             rows: rows
                 .map(|(key, value)| (language.say(key).to_owned(), value))
                 .into(),
-            statement: language.say("record.statement").to_owned(),
+            statement: language.say(statement).to_owned(),
         }
     }
 }

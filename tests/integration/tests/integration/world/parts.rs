@@ -141,7 +141,10 @@ impl Mailer for Outbox {
         };
         let answer = self.answers.lock().unwrap().pop_front().unwrap_or(accepted);
         // A lost reply is the worst case: the mail did go.
-        if matches!(answer, Delivery::Accepted { .. } | Delivery::Unknown) {
+        if matches!(
+            answer,
+            Delivery::Accepted { .. } | Delivery::Kept | Delivery::Unknown
+        ) {
             self.taken
                 .lock()
                 .unwrap()
