@@ -110,7 +110,11 @@ impl Bundle {
         let ending = name.rsplit('.').next().unwrap_or_default().to_lowercase();
         let before = self.files.len();
         if ending == "zip" || ending == "eml" {
-            self.unpack(&bytes, depth + 1)?;
+            match self.unpack(&bytes, depth + 1) {
+                // It comes out as it is, so that it holds up no other file and is named as the one at fault.
+                Err(Obstacle::Locked | Obstacle::Damaged) => self.files.truncate(before),
+                opened => opened?,
+            }
         }
         if self.files.len() == before {
             self.files_left = self.files_left.checked_sub(1).ok_or(Obstacle::TooMany)?;

@@ -75,6 +75,11 @@ fn one_that_is_past_a_limit_or_locked_says_which() {
         .position(|it| it == b"PK\x01\x02")
         .unwrap();
     (locked[6], locked[directory + 8]) = (1, 1);
+    let around = zipped(&[("a.txt", b"a"), ("inner.zip", &locked)]);
+    assert_eq!(
+        unpacked(&mut desk, &around).unwrap()[1],
+        ("inner.zip".to_owned(), locked.clone())
+    );
     for (bytes, obstacle) in [
         (zipped(&many), Obstacle::TooMany),
         (deep, Obstacle::TooDeep),
