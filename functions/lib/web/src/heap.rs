@@ -24,6 +24,8 @@ pub struct Heap<'a> {
     pub places: Vec<(ItemId, String)>,
     pub grouping: Grouping,
     language: Language,
+    /// Who may have sent a file, where a member needs telling.
+    senders: Vec<(PersonNo, String)>,
 }
 
 /// Pages that one choice is made for.
@@ -48,7 +50,11 @@ impl<'a> Heap<'a> {
                     document,
                     parts: vec![(file, part)],
                 };
-                let is_alike = |it: &&mut Group| document.is_some() && it.document == document;
+                let is_alike = |it: &&mut Group| {
+                    document.is_some()
+                        && it.document == document
+                        && it.parts[0].0.uploader == file.uploader
+                };
                 match groups.iter_mut().find(is_alike) {
                     _ if grouping == Grouping::PageByPage => {
                         groups.extend((part.from..=part.to).map(|page| {
@@ -81,6 +87,15 @@ impl<'a> Heap<'a> {
                 .filter_map(|id| Some((id, label(id)?)))
                 .collect(),
             grouping,
+            senders: if sorter.is_none() && request.people.are_several() {
+                request
+                    .people
+                    .iter()
+                    .map(|it| (it.no, it.name().to_owned()))
+                    .collect()
+            } else {
+                Vec::new()
+            },
             language: reader.map_or(Language::English, |it| it.language),
         }
     }
@@ -88,6 +103,12 @@ impl<'a> Heap<'a> {
     /// Whether a choice for each page would be more than there is.
     pub fn can_go_by_page(&self) -> bool {
         self.grouping == Grouping::AsProposed && self.groups.iter().any(|it| it.pages().len() > 1)
+    }
+
+    pub fn sender(&self, group: &Group<'_>) -> Option<&str> {
+        let sender = group.parts[0].0.uploader.person()?;
+        let (_, name) = self.senders.iter().find(|(no, _)| *no == sender)?;
+        Some(name)
     }
 
     /// "scan.pdf, pages 4-6", or "14 files".

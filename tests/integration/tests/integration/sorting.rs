@@ -334,3 +334,29 @@ async fn a_zip_of_a_hundred_is_unpacked_sorted_and_accepted_and_what_is_refused_
     .is(200);
     assert_eq!(sent.statuses().await, ["accepted", "missing"]);
 }
+
+#[tokio::test]
+async fn a_member_sees_who_sent_a_scan_and_its_name_reaches_no_other_person() {
+    let world = World::new().await;
+    let first = world.send_json(joint()).await;
+    let file = scan(&world, &first, &[Some(0), Some(1)]).await;
+    let page = world
+        .owner()
+        .await
+        .get(&format!("/requests/{}/sort", first.id))
+        .await;
+    assert!(page.text().contains("scan.pdf, page 2, from "));
+    first
+        .act(
+            &format!("files/{file}/sort"),
+            parts(&first, &[Some(0), Some(1)]),
+        )
+        .await
+        .is(200);
+    world.make_pdfs().await;
+    let document = &first.read().await["documents"][1];
+    assert_eq!(
+        document["files"][0]["name"],
+        format!("{} (2).pdf", text(&document["title"]))
+    );
+}

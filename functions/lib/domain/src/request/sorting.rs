@@ -196,10 +196,16 @@ impl Request {
                 pages: pages.clone(),
             });
             let known = document.map(|it| self.known_to(by, it, &Default::default()));
+            // The scan's own name may tell one person about another.
+            let stem = match document.and_then(|it| self.document(it).ok()) {
+                Some(item) if self.people.are_several() => &item.wanted.title,
+                _ => media::split_extension(&source.name).0,
+            };
+            let name = name_of_part(stem, &pages);
             self.uploads.push(Upload {
                 id: file_id,
                 document,
-                name: name_of_part(&source.name, &pages),
+                name,
                 size: 0,
                 uploader: source.uploader,
                 announced_at: now,
@@ -402,11 +408,8 @@ fn pages_by_place(
 }
 
 /// "scan (4-6, 9).pdf"
-fn name_of_part(source: &str, pages: &[u32]) -> String {
+fn name_of_part(stem: &str, pages: &[u32]) -> String {
     let pages = text::ranges(pages);
     let pages = &pages[..pages.len().min(40)];
-    media::file_name(&format!(
-        "{} ({pages}).pdf",
-        media::split_extension(source).0
-    ))
+    media::file_name(&format!("{} ({pages}).pdf", stem.replace(['/', '\\'], "-")))
 }
