@@ -1,7 +1,7 @@
 //! The folder that is pulled into. People and a sync client work in it too, so only an unchanged copy is ever replaced.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     io::{self, BufReader, Read, Write},
     path::{Path, PathBuf},
 };
@@ -35,6 +35,9 @@ struct Pulled {
     folder: String,
     /// By file, or by document for its PDF.
     copies: BTreeMap<String, Copy>,
+    /// The names of copies that a newer one has gone beside.
+    #[serde(default)]
+    superseded: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -83,7 +86,7 @@ impl Folder {
             "that is no name for a file"
         );
         let folder = self.folder_of(request, folder);
-        let id = file.file_id.as_ref().unwrap_or(&file.document_id);
+        let id = file.id();
         let earlier = self
             .record
             .get(request)
@@ -130,11 +133,30 @@ impl Folder {
             sha256: hash,
         };
         let pulled = self.record.entry(request.to_owned()).or_default();
-        pulled.copies.insert(id.clone(), copy);
+        pulled.superseded.extend(earlier.map(|it| it.name));
+        pulled.superseded.remove(&copy.name);
+        pulled.copies.insert(id.to_owned(), copy);
         pulled.folder = folder;
         self.write_partial(|out| out.write_all(&serde_json::to_vec_pretty(&self.record)?))?;
         self.root.rename(PARTIAL, &self.root, RECORD)?;
         Ok(filed)
+    }
+
+    /// The copies that are still here, though the request's pack now has only `current`.
+    pub fn outdated(&self, request: &str, current: &[PackedFile]) -> Vec<PathBuf> {
+        let Some(pulled) = self.record.get(request) else {
+            return Vec::new();
+        };
+        let is_gone = |(id, _): &(&String, &Copy)| current.iter().all(|file| file.id() != *id);
+        let gone = pulled
+            .copies
+            .iter()
+            .filter(is_gone)
+            .map(|(_, copy)| &copy.name);
+        let paths = gone
+            .chain(&pulled.superseded)
+            .map(|name| Path::new(&pulled.folder).join(name));
+        paths.filter(|path| self.is_taken(path)).collect()
     }
 
     /// A request keeps the folder that it first had, and shares it with no other.

@@ -75,6 +75,9 @@ impl Tally {
                 Err(error) => self.fail(&format!("{}/{}", pack.folder, file.name), &error),
             }
         }
+        for path in folder.outdated(request, &pack.files) {
+            println!("Out of date, and left where it is: {}", path.display());
+        }
     }
 
     fn fail(&mut self, what: &str, error: &anyhow::Error) {

@@ -26,9 +26,15 @@ pub struct Pack {
 #[derive(Deserialize)]
 pub struct PackedFile {
     pub name: String,
-    pub document_id: String,
-    pub file_id: Option<String>,
+    document_id: String,
+    file_id: Option<String>,
     pub version: String,
+}
+
+impl PackedFile {
+    pub fn id(&self) -> &str {
+        self.file_id.as_ref().unwrap_or(&self.document_id)
+    }
 }
 
 #[derive(Deserialize)]

@@ -59,7 +59,7 @@ impl<'a> Packer<'a> {
         let mut packed: Vec<_> = documents
             .map(|item| self.pack(item, FileStatus::Accepted))
             .collect();
-        packed.retain(|it| !it.files.is_empty());
+        // All are numbered, so that accepting one renames no other.
         for document in &mut packed {
             let first = document.name.clone();
             for copy in 2.. {
@@ -69,6 +69,7 @@ impl<'a> Packer<'a> {
                 document.name = format!("{first} ({copy})");
             }
         }
+        packed.retain(|it| !it.files.is_empty());
         packed
     }
 

@@ -99,6 +99,7 @@ impl Packer<'_> {
             "client" => request
                 .owner_of(item)
                 .map_or_else(|| request.people.names(), |it| it.name().to_owned()),
+            "document" if !self.settings.pattern().contains("{client}") => request.label_of(item),
             "document" => item.wanted.title.clone(),
             "period" => files
                 .iter()
