@@ -325,3 +325,14 @@ async fn a_month_whose_page_is_refused_or_left_out_is_neither_covered_nor_in_the
         "Test Client - Payslips - June 2026.pdf"
     );
 }
+
+#[tokio::test]
+async fn the_pack_says_which_document_is_not_complete() {
+    let world = World::new().await;
+    let sent = world.send(&["Statement"]).await;
+    sent.accept(&pdf_of(&world, &sent, 0, 1).await).await;
+    assert_eq!(names_in_pack(&world, &sent).await.len(), 1);
+    photo(&world, &sent, "more.jpg", json!({})).await;
+    let notes = &fetch(&world, &sent, "pack").await.unzipped()["READ ME.txt"];
+    assert!(String::from_utf8_lossy(notes).contains("Statement” is not complete"));
+}

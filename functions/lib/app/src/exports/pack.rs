@@ -5,7 +5,7 @@ use sheaf_domain::{
     ids::{FileId, ItemId, RequestId},
     media::Media,
     pack::{PackedDocument, Pdf},
-    request::{Content, File},
+    request::{Content, File, ItemStatus},
 };
 
 use super::{
@@ -156,6 +156,14 @@ struct Plan<'a> {
 impl Plan<'_> {
     fn add(&mut self, app: &App, document: &PackedDocument<'_>, outcome: Option<Outcome>) {
         let path = format!("{}.pdf", document.name);
+        let request = &self.packing.request;
+        if request.status_of(document.item) == ItemStatus::Pending || request.is_owed(document.item)
+        {
+            self.notes.push(format!(
+                "“{}” is not complete: more of it is owed, or waits for review.",
+                document.name
+            ));
+        }
         let mut beside: Vec<_> = document.beside().collect();
         match (&document.pdf, self.packing.built(app, document), outcome) {
             (None, ..) => {}
