@@ -31,7 +31,7 @@ impl Request {
         let mut kept = Vec::new();
         for (item, mut wanted) in self.items.iter().zip(std::mem::take(&mut spec.items)) {
             if !self.is_worth_asking_again(item) {
-                left_out.extend(self.applies(item).then(|| self.label_of(item)));
+                left_out.push(self.label_of(item));
                 continue;
             }
             wanted.required |= wanted.is_document() && self.has_come(item);
@@ -74,9 +74,10 @@ impl Request {
     }
 
     /// An answer may differ next time, so what depends on it stays, unseen until then.
+    /// A form stays even if it was never signed, or only some of the people would be bound by it.
     fn is_worth_asking_again(&self, item: &Item) -> bool {
         let Some(condition) = item.wanted.only_if.as_ref().filter(|_| !self.applies(item)) else {
-            return self.has_come(item);
+            return self.has_come(item) || item.wanted.to_sign.is_some();
         };
         let mut questions = self
             .items
