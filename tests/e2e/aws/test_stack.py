@@ -61,7 +61,7 @@ def test_each_role_has_only_its_own_rights(aws_backend: Aws) -> None:
         ("s3:GetObject", f"{bucket}/archives/a"): {"agent", "api", "worker"},
         ("s3:GetObject", f"{bucket}/uploads/a"): {"api", "check", "upload", "worker"},
         ("s3:PutObject", f"{bucket}/attachments/a"): {"agent", "api"},
-        ("s3:GetObject", f"{bucket}/attachments/a"): {"agent", "api", "upload", "worker"},
+        ("s3:GetObject", f"{bucket}/attachments/a"): {"agent", "api", "check", "upload", "worker"},
         ("apigateway:POST", "arn:aws:apigateway:us-east-1::/apikeys"): {"worker"},
         ("s3:DeleteObjectVersion", f"{bucket}/uploads/a"): {"api", "upload", "worker"},
         ("s3:DeleteObjectVersion", f"{bucket}/archives/a"): {"worker"},
@@ -124,7 +124,14 @@ def test_the_bucket_is_private_and_never_expires_an_upload() -> None:
     expiring = [
         rule for rule in bucket["LifecycleConfiguration"]["Rules"] if "Expiration" in json.dumps(rule)
     ]
-    assert {rule.get("Prefix") for rule in expiring} == {"archives/", "briefs/", "findings/"}
+    assert {rule.get("Prefix") for rule in expiring} == {
+        "archives/",
+        "briefs/",
+        "findings/",
+        "orders/",
+        "outcomes/",
+        "products/",
+    }
 
 
 def test_a_stack_takes_its_options_and_its_data_outlives_it(aws_backend: Aws, tmp_path: Path) -> None:

@@ -27,7 +27,7 @@ async fn the_pages_script_gets_each_problem_in_the_pages_language() {
         .announce(0, "all.zip", 9)
         .await
         .fails_with(415, "file-type-refused");
-    assert!(text(&zip.json()["detail"]).starts_with("Les fichiers zip"));
+    assert!(text(&zip.json()["detail"]).starts_with("Une archive"));
     sent.act("cancel", json!({})).await.is(200);
     assert_eq!(
         sent.announce(0, "a.pdf", 9).await.json()["detail"],

@@ -1,7 +1,7 @@
 //! A form that a person signs with a mailed code.
 
 use serde_json::{Value, json};
-use sheaf_app::ports::Delivery;
+use sheaf_domain::request::Delivery;
 
 use crate::{
     people::{PARTNER, joint},
@@ -155,7 +155,7 @@ async fn a_signed_form_stays_whole_and_says_if_its_code_was_never_mailed() {
     let world = World::new().await;
     let (sent, _) = with_a_form(&world).await;
     world.settle().await;
-    world.outbox.answer_with([Delivery::Kept]);
+    world.outbox.answer([Delivery::Kept]);
     let code = mailed_code(&world, &sent).await;
     sign(&sent, "Ann Lee", "", &code).await.is(303);
     world.make_pdfs().await;
