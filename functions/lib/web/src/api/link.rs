@@ -26,6 +26,7 @@ pub fn routes() -> Router {
         .routes(routes!(begin_upload))
         .routes(routes!(complete_upload))
         .routes(routes!(answer_question))
+        .merge(super::sorting::client_routes())
 }
 
 /// Begin an upload

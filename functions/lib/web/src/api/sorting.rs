@@ -23,7 +23,10 @@ pub fn routes() -> Router {
     Router::new()
         .routes(routes!(sort_file))
         .routes(routes!(set_file_aside))
-        .routes(routes!(sort_own_file))
+}
+
+pub fn client_routes() -> Router {
+    Router::new().routes(routes!(sort_own_file))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
