@@ -74,8 +74,9 @@ def test_the_client_is_told_of_each_planted_fault(browser: Browser, firm: Firm) 
         expect(document(client, OWN)).to_contain_text(f"{first:%B %Y} is missing.")
 
         member.goto(f"{firm.backend.url}/review")
-        expect(member.locator("[data-facts]")).to_contain_text(f"Payslip, {third:%B %Y} · Ada Example")
-        expect(member.locator("[data-fact=holder]")).to_be_visible()
+        facts = member.locator("[data-facts]").last
+        expect(facts).to_contain_text(f"Payslip, {third:%B %Y} · Ada Example")
+        expect(member.locator("[data-fact=holder]").first).to_be_visible()
         inspect(member, "review-facts")
         member.goto(f"{firm.backend.url}/requests/{sent.id}")
         inspect(member, "request-months")
