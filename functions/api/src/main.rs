@@ -6,6 +6,7 @@ use sheaf_aws::{
     Cognito, UserPool,
     lambda::{self, Error, Stack, setting},
 };
+use sheaf_outbound::Http;
 use sheaf_web::{SignIn, Site};
 
 #[tokio::main(flavor = "current_thread")]
@@ -19,5 +20,9 @@ async fn main() -> Result<(), Error> {
         client_id: setting("SHEAF_LOGIN_CLIENT")?,
     };
     let sign_in = SignIn::Hosted(Arc::new(Cognito::new(&stack.account, pool)));
-    lambda::serve(Site::new(stack.app().await?).members(sign_in).router()).await
+    let app = stack
+        .app()
+        .await?
+        .with_fetcher(Arc::new(Http::public_only()));
+    lambda::serve(Site::new(app).members(sign_in).router()).await
 }

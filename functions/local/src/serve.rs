@@ -134,6 +134,7 @@ impl ServeArgs {
         } else {
             Http::public_only()
         };
+        let app = app.with_fetcher(Arc::new(outbound.clone()));
         let worker = Worker::new(app.clone(), mailer).with_outbound(Arc::new(outbound));
         worker.release_claims().await?;
         if data.is_restored() {

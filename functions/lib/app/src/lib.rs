@@ -18,6 +18,7 @@ pub mod format;
 pub mod jobs;
 pub mod link;
 pub mod mail;
+pub mod oauth;
 pub mod ports;
 mod public_url;
 pub mod requests;
@@ -46,7 +47,7 @@ pub use self::{
 use crate::{
     auth::Rates,
     exports::ArchiveDelivery,
-    ports::{Clock, Files, IdentityProvider, KeptMail, Random, Store},
+    ports::{Clock, Fetcher, Files, IdentityProvider, KeptMail, Random, Store},
     store::Records,
     usage::Plan,
 };
@@ -64,6 +65,7 @@ pub struct App {
     files: Arc<dyn Files>,
     kept_mail: Option<Arc<dyn KeptMail>>,
     identity_provider: Option<Arc<dyn IdentityProvider>>,
+    fetcher: Option<Arc<dyn Fetcher>>,
     secret: Secret,
     url: PublicUrl,
     archives: ArchiveDelivery,
@@ -85,6 +87,7 @@ impl App {
             files,
             kept_mail: None,
             identity_provider: None,
+            fetcher: None,
             secret,
             url,
             archives: ArchiveDelivery::Streamed,
@@ -117,6 +120,14 @@ impl App {
     pub fn with_identity_provider(self, provider: Arc<dyn IdentityProvider>) -> Self {
         Self {
             identity_provider: Some(provider),
+            ..self
+        }
+    }
+
+    /// So that an assistant can name itself by the address of its metadata.
+    pub fn with_fetcher(self, fetcher: Arc<dyn Fetcher>) -> Self {
+        Self {
+            fetcher: Some(fetcher),
             ..self
         }
     }

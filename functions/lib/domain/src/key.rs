@@ -31,6 +31,17 @@ pub struct ApiKey {
     pub revoked_at: Option<Timestamp>,
     pub last_used_at: Option<Timestamp>,
     pub gateway: Gateway,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connection: Option<Connection>,
+}
+
+/// An assistant that connected by OAuth. It holds tokens, and nobody holds the key itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Connection {
+    /// Where the member was sent back to.
+    pub origin: String,
+    /// Names the one refresh token that is still good.
+    pub refresh_nonce: uuid::Uuid,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ mod public;
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use sheaf_app::ports::Outbound;
+use sheaf_app::ports::{Fetcher, Outbound};
 use ureq::{
     Agent,
     config::ConfigBuilder,
@@ -18,6 +18,7 @@ use self::public::PublicOnly;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 
+#[derive(Clone)]
 pub struct Http(Agent);
 
 impl Http {
@@ -77,5 +78,24 @@ impl Outbound for Http {
                 ureq::Error::RequireHttpsOnly(_) => "the address is not https".to_owned(),
                 other => other.to_string(),
             })
+    }
+}
+
+#[async_trait]
+impl Fetcher for Http {
+    async fn fetch(&self, url: &str, most_bytes: u64) -> Result<Vec<u8>, String> {
+        let request = self.0.get(url).header("accept", "application/json");
+        let read = move || match request.call()? {
+            mut response if response.status() == 200 => response
+                .body_mut()
+                .with_config()
+                .limit(most_bytes)
+                .read_to_vec(),
+            response => Err(ureq::Error::StatusCode(response.status().as_u16())),
+        };
+        let body = tokio::task::spawn_blocking(read)
+            .await
+            .map_err(|error| error.to_string())?;
+        body.map_err(|error| error.to_string())
     }
 }

@@ -12,6 +12,7 @@ mod html;
 mod icon;
 mod middleware;
 mod months;
+mod oauth;
 mod pages;
 mod problem;
 mod routes;
@@ -86,7 +87,11 @@ impl Site {
 
     /// The dashboard, and everything under `/v1/`.
     pub fn members(mut self, sign_in: SignIn) -> Self {
-        self.routes = self.routes.merge(api::members()).merge(pages::routes());
+        self.routes = self
+            .routes
+            .merge(api::members())
+            .merge(pages::routes())
+            .merge(oauth::routes());
         if let SignIn::Hosted(provider) = &sign_in {
             self.web.app = self.web.app.with_identity_provider(provider.clone());
         }
@@ -121,6 +126,7 @@ impl Site {
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn_with_state(web.clone(), callers::confine_agent_keys))
+        .layer(from_fn_with_state(web.clone(), oauth::challenge))
         .layer(from_fn_with_state(web.clone(), cookies::follow_sign_in))
         .layer(from_fn_with_state(web.clone(), html::problems_as_pages))
         .layer(CompressionLayer::new().compress_when(compressible))

@@ -40,6 +40,10 @@ pub async fn log(request: Request, next: Next) -> Response {
     response
 }
 
+/// On the answer for a page whose form ends in a redirect to another site, which may redirect again.
+#[derive(Clone)]
+pub struct FormLeadsElsewhere;
+
 /// Adds each protective header that the handler has not set for itself.
 pub async fn protect(State(web): State<Web>, request: Request, next: Next) -> Response {
     // The dashboard's forms need their Origin header, which "no-referrer" would blank.
@@ -49,7 +53,7 @@ pub async fn protect(State(web): State<Web>, request: Request, next: Next) -> Re
         "same-origin"
     };
     let mut response = next.run(request).await;
-    let policy = content_policy(&web);
+    let policy = content_policy(&web, response.extensions().get());
     let headers = [
         (header::CONTENT_SECURITY_POLICY, policy.as_str()),
         (header::CACHE_CONTROL, "no-store"),
@@ -74,7 +78,7 @@ pub async fn protect(State(web): State<Web>, request: Request, next: Next) -> Re
     response
 }
 
-fn content_policy(web: &Web) -> String {
+fn content_policy(web: &Web, elsewhere: Option<&FormLeadsElsewhere>) -> String {
     let storage = web.app.storage_origin().unwrap_or_default();
     // Browsers hold a form's redirects to `form-action` too, and signing out ends at the provider.
     let provider = match &web.sign_in {
@@ -84,9 +88,10 @@ fn content_policy(web: &Web) -> String {
     let provider = provider
         .map(|url| url.origin().ascii_serialization())
         .unwrap_or_default();
+    let onward = elsewhere.map_or(provider.as_str(), |_| "*");
     format!(
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: {storage}; \
-         connect-src 'self' {storage}; form-action 'self' {provider}; frame-src 'self'; manifest-src 'self'; frame-ancestors 'none'; \
+         connect-src 'self' {storage}; form-action 'self' {onward}; frame-src 'self'; manifest-src 'self'; frame-ancestors 'none'; \
          base-uri 'none'"
     )
 }

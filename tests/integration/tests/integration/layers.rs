@@ -26,6 +26,7 @@ const LAYERS: &[&str] = &[
     "clients",
     "agents",
     "api_keys",
+    "oauth",
     "team",
     "worker",
     "format",

@@ -25,7 +25,7 @@ use crate::{
     audit::{Edited, ensure_current},
     auth::SignedIn,
     jobs::Job,
-    store::{Scope, Slot},
+    store::{Change, Scope, Slot},
 };
 
 const MAX_LIVE_KEYS: usize = 100;
@@ -69,16 +69,7 @@ impl App {
         .in_field("name")?;
         let scope = who.scope();
         let expires_at = end_of(self, who, &new.last_day)?;
-        if self
-            .keys(who)
-            .await?
-            .iter()
-            .filter(|key| key.is_live(self.now()))
-            .count()
-            >= MAX_LIVE_KEYS
-        {
-            return Err(Violation::TooManyKeys.into());
-        }
+        self.ensure_room_for_key(who).await?;
         self.records
             .retrying(|| async {
                 let once = self
@@ -113,30 +104,11 @@ impl App {
                     expires_at,
                     revoked_at: None,
                     last_used_at: None,
-                    gateway: if self.meters_keys {
-                        Gateway::Activating
-                    } else {
-                        Gateway::None
-                    },
+                    gateway: self.first_gateway_state(),
+                    connection: None,
                 };
-                if self.meters_keys {
-                    change.enqueue(
-                        scope,
-                        Job::RegisterKey {
-                            key: id,
-                            nonce: None,
-                        },
-                        change.now,
-                    );
-                }
                 change.remember(&once, id.0);
-                change.put(scope.key(id), &key);
-                change.audit(
-                    scope,
-                    who.actor(),
-                    None,
-                    vec![Event::KeyIssued { key_id: id }],
-                );
+                change.add_key(scope, &key);
                 change.commit().await.map(|()| Issued {
                     key,
                     secret: Some(secret),
@@ -212,6 +184,22 @@ impl App {
         .await
     }
 
+    pub(crate) async fn ensure_room_for_key(&self, who: &SignedIn) -> Result<()> {
+        let keys = self.keys(who).await?;
+        if keys.iter().filter(|key| key.is_live(self.now())).count() >= MAX_LIVE_KEYS {
+            return Err(Violation::TooManyKeys.into());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn first_gateway_state(&self) -> Gateway {
+        if self.meters_keys {
+            Gateway::Activating
+        } else {
+            Gateway::None
+        }
+    }
+
     pub(crate) async fn end_key(
         &self,
         workspace: &Workspace,
@@ -239,6 +227,28 @@ impl App {
             .await?;
         // The job does this too. Doing it now means that the next page shows it.
         self.end_proposals_of(workspace, actor, id).await
+    }
+}
+
+impl Change<'_> {
+    pub(crate) fn add_key(&mut self, scope: Scope, key: &ApiKey) {
+        if key.gateway == Gateway::Activating {
+            self.enqueue(
+                scope,
+                Job::RegisterKey {
+                    key: key.id,
+                    nonce: None,
+                },
+                self.now,
+            );
+        }
+        self.write(&Slot::vacant(scope.key(key.id)), key);
+        self.audit(
+            scope,
+            Actor::Member(key.member),
+            None,
+            vec![Event::KeyIssued { key_id: key.id }],
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use sheaf_domain::{
 };
 use uuid::Uuid;
 
-use super::{Reader, deny};
+use super::{AccessToken, Reader, deny};
 use crate::{
     App, Denial, Error, Result,
     store::{Scope, Slot},
@@ -78,7 +78,7 @@ impl Agent {
 impl App {
     /// Reads the key afresh each time, so that revoking counts from the next call.
     pub async fn agent(&self, secret: &str, attempted: &str) -> Result<Agent> {
-        let (scope, id) = named_by(self, secret).ok_or(Error::InvalidKey)?;
+        let Presented { scope, id, digest } = presented(self, secret).ok_or(Error::InvalidKey)?;
         // Before any read, so that a key in a loop costs its firm nothing.
         self.key_rates.take(id, self.now())?;
         let (slot, workspace) = futures::try_join!(
@@ -88,7 +88,7 @@ impl App {
         let key = slot
             .value
             .clone()
-            .filter(|key| key.secret_hash == self.key_hash(secret))
+            .filter(|key| key.secret_hash == digest)
             .ok_or(Error::InvalidKey)?;
         let (member, ()) = futures::join!(
             self.records.get(scope.member(key.member)),
@@ -116,20 +116,18 @@ impl App {
     ///
     /// The route still checks the key again.
     pub async fn authorize_key(&self, secret: &str) -> Result<Option<Authorized>> {
-        let by_digest = |id| Authorized {
-            id,
-            metered_as: self.key_hash(secret),
-        };
+        let by_digest = presented(self, secret).map(|it| Authorized {
+            id: it.id,
+            metered_as: it.digest,
+        });
         match self.agent(secret, "a call at the gateway").await {
-            Ok(Agent { key, .. }) if key.gateway.meters_by_digest(self.now()) => {
-                Ok(Some(by_digest(key.id)))
-            }
+            Ok(Agent { key, .. }) if key.gateway.meters_by_digest(self.now()) => Ok(by_digest),
             Ok(Agent { key, .. }) => Ok(Some(Authorized {
                 id: key.id,
                 metered_as: secret.to_owned(),
             })),
             // The route answers this one, with the time to wait.
-            Err(Error::Throttled { .. }) => Ok(named_by(self, secret).map(|(_, id)| by_digest(id))),
+            Err(Error::Throttled { .. }) => Ok(by_digest),
             Err(Error::InvalidKey) => Ok(None),
             Err(error) => Err(error),
         }
@@ -156,6 +154,26 @@ impl App {
     pub(crate) fn key_hash(&self, secret: &str) -> String {
         self.secret.keyed_hash(PURPOSE, secret)
     }
+}
+
+/// The key that a caller's secret or access token stands for.
+struct Presented {
+    scope: Scope,
+    id: KeyId,
+    digest: String,
+}
+
+fn presented(app: &App, secret: &str) -> Option<Presented> {
+    if let Some((scope, id)) = named_by(app, secret) {
+        let digest = app.key_hash(secret);
+        return Some(Presented { scope, id, digest });
+    }
+    let token = AccessToken::open(app, secret).filter(|it| app.now() < it.ends_at)?;
+    Some(Presented {
+        scope: Scope(token.workspace),
+        id: token.key,
+        digest: app.connection_digest(token.key),
+    })
 }
 
 fn named_by(app: &App, secret: &str) -> Option<(Scope, KeyId)> {

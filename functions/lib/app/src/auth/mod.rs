@@ -1,5 +1,6 @@
 //! Who is calling. Only this module can make the values that use cases take as authority.
 
+mod access_token;
 mod accounts;
 mod hosted;
 mod invitations;
@@ -18,20 +19,21 @@ use sheaf_domain::{
     workspace::{Member, Role, Workspace},
 };
 
-pub use self::{
-    accounts::NewOwner,
-    hosted::{Arrival, Departure},
-    invitations::Invitation,
-    keys::{Agent, Authorized},
-    session::{SESSION_LIFE, SessionToken},
-};
 pub(crate) use self::{
+    access_token::AccessToken,
     accounts::{Login, login},
     invitations::invitations_to,
     rates::Rates,
     session::Session,
     tally::{Counted, Tally},
     throttle::{Limit, Window},
+};
+pub use self::{
+    accounts::NewOwner,
+    hosted::{Arrival, Departure},
+    invitations::Invitation,
+    keys::{Agent, Authorized},
+    session::{SESSION_LIFE, SessionToken},
 };
 use crate::{
     App, Error, Result,

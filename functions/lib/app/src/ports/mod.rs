@@ -19,7 +19,7 @@ pub use self::{
     identity::{Identity, IdentityProvider, SignInAttempt},
     mail::{AttachedPdf, KeptCopy, KeptMail, MailOrigin, MailTag, Mailer, OutgoingMail},
     metering::Metering,
-    outbound::Outbound,
+    outbound::{Fetcher, Outbound},
     passwords::Passwords,
     store::{
         CommitError, Direction, Expect, ItemKey, Range, RangePage, Revision, Store, StoreItem,

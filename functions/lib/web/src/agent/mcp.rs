@@ -37,11 +37,13 @@ pub fn routes() -> Routes {
 async fn serve(State(web): State<Web>, KeyCaller(agent): KeyCaller, request: Request) -> Response {
     // Host names are not checked, since a proxy may rewrite them. That check stops a web page from borrowing a
     // local server's authority, and this one has none without the key.
+    let assistants = agent.key().connection.as_ref().map(|it| it.origin.as_str());
+    let origins = assistants.into_iter().chain([web.app.url().origin()]);
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(MAX_UPLOAD_BODY_BYTES)
-        .with_allowed_origins([origin_with_port(web.app.url().origin())])
+        .with_allowed_origins(origins.map(origin_with_port))
         .disable_allowed_hosts();
     let server = Server {
         web,

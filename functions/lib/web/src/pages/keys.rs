@@ -34,7 +34,7 @@ use crate::{
     routes::Routes,
 };
 
-const PRESETS: [(Preset, &str, &str, &str); 3] = [
+pub(super) const PRESETS: [(Preset, &str, &str, &str); 3] = [
     (
         Preset::Guided,
         "guided",

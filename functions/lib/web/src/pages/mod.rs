@@ -11,6 +11,7 @@ mod bulk_report;
 mod clash;
 mod clients;
 mod compose;
+mod consent;
 pub mod count;
 mod drafts;
 mod file_card;
@@ -66,6 +67,7 @@ pub fn routes() -> Routes {
         approvals::routes,
         keys::routes,
         key_review::routes,
+        consent::routes,
         team::routes,
         plan::routes,
         webhooks::routes,

@@ -137,6 +137,7 @@ impl World {
         let app = App::new(store.clone(), files.clone(), secret, BASE.parse().unwrap());
         let app = app
             .with_clock(clock.clone())
+            .with_fetcher(Arc::new(parts::Publisher))
             .with_archives(options.archives)
             .with_plan(options.plan);
         let receiver = Arc::new(Receiver::default());

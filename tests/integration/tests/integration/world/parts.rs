@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use sheaf_app::{
     ports::{
-        Alarms, Clock, CommitError, Expect, ItemKey, Mailer, Outbound, OutgoingMail, PortError,
-        Range, RangePage, Store, StoreItem, Transaction, Write,
+        Alarms, Clock, CommitError, Expect, Fetcher, ItemKey, Mailer, Outbound, OutgoingMail,
+        PortError, Range, RangePage, Store, StoreItem, Transaction, Write,
     },
     worker::JOB_PARTITIONS,
 };
@@ -310,5 +310,20 @@ impl Store for WatchedStore {
             Mishap::LostUnanswered => unanswered(),
             Mishap::DiskFull => Err(CommitError::Failed(PortError::StorageFull)),
         }
+    }
+}
+
+/// Publishes one assistant's metadata, at every address.
+pub struct Publisher;
+
+#[async_trait]
+impl Fetcher for Publisher {
+    async fn fetch(&self, _: &str, _: u64) -> Result<Vec<u8>, String> {
+        let metadata = serde_json::json!({
+            "client_id": "https://assistant.test/client.json",
+            "client_name": "Published",
+            "redirect_uris": ["https://assistant.test/back"],
+        });
+        Ok(metadata.to_string().into_bytes())
     }
 }
