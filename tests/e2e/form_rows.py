@@ -400,6 +400,7 @@ MEMBERS_FORMS = [
     Form("bulk_stop", running_import),
     Form("repeat_stop", repeating),
     Form("key_issue", at("/keys"), {"name": "Assistant", "is_test": True}, {"expires_at": in_days(-3)}),
+    Form("consent", Firm.consent_page),
     Form("key_preset", KEY),
     Form("key_tools", KEY, {"mode": "off"}),
     Form("key_permission", KEY, {"per_day": "2", "covered": False}, {"until": in_days(-3)}),

@@ -1,4 +1,4 @@
-"""The far end of a webhook or a push subscription, on loopback."""
+"""The far end of a webhook, a push subscription or a redirect, on loopback."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +22,10 @@ def listening(failures: int = 0) -> Iterator[Listener]:
     listener.may_answer.set()
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200)
+            self.end_headers()
+
         def do_POST(self) -> None:
             body = self.rfile.read(int(self.headers["Content-Length"]))
             listener.posts.append(({name.lower(): value for name, value in self.headers.items()}, body))

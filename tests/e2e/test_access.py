@@ -57,11 +57,11 @@ def turned_away(route: Route, caller: str) -> str | None:
             return None
         case (("revoked key" | "link as a key" | "second link as a key"), _):
             return "401 invalid-key"
-        case (("agent key" | "integration key"), "key"):
+        case (("agent key" | "agent token" | "integration key"), "key"):
             return None
         case _, "key":
             return "401 invalid-key"
-        case "agent key", _:
+        case (("agent key" | "agent token"), _):
             return "403 agent-endpoint-not-allowed"
         case "integration key", "member":
             return "403 approval-requires-human" if is_judgement else "403 session-required"
@@ -90,6 +90,7 @@ def callers(own: Furnished) -> dict[str, httpx.Client]:
         "second link as a session": holding({"Cookie": f"sheaf_session={second_link(own)['u']}"}),
         "revoked key": own.revoked.http,
         "agent key": own.agent.http,
+        "agent token": own.firm.connection(),
         "integration key": own.integration.http,
         "member": own.firm.owner,
     }
