@@ -176,8 +176,8 @@ def test_a_mail_with_a_zip_is_opened_sorted_and_pulled_into_a_folder(firm: Firm,
         sent.act(f"files/{more}/accept")
     second = pulled()
     assert sorted(second) == ["Bank statement (2).pdf", "Bank statement.pdf", "Payslip.pdf"]
-    [outdated] = re.findall(r"Out of date.*", str(firm.pull(folder, key).stdout))
-    assert "/Bank statement.pdf" in outdated
+    [outdated] = re.findall(r"Out of date.*", firm.pull(folder, key).stdout)
+    assert outdated.endswith("Bank statement.pdf")
     assert second["Bank statement.pdf"] == first["Bank statement.pdf"]
     assert len(pdfs.pages(second["Payslip.pdf"], "pulled-again")) == 2
     with zipfile.ZipFile(BytesIO(sent.archive("pack"))) as pack:
