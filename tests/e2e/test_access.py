@@ -53,7 +53,7 @@ def turned_away(route: Route, caller: str) -> str | None:
     """How a caller from outside a route's circle is answered. None for one who is inside it."""
     is_judgement = any(part in route.path for part in ("/approvals", "/accept", "/refuse", "/undo"))
     match caller, route.who:
-        case _, "open" if route.path in ("/health", "/openapi.json"):
+        case _, "open" if route.path.startswith(("/health", "/openapi.json", "/.well-known/", "/oauth/")):
             return None
         case (("revoked key" | "link as a key" | "second link as a key"), _):
             return "401 invalid-key"

@@ -22,6 +22,16 @@ use crate::{
     problem::{Answer, Problem},
 };
 
+const OPEN_TO_AGENTS: [&str; 8] = [
+    "/agent/",
+    "/health",
+    "/openapi.json",
+    "/.well-known/",
+    "/oauth/keys",
+    "/oauth/register",
+    "/oauth/revoke",
+    "/oauth/token",
+];
 const CROSS_SITE: &str = "cross-site-request";
 
 /// A signed-in person. For anything but reading, the call must also come from one of Sheaf's own pages.
@@ -122,7 +132,7 @@ pub async fn confine_agent_keys(
     next: Next,
 ) -> Answer<Response> {
     let (mut parts, body) = request.into_parts();
-    let is_allowed = ["/agent/", "/health", "/openapi.json"]
+    let is_allowed = OPEN_TO_AGENTS
         .iter()
         .any(|start| parts.uri.path().starts_with(start));
     if !is_allowed && presented_key(&parts.headers).is_some() {

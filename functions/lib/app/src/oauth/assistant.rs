@@ -77,9 +77,11 @@ impl App {
         &self,
         given: &Registration,
     ) -> Result<(String, Registration), OAuthError> {
-        let uris = &given.redirect_uris;
+        // A client may list others too, such as a scheme of its own.
+        let mut uris = given.redirect_uris.clone();
+        uris.retain(|it| redirect(it).is_some());
         let is_short = uris.iter().map(String::len).sum::<usize>() <= MAX_REDIRECT_BYTES;
-        if uris.is_empty() || !is_short || uris.iter().any(|it| redirect(it).is_none()) {
+        if uris.is_empty() || !is_short {
             let rule = format!(
                 "Give redirect_uris that are https or on loopback, of {MAX_REDIRECT_BYTES} bytes in all."
             );
@@ -87,7 +89,7 @@ impl App {
         }
         let registration = Registration {
             client_name: Some(name_in(given)),
-            redirect_uris: uris.clone(),
+            redirect_uris: uris,
         };
         Ok((self.secret.seal_value(PURPOSE, &registration), registration))
     }
@@ -102,7 +104,7 @@ pub(super) async fn named(app: &App, who: &SignedIn, client_id: &str) -> Result<
         Invalid::field(
             "client_id",
             format!(
-                "Sheaf cannot tell which assistant is asking: {why}. Remove Sheaf there, and add it again."
+                "Sheaf cannot tell which assistant is asking: {why}. Add Sheaf there afresh, or give it a key from the Agents page."
             ),
         )
     };

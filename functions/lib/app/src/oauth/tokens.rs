@@ -81,7 +81,7 @@ impl App {
                 let next = next(code.asking.workspace, code.asking.key);
                 (
                     self.records
-                        .retrying(|| connect(self, &code, next.nonce))
+                        .retrying(|| connect(self, &code, &next))
                         .await?,
                     next,
                 )
@@ -98,9 +98,7 @@ impl App {
                 };
                 let next = next(old.workspace, old.key);
                 (
-                    self.records
-                        .retrying(|| rotate(self, &old, next.nonce))
-                        .await?,
+                    self.records.retrying(|| rotate(self, &old, &next)).await?,
                     next,
                 )
             }
@@ -124,7 +122,7 @@ impl App {
     /// Either token ends the whole connection. An unknown one is no error.
     pub async fn revoke_token(&self, token: &str) -> Result<()> {
         let refresh = self.secret.open_value::<RefreshToken>(REFRESH, token);
-        let access = AccessToken::open(self, token).filter(|it| self.now() < it.ends_at);
+        let access = AccessToken::open(self, token);
         match refresh
             .map(|it| (it.workspace, it.key))
             .or(access.map(|it| (it.workspace, it.key)))
@@ -146,7 +144,7 @@ fn proven_code(app: &App, call: &TokenCall, client: &str) -> Option<Code> {
         .then_some(code)
 }
 
-async fn connect(app: &App, code: &Code, nonce: Uuid) -> Result<Traded> {
+async fn connect(app: &App, code: &Code, next: &RefreshToken) -> Result<Traded> {
     let asking = &code.asking;
     let scope = Scope(asking.workspace);
     let (earlier, member) = futures::try_join!(
@@ -156,13 +154,14 @@ async fn connect(app: &App, code: &Code, nonce: Uuid) -> Result<Traded> {
     if earlier.value.is_some() {
         return Ok(Traded::UsedBefore);
     }
-    if member.value.is_none() {
+    let Some(member) = member.value else {
         return Ok(Traded::Ended);
-    }
+    };
     let mut change = app.records.change();
     let key = ApiKey {
         id: asking.key,
-        name: asking.name.clone(),
+        // Colleagues connect assistants of the same name.
+        name: format!("{} ({})", asking.name, member.email),
         kind: KeyKind::Agent,
         member: asking.member,
         secret_hash: app.connection_digest(asking.key),
@@ -170,32 +169,33 @@ async fn connect(app: &App, code: &Code, nonce: Uuid) -> Result<Traded> {
         controls: Controls::new(code.preset, []),
         standing: None,
         created_at: change.now,
-        expires_at: None,
+        expires_at: Some(next.ends_at),
         revoked_at: None,
         last_used_at: None,
         gateway: app.first_gateway_state(),
         connection: Some(Connection {
             origin: asking.redirect().origin().ascii_serialization(),
-            refresh_nonce: nonce,
+            refresh_nonce: next.nonce,
         }),
     };
     change.add_key(scope, &key);
     change.commit().await.map(|()| Traded::Done)
 }
 
-async fn rotate(app: &App, old: &RefreshToken, nonce: Uuid) -> Result<Traded> {
+async fn rotate(app: &App, old: &RefreshToken, next: &RefreshToken) -> Result<Traded> {
     let slot = app.records.get(Scope(old.workspace).key(old.key)).await?;
     let Some(mut key) = slot.value.clone().filter(|key| key.is_live(app.now())) else {
         return Ok(Traded::Ended);
     };
     match &mut key.connection {
         // An earlier attempt landed, though the store gave no answer.
-        Some(connection) if connection.refresh_nonce == nonce => return Ok(Traded::Done),
+        Some(connection) if connection.refresh_nonce == next.nonce => return Ok(Traded::Done),
         Some(connection) if connection.refresh_nonce == old.nonce => {
-            connection.refresh_nonce = nonce
+            connection.refresh_nonce = next.nonce
         }
         _ => return Ok(Traded::UsedBefore),
     }
+    key.expires_at = Some(next.ends_at);
     let mut change = app.records.change();
     change.write(&slot, &key);
     change.commit().await.map(|()| Traded::Done)

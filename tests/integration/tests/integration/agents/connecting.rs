@@ -44,7 +44,7 @@ async fn register(world: &World, redirects: &[&str]) -> Reply {
 
 impl<'a> Assistant<'a> {
     async fn new(world: &'a World) -> Self {
-        let registered = register(world, &[BACK, "http://127.0.0.1/back"]).await;
+        let registered = register(world, &[BACK, "http://127.0.0.1/back", "app://back"]).await;
         Self {
             world,
             id: text(&registered.is(201).json()["client_id"]),
@@ -226,8 +226,8 @@ async fn refresh_tokens_rotate_and_a_reused_one_ends_the_connection() {
         assistant.connect().await,
         assistant.connect().await,
     ];
-    world
-        .nobody()
+    assistant
+        .holding(&leaving)
         .submit(
             "/oauth/revoke",
             &[("token", &text(&leaving["refresh_token"]))],
@@ -246,6 +246,9 @@ async fn refresh_tokens_rotate_and_a_reused_one_ends_the_connection() {
 
     world.outage(90 * DAY).await;
     assert_eq!(refused(assistant.refresh(&idle).await), "invalid_grant");
+    let keys = world.owner().await.all("/v1/keys").await;
+    assert!(keys.iter().all(|key| key["status"] != "active"));
+    assert!(text(&keys[0]["name"]).contains('@'));
 }
 
 #[tokio::test]
@@ -269,6 +272,7 @@ async fn a_member_is_sent_only_to_the_assistants_own_address_and_only_by_their_o
         "https://assistant.test/back/",
         "https://assistant.test:8443/back",
         "http://localhost/back",
+        "app://back",
     ] {
         assistant.ask(&[("redirect_uri", wrong)]).await.is(422);
     }
