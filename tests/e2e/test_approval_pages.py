@@ -88,7 +88,7 @@ def test_a_key_is_issued_limited_reviewed_and_revoked(browser: Browser, firm: Fi
         page.goto(f"{firm.backend.url}/keys")
         page.get_by_label("Name", exact=True).fill("Laptop")
         inspect(page, "keys")
-        page.get_by_role("button", name="Issue the key").tap()
+        follow(page.get_by_role("button", name="Issue the key"))
         secret = page.locator("pre").first.inner_text()
         expect(page.get_by_text("claude mcp add")).to_contain_text(secret)
         inspect(page, "key")
