@@ -27,6 +27,15 @@ pub const ATTACHMENTS: &str = "attachments";
 
 /// What the check is told to make, and what it makes. None of it is the only copy of anything.
 const MADE: [&str; 3] = [ORDERS, PRODUCTS, OUTCOMES];
+const OF_A_FILE: [&str; 7] = [
+    UPLOADS,
+    CHECK_INPUTS,
+    FINDINGS,
+    PREVIEWS,
+    ORDERS,
+    PRODUCTS,
+    OUTCOMES,
+];
 
 /// Names one file across all workspaces. A document's PDF has such a name too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,16 +117,7 @@ impl FileAddress {
     }
 
     pub(crate) fn everything(self) -> [ObjectKey; 7] {
-        [
-            UPLOADS,
-            CHECK_INPUTS,
-            FINDINGS,
-            PREVIEWS,
-            ORDERS,
-            PRODUCTS,
-            OUTCOMES,
-        ]
-        .map(|folder| self.under(folder))
+        OF_A_FILE.map(|folder| self.under(folder))
     }
 
     fn under(self, folder: &str) -> ObjectKey {
@@ -133,18 +133,11 @@ pub(crate) fn attachment(workspace: WorkspaceId, id: AttachmentId) -> ObjectKey 
 }
 
 /// Every folder that is a request's own. An export of the workspace holds its bytes too.
-pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> [ObjectKey; 8] {
-    [
-        UPLOADS,
-        CHECK_INPUTS,
-        FINDINGS,
-        PREVIEWS,
-        ORDERS,
-        PRODUCTS,
-        OUTCOMES,
-        ARCHIVES,
-    ]
-    .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
+pub(crate) fn of_request(workspace: WorkspaceId, request: RequestId) -> Vec<ObjectKey> {
+    let folders = OF_A_FILE.into_iter().chain([ARCHIVES]);
+    folders
+        .map(|folder| ObjectKey(format!("{folder}/{workspace}/{request}")))
+        .collect()
 }
 
 /// The folders of a request's zips and PDFs, which can be made again.
