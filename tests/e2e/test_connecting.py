@@ -5,7 +5,8 @@ import queue
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
 from subprocess import PIPE
 
@@ -91,7 +92,9 @@ def test_from_the_bare_address_to_revocation(
         on_leaving.callback(answered.put, "")
         back = on_leaving.enter_context(listening()).url
         running = pool.submit(journey, f"{url}/agent/mcp", back, visit, proposal(ask(email, "Payslip")))
-        page.goto(asked.get(timeout=60))
+        # A client that fails before it asks shows its own error.
+        running.add_done_callback(lambda _: asked.put(""))
+        page.goto(asked.get(timeout=60) or str(running.result()))
         page.get_by_label("Email address").fill(firm.email)
         page.get_by_label("Password").fill(PASSWORD)
         follow(page.get_by_role("button", name="Sign in"))
@@ -116,3 +119,13 @@ def test_from_the_bare_address_to_revocation(
         [key] = ok(firm.owner.get("/v1/keys"))["items"]
         firm.owner.delete(f"/v1/keys/{key['id']}").raise_for_status()
         assert status() == 401
+
+
+def test_a_caller_turned_away_before_its_body_is_told_not_to_reuse_the_line(
+    embedded_backend: Embedded,
+) -> None:
+    """A client asks for the metadata next, and would do so on a connection that the server is closing."""
+    with closing(HTTPConnection(embedded_backend.url.removeprefix("http://"), timeout=30)) as line:
+        line.request("POST", "/agent/mcp", headers={"Content-Length": "2"})
+        answer = line.getresponse()
+        assert (answer.status, answer.will_close) == (401, True)
