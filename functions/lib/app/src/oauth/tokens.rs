@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use sheaf_domain::{
-    event::Actor,
+    event::{Actor, Event},
     ids::{KeyId, WorkspaceId},
     key::{ApiKey, Connection, Controls, KeyKind},
 };
@@ -113,6 +113,12 @@ impl App {
             Traded::Done => Ok(Ok(tokens_with(self, &next))),
             Traded::Ended => refused("This connection has ended."),
             Traded::UsedBefore => {
+                let why = Event::AuthFailure {
+                    code: "token-reused".to_owned(),
+                    attempted: "renew its connection".to_owned(),
+                };
+                self.record(Scope(next.workspace), Actor::Key(next.key), None, why)
+                    .await?;
                 disconnect(self, next.workspace, next.key, Actor::System).await?;
                 refused("That had been used before, so the connection has ended.")
             }
@@ -151,8 +157,12 @@ async fn connect(app: &App, code: &Code, next: &RefreshToken) -> Result<Traded> 
         app.records.get(scope.key(asking.key)),
         app.records.get(scope.member(asking.member))
     )?;
-    if earlier.value.is_some() {
-        return Ok(Traded::UsedBefore);
+    if let Some(key) = &earlier.value {
+        return Ok(if key.is_live(app.now()) {
+            Traded::UsedBefore
+        } else {
+            Traded::Ended
+        });
     }
     let Some(member) = member.value else {
         return Ok(Traded::Ended);

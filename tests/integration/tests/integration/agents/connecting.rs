@@ -243,6 +243,8 @@ async fn refresh_tokens_rotate_and_a_reused_one_ends_the_connection() {
     assert_eq!(refused(assistant.refresh(&first).await), "invalid_grant");
     assert_eq!(assistant.status_with(&second).await, 401);
     assert_eq!(refused(assistant.refresh(&second).await), "invalid_grant");
+    let activity = world.owner().await.get("/activity").await.text();
+    assert_eq!(activity.matches("had been used before").count(), 1);
 
     world.outage(90 * DAY).await;
     assert_eq!(refused(assistant.refresh(&idle).await), "invalid_grant");
