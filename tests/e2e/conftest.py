@@ -49,7 +49,7 @@ def own_sheaf(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Embedded]:
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
     installed = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    # No name resolves, so the browser reaches nothing but loopback.
-    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    # No other name resolves, so the browser reaches nothing but loopback.
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=installed, args=[loopback_only, "--disable-quic"])

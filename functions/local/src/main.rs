@@ -1,5 +1,6 @@
 //! The `sheaf` command.
 
+mod addresses;
 mod audit;
 mod background;
 mod backup;

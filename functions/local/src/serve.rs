@@ -1,20 +1,13 @@
 //! `sheaf serve`
 
 use std::{
-    net::{Ipv4Addr, SocketAddr},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 
 use anyhow::Context;
-use axum::{
-    extract::{Request, State},
-    http::header,
-    middleware::{Next, from_fn_with_state},
-    response::{IntoResponse, Redirect, Response},
-    serve::ListenerExt,
-};
+use axum::serve::ListenerExt;
 use sheaf_app::{App, PublicUrl, jobs::Worker, ports::Mailer, usage::Plan};
 use sheaf_check::models;
 use sheaf_embedded::{Argon2Passwords, DataFolder, MailFolder, Smtp, transfer_routes};
@@ -29,7 +22,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    background, checking,
+    addresses, background, checking,
     parts::{DataArg, Parts},
 };
 
@@ -121,11 +114,11 @@ impl ServeArgs {
         let listener = TcpListener::bind(&self.listen)
             .await
             .with_context(|| format!("cannot listen on {}", self.listen))?;
-        let url = self
-            .public_url
-            .clone()
-            .map_or_else(|| own_url(listener.local_addr()?), Ok)?;
-        let Parts { app, store, files } = Parts::open(&data, url.clone())?;
+        let (url, localhost) = match self.public_url.clone() {
+            Some(url) => (url, None),
+            None => addresses::own_urls(listener.local_addr()?)?,
+        };
+        let Parts { app, store, files } = Parts::open(&data, url)?;
         let (app, mailer) = self.with_mail(app.with_plan(self.limits.plan()), &data)?;
         let inspector = Inspector::new(files.clone(), &ready_models().await?, data.scratch());
 
@@ -156,20 +149,29 @@ impl ServeArgs {
             arrived,
         ));
 
-        let site = Site::new(app.clone())
-            .clients()
-            .agents()
-            .members(SignIn::Password(Arc::new(Argon2Passwords::default())));
-        let mut router = site.with_storage(transfer_routes(files, arrivals)).router();
-        if self.public_url.is_none() {
-            router = router.layer(from_fn_with_state(url, leave_localhost));
-        }
+        let sign_in = SignIn::Password(Arc::new(Argon2Passwords::default()));
+        let site = |app: &App| {
+            let site = Site::new(app.clone())
+                .clients()
+                .agents()
+                .members(sign_in.clone());
+            site.with_storage(transfer_routes(files.clone(), arrivals.clone()))
+                .router()
+        };
         greet(&app, &data);
+        let (router, for_people) = match localhost {
+            Some(url) => {
+                println!("In a browser use {url}, where passkeys work.");
+                let (usual, named) = app.also_at(url.clone(), Arc::new(files.at(url)));
+                (addresses::by_host(site(&usual), site(&named)), named)
+            }
+            None => (site(&app), app),
+        };
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let server =
             axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
-        first(&app).await?;
+        first(&for_people).await?;
         let ended = async {
             server.await??;
             anyhow::Ok(jobs.await?)
@@ -193,32 +195,6 @@ impl ServeArgs {
         let folder = Arc::new(MailFolder::new(data.clone()));
         Ok((app.with_kept_mail(folder.clone()), folder))
     }
-}
-
-fn own_url(mut address: SocketAddr) -> anyhow::Result<PublicUrl> {
-    if address.ip().is_unspecified() {
-        eprintln!(
-            "Links will only work on this machine. Set --public-url to the address that clients reach."
-        );
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    format!("http://{address}")
-        .parse()
-        .map_err(anyhow::Error::msg)
-}
-
-/// People type `localhost`, which to a browser is another site than the one that links and cookies are for.
-async fn leave_localhost(State(url): State<PublicUrl>, request: Request, next: Next) -> Response {
-    let wanted = [(header::HOST, "localhost"), (header::ACCEPT, "text/html")];
-    let headers = request.headers();
-    if wanted.iter().all(|(name, start)| {
-        headers
-            .get(name)
-            .is_some_and(|value| value.as_bytes().starts_with(start.as_bytes()))
-    }) {
-        return Redirect::temporary(&url.to(request.uri())).into_response();
-    }
-    next.run(request).await
 }
 
 /// Sheaf still starts when a model cannot be had, and checks what it can.

@@ -68,6 +68,8 @@ pub struct App {
     fetcher: Option<Arc<dyn Fetcher>>,
     secret: Secret,
     url: PublicUrl,
+    /// Another address of the same server.
+    twin: Option<PublicUrl>,
     archives: ArchiveDelivery,
     meters_keys: bool,
     plan: Plan,
@@ -90,6 +92,7 @@ impl App {
             fetcher: None,
             secret,
             url,
+            twin: None,
             archives: ArchiveDelivery::Streamed,
             meters_keys: false,
             plan: Plan::default(),
@@ -146,6 +149,28 @@ impl App {
             meters_keys: true,
             ..self
         }
+    }
+
+    /// Gives this Sheaf, and the same one as it answers at a second address. `files` must sign links to that.
+    pub fn also_at(self, url: PublicUrl, files: Arc<dyn Files>) -> (Self, Self) {
+        let second = Self {
+            files,
+            url: url.clone(),
+            twin: Some(self.url.clone()),
+            ..self.clone()
+        };
+        (
+            Self {
+                twin: Some(url),
+                ..self
+            },
+            second,
+        )
+    }
+
+    /// [`App::url`], and any other address that the same server answers at.
+    pub fn urls(&self) -> impl Iterator<Item = &PublicUrl> {
+        std::iter::once(&self.url).chain(&self.twin)
     }
 
     pub fn url(&self) -> &PublicUrl {

@@ -24,12 +24,13 @@ use crate::{DataFolder, blocking, data, durable};
 const PURPOSE: &str = "transfer";
 const CHUNK_BYTES: usize = 256 << 10;
 
+#[derive(Clone)]
 pub struct FileFolder {
     data: DataFolder,
     secret: Secret,
     url: PublicUrl,
     clock: Arc<dyn Clock>,
-    watcher: OnceLock<UnboundedSender<ObjectKey>>,
+    watcher: Arc<OnceLock<UnboundedSender<ObjectKey>>>,
 }
 
 /// What a signed address allows.
@@ -46,7 +47,15 @@ impl FileFolder {
             secret,
             url,
             clock,
-            watcher: OnceLock::new(),
+            watcher: Arc::default(),
+        }
+    }
+
+    /// The same folder, with signed addresses under another URL.
+    pub fn at(&self, url: PublicUrl) -> Self {
+        Self {
+            url,
+            ..self.clone()
         }
     }
 

@@ -58,7 +58,7 @@ impl FromRequestParts<Web> for SessionCaller {
         let token = cookies::read(web.app.url(), &parts.headers, SESSION_COOKIE)
             .ok_or(Error::NotSignedIn)?;
         let who = web.app.signed_in(&SessionToken(token)).await?;
-        if !parts.method.is_safe() && is_from_us(web.app.url(), &parts.headers) != Some(true) {
+        if !parts.method.is_safe() && is_from_us(web, &parts.headers) != Some(true) {
             web.app
                 .record_denial(&who, CROSS_SITE, &attempted(parts))
                 .await?;
@@ -171,7 +171,7 @@ impl FromRequestParts<Web> for Visitor {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, web: &Web) -> Answer<Self> {
-        if is_from_us(web.app.url(), &parts.headers) == Some(false) {
+        if is_from_us(web, &parts.headers) == Some(false) {
             Err(cross_site(web.app.url()))
         } else {
             Ok(Self {
@@ -225,10 +225,10 @@ impl FromRequestParts<Web> for LinkCaller {
 }
 
 /// `None` when the caller does not say where it is from, as browsers always do on a write.
-fn is_from_us(url: &PublicUrl, headers: &HeaderMap) -> Option<bool> {
+fn is_from_us(web: &Web, headers: &HeaderMap) -> Option<bool> {
     headers
         .get(header::ORIGIN)
-        .map(|origin| origin == url.origin())
+        .map(|origin| web.app.urls().any(|url| origin == url.origin()))
 }
 
 fn cross_site(url: &PublicUrl) -> Problem {

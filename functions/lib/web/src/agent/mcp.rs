@@ -38,7 +38,9 @@ async fn serve(State(web): State<Web>, KeyCaller(agent): KeyCaller, request: Req
     // Host names are not checked, since a proxy may rewrite them. That check stops a web page from borrowing a
     // local server's authority, and this one has none without the key.
     let assistants = agent.key().connection.as_ref().map(|it| it.origin.as_str());
-    let origins = assistants.into_iter().chain([web.app.url().origin()]);
+    let origins = assistants
+        .into_iter()
+        .chain(web.app.urls().map(|url| url.origin()));
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

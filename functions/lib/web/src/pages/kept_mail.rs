@@ -18,11 +18,13 @@ struct KeptMail {
     frame: Frame,
     id: RequestId,
     mail: KeptCopy,
+    /// What Sheaf's own links start with.
+    roots: Vec<String>,
 }
 
 impl KeptMail {
     fn is_own_link(&self, line: &str) -> bool {
-        line.starts_with(&self.frame.urls.0.to("/")) && !line.contains(' ')
+        self.roots.iter().any(|root| line.starts_with(root)) && !line.contains(' ')
     }
 }
 
@@ -32,5 +34,14 @@ async fn show(
     Path((id, no)): Path<(RequestId, MailNo)>,
 ) -> Answer<Response> {
     let mail = web.app.kept_mail(&frame.who, id, no).await?;
-    Ok(page(StatusCode::OK, &KeptMail { frame, id, mail }))
+    let roots = web.app.urls().map(|url| url.to("/")).collect();
+    Ok(page(
+        StatusCode::OK,
+        &KeptMail {
+            frame,
+            id,
+            mail,
+            roots,
+        },
+    ))
 }
