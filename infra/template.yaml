@@ -62,7 +62,7 @@ Parameters:
   Emulator:
     Description: Leave empty. The tests give the address of their emulator.
     Type: String
-    AllowedPattern: '(http://127\.0\.0\.1:[0-9]+)?'
+    AllowedPattern: '(http://(localhost|127\.0\.0\.1):[0-9]+)?'
     Default: ""
 
 Rules:
@@ -513,13 +513,14 @@ Resources:
       SupportedIdentityProviders: [COGNITO]
       AllowedOAuthFlowsUserPoolClient: true
       AllowedOAuthFlows: [code]
-      AllowedOAuthScopes: [openid, email]
+      # The last is asked for only while a member sets up an authenticator app.
+      AllowedOAuthScopes: [openid, email, aws.cognito.signin.user.admin]
       ExplicitAuthFlows: [ALLOW_USER_SRP_AUTH, ALLOW_REFRESH_TOKEN_AUTH]
       CallbackURLs: [!Join [/, [*public-url, sign-in/return]]]
       LogoutURLs: [!Join [/, [*public-url, signed-out]]]
       PreventUserExistenceErrors: ENABLED
-      # Sheaf reads the ID token once and keeps none of them, so these are Cognito's shortest.
-      AccessTokenValidity: 5
+      # Sheaf keeps none of them, so these are Cognito's shortest, but for time to set up that app.
+      AccessTokenValidity: 15
       IdTokenValidity: 5
       RefreshTokenValidity: 60
       TokenValidityUnits: {AccessToken: minutes, IdToken: minutes, RefreshToken: minutes}

@@ -1,10 +1,7 @@
 """A workspace of a test's own, and its clients, over HTTP."""
 
-import base64
-import hashlib
 import json
 import os
-import re
 import subprocess
 import uuid
 from dataclasses import dataclass, replace
@@ -21,7 +18,6 @@ Json = dict[str, Any]
 
 # Whoever has no credentials but the address. It is shared, because making a client is slow.
 # No connection is left idle, since one thread may close that just as another takes it.
-VERIFIER = "v" * 43
 ANYONE = httpx.Client(timeout=120, headers={"Connection": "close"}, limits=httpx.Limits())
 
 
@@ -106,40 +102,6 @@ class Firm:
         )
         eventually(lambda: http.get("/agent/v1/key").is_success)
         return Key(issued["id"], issued["key"], http)
-
-    def consent_page(self) -> str:
-        """Where an assistant would send a member. It comes back to Sheaf's own health check."""
-        back = f"{self.backend.url}/health"
-        registered = ok(self.owner.post("/oauth/register", json={"redirect_uris": [back]}), 201)
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(VERIFIER.encode()).digest()).decode().rstrip("=")
-        asking = {
-            "response_type": "code",
-            "client_id": registered["client_id"],
-            "redirect_uri": back,
-            "code_challenge": challenge,
-            "code_challenge_method": "S256",
-        }
-        return f"/oauth/authorize?{httpx.QueryParams(asking)}"
-
-    def connection(self) -> httpx.Client:
-        """A caller with an access token."""
-        page = self.owner.get(self.consent_page())
-        [ticket] = re.findall(r'name="ticket" value="(.*?)"', page.text)
-        back = self.owner.post(
-            "/oauth/authorize", data={"ticket": ticket, "preset": "guided", "allow": "true"}
-        )
-        trade = {
-            "grant_type": "authorization_code",
-            "client_id": page.url.params["client_id"],
-            "code": httpx.URL(back.headers["Location"]).params["code"],
-            "code_verifier": VERIFIER,
-        }
-        token = ok(self.owner.post("/oauth/token", data=trade))["access_token"]
-        http = httpx.Client(
-            base_url=self.backend.url, headers={"Authorization": f"Bearer {token}"}, timeout=120
-        )
-        eventually(lambda: http.get("/agent/v1/key").is_success)
-        return http
 
     def trusted_key(self, per_day: int) -> Key:
         key = self.key()

@@ -14,6 +14,7 @@ from backends import eventually
 from backends.embedded import PASSWORD, Embedded
 from firm import ANYONE, Firm, Json, Sent, ask, in_days, new_address, ok
 from furnished import created
+from oauth import consent_page
 
 Typed = dict[str, str | bool]
 
@@ -400,7 +401,7 @@ MEMBERS_FORMS = [
     Form("bulk_stop", running_import),
     Form("repeat_stop", repeating),
     Form("key_issue", at("/keys"), {"name": "Assistant", "is_test": True}, {"expires_at": in_days(-3)}),
-    Form("consent", Firm.consent_page),
+    Form("consent", lambda firm: consent_page(firm.owner)),
     Form("key_preset", KEY),
     Form("key_tools", KEY, {"mode": "off"}),
     Form("key_permission", KEY, {"per_day": "2", "covered": False}, {"until": in_days(-3)}),
@@ -433,8 +434,20 @@ MEMBERS_FORMS = [
         making("/v1/webhooks", {"url": "http://127.0.0.1:9/"}, "/settings/webhooks"),
         button=".danger",
     ),
+    Form("session_end", lambda firm: firm.backend.sign_in(firm.email) and "/settings/security"),
     Form("sign_out", at("/")),
 ]
+
+# These lead on to a passkey's prompt or to Cognito, and hold nothing typed but a code. Their own tests walk them.
+PASSKEY_FORMS = {
+    "passkey_offer",
+    "passkey_begin",
+    "passkey_remove",
+    "passkey_rule",
+    "recovery_codes",
+    "sign_in_by_passkey",
+}
+AUTHENTICATOR_FORMS = {"authenticator_begin", "authenticator_code"}
 
 # Those of someone who has no session to end.
 OTHER_FORMS = [

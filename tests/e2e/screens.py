@@ -1,6 +1,7 @@
 """Pages in Chromium, with the checks that every page must pass."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Literal
 import httpx
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Browser, ConsoleMessage, FilePayload, Locator, Page
+
+from backends.embedded import PASSWORD
 
 PHONE, DESKTOP = 390, 1280
 SCHEMES: list[Literal["dark", "light"]] = ["dark", "light"]
@@ -63,6 +66,13 @@ def follow(control: Locator) -> None:
     """Presses what leads to another page, and waits for it. A reload that overtakes it can hang Chromium."""
     with control.page.expect_navigation():
         control.click()
+
+
+def give_password(page: Page, email: str) -> None:
+    """On Sheaf's sign-in page, or the emulator's."""
+    page.locator("[name=email], [name=username]").fill(email)
+    page.locator("[name=password]").fill(PASSWORD)
+    follow(page.get_by_role("button", name=re.compile("^sign in$", re.IGNORECASE)))
 
 
 def picked(name: str, content: bytes) -> FilePayload:

@@ -10,6 +10,7 @@ import pytest
 from backends import ROOT
 from firm import Firm, Json, ask, new_address, ok, proposal
 from furnished import Furnished
+from oauth import connection
 
 MCP = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
 
@@ -90,7 +91,7 @@ def callers(own: Furnished) -> dict[str, httpx.Client]:
         "second link as a session": holding({"Cookie": f"sheaf_session={second_link(own)['u']}"}),
         "revoked key": own.revoked.http,
         "agent key": own.agent.http,
-        "agent token": own.firm.connection(),
+        "agent token": connection(own.firm.owner),
         "integration key": own.integration.http,
         "member": own.firm.owner,
     }

@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Locator, Page, Request, expect
 from backends import ROOT, embedded, eventually
 from backends.embedded import PASSWORD, Embedded
 from firm import Firm, ok
-from form_rows import MEMBERS_FORMS, OTHER_FORMS, Form, Typed
+from form_rows import AUTHENTICATOR_FORMS, MEMBERS_FORMS, OTHER_FORMS, PASSKEY_FORMS, Form, Typed
 from screens import DESKTOP, follow, opened
 
 PARSERS_WORDS = re.compile(
@@ -20,14 +20,19 @@ PARSERS_WORDS = re.compile(
 
 
 def test_every_form_has_a_row() -> None:
-    templates = "".join(path.read_text() for path in (ROOT / "functions/lib/web/templates").rglob("*.html"))
+    # A prompt passes on another page's form, and must leave what was typed there as it is.
+    prompts = ("passkey_prompt.html", "passkey_creation.html")
+    paths = (ROOT / "functions/lib/web/templates").rglob("*.html")
+    templates = "".join(path.read_text() for path in paths if path.name not in prompts)
     assert all("data-form=" in form for form in re.findall(r'<form [^\n]*method="post"[^\n]*', templates))
     names = re.findall(r'data-form="(\w+)"', templates)
     actions = re.findall(r"(?:act::button\(|act::dialog\(|data-form=\"{{ )RequestAction::(\w+)", templates)
     names += [re.sub(r"\B([A-Z])", r"_\1", action).lower() for action in actions]
     names += [f"selection_{task}" for task in ("remind", "extend", "assign")]
     names += ["bulk_choose", "repeat_edit"]
-    assert set(names) == {form.name for form in MEMBERS_FORMS + OTHER_FORMS}
+    assert set(names) - PASSKEY_FORMS - AUTHENTICATOR_FORMS == {
+        form.name for form in MEMBERS_FORMS + OTHER_FORMS
+    }
 
 
 @pytest.fixture(scope="module")

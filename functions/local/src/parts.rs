@@ -32,6 +32,12 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// For a command that builds no link, so that any address will do.
+    pub fn offline(data: &DataFolder) -> anyhow::Result<App> {
+        let url = "http://localhost".parse().map_err(anyhow::Error::msg)?;
+        Ok(Self::open(data, url)?.app)
+    }
+
     pub fn open(data: &DataFolder, url: PublicUrl) -> anyhow::Result<Self> {
         let secret = data
             .secret()

@@ -21,39 +21,57 @@ pub enum UserCommand {
         #[arg(long, required = true)]
         password_stdin: bool,
     },
+    /// Remove a member's passkeys and recovery codes, and end their sessions
+    ResetPasskeys {
+        #[command(flatten)]
+        data: DataArg,
+        #[arg(long, value_name = "ADDRESS")]
+        email: String,
+    },
 }
 
 impl UserCommand {
     pub async fn run(self) -> anyhow::Result<()> {
-        let Self::Add {
-            data,
+        match self {
+            Self::Add {
+                data,
+                workspace,
+                email,
+                ..
+            } => add(&data, &workspace, &email).await,
+            Self::ResetPasskeys { data, email } => {
+                Parts::offline(&data.open()?)?
+                    .reset_passkeys(&email)
+                    .await?;
+                println!(
+                    "{} has no passkeys now, and is signed out. Their password signs them in.",
+                    email.trim()
+                );
+                Ok(())
+            }
+        }
+    }
+}
+
+async fn add(data: &DataArg, workspace: &str, email: &str) -> anyhow::Result<()> {
+    let password = std::io::stdin()
+        .lines()
+        .next()
+        .transpose()?
+        .context("no password on standard input")?;
+    let app = Parts::offline(&data.open()?)?;
+    let zone = Some(TimeZone::system())
+        .filter(|zone| zone.iana_name().is_some())
+        .unwrap_or(TimeZone::UTC);
+    let member = app
+        .add_user(
+            &Argon2Passwords::default(),
             workspace,
             email,
-            ..
-        } = self;
-        let password = std::io::stdin()
-            .lines()
-            .next()
-            .transpose()?
-            .context("no password on standard input")?;
-        // Adding a member builds no link, so any address will do.
-        let Parts { app, .. } = Parts::open(
-            &data.open()?,
-            "http://localhost".parse().map_err(anyhow::Error::msg)?,
-        )?;
-        let zone = Some(TimeZone::system())
-            .filter(|zone| zone.iana_name().is_some())
-            .unwrap_or(TimeZone::UTC);
-        let member = app
-            .add_user(
-                &Argon2Passwords::default(),
-                &workspace,
-                &email,
-                &password,
-                zone,
-            )
-            .await?;
-        println!("Added {} to {}.", member.email, workspace.trim());
-        Ok(())
-    }
+            &password,
+            zone,
+        )
+        .await?;
+    println!("Added {} to {}.", member.email, workspace.trim());
+    Ok(())
 }

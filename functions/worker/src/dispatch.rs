@@ -61,6 +61,9 @@ impl Dispatcher {
                 );
                 worked.and(sealed).and(keys).and(search)?;
             }
+            Occurrence::Called(WorkerCall::ResetPasskeys { email }) => {
+                self.worker.app().reset_passkeys(&email).await?
+            }
             Occurrence::Uploaded(address) => drop(self.worker.on_upload(address).await?),
             Occurrence::Checked(address) => self.worker.on_findings(address).await?,
             Occurrence::Made(address) => self.worker.on_outcome(address).await?,

@@ -42,6 +42,8 @@ def expanded_resources() -> dict[str, Any]:
 class Stack:
     def __init__(self, endpoint: str) -> None:
         self.endpoint = endpoint
+        # Browsers come to it by name, since an IP address can have no passkeys.
+        self.origin = endpoint.replace("127.0.0.1", "localhost")
         self.environment = {"PATH": os.environ["PATH"], **OFFLINE, "AWS_ENDPOINT_URL": endpoint}
         self.outputs: dict[str, str] = {}
         self._clients: dict[str, Any] = {}
@@ -52,16 +54,21 @@ class Stack:
             self._clients[service] = boto3.client(service, endpoint_url=self.endpoint, config=config)
         return self._clients[service]
 
-    def deploy(self, **parameters: str) -> None:
+    def deploy(self, build: Path | None = None, **parameters: str) -> None:
+        """Creates the stack, or updates it. `build` is a folder from `sam build`, if not this code's."""
         self.client("ses").verify_domain_identity(Domain="example.com")
         self.client("s3").create_bucket(Bucket="packages")
-        required = {"MailFrom": "documents@example.com", "AlarmEmail": "operator@example.com"}
+        required = {
+            "Emulator": self.origin,
+            "MailFrom": "documents@example.com",
+            "AlarmEmail": "operator@example.com",
+        }
         overrides = [f"{name}={value}" for name, value in (required | parameters).items()]
         command = [str(SAM), "deploy", "--no-confirm-changeset", "--no-resolve-s3", "--s3-bucket", "packages"]
-        command += ["--template-file", str(built() / "template.yaml")]
+        command += ["--template-file", str((build or built()) / "template.yaml")]
         command += ["--config-file", str(ROOT / "samconfig.toml")]
         done = subprocess.run(
-            [*command, "--parameter-overrides", f"Emulator={self.endpoint}", *overrides],
+            [*command, "--parameter-overrides", *overrides],
             cwd=ROOT,
             env=self.environment | {"SAM_CLI_POLL_DELAY": "0.5"},
             stdout=PIPE,

@@ -37,13 +37,17 @@ class Aws:
         cognito.admin_set_user_password(**user, Password=PASSWORD, Permanent=True)
 
     def visitor(self) -> httpx.Client:
-        return httpx.Client(base_url=self.url, headers={"Origin": self.stack.endpoint}, timeout=60)
+        return httpx.Client(base_url=self.url, headers={"Origin": self.stack.origin}, timeout=60)
 
     def log_in(self, client: httpx.Client, email: str, start: str = "/sign-in", **altered: str) -> str:
         """Leaves for Cognito and fills in its form. Gives the address that it sends the browser back to."""
         departure = httpx.URL(client.get(start).headers["Location"])
         form = {**departure.params, "username": email, "password": PASSWORD, **altered}
         return httpx.post(departure.join("/login"), data=form, timeout=60).headers["Location"]
+
+    def reset_passkeys(self, email: str) -> None:
+        answer = self.stack.invoke("worker", {"task": "reset_passkeys", "email": email})
+        assert "errorMessage" not in answer, answer
 
     def mails(self, to: str) -> list[Mail]:
         return [mail for mail in self.smtp.received if mail.to == to]

@@ -82,6 +82,9 @@ class Embedded:
         client.post("/v1/session", json={"email": email, "password": PASSWORD}).raise_for_status()
         return client
 
+    def reset_passkeys(self, email: str) -> None:
+        command("user", "reset-passkeys", "--data", self.data, "--email", email).check_returncode()
+
     def mails(self, to: str) -> list[Mail]:
         assert self.smtp
         return [mail for mail in self.smtp.received if mail.to == to]

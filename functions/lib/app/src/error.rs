@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use sheaf_domain::{ids::ApprovalId, invalid::Invalid, violation::Violation};
 
-use crate::ports::PortError;
+use crate::{auth::Challenge, ports::PortError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -28,6 +28,13 @@ pub enum Error {
     },
     #[error("Only an owner of the workspace can do this.")]
     OwnersOnly,
+    /// The same call goes through when it comes with an answer to this.
+    #[error("{0}")]
+    PasskeyRequired(Box<Challenge>),
+    #[error("This takes a passkey, and you have none yet. Make one under Settings, Security.")]
+    PasskeyMissing,
+    #[error("You signed in a while ago. Sign in again to do this.")]
+    SignedInTooLongAgo,
     #[error("Too many attempts. Wait a little, then try again.")]
     Throttled { retry_after: SignedDuration },
     #[error(transparent)]

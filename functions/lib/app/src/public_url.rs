@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use url::Url;
+use url::{Host, Url};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PublicUrl {
@@ -27,6 +27,14 @@ impl PublicUrl {
 
     pub fn is_https(&self) -> bool {
         self.origin.starts_with("https:")
+    }
+
+    /// The name that passkeys are tied to. Browsers give none to an IP address, or over plain HTTP but to `localhost`.
+    pub fn passkey_host(&self) -> Option<String> {
+        match Url::parse(&self.origin).ok()?.host()? {
+            Host::Domain(name) if self.is_https() || name == "localhost" => Some(name.to_owned()),
+            _ => None,
+        }
     }
 }
 

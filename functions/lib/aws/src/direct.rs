@@ -77,12 +77,21 @@ impl Account {
         target: &str,
         input: &Value,
     ) -> Result<Response<Bytes>, PortError> {
-        let call = Request::post(self.service_url(service))
+        self.call_signed(service, self.json_request(service, target, input)?)
+            .await
+    }
+
+    pub(crate) fn json_request(
+        &self,
+        service: &str,
+        target: &str,
+        input: &Value,
+    ) -> Result<Request<String>, PortError> {
+        Request::post(self.service_url(service))
             .header(CONTENT_TYPE, "application/x-amz-json-1.1")
             .header("x-amz-target", target)
-            .body(input.to_string());
-        self.call_signed(service, call.map_err(PortError::other)?)
-            .await
+            .body(input.to_string())
+            .map_err(PortError::other)
     }
 
     fn sign(&self, service: &str, request: &mut Request<String>) -> Result<(), lambda_http::Error> {

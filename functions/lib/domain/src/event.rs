@@ -2,13 +2,16 @@
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::{
     approval::Succession,
     ids::{
         ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, ItemId, KeyId,
-        MailNo, MemberId, NoteId, PersonNo, RecurrenceId, RequestId, TemplateId, WebhookId,
+        MailNo, MemberId, NoteId, PasskeyId, PersonNo, RecurrenceId, RequestId, TemplateId,
+        WebhookId,
     },
+    passkey::Deed,
     request::Undeliverable,
     tool::Tool,
     workspace::Role,
@@ -381,6 +384,32 @@ pub enum Event {
     MemberRemoved { member_id: MemberId },
     #[serde(rename = "member.reset_requested")]
     ResetRequested { member_id: MemberId },
+    #[serde(rename = "member.session_ended")]
+    SessionEnded,
+    #[serde(rename = "member.authenticator_added")]
+    AuthenticatorAdded,
+
+    #[serde(rename = "passkey.added")]
+    PasskeyAdded { passkey_id: PasskeyId },
+    #[serde(rename = "passkey.removed")]
+    PasskeyRemoved { passkey_id: PasskeyId },
+    #[serde(rename = "passkey.used")]
+    PasskeyUsed {
+        passkey_id: PasskeyId,
+        action: Deed,
+        /// The approval, key, request, client or member that it was for.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        subject_id: Option<Uuid>,
+    },
+    #[serde(rename = "passkey.recovery_code_used")]
+    RecoveryCodeUsed { action: Deed },
+    #[serde(rename = "passkey.recovery_codes_replaced")]
+    RecoveryCodesReplaced,
+    #[serde(rename = "passkey.reset")]
+    PasskeysReset { member_id: MemberId },
+    #[serde(rename = "passkey.rule_changed")]
+    PasskeyRuleChanged { required: bool },
+
     #[serde(rename = "workspace.exported")]
     Exported,
     #[serde(rename = "webhook.added")]

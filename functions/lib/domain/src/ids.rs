@@ -50,7 +50,9 @@ ids!(
     InvitationId,
     RecurrenceId,
     WebhookId,
-    NoteId
+    NoteId,
+    PasskeyId,
+    SessionId
 );
 
 /// A mail's place among its request's mails, counted from 1.

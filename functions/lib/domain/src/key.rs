@@ -228,6 +228,10 @@ impl Controls {
         Tool::all().map(|tool| (tool, self.mode(tool)))
     }
 
+    pub fn allow_more_than(&self, old: &Self) -> bool {
+        self.modes().any(|(tool, mode)| mode > old.mode(tool))
+    }
+
     /// Lets these tools, and no others, make use of a standing permission. One that is off stays off.
     pub fn covering(&self, tools: &BTreeSet<Tool>) -> Self {
         let set = |(tool, mode): (Tool, Mode)| match mode {

@@ -23,6 +23,7 @@ pub mod media;
 pub mod member_letters;
 pub mod number;
 pub mod pack;
+pub mod passkey;
 pub mod period;
 pub mod request;
 pub mod search;

@@ -10,6 +10,7 @@ use crate::{
     hours::WorkingHours,
     language::Language,
     letter::{Block, Entry, Letter, Target},
+    passkey::PasskeyNews,
     request::{Request, Undeliverable},
     spec::Sender,
     text,
@@ -182,6 +183,35 @@ impl Letter {
             name: member.name.clone(),
         };
         Self::from_sheaf(to, "Reset your Sheaf password".to_owned(), blocks)
+    }
+
+    pub fn about_passkeys(member: &Member, news: PasskeyNews) -> Self {
+        let subject = match news {
+            PasskeyNews::Added => "A passkey was added to your Sheaf account",
+            PasskeyNews::Removed => "A passkey was removed from your Sheaf account",
+            PasskeyNews::CodeUsed => "One of your Sheaf recovery codes was used",
+            PasskeyNews::Reset => "Your Sheaf passkeys were reset",
+        };
+        let advice = match news {
+            PasskeyNews::Reset => {
+                "You are signed out everywhere. Sign in and make a new passkey now."
+            }
+            _ => {
+                "If that was not you, ask whoever runs Sheaf for your firm to reset your passkeys, and change your password."
+            }
+        };
+        let blocks = vec![
+            Block::Paragraph(format!("{subject}. {advice}")),
+            Block::Button {
+                label: "See your passkeys",
+                target: Target::OwnPage,
+            },
+        ];
+        let to = Recipient {
+            email: member.email.clone(),
+            name: member.name.clone(),
+        };
+        Self::from_sheaf(to, subject.to_owned(), blocks)
     }
 
     pub fn missed_round(member: &Member, template: &str, why: &str) -> Self {

@@ -23,6 +23,9 @@ pub struct Workspace {
     pub id: WorkspaceId,
     pub settings: Settings,
     pub created_at: Timestamp,
+    /// A member without a passkey cannot do what would take one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub requires_passkeys: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +92,12 @@ impl ApprovalSettings {
 }
 
 impl Settings {
+    /// Whether these erase anything that the old ones would keep.
+    pub fn keep_less_than(&self, old: &Self) -> bool {
+        self.retention_days
+            .is_some_and(|new| old.retention_days.is_none_or(|old| new < old))
+    }
+
     pub fn starting(name: String, zone: TimeZone) -> Self {
         Self {
             name,
@@ -253,4 +262,13 @@ impl Member {
 pub enum Role {
     Owner,
     Member,
+}
+
+impl Role {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Owner => "an owner",
+            Self::Member => "a member",
+        }
+    }
 }

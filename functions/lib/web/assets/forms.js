@@ -17,7 +17,7 @@ if (address) history.replaceState(null, "", address);
 
 // The server redirects once it has done what a form asked, and otherwise only to have someone sign in.
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-const isDone = main.dataset.answer === "done" || (arrival?.redirectCount > 0 && (sent?.name === "sign_in" || !("undone" in main.dataset)));
+const isDone = main.dataset.answer === "done" || (arrival?.redirectCount > 0 && (sent?.name.startsWith("sign_in") || !("undone" in main.dataset)));
 if (sent && isDone) forget(sent.key);
 
 for (const form of document.forms) {

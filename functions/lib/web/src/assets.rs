@@ -41,6 +41,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "once.js",
     "outbox.js",
     "pages.js",
+    "passkey.js",
     "picker.js",
     "push-worker.js",
     "queue.js",

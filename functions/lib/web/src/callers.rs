@@ -10,7 +10,7 @@ use axum::{
 use serde::Deserialize;
 use sheaf_app::{
     Denial, Error, PublicUrl,
-    auth::{Agent, Reader, SessionToken, SignedIn},
+    auth::{Agent, Proof, Reader, SessionToken, SignedIn},
     link::{LinkHolder, LinkToken},
 };
 use sheaf_domain::key::KeyKind;
@@ -19,6 +19,7 @@ use crate::{
     Web,
     cookies::{self, MARK_COOKIE, PASS_COOKIE, SESSION_COOKIE},
     extract::Path,
+    passkey,
     problem::{Answer, Problem},
 };
 
@@ -64,7 +65,7 @@ impl FromRequestParts<Web> for SessionCaller {
                 .await?;
             return Err(cross_site(web.app.url()));
         }
-        Ok(Self(who))
+        Ok(Self(who.presenting(passkey::proof(parts))))
     }
 }
 
@@ -165,6 +166,7 @@ fn presented_key(headers: &HeaderMap) -> Option<&str> {
 pub struct Visitor {
     /// From this browser's earlier sign-ins.
     pub marks: Vec<String>,
+    pub proof: Option<Proof>,
 }
 
 impl FromRequestParts<Web> for Visitor {
@@ -176,6 +178,7 @@ impl FromRequestParts<Web> for Visitor {
         } else {
             Ok(Self {
                 marks: cookies::read_list(web.app.url(), &parts.headers, MARK_COOKIE),
+                proof: passkey::proof(parts),
             })
         }
     }

@@ -13,7 +13,7 @@ use sheaf_app::{
     auth::{SESSION_LIFE, SessionToken},
 };
 
-use crate::Web;
+use crate::{Web, browser};
 
 pub const SESSION_COOKIE: &str = "sheaf_session";
 /// Holds a few passes, joined by dots, since one browser may open several requests.
@@ -67,14 +67,19 @@ pub async fn follow_sign_in(State(web): State<Web>, request: Request, next: Next
     let url = web.app.url();
     let earlier = read(url, request.headers(), SESSION_COOKIE);
     let mut marks = read_list(url, request.headers(), MARK_COOKIE);
+    let browser = browser::name(request.headers());
     let response = next.run(request).await;
     let Some(session) = session_set_by(url, &response) else {
         return response;
     };
     if let Some(token) = earlier {
-        web.app.end_session(&SessionToken(token)).await;
+        web.app.end_replaced_session(&SessionToken(token)).await;
     }
-    if session.0.is_empty() || web.passwords().is_err() {
+    if session.0.is_empty() {
+        return response;
+    }
+    web.app.name_session(&session, browser).await;
+    if web.passwords().is_err() {
         return response;
     }
     // They are signed in with or without it.

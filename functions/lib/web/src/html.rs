@@ -169,6 +169,16 @@ pub async fn problems_as_pages(State(web): State<Web>, request: Request, next: N
 
 /// The page that a form was on, with the notice that it was not done. The page's script puts back what was typed.
 fn back_to_form(web: &Web, posted_to: &str, headers: &HeaderMap) -> String {
+    let done = match posted_to {
+        "/sign-out" => return "/".to_owned(),
+        path if path.starts_with("/approvals/") => "done=signed_out_deciding",
+        _ => "done=signed_out_acting",
+    };
+    referring_page(web, headers, Some(done))
+}
+
+/// The path of Sheaf's page that a call came from, with this notice in place of its own.
+pub fn referring_page(web: &Web, headers: &HeaderMap, notice: Option<&str>) -> String {
     let referrer = headers
         .get(header::REFERER)
         .and_then(|address| address.to_str().ok());
@@ -176,16 +186,9 @@ fn back_to_form(web: &Web, posted_to: &str, headers: &HeaderMap) -> String {
         .and_then(|address| address.strip_prefix(&web.app.url().to("/")))
         .unwrap_or_default();
     let (path, pairs) = own.split_once('?').unwrap_or((own, ""));
-    let done = match posted_to {
-        "/sign-out" => return "/".to_owned(),
-        path if path.starts_with("/approvals/") => "done=signed_out_deciding",
-        _ => "done=signed_out_acting",
-    };
     let others = pairs
         .split('&')
         .filter(|pair| !pair.is_empty() && !pair.starts_with("done="));
-    format!(
-        "/{path}?{}",
-        others.chain([done]).collect::<Vec<_>>().join("&")
-    )
+    let query = others.chain(notice).collect::<Vec<_>>().join("&");
+    format!("/{path}?{query}").trim_end_matches('?').to_owned()
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod api;
 mod assets;
+mod browser;
 mod callers;
 mod client;
 mod cookies;
@@ -14,6 +15,7 @@ mod middleware;
 mod months;
 mod oauth;
 mod pages;
+mod passkey;
 mod problem;
 mod routes;
 mod schema;
@@ -58,6 +60,13 @@ impl Web {
     fn passwords(&self) -> Result<&dyn Passwords, Error> {
         match &self.sign_in {
             Some(SignIn::Password(passwords)) => Ok(passwords.as_ref()),
+            _ => Err(Error::NotFound),
+        }
+    }
+
+    fn provider(&self) -> Result<&dyn IdentityProvider, Error> {
+        match &self.sign_in {
+            Some(SignIn::Hosted(provider)) => Ok(provider.as_ref()),
             _ => Err(Error::NotFound),
         }
     }
@@ -127,6 +136,7 @@ impl Site {
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn_with_state(web.clone(), callers::confine_agent_keys))
         .layer(from_fn_with_state(web.clone(), oauth::challenge))
+        .layer(from_fn_with_state(web.clone(), passkey::ask_on_a_page))
         .layer(from_fn_with_state(web.clone(), cookies::follow_sign_in))
         .layer(from_fn_with_state(web.clone(), html::problems_as_pages))
         .layer(CompressionLayer::new().compress_when(compressible))

@@ -5,13 +5,20 @@ use axum::{
     http::{StatusCode, header},
     response::{AppendHeaders, IntoResponse, Response},
 };
-use serde::Serialize;
-use sheaf_app::{Error, ports::PortError};
+use serde::{Serialize, Serializer};
+use serde_json::json;
+use sheaf_app::{Error, auth::Challenge, ports::PortError};
 use sheaf_domain::{invalid::Invalid, language::Language, violation::Violation};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 pub type Answer<T> = Result<T, Problem>;
+
+const NO_PASSKEY: &DeadEnd = &DeadEnd {
+    heading: "That was not done",
+    detail: "",
+    onward: ("Make a passkey", "/settings/security"),
+};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Problem {
@@ -27,6 +34,14 @@ pub struct Problem {
     /// With the code `approval-required`: the approval to wait for.
     #[serde(skip_serializing_if = "Option::is_none")]
     approval_id: Option<Uuid>,
+    /// With the code `passkey-required`: `ticket`, and `options` for `navigator.credentials.get` if a passkey can work here.
+    #[serde(
+        rename = "passkey",
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "as_json"
+    )]
+    #[schema(value_type = Option<Object>)]
+    pub challenge: Option<Box<Challenge>>,
     #[serde(skip)]
     retry_after_seconds: Option<u32>,
     /// The key of its words for a client, who may read another language.
@@ -64,6 +79,7 @@ impl Problem {
             detail,
             errors: Vec::new(),
             approval_id: None,
+            challenge: None,
             retry_after_seconds: None,
             client_message: "problem.other",
             dead_end: None,
@@ -147,6 +163,15 @@ impl From<Error> for Problem {
                 ..problem(StatusCode::FORBIDDEN, "approval-required")
             },
             Error::OwnersOnly => problem(StatusCode::FORBIDDEN, "owners-only"),
+            Error::PasskeyRequired(challenge) => Self {
+                challenge: Some(challenge),
+                ..problem(StatusCode::FORBIDDEN, "passkey-required")
+            },
+            Error::PasskeyMissing => Self {
+                dead_end: Some(NO_PASSKEY),
+                ..problem(StatusCode::FORBIDDEN, "passkey-missing")
+            },
+            Error::SignedInTooLongAgo => problem(StatusCode::FORBIDDEN, "signed-in-too-long-ago"),
             Error::Throttled { retry_after } => {
                 problem(StatusCode::TOO_MANY_REQUESTS, "rate-limited")
                     .retry_after(retry_after.as_secs() + 1)
@@ -205,6 +230,12 @@ impl From<PortError> for Problem {
             ),
         }
     }
+}
+
+fn as_json<S: Serializer>(challenge: &Option<Box<Challenge>>, out: S) -> Result<S::Ok, S::Error> {
+    let shown =
+        |it: &Challenge| json!({ "ticket": it.ticket, "options": it.options.as_ref().ok() });
+    challenge.as_deref().map(shown).serialize(out)
 }
 
 fn status_of(violation: Violation) -> StatusCode {

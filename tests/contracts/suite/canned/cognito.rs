@@ -102,6 +102,7 @@ async fn redeem(exchange: Reply) -> Result<Option<Identity>, PortError> {
         nonce,
         verifier,
         challenge,
+        manages_account: false,
     };
     cognito(&canned).redeem("a&b", &attempt).await
 }

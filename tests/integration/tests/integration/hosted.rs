@@ -12,7 +12,9 @@ use sheaf_app::{
     api_keys::NewKey,
     auth::{Arrival, SessionToken, SignedIn},
     exports::ArchiveDelivery,
-    ports::{Identity, IdentityProvider, Metering, PortError, SignInAttempt},
+    ports::{
+        CodeCheck, Identity, IdentityProvider, Metering, NewAuthenticator, PortError, SignInAttempt,
+    },
 };
 use sheaf_domain::{
     ids::KeyId,
@@ -40,6 +42,18 @@ impl IdentityProvider for Provider {
             subject: format!("subject of {code}"),
             email: code.parse().unwrap(),
         }))
+    }
+
+    async fn begin_authenticator(
+        &self,
+        _: &str,
+        _: &SignInAttempt,
+    ) -> Result<Option<(Identity, NewAuthenticator)>, PortError> {
+        Ok(None)
+    }
+
+    async fn confirm_authenticator(&self, _: &str, _: &str) -> Result<CodeCheck, PortError> {
+        Ok(CodeCheck::TooLate)
     }
 
     async fn is_enabled(&self, user: &str) -> Result<bool, PortError> {

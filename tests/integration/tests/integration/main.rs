@@ -29,6 +29,7 @@ mod mail;
 mod mailer;
 mod next_year;
 mod pack;
+mod passkeys;
 mod people;
 mod questions;
 mod reminders;

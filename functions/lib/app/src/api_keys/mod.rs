@@ -12,6 +12,7 @@ use sheaf_domain::{
     ids::{KeyId, TemplateId},
     invalid::{InField, Invalid},
     key::{ApiKey, Controls, Gateway, KeyKind, Standing},
+    passkey::Deed,
     text,
     tool::Tool,
     violation::Violation,
@@ -23,7 +24,7 @@ pub use self::oversight::KeyMonth;
 use crate::{
     App, IdempotencyKey, Result,
     audit::{Edited, ensure_current},
-    auth::SignedIn,
+    auth::{Intent, SignedIn},
     jobs::Job,
     store::{Change, Scope, Slot},
 };
@@ -87,6 +88,16 @@ impl App {
                         secret: None,
                     });
                 }
+                let particulars = (&name, new.kind, &new.controls, new.is_test, expires_at);
+                self.confirm(
+                    who,
+                    Intent::new(
+                        Deed::IssueKey,
+                        format!("Issue the key “{name}”"),
+                        &particulars,
+                    ),
+                )
+                .await?;
                 let id = self.records.new_id();
                 let nonce = Uuid::from_bytes(self.records.random_bytes());
                 let mut change = self.records.change();
@@ -141,7 +152,7 @@ impl App {
             self.require_owner(who, "change another member's key")
                 .await?;
         }
-        let saved = edit_key(self, who.scope(), who.actor(), id, |key| {
+        let saved = edit_key(self, who, id, |key| {
             ensure_current(&key.controls, &controls, seen)?;
             key.controls = controls.clone();
             Ok(vec![Event::KeyChanged { key_id: id }])
@@ -163,7 +174,7 @@ impl App {
             .map(|form| standing(self, who, form))
             .transpose()?;
         let tools = form.and_then(|form| form.tools);
-        edit_key(self, who.scope(), who.actor(), id, |key| {
+        edit_key(self, who, id, |key| {
             let Some(granted) = &standing else {
                 key.standing = None;
                 return Ok(vec![Event::StandingWithdrawn { key_id: id }]);
@@ -254,22 +265,39 @@ impl Change<'_> {
 
 async fn edit_key(
     app: &App,
-    scope: Scope,
-    actor: Actor,
+    who: &SignedIn,
     id: KeyId,
     edit: impl Fn(&mut ApiKey) -> Result<Vec<Event>>,
 ) -> Result<ApiKey> {
+    let scope = who.scope();
     app.records
         .retrying(|| async {
             let slot: Slot<ApiKey> = app.records.get(scope.key(id)).await?;
-            let mut key = slot.found()?.clone();
-            let mut change = app.records.change();
+            let old = slot.found()?;
+            let mut key = old.clone();
             let events = edit(&mut key)?;
-            if slot.value.as_ref() == Some(&key) {
+            if key == *old {
                 return Ok(key);
             }
+            let is_granted = key.standing.is_some() && key.standing != old.standing;
+            if is_granted || key.controls.allow_more_than(&old.controls) {
+                let words = match key.standing.as_ref().filter(|_| is_granted) {
+                    Some(standing) => format!(
+                        "Let “{}” send without asking. {}",
+                        key.name,
+                        standing.in_words()
+                    ),
+                    None => format!("Let “{}” do more", key.name),
+                };
+                app.confirm(
+                    who,
+                    Intent::new(Deed::WidenKey, words, &(&key.controls, &key.standing)).about(id.0),
+                )
+                .await?;
+            }
+            let mut change = app.records.change();
             change.write(&slot, &key);
-            change.audit(scope, actor, None, events);
+            change.audit(scope, who.actor(), None, events);
             change.commit().await.map(|()| key)
         })
         .await

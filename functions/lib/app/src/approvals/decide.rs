@@ -5,6 +5,7 @@ use sheaf_domain::{
     event::Event,
     ids::{ApprovalId, RequestId},
     invalid::InField,
+    passkey::Deed,
     spec::RequestForm,
     text,
     violation::Violation,
@@ -12,7 +13,11 @@ use sheaf_domain::{
 };
 
 use super::{cautions::Outlook, read::correction_of};
-use crate::{App, Error, Result, auth::SignedIn, requests::Draft};
+use crate::{
+    App, Error, Result,
+    auth::{Intent, SignedIn},
+    requests::Draft,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ApproveInput<'a> {
@@ -51,6 +56,13 @@ impl App {
                 note: note.clone(),
                 left_out,
             };
+            let particulars = (yes.digest, yes.seen, &note, &decision.left_out);
+            let intent = Intent::new(
+                Deed::Approve,
+                format!("Approve: {}", approval.summary()),
+                &particulars,
+            )
+            .about(id.0);
             if repeats(&approval, &decision, yes) {
                 return Ok(approval);
             }
@@ -59,6 +71,7 @@ impl App {
                 return Err(Violation::BeingCorrected.into());
             }
             let outlook = outlook_as_seen(self, who, &mut approval, yes.seen).await?;
+            self.confirm(who, intent).await?;
             let key = self.records.get(who.scope().key(approval.key)).await?;
             self.carry_out(who.workspace(), who.actor(), &slot, &key, approval, outlook)
                 .await

@@ -157,6 +157,7 @@ impl Change<'_> {
                 id: scope.0,
                 settings,
                 created_at: self.now,
+                requires_passkeys: false,
             },
         );
         self.put(Scope(scope.0).directory_entry(), &scope.0);

@@ -7,12 +7,13 @@ use sheaf_domain::{
     event::Event,
     ids::{InvitationId, MemberId, WorkspaceId},
     invalid::{InField, Invalid},
+    passkey::Deed,
     text,
     workspace::{Member, Role},
 };
 
 use super::{
-    SignedIn,
+    Intent, SignedIn,
     accounts::{free_login, login},
     password,
     session::SessionToken,
@@ -98,6 +99,9 @@ impl App {
                 if open.is_some() && slot.value.is_none() {
                     return Err(Error::Conflict);
                 }
+                let words = format!("Invite {email} as {}", role.in_words());
+                self.confirm(who, Intent::new(Deed::Invite, words, &(&email, role)))
+                    .await?;
                 let mut change = self.records.change();
                 for other in earlier.iter().filter(|earlier| earlier.id != id) {
                     change.delete(scope.invitation(other.id));

@@ -6,6 +6,7 @@ mod hosted;
 mod invitations;
 mod keys;
 mod members;
+mod passkeys;
 mod password;
 mod rates;
 mod reset;
@@ -14,31 +15,33 @@ pub(crate) mod tables;
 mod tally;
 mod throttle;
 
+use std::sync::Arc;
+
 use sheaf_domain::{
     event::{Actor, Event},
     workspace::{Member, Role, Workspace},
 };
 
+use self::passkeys::Presented;
 pub(crate) use self::{
     access_token::AccessToken,
     accounts::{Login, login},
     invitations::invitations_to,
+    passkeys::{Intent, Keyring},
     rates::Rates,
-    session::Session,
+    session::{Listed, Session},
     tally::{Counted, Tally},
     throttle::{Limit, Window},
 };
 pub use self::{
     accounts::NewOwner,
-    hosted::{Arrival, Departure},
+    hosted::{Arrival, Departure, Enrolment},
     invitations::Invitation,
     keys::{Agent, Authorized},
-    session::{SESSION_LIFE, SessionToken},
+    passkeys::{Challenge, Creation, NewPasskey, Obstacle, Passkey, Passkeys, Proof},
+    session::{OpenSession, SESSION_LIFE, SessionToken},
 };
-use crate::{
-    App, Error, Result,
-    store::{RecordKey, Scope},
-};
+use crate::{App, Error, Result, store::Scope};
 
 /// May read a workspace's requests.
 #[derive(Clone, Debug)]
@@ -66,12 +69,21 @@ impl Reader {
 pub struct SignedIn {
     reader: Reader,
     member: Member,
-    session: RecordKey<Session>,
+    session: Listed,
+    presented: Option<Arc<Presented>>,
 }
 
 impl SignedIn {
     pub fn member(&self) -> &Member {
         &self.member
+    }
+
+    /// For a call that answers a [`Challenge`].
+    pub fn presenting(self, proof: Option<Proof>) -> Self {
+        Self {
+            presented: proof.map(|proof| Arc::new(proof.into())),
+            ..self
+        }
     }
 
     pub fn is_owner(&self) -> bool {

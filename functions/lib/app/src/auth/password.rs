@@ -12,13 +12,14 @@ use super::{
     SignedIn,
     accounts::{Login, login},
     deny,
+    passkeys::ask_after_password,
     session::SessionToken,
     throttle::{Limit, throttle_key},
 };
 use crate::{
     App, Error, Result,
     ports::Passwords,
-    store::{Scope, Slot},
+    store::{Change, Scope, Slot},
 };
 
 /// Anyone can use these up, so those who have shown the password before have guesses of their own.
@@ -72,11 +73,13 @@ impl App {
         self.spend(guesses, email.as_str()).await?;
         verify(self, passwords, &slot, password).await?;
         let login = slot.found()?;
+        let scope = Scope(login.workspace);
+        let is_enough = ask_after_password(self, scope, login.member).await;
         let mut change = self.records.change();
         change.rely_on(&slot);
         change.delete(throttle_key(self, guesses, email.as_str()));
-        let token = change.begin_session(Scope(login.workspace), login.member);
-        change.commit().await.map(|()| token)
+        let token = is_enough.map(|()| change.begin_session(scope, login.member));
+        change.commit().await.and(token)
     }
 
     /// For the browser of a new session to keep. It opens nothing, and lasts until the password changes.
@@ -108,16 +111,19 @@ impl App {
                 }
                 other => other,
             })?;
-        set_password(self, passwords, &login, new).await
+        let mut change = change_of_password(self, passwords, &login, new).await?;
+        let token = change.begin_session(who.scope(), who.member.id);
+        change.commit().await.map(|()| token)
     }
 }
 
-pub(super) async fn set_password(
-    app: &App,
+/// Begins a change that sets it, and ends the member's sessions.
+pub(super) async fn change_of_password<'a>(
+    app: &'a App,
     passwords: &dyn Passwords,
     slot: &Slot<Login>,
     new: &str,
-) -> Result<SessionToken> {
+) -> Result<Change<'a>> {
     let login = slot.found()?;
     let hash = passwords.hash(new).await?;
     let scope = Scope(login.workspace);
@@ -147,8 +153,7 @@ pub(super) async fn set_password(
         None,
         vec![Event::PasswordChanged { member_id: id }],
     );
-    let token = change.begin_session(scope, id);
-    change.commit().await.map(|()| token)
+    Ok(change)
 }
 
 async fn verify(

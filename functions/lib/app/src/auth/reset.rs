@@ -11,7 +11,7 @@ use sheaf_domain::{
 
 use super::{
     accounts::{Login, login},
-    password::{self, set_password},
+    password::{self, change_of_password},
     session::SessionToken,
     throttle::Limit,
 };
@@ -59,15 +59,23 @@ impl App {
         reset_login(self, token).await.map(drop)
     }
 
+    /// Signs in only a member who has no passkey, since a mailbox must not stand in for one.
     pub async fn reset_password(
         &self,
         token: &str,
         passwords: &dyn Passwords,
         new: &str,
-    ) -> Result<SessionToken> {
+    ) -> Result<Option<SessionToken>> {
         let login = reset_login(self, token).await?;
         password::acceptable(new).in_field("password")?;
-        set_password(self, passwords, &login, new).await
+        let &Login {
+            workspace, member, ..
+        } = login.found()?;
+        let scope = Scope(workspace);
+        let has_passkey = self.records.exists(scope.keyring(member)).await?;
+        let mut change = change_of_password(self, passwords, &login, new).await?;
+        let session = (!has_passkey).then(|| change.begin_session(scope, member));
+        change.commit().await.map(|()| session)
     }
 
     pub(crate) async fn reset_path(&self, scope: Scope, member: &Member) -> Result<String> {

@@ -3,15 +3,21 @@
 use jiff::civil::Date;
 use sheaf_domain::{
     event::Actor,
-    ids::{InvitationId, KeyId, MemberId, WorkspaceId},
+    ids::{InvitationId, KeyId, MemberId, SessionId, WorkspaceId},
 };
 use uuid::Uuid;
 
-use super::{Counted, Invitation, Login, Session, Tally, Window};
+use super::{Counted, Invitation, Keyring, Listed, Login, Session, Tally, Window};
 use crate::store::{RecordKey, RecordRange, Scope, tables};
 
 tables! {
     SESSIONS: Session = "session";
+    MEMBERS_SESSIONS: Listed = "sessions";
+    KEYRINGS: Keyring = "passkeys";
+    /// Leads from the member that a passkey names to their workspace.
+    PASSKEY_HOLDERS: WorkspaceId = "holder";
+    /// The challenges that have been answered, until they would have run out.
+    SPENT_CHALLENGES: bool = "spent";
     LOGINS: Login = "login";
     IDENTITIES: Login = "identity";
     INVITATIONS: Invitation = "invitations";
@@ -29,6 +35,22 @@ impl Scope {
 
     pub fn invitations(self) -> RecordRange<Invitation> {
         INVITATIONS.of(self).all()
+    }
+
+    pub fn listed_session(self, member: MemberId, id: SessionId) -> RecordKey<Listed> {
+        MEMBERS_SESSIONS.of(self).under(member).key(id)
+    }
+
+    pub fn listed_sessions(self, member: MemberId) -> RecordRange<Listed> {
+        MEMBERS_SESSIONS.of(self).under(member).all()
+    }
+
+    pub fn keyring(self, member: MemberId) -> RecordKey<Keyring> {
+        KEYRINGS.of(self).key(member)
+    }
+
+    pub fn keyrings(self) -> RecordRange<Keyring> {
+        KEYRINGS.of(self).all()
     }
 
     pub fn tally(self, actor: Actor, counted: Counted, month: Date) -> RecordKey<Tally> {
@@ -49,6 +71,14 @@ impl Scope {
 
 pub fn session(token_hash: &str) -> RecordKey<Session> {
     SESSIONS.shared().under(token_hash).key("session")
+}
+
+pub fn passkey_holder(member: MemberId) -> RecordKey<WorkspaceId> {
+    PASSKEY_HOLDERS.shared().under(member).key("holder")
+}
+
+pub fn spent_challenge(id: Uuid) -> RecordKey<bool> {
+    SPENT_CHALLENGES.shared().under(id).key("spent")
 }
 
 pub fn login(address_hash: &str) -> RecordKey<Login> {

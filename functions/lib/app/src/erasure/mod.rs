@@ -13,6 +13,7 @@ use sheaf_domain::{
     erasure::Erased,
     event::{Actor, Event},
     ids::{ClientId, RequestId},
+    passkey::Deed,
     workspace::Workspace,
 };
 
@@ -20,7 +21,7 @@ use self::mentions::{forget_mentions, redact};
 pub(crate) use self::{mentions::ErasureProgress, retention::Watch};
 use crate::{
     App, Result,
-    auth::SignedIn,
+    auth::{Intent, SignedIn},
     error::IfFound,
     files::objects,
     jobs::{Job, PAUSE, Remains},
@@ -37,6 +38,14 @@ impl App {
     /// It is gone from every page at once. A job then destroys its files.
     pub async fn erase_request(&self, who: &SignedIn, id: RequestId) -> Result<()> {
         self.require_owner(who, "erase a request").await?;
+        let request = self.read_request(who.scope(), id).await?;
+        let words = format!(
+            "Erase “{}” for {}, with all of its files",
+            request.heading(),
+            request.summary().names()
+        );
+        self.confirm(who, Intent::new(Deed::Erase, words, &"request").about(id.0))
+            .await?;
         begin_erasure(self, who.scope(), who.actor(), id).await
     }
 
@@ -49,7 +58,12 @@ impl App {
                     self.records.get(scope.client(id)),
                     self.records.get(scope.erasure(id))
                 )?;
-                client.found()?;
+                let words = format!(
+                    "Erase {}, with all of their requests and files",
+                    client.found()?.recipient.display_name()
+                );
+                self.confirm(who, Intent::new(Deed::Erase, words, &"client").about(id.0))
+                    .await?;
                 let mut change = self.records.change();
                 if progress.value.is_none() {
                     change.rely_on(&client);

@@ -44,7 +44,7 @@ impl App {
     ) -> Result<Option<FirstErasure>> {
         self.require_owner(who, "change settings").await?;
         let settings = form.parse(None)?;
-        if !is_shorter(&settings, &who.workspace().settings) {
+        if !settings.keep_less_than(&who.workspace().settings) {
             return Ok(None);
         }
         first_erasure(
@@ -165,7 +165,7 @@ fn ended_before(app: &App, scope: Scope, cutoff: Timestamp) -> BoxStream<'_, Res
 impl Change<'_> {
     /// A shorter period does not apply at once, so that a slip of the finger can be put right.
     pub(crate) fn plan_retention(&mut self, scope: Scope, old: &Settings, new: &Settings) {
-        if is_shorter(new, old) {
+        if new.keep_less_than(old) {
             let nothing_before = tomorrow_night(new, self.now);
             self.put(
                 scope.retention(),
@@ -177,11 +177,6 @@ impl Change<'_> {
             self.enqueue_once(scope, Job::ApplyRetention {}, nothing_before);
         }
     }
-}
-
-fn is_shorter(new: &Settings, old: &Settings) -> bool {
-    new.retention_days
-        .is_some_and(|new| old.retention_days.is_none_or(|old| new < old))
 }
 
 fn has_ended(request: &Summary, before: Timestamp) -> bool {

@@ -11,7 +11,7 @@ mod trail;
 
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
-use sheaf_domain::event::Event;
+use sheaf_domain::{event::Event, passkey::Deed};
 use uuid::Uuid;
 
 pub use self::archive::{Archive, ArchiveDelivery};
@@ -23,7 +23,7 @@ use self::{
 };
 use crate::{
     App, Result,
-    auth::SignedIn,
+    auth::{Intent, SignedIn},
     files::{LINK_LIFE, objects},
     jobs::Job,
     ports::{ObjectKey, ServeAs},
@@ -46,6 +46,7 @@ impl App {
         self.require_owner(who, "export the workspace").await?;
         let serve_as = ServeAs::attachment("Sheaf export.zip", "application/zip");
         if self.archives == ArchiveDelivery::Streamed {
+            self.confirm(who, handing_over()).await?;
             self.record(who.scope(), who.actor(), None, Event::Exported)
                 .await?;
             return Ok(Archive::Stream {
@@ -100,12 +101,16 @@ impl App {
     }
 }
 
+fn handing_over() -> Intent {
+    Intent::new(Deed::Export, "Export the whole workspace", &())
+}
+
 async fn order_or_collect(app: &App, who: &SignedIn) -> Result<Option<ObjectKey>> {
     let scope = who.scope();
     let slot: Slot<ExportOrder> = app.records.get(scope.export_order(who.member().id)).await?;
-    let mut change = app.records.change();
     match &slot.value {
         None => {
+            let mut change = app.records.change();
             let key = objects::export(scope.0, app.records.new_id::<Uuid>());
             let order = ExportOrder {
                 key: key.clone(),
@@ -122,6 +127,9 @@ async fn order_or_collect(app: &App, who: &SignedIn) -> Result<Option<ObjectKey>
             key,
             is_built: true,
         }) => {
+            // Building gives nobody anything, and a yes given then would be good for whoever collected first.
+            app.confirm(who, handing_over()).await?;
+            let mut change = app.records.change();
             change.remove(&slot);
             change.audit(scope, who.actor(), None, vec![Event::Exported]);
             change.commit().await.map(|()| Some(key.clone()))

@@ -11,6 +11,7 @@ use sheaf_domain::{
         ApprovalId, AttachmentId, BulkId, ClientId, EventId, FileId, InvitationId, ItemId, JobId,
         KeyId, MailNo, MemberId, RecurrenceId, RequestId, WebhookId, WorkspaceId,
     },
+    passkey::PasskeyNews,
 };
 
 use uuid::Uuid;
@@ -145,6 +146,10 @@ pub enum Job {
     },
     MailReset {
         member: MemberId,
+    },
+    MailPasskeyNews {
+        member: MemberId,
+        news: PasskeyNews,
     },
     MailMissedRound {
         recurrence: RecurrenceId,

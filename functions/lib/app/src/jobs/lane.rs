@@ -49,6 +49,7 @@ impl Job {
             | Self::Notify { .. }
             | Self::MailInvitation { .. }
             | Self::MailMissedRound { .. }
+            | Self::MailPasskeyNews { .. }
             | Self::MailReset { .. }
             | Self::MailGathered { .. } => Lane::Mail,
             Self::Deliver { webhook, .. } => Lane::Webhook(webhook),

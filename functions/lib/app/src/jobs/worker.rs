@@ -33,6 +33,10 @@ impl Worker {
         }
     }
 
+    pub fn app(&self) -> &App {
+        &self.app
+    }
+
     pub fn with_metering(self, metering: Arc<dyn Metering>) -> Self {
         Self {
             metering: Some(metering),

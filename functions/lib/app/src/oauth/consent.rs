@@ -5,12 +5,16 @@ use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     ids::{KeyId, MemberId, WorkspaceId},
     invalid::Invalid,
+    passkey::Deed,
     tool::Preset,
 };
 use url::Url;
 
 use super::{OAuthError, assistant, check_resource};
-use crate::{App, Result, auth::SignedIn};
+use crate::{
+    App, Result,
+    auth::{Intent, SignedIn},
+};
 
 const ASKING: &str = "oauth consent";
 pub(super) const CODE: &str = "oauth code";
@@ -39,6 +43,8 @@ pub struct Consent {
     pub returns_to: Option<String>,
     /// Goes back with their answer, which is so for exactly what they saw.
     pub ticket: String,
+    /// A gateway must learn of it first.
+    pub starts_late: bool,
     /// Why it cannot be allowed, and the address that tells the assistant.
     pub fault: Option<(String, String)>,
 }
@@ -101,6 +107,7 @@ impl App {
                 Some(_) => String::new(),
                 None => self.secret.seal_value(ASKING, &asking),
             },
+            starts_late: self.meters_keys,
             fault: fault.map(told),
         })
     }
@@ -125,6 +132,12 @@ impl App {
             return Ok(asking.address_with(self, &[("error", "access_denied")]));
         };
         self.ensure_room_for_key(who).await?;
+        let words = format!("Connect “{}”", asking.name);
+        self.confirm(
+            who,
+            Intent::new(Deed::Connect, words, &(ticket, preset)).about(asking.key.0),
+        )
+        .await?;
         let state = asking.state.take();
         let code = Code {
             asking,

@@ -1,4 +1,5 @@
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use sheaf_domain::email::Address;
 
 use super::PortError;
@@ -19,6 +20,16 @@ pub trait IdentityProvider: Send + Sync {
     /// Whether someone who signed in earlier still could. `user` is their subject, or else their address.
     async fn is_enabled(&self, user: &str) -> Result<bool, PortError>;
 
+    /// As [`IdentityProvider::redeem`], for an attempt that `manages_account`. The user's present app works until the new one is confirmed.
+    async fn begin_authenticator(
+        &self,
+        code: &str,
+        attempt: &SignInAttempt,
+    ) -> Result<Option<(Identity, NewAuthenticator)>, PortError>;
+
+    /// With the right `code`, the provider asks for one at each sign-in from now on.
+    async fn confirm_authenticator(&self, grant: &str, code: &str) -> Result<CodeCheck, PortError>;
+
     /// Ends the provider's own session, and then goes on to `then`.
     fn sign_out_url(&self, then: &str) -> String;
 }
@@ -32,6 +43,24 @@ pub struct SignInAttempt {
     pub verifier: String,
     /// The verifier's SHA-256, in base64url.
     pub challenge: String,
+    /// It also asks for the right to change the user's own account.
+    pub manages_account: bool,
+}
+
+/// An authenticator app that has yet to show its first code.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NewAuthenticator {
+    /// In base32.
+    pub secret: String,
+    /// The user's own short-lived right to change their account.
+    pub grant: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeCheck {
+    Right,
+    Wrong,
+    TooLate,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

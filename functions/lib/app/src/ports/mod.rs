@@ -16,7 +16,7 @@ pub(crate) use self::system::NotBefore;
 pub use self::{
     alarms::Alarms,
     files::{Body, Files, Object, ObjectKey, ServeAs, UploadTicket},
-    identity::{Identity, IdentityProvider, SignInAttempt},
+    identity::{CodeCheck, Identity, IdentityProvider, NewAuthenticator, SignInAttempt},
     mail::{AttachedPdf, KeptCopy, KeptMail, MailOrigin, MailTag, Mailer, OutgoingMail},
     metering::Metering,
     outbound::{Fetcher, Outbound},

@@ -5,6 +5,7 @@ use sheaf_domain::{
     client::Recipient,
     ids::RequestId,
     letter::Letter,
+    passkey::Deed,
     request::Request,
     spec::{RequestForm, RequestSpec},
 };
@@ -13,7 +14,12 @@ use super::{
     Draft,
     sending::{Dispatch, Resolved},
 };
-use crate::{App, Error, IdempotencyKey, Result, audit::Edited, auth::SignedIn, store::Slot};
+use crate::{
+    App, Error, IdempotencyKey, Result,
+    audit::Edited,
+    auth::{Intent, SignedIn},
+    store::Slot,
+};
 
 /// What sending a draft would do.
 pub struct Preview {
@@ -139,6 +145,14 @@ impl App {
                     ),
                     None => None,
                 };
+                if let Some((_, proposal)) = &corrected {
+                    let words = format!("Send your version of: {}", proposal.summary());
+                    self.confirm(
+                        who,
+                        Intent::new(Deed::SendCorrection, words, &previewed).about(proposal.id.0),
+                    )
+                    .await?;
+                }
                 let mut change = self.records.change();
                 if let Some((stored, mut proposal)) = corrected {
                     proposal.give_way_to(id)?;

@@ -5,6 +5,7 @@ mod logo;
 use sheaf_domain::{
     event::Event,
     invalid::InField,
+    passkey::Deed,
     text,
     workspace::{Member, Settings, SettingsForm, Workspace},
 };
@@ -12,7 +13,7 @@ use sheaf_domain::{
 use crate::{
     App, Result,
     audit::{Edited, ensure_current},
-    auth::SignedIn,
+    auth::{Intent, SignedIn},
     store::Slot,
 };
 
@@ -72,6 +73,14 @@ pub(super) async fn edit_settings(
             let settings = edit(old.clone())?;
             if settings == *old {
                 return Ok(settings);
+            }
+            if let Some(days) = settings
+                .retention_days
+                .filter(|_| settings.keep_less_than(old))
+            {
+                let words = format!("Erase every request {days} days after it ends");
+                app.confirm(who, Intent::new(Deed::ShortenRetention, words, &settings))
+                    .await?;
             }
             let mut change = app.records.change();
             change.plan_retention(who.scope(), old, &settings);

@@ -4,13 +4,14 @@ use sheaf_domain::{
     event::{Actor, Event},
     ids::{MemberId, RequestId},
     key::ApiKey,
+    passkey::Deed,
     violation::Violation,
     workspace::{Member, Role, Workspace},
 };
 
 use crate::{
     App, Error, Result,
-    auth::{self, SignedIn},
+    auth::{self, Intent, SignedIn},
     jobs::Job,
     store::{Scope, Slot},
 };
@@ -35,6 +36,12 @@ impl App {
                     .filter(|own| own.role == Role::Owner)
                     .ok_or(Error::OwnersOnly)?;
                 let email = &other.found()?.email;
+                let words = match role {
+                    Some(role) => format!("Make {email} {}", role.in_words()),
+                    None => format!("Remove {email} from the team"),
+                };
+                self.confirm(who, Intent::new(Deed::ChangeRole, words, &role).about(id.0))
+                    .await?;
                 let (login, invitations) = futures::try_join!(
                     auth::login(self, email),
                     auth::invitations_to(self, scope, email)
@@ -53,6 +60,7 @@ impl App {
                         change.remove(&other);
                         change.remove(&login);
                         change.delete(scope.devices(id));
+                        change.delete_keyring(scope, id);
                         for leftover in &invitations {
                             change.delete(scope.invitation(leftover.id));
                         }

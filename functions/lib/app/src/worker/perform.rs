@@ -120,6 +120,12 @@ impl Worker {
                 self.mail_invitation(scope, record.id, invitation).await?
             }
             Job::MailReset { member } => self.mail_reset(scope, record.id, member).await?,
+            Job::MailPasskeyNews { member, news } => {
+                let letter =
+                    Letter::about_passkeys(&app.records.fetch(scope.member(member)).await?, news);
+                self.send_once(scope, record.id, letter, "/settings/security")
+                    .await?;
+            }
             Job::MailMissedRound { recurrence } => {
                 if let Some(letter) = app.letter_about_missed_round(scope, recurrence).await? {
                     self.send_once(scope, record.id, letter, "/bulk").await?;

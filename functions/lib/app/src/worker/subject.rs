@@ -24,7 +24,9 @@ fn subjects(job: &Job, scope: Scope) -> Vec<ItemKey> {
         Job::ContinueBulk { bulk } => vec![scope.bulk_rows(bulk).into()],
         Job::Recur { recurrence, .. } => vec![scope.recurrence(recurrence).into()],
         Job::MailInvitation { invitation } => vec![scope.invitation(invitation).into()],
-        Job::MailReset { member } | Job::Notify { member, .. } => vec![scope.member(member).into()],
+        Job::MailReset { member }
+        | Job::MailPasskeyNews { member, .. }
+        | Job::Notify { member, .. } => vec![scope.member(member).into()],
         Job::Push { member, .. } => vec![scope.devices(member).into()],
         Job::Deliver { webhook, event } => {
             vec![

@@ -4,11 +4,14 @@ mod id_token;
 mod rs256;
 
 use async_trait::async_trait;
-use axum::http::{Request, StatusCode, header::CONTENT_TYPE};
+use axum::http::{Request, Response, StatusCode, header::CONTENT_TYPE};
+use bytes::Bytes;
 use jsonwebtoken::jwk::JwkSet;
 use serde::Deserialize;
-use serde_json::json;
-use sheaf_app::ports::{Identity, IdentityProvider, PortError, SignInAttempt};
+use serde_json::{Value, json};
+use sheaf_app::ports::{
+    CodeCheck, Identity, IdentityProvider, NewAuthenticator, PortError, SignInAttempt,
+};
 use url::form_urlencoded;
 
 use crate::{Account, direct};
@@ -31,6 +34,14 @@ pub struct Cognito {
 #[derive(Deserialize)]
 struct Tokens {
     id_token: Option<String>,
+    #[serde(default)]
+    access_token: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Associated {
+    secret_code: String,
 }
 
 #[derive(Deserialize)]
@@ -55,12 +66,11 @@ impl Cognito {
             .finish()
     }
 
-    /// Gives the ID token.
     async fn exchange(
         &self,
         code: &str,
         attempt: &SignInAttempt,
-    ) -> Result<Option<String>, PortError> {
+    ) -> Result<Option<Tokens>, PortError> {
         let form = self.form(&[
             ("grant_type", "authorization_code"),
             ("code", code),
@@ -76,7 +86,38 @@ impl Cognito {
         if answer.status() == StatusCode::BAD_REQUEST {
             return Ok(None);
         }
-        Ok(direct::json::<Tokens>("exchanging a code", &answer)?.id_token)
+        direct::json("exchanging a code", &answer).map(Some)
+    }
+
+    /// Who the code was for, and their access token.
+    async fn identify(
+        &self,
+        code: &str,
+        attempt: &SignInAttempt,
+    ) -> Result<Option<(Identity, String)>, PortError> {
+        let (tokens, keys) = futures::try_join!(self.exchange(code, attempt), self.keys())?;
+        let Some(Tokens {
+            id_token: Some(token),
+            access_token,
+        }) = tokens
+        else {
+            return Ok(None);
+        };
+        let identity = id_token::verify(&token, &keys, &self.pool, &attempt.nonce)
+            .inspect_err(|reason| tracing::warn!(reason, "an ID token was refused"));
+        Ok(identity.ok().map(|identity| (identity, access_token)))
+    }
+
+    /// These operations take the user's access token in place of a signature.
+    async fn call_as_user(
+        &self,
+        operation: &str,
+        input: Value,
+    ) -> Result<Response<Bytes>, PortError> {
+        let target = format!("AWSCognitoIdentityProviderService.{operation}");
+        self.account
+            .call(self.account.json_request("cognito-idp", &target, &input)?)
+            .await
     }
 
     /// Fetched for each sign-in, beside the exchange, so that a rotated key is never a problem.
@@ -96,7 +137,14 @@ impl IdentityProvider for Cognito {
     fn authorize_url(&self, attempt: &SignInAttempt) -> String {
         let query = self.form(&[
             ("response_type", "code"),
-            ("scope", "openid email"),
+            (
+                "scope",
+                if attempt.manages_account {
+                    "openid email aws.cognito.signin.user.admin"
+                } else {
+                    "openid email"
+                },
+            ),
             ("redirect_uri", &attempt.redirect_uri),
             ("state", &attempt.state),
             ("nonce", &attempt.nonce),
@@ -111,12 +159,49 @@ impl IdentityProvider for Cognito {
         code: &str,
         attempt: &SignInAttempt,
     ) -> Result<Option<Identity>, PortError> {
-        let (token, keys) = futures::try_join!(self.exchange(code, attempt), self.keys())?;
-        let Some(token) = token else { return Ok(None) };
-        let identity = id_token::verify(&token, &keys, &self.pool, &attempt.nonce);
-        Ok(identity
-            .inspect_err(|reason| tracing::warn!(reason, "an ID token was refused"))
-            .ok())
+        Ok(self
+            .identify(code, attempt)
+            .await?
+            .map(|(identity, _)| identity))
+    }
+
+    async fn begin_authenticator(
+        &self,
+        code: &str,
+        attempt: &SignInAttempt,
+    ) -> Result<Option<(Identity, NewAuthenticator)>, PortError> {
+        let Some((identity, grant)) = self.identify(code, attempt).await? else {
+            return Ok(None);
+        };
+        let answer = self
+            .call_as_user("AssociateSoftwareToken", json!({ "AccessToken": grant }))
+            .await?;
+        let secret = direct::json::<Associated>("AssociateSoftwareToken", &answer)?.secret_code;
+        Ok(Some((identity, NewAuthenticator { secret, grant })))
+    }
+
+    async fn confirm_authenticator(&self, grant: &str, code: &str) -> Result<CodeCheck, PortError> {
+        let answer = self
+            .call_as_user(
+                "VerifySoftwareToken",
+                json!({ "AccessToken": grant, "UserCode": code }),
+            )
+            .await?;
+        if direct::is_error(&answer, "NotAuthorizedException") {
+            return Ok(CodeCheck::TooLate);
+        }
+        let is_wrong = ["EnableSoftwareTokenMFAException", "CodeMismatchException"]
+            .iter()
+            .any(|name| direct::is_error(&answer, name));
+        if is_wrong || direct::json::<Value>("VerifySoftwareToken", &answer)?["Status"] != "SUCCESS"
+        {
+            return Ok(CodeCheck::Wrong);
+        }
+        let preference = json!({ "AccessToken": grant, "SoftwareTokenMfaSettings": { "Enabled": true, "PreferredMfa": true } });
+        let answer = self
+            .call_as_user("SetUserMFAPreference", preference)
+            .await?;
+        direct::json::<Value>("SetUserMFAPreference", &answer).map(|_| CodeCheck::Right)
     }
 
     async fn is_enabled(&self, user: &str) -> Result<bool, PortError> {

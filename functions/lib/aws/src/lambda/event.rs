@@ -32,7 +32,7 @@ pub enum Occurrence {
     Mail(MailTag, MailEvent),
 }
 
-/// What a schedule, or another worker, asks of a worker. It holds ids alone.
+/// What a schedule, another worker or the operator asks of a worker. What a schedule stores holds ids alone.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "task", rename_all = "snake_case")]
 pub enum WorkerCall {
@@ -42,6 +42,9 @@ pub enum WorkerCall {
     /// A slow job is due, and no worker is on shift.
     Shift,
     Sweep,
+    ResetPasskeys {
+        email: String,
+    },
 }
 
 impl Trigger {

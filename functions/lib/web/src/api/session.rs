@@ -56,15 +56,15 @@ async fn sign_in(
     visitor: Visitor,
     Json(given): Json<Credentials>,
 ) -> Answer<(CookieJar, Json<Session>)> {
-    let token = web
-        .app
-        .sign_in(
-            web.passwords()?,
-            &given.email,
-            &given.password,
-            &visitor.marks,
-        )
-        .await?;
+    let passwords = web.passwords()?;
+    let token = match &visitor.proof {
+        Some(proof) => web.app.sign_in_with_passkey(Some(proof)).await?,
+        None => {
+            web.app
+                .sign_in(passwords, &given.email, &given.password, &visitor.marks)
+                .await?
+        }
+    };
     let who = web.app.signed_in(&token).await?;
     Ok((cookies::of_session(web.app.url(), token), Json(who.into())))
 }

@@ -72,6 +72,11 @@ pub fn why_not(code: &str) -> &'static str {
         "owners-only" => "Only an owner can.",
         "invalid-key" => "The key was revoked or had expired.",
         "wrong-password" => "The password was wrong.",
+        "passkey-refused" => "The passkey or recovery code did not count.",
+        "passkey-missing" => "The firm requires a passkey, and they have none.",
+        "token-reused" => {
+            "Its token had been used before, perhaps by a thief, so the connection has ended. Connect it again."
+        }
         "cross-site-request" => "The call came from another site's page.",
         _ => "It was not allowed.",
     }

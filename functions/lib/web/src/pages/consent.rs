@@ -4,14 +4,14 @@ use askama::Template;
 use axum::{
     Extension,
     extract::State,
-    http::StatusCode,
+    http::{StatusCode, Uri},
     response::{IntoResponse, Redirect, Response},
 };
 use serde::Deserialize;
 use sheaf_app::oauth::{Authorization, Consent};
 use sheaf_domain::tool::Preset;
 
-use super::{frame::Frame, keys::PRESETS};
+use super::{frame::Frame, keys::PRESETS, security::Offer};
 use crate::{
     Web,
     extract::{Form, Query},
@@ -32,6 +32,7 @@ pub fn routes() -> Routes {
 struct ConsentPage {
     frame: Frame,
     consent: Consent,
+    offer: Option<Offer>,
 }
 
 #[derive(Deserialize)]
@@ -45,16 +46,26 @@ struct Answered {
 async fn show(
     State(web): State<Web>,
     frame: Frame,
+    uri: Uri,
     Query(given): Query<Authorization>,
 ) -> Answer<Response> {
     let consent = web.app.consent(&frame.who, given).await?;
+    let here = uri.path_and_query().map_or("/", |here| here.as_str());
+    let offer = Offer::to(&web, &frame, here).await?;
     let status = match consent.fault {
         Some(_) => StatusCode::BAD_REQUEST,
         None => StatusCode::OK,
     };
     Ok((
         Extension(FormLeadsElsewhere),
-        page(status, &ConsentPage { frame, consent }),
+        page(
+            status,
+            &ConsentPage {
+                frame,
+                consent,
+                offer,
+            },
+        ),
     )
         .into_response())
 }

@@ -24,6 +24,8 @@ pub struct Frame {
     pub now: Timestamp,
     pub delivers_mail: bool,
     pub open_approvals: usize,
+    /// Their firm requires a passkey, and they have none.
+    pub lacks_required_passkey: bool,
     /// What the action before this page did.
     pub notice: Option<PageNotice>,
     /// This page answers a form, in place of a redirect.
@@ -49,6 +51,8 @@ impl FromRequestParts<Web> for Frame {
         let Query(Done { done }) = Query::from_request_parts(parts, web).await?;
         let notice = done.as_deref().and_then(notices::named);
         let open_approvals = web.app.count_open_approvals(&who).await?;
+        let lacks_required_passkey = web.app.requires_passkeys(who.workspace())
+            && web.app.passkeys(&who).await?.all.is_empty();
         let path = parts.uri.path().to_owned();
         Ok(Self {
             who,
@@ -61,6 +65,7 @@ impl FromRequestParts<Web> for Frame {
             address: None,
             once: Uuid::new_v4(),
             open_approvals,
+            lacks_required_passkey,
             path,
         })
     }

@@ -52,6 +52,27 @@ impl Narrator<'_> {
                     self.who(Actor::Member(*member_id))
                 )
             }
+            Event::SessionEnded => format!("{who} ended one of their sessions"),
+            Event::AuthenticatorAdded => format!("{who} set up an authenticator app"),
+            Event::PasskeyAdded { .. } => format!("{who} added a passkey"),
+            Event::PasskeyRemoved { .. } => format!("{who} removed a passkey"),
+            Event::PasskeyUsed { action, .. } => {
+                format!("{who} used a passkey to {}", action.in_words())
+            }
+            Event::RecoveryCodeUsed { action } => {
+                format!("{who} used a recovery code to {}", action.in_words())
+            }
+            Event::RecoveryCodesReplaced => format!("{who} replaced their recovery codes"),
+            Event::PasskeysReset { member_id } => format!(
+                "The operator reset the passkeys of {}",
+                self.who(Actor::Member(*member_id))
+            ),
+            Event::PasskeyRuleChanged { required: true } => {
+                format!("{who} required a passkey of every member")
+            }
+            Event::PasskeyRuleChanged { required: false } => {
+                format!("{who} made passkeys optional")
+            }
             Event::AuthFailure { code, attempted } => {
                 format!(
                     "{who} tried to {}. {}",

@@ -155,10 +155,26 @@ async fn join(
 struct After {
     #[serde(default)]
     asked: bool,
+    #[serde(default)]
+    changed: bool,
 }
 
 async fn show_forgotten(State(web): State<Web>, Query(after): Query<After>) -> Answer<Response> {
     web.passwords()?;
+    if after.changed {
+        let text =
+            "You have a passkey, so signing in takes that too, or one of your recovery codes.";
+        let onward = Some(("Sign in", "/sign-in"));
+        return Ok(page(
+            StatusCode::OK,
+            &Message {
+                urls: web.urls(),
+                title: "Your password is changed",
+                text,
+                onward,
+            },
+        ));
+    }
     if after.asked {
         return Ok(check_your_mail(&web));
     }
@@ -231,11 +247,12 @@ async fn reset(
         .check_reset_link(&token)
         .await
         .map_err(|error| Problem::or_gone(error, RESET_ENDED))?;
-    signed_in_or_again(
-        &web,
-        Step::Reset,
-        web.app
-            .reset_password(&token, web.passwords()?, &typed.password)
-            .await,
-    )
+    let reset = web
+        .app
+        .reset_password(&token, web.passwords()?, &typed.password)
+        .await;
+    match reset.transpose() {
+        Some(outcome) => signed_in_or_again(&web, Step::Reset, outcome),
+        None => Ok(web.redirect("/reset?changed=true")),
+    }
 }

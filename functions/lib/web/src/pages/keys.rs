@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
-use axum::{extract::State, http::StatusCode, response::Response};
+use axum::{extract::State, response::Response};
 use jiff::ToSpan;
 use serde::Deserialize;
 use serde_json::json;
@@ -25,6 +25,7 @@ use super::{
     clash::{self, Clash, Fields},
     frame::Frame,
     labels, numbers,
+    security::Offer,
 };
 use crate::{
     Web,
@@ -73,6 +74,7 @@ pub fn routes() -> Routes {
 struct List {
     frame: Frame,
     keys: Vec<ApiKey>,
+    offer: Option<Offer>,
     typed: Typed,
     invalid: Invalid,
 }
@@ -89,14 +91,20 @@ struct Typed {
 }
 
 async fn list(State(web): State<Web>, frame: Frame) -> Answer<Response> {
+    list_with(&web, frame, Typed::default(), Invalid::default()).await
+}
+
+async fn list_with(web: &Web, frame: Frame, typed: Typed, invalid: Invalid) -> Answer<Response> {
     let keys = web.app.keys(&frame.who).await?;
+    let offer = Offer::to(web, &frame, "/keys").await?;
     Ok(page(
-        StatusCode::OK,
+        form_status(&invalid),
         &List {
             frame,
             keys,
-            typed: Typed::default(),
-            invalid: Invalid::default(),
+            offer,
+            typed,
+            invalid,
         },
     ))
 }
@@ -128,19 +136,7 @@ async fn issue(State(web): State<Web>, frame: Frame, Form(typed): Form<Typed>) -
             }
             .answer())
         }
-        Err(error) => {
-            let invalid = beside("name", error)?;
-            let keys = web.app.keys(&frame.who).await?;
-            Ok(page(
-                form_status(&invalid),
-                &List {
-                    frame,
-                    keys,
-                    typed,
-                    invalid,
-                },
-            ))
-        }
+        Err(error) => list_with(&web, frame, typed, beside("name", error)?).await,
     }
 }
 

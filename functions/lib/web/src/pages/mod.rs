@@ -5,6 +5,7 @@ mod activity;
 mod apply;
 mod approvals;
 mod attempts;
+mod authenticator;
 mod bulk;
 mod bulk_choice;
 mod bulk_report;
@@ -35,6 +36,7 @@ mod renewal;
 mod request;
 mod request_fields;
 mod review;
+mod security;
 mod selection;
 mod settings;
 mod sign_in;
@@ -64,6 +66,8 @@ pub fn routes() -> Routes {
         undecided::routes,
         activity::routes,
         settings::routes,
+        security::routes,
+        authenticator::routes,
         approvals::routes,
         keys::routes,
         key_review::routes,

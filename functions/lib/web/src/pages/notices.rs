@@ -27,6 +27,10 @@ fn undone(name: &str) -> Option<&'static str> {
         "issued_before" => {
             "This key was issued a moment ago, so no second one was. It cannot be shown again: if you did not copy it, revoke it and issue another."
         }
+        "signed_in_again" => "You are signed in again. Now make your passkey.",
+        "recovered" => {
+            "That recovery code is used up. Add a passkey on this device now, and remove any that you have lost."
+        }
         "signed_out_acting" => {
             "Your session had ended, so what you pressed was not done. Press it again when you are ready."
         }
@@ -113,6 +117,14 @@ fn done(done: &str) -> Option<&'static str> {
         "signed_out" => "They are signed out everywhere.",
         "member_removed" => "They are removed. Their requests and repeating sends pass to you.",
         "password" => "Password changed. You are signed out everywhere else.",
+        "passkey_added" => "The passkey is added.",
+        "passkey_removed" => "The passkey is removed, and Sheaf no longer takes it.",
+        "passkeys_required" => "Every member now needs a passkey.",
+        "passkeys_optional" => {
+            "Passkeys are optional now. Those who have one are still asked for it."
+        }
+        "authenticator_added" => "The app is set up. Signing in asks for its code from now on.",
+        "session_ended" => "That session has ended.",
         "granted" => "Permission granted. Within its limits, the ticked tools no longer ask.",
         "permission_withdrawn" => "Permission withdrawn. Every mail now waits for a yes.",
         "key_revoked" => "The key is revoked, and what it had pending is cancelled.",

@@ -40,6 +40,8 @@ pub fn routes() -> Routes {
         .post("/settings", save)
         .post("/settings/logo", set_logo)
         .get("/settings/export", export)
+        // Where a passkey's answer is sent.
+        .post("/settings/export", export)
         .post("/settings/name", rename)
         .post("/settings/password", change_password)
 }

@@ -9,16 +9,20 @@ use axum::{
 use axum_extra::extract::CookieJar;
 use jiff::SignedDuration;
 use serde::Deserialize;
-use sheaf_app::{Error, auth::NewOwner};
+use sheaf_app::{
+    Error,
+    auth::{Departure, NewOwner, Obstacle, SessionToken},
+};
 use sheaf_domain::invalid::Invalid;
 
-use super::settings::zone_names;
+use super::{authenticator, frame::Frame, settings::zone_names};
 use crate::{
     SignIn, Web,
     callers::{SessionCaller, Visitor},
     cookies::{self, SESSION_COOKIE},
     extract::{Form, Path, Query},
-    html::{Message, Urls, page},
+    html::{Message, Urls, page, query},
+    passkey::Prompt,
     problem::{Answer, DeadEnd, Problem},
     routes::Routes,
 };
@@ -36,6 +40,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/sign-in", show)
         .post("/sign-in", sign_in)
+        .post("/sign-in/passkey", with_passkey)
         .get("/sign-in/return", arrive)
         .post("/sign-out", sign_out)
         .get("/signed-out", signed_out)
@@ -57,29 +62,41 @@ struct SignInPage {
     urls: Urls,
     typed: Credentials,
     problem: Option<String>,
+    obstacle: Option<Obstacle>,
+}
+
+fn form(web: &Web, status: StatusCode, typed: Credentials, problem: Option<String>) -> Response {
+    let obstacle = web.app.passkey_obstacle();
+    page(
+        status,
+        &SignInPage {
+            urls: web.urls(),
+            typed,
+            problem,
+            obstacle,
+        },
+    )
 }
 
 async fn show(State(web): State<Web>, Query(typed): Query<Credentials>) -> Answer<Response> {
     let Some(SignIn::Hosted(provider)) = &web.sign_in else {
-        return Ok(page(
-            StatusCode::OK,
-            &SignInPage {
-                urls: web.urls(),
-                typed,
-                problem: None,
-            },
-        ));
+        return Ok(form(&web, StatusCode::OK, typed, None));
     };
-    let departure = web
-        .app
-        .depart_to_provider(provider.as_ref(), own_path(&typed.next));
+    Ok(depart(
+        &web,
+        web.app
+            .depart_to_provider(provider.as_ref(), own_path(&typed.next)),
+    ))
+}
+
+pub(super) fn depart(web: &Web, departure: Departure) -> Response {
     let cookie = cookies::new(
         web.app.url(),
         TRIP_COOKIE,
         departure.ticket,
         SignedDuration::from_hours(1),
     );
-    Ok((CookieJar::new().add(cookie), Redirect::to(&departure.url)).into_response())
+    (CookieJar::new().add(cookie), Redirect::to(&departure.url)).into_response()
 }
 
 async fn sign_in(
@@ -87,7 +104,7 @@ async fn sign_in(
     visitor: Visitor,
     Form(typed): Form<Credentials>,
 ) -> Answer<Response> {
-    match web
+    let outcome = web
         .app
         .sign_in(
             web.passwords()?,
@@ -95,36 +112,64 @@ async fn sign_in(
             &typed.password,
             &visitor.marks,
         )
-        .await
-    {
-        Ok(token) => Ok((
+        .await;
+    Ok(onward(&web, typed, outcome))
+}
+
+async fn with_passkey(
+    State(web): State<Web>,
+    visitor: Visitor,
+    Form(typed): Form<Credentials>,
+) -> Answer<Response> {
+    web.passwords()?;
+    let outcome = web.app.sign_in_with_passkey(visitor.proof.as_ref()).await;
+    let is_by_code = visitor
+        .proof
+        .is_some_and(|proof| !proof.recovery_code.is_empty());
+    let next = if is_by_code && outcome.is_ok() {
+        "/settings/security?done=recovered".to_owned()
+    } else {
+        typed.next
+    };
+    Ok(onward(
+        &web,
+        Credentials {
+            next,
+            ..Credentials::default()
+        },
+        outcome,
+    ))
+}
+
+fn onward(web: &Web, typed: Credentials, outcome: Result<SessionToken, Error>) -> Response {
+    match outcome {
+        Ok(token) => (
             cookies::of_session(web.app.url(), token),
             web.redirect(own_path(&typed.next)),
         )
-            .into_response()),
-        Err(Error::Throttled { .. }) => {
-            let problem = Some(TOO_MANY_GUESSES.to_owned());
-            Ok(page(
-                StatusCode::TOO_MANY_REQUESTS,
-                &SignInPage {
-                    urls: web.urls(),
-                    typed,
-                    problem,
-                },
-            ))
+            .into_response(),
+        // The usual prompt would send this form again, and so would hold the password.
+        Err(Error::PasskeyRequired(challenge)) => {
+            let form = query(&[("next", &typed.next)]);
+            let back = format!("/sign-in?{form}");
+            Prompt {
+                urls: web.urls(),
+                challenge: &challenge,
+                to: "/sign-in/passkey",
+                form: &form,
+                back: &back,
+            }
+            .answer()
         }
+        Err(Error::Throttled { .. }) => form(
+            web,
+            StatusCode::TOO_MANY_REQUESTS,
+            typed,
+            Some(TOO_MANY_GUESSES.to_owned()),
+        ),
         Err(error) => {
             let problem = Problem::from(error);
-            let status = problem.status();
-            let words = problem.in_words();
-            Ok(page(
-                status,
-                &SignInPage {
-                    urls: web.urls(),
-                    typed,
-                    problem: Some(words),
-                },
-            ))
+            form(web, problem.status(), typed, Some(problem.in_words()))
         }
     }
 }
@@ -139,16 +184,19 @@ struct Return {
 async fn arrive(
     State(web): State<Web>,
     headers: HeaderMap,
+    member: Answer<Frame>,
     Query(back): Query<Return>,
 ) -> Answer<Response> {
-    let Some(SignIn::Hosted(provider)) = &web.sign_in else {
-        return Err(Error::NotFound.into());
-    };
+    let provider = web.provider()?;
     let url = web.app.url();
     let ticket = cookies::read(url, &headers, TRIP_COOKIE).unwrap_or_default();
+    if web.app.is_back_to_enrol(&ticket, &back.state) {
+        let page = authenticator::begin(&web, member?, &ticket, &back.state, &back.code).await?;
+        return Ok((CookieJar::new().add(cookies::ended(url, TRIP_COOKIE)), page).into_response());
+    }
     match web
         .app
-        .arrive_from_provider(provider.as_ref(), &ticket, &back.state, &back.code)
+        .arrive_from_provider(provider, &ticket, &back.state, &back.code)
         .await
     {
         Ok(arrival) => {
@@ -272,7 +320,7 @@ async fn set_up(
 }
 
 /// It is put after the public URL, so a leading slash is all that keeps it on this site.
-fn own_path(next: &str) -> &str {
+pub(super) fn own_path(next: &str) -> &str {
     if next.starts_with('/') && next.bytes().all(|byte| byte.is_ascii_graphic()) {
         next
     } else {

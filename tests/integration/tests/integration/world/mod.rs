@@ -3,6 +3,7 @@
 mod agent;
 mod caller;
 mod check;
+mod device;
 mod parts;
 mod passwords;
 pub mod samples;
@@ -35,6 +36,7 @@ use self::parts::{AlarmList, ManualClock, Outbox, Receiver, WatchedStore};
 pub use self::{
     agent::{Key, proposal},
     caller::{Caller, Reply},
+    device::{Device, attribute},
     parts::Mishap,
     sent::{PDF, Sent},
 };
@@ -83,6 +85,8 @@ pub struct Options {
     pub plan: Plan,
     /// A data folder to start from a copy of.
     pub from: Option<PathBuf>,
+    /// Calls go to [`BASE`] whatever it is.
+    pub public_url: &'static str,
 }
 
 impl Default for Options {
@@ -93,6 +97,7 @@ impl Default for Options {
             archives: ArchiveDelivery::Streamed,
             plan: Plan::default(),
             from: None,
+            public_url: BASE,
         }
     }
 }
@@ -134,7 +139,12 @@ impl World {
             BASE.parse().unwrap(),
             clock.clone(),
         ));
-        let app = App::new(store.clone(), files.clone(), secret, BASE.parse().unwrap());
+        let app = App::new(
+            store.clone(),
+            files.clone(),
+            secret,
+            options.public_url.parse().unwrap(),
+        );
         let app = app
             .with_clock(clock.clone())
             .with_fetcher(Arc::new(parts::Publisher))
@@ -189,7 +199,7 @@ impl World {
             .is(200);
         self.nobody()
             .with("cookie", reply.cookie())
-            .with("origin", ORIGIN)
+            .with("origin", self.app.url().origin())
     }
 
     /// A fresh session each time, since tests let days pass.

@@ -14,7 +14,7 @@ use super::{
         accounts::{Login, login},
         deny,
         invitations::{Invitation, invitation},
-        session::SessionToken,
+        session::{Entry, SessionToken},
     },
     Arrival,
 };
@@ -85,7 +85,7 @@ async fn readmit(
     next: &str,
 ) -> Result<Arrival> {
     let mut change = app.records.change();
-    let session = change.begin_session_as(scope, member.id, Some(identity.subject.clone()));
+    let session = change.begin_session_by(scope, member.id, vouched_for(identity.subject.clone()));
     change.commit().await.map(|()| Arrival {
         session,
         next: next.to_owned(),
@@ -196,6 +196,7 @@ async fn leave_unused<'a>(
     );
     change.remove(member);
     change.delete(scope.devices(*id));
+    change.delete_keyring(scope, *id);
     if login.key != new_login.key {
         change.remove(&login);
     }
@@ -238,6 +239,13 @@ async fn keeps_them_in(app: &App, scope: Scope) -> Result<Option<&'static str>> 
     })
 }
 
+fn vouched_for(subject: String) -> Entry {
+    Entry {
+        subject: Some(subject),
+        ..Entry::default()
+    }
+}
+
 impl Change<'_> {
     /// So that a first sign-in at the plain address finds it.
     pub(crate) fn list_invitation(&mut self, scope: Scope, invitation: &Invitation) {
@@ -263,6 +271,6 @@ impl Change<'_> {
                 password_hash: None,
             },
         );
-        self.begin_session_as(scope, member.id, Some(subject))
+        self.begin_session_by(scope, member.id, vouched_for(subject))
     }
 }

@@ -1,6 +1,7 @@
 //! The trip to an identity provider and back.
 
 mod admission;
+mod authenticator;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use jiff::{SignedDuration, Timestamp};
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use self::admission::admit;
+pub use self::authenticator::Enrolment;
 use super::session::SessionToken;
 use crate::{
     App, Error, Result,
@@ -33,20 +35,14 @@ struct Ticket {
     seed: String,
     next: String,
     ends_at: Timestamp,
+    /// Set when the trip is to set up an authenticator app: the session that may.
+    #[serde(default)]
+    enrolling: Option<String>,
 }
 
 impl App {
     pub fn depart_to_provider(&self, provider: &dyn IdentityProvider, next: &str) -> Departure {
-        let ticket = Ticket {
-            seed: self.records.random_token(),
-            next: next.to_owned(),
-            ends_at: self.now() + TIME_TO_SIGN_IN,
-        };
-        let sealed = self.secret.seal_value(PURPOSE, &ticket);
-        Departure {
-            url: provider.authorize_url(&attempt(self, &ticket)),
-            ticket: sealed,
-        }
+        depart(self, provider, next, None)
     }
 
     pub async fn arrive_from_provider(
@@ -56,14 +52,7 @@ impl App {
         state: &str,
         code: &str,
     ) -> Result<Arrival> {
-        let ticket = self.secret.open_value::<Ticket>(PURPOSE, ticket);
-        let ticket = ticket
-            .filter(|ticket| self.now() < ticket.ends_at)
-            .ok_or(Error::NotSignedIn)?;
-        let attempt = attempt(self, &ticket);
-        if attempt.state != state {
-            return Err(Error::NotSignedIn);
-        }
+        let (ticket, attempt) = returning(self, ticket, state)?;
         let identity = provider
             .redeem(code, &attempt)
             .await?
@@ -72,6 +61,36 @@ impl App {
             .retrying(|| admit(self, &identity, &ticket.next))
             .await
     }
+}
+
+fn depart(
+    app: &App,
+    provider: &dyn IdentityProvider,
+    next: &str,
+    enrolling: Option<String>,
+) -> Departure {
+    let ticket = Ticket {
+        seed: app.records.random_token(),
+        next: next.to_owned(),
+        ends_at: app.now() + TIME_TO_SIGN_IN,
+        enrolling,
+    };
+    Departure {
+        url: provider.authorize_url(&attempt(app, &ticket)),
+        ticket: app.secret.seal_value(PURPOSE, &ticket),
+    }
+}
+
+fn returning(app: &App, sealed: &str, state: &str) -> Result<(Ticket, SignInAttempt)> {
+    let ticket = app.secret.open_value::<Ticket>(PURPOSE, sealed);
+    let ticket = ticket
+        .filter(|ticket| app.now() < ticket.ends_at)
+        .ok_or(Error::NotSignedIn)?;
+    let attempt = attempt(app, &ticket);
+    if attempt.state != state {
+        return Err(Error::NotSignedIn);
+    }
+    Ok((ticket, attempt))
 }
 
 /// Derived with the secret, so that the cookie alone does not give the verifier.
@@ -85,5 +104,6 @@ fn attempt(app: &App, ticket: &Ticket) -> SignInAttempt {
         nonce,
         verifier,
         challenge,
+        manages_account: ticket.enrolling.is_some(),
     }
 }
