@@ -49,6 +49,11 @@ Parameters:
     Description: An ACM certificate in this Region for DomainName.
     Type: String
     Default: ""
+  OwnUrl:
+    Description: With no DomainName, the Url that the first deployment gave. Assistants need it to connect by address.
+    Type: String
+    AllowedPattern: '(https?://[A-Za-z0-9.:/_-]*[a-z0-9])?'
+    Default: ""
   RestoredTableStream:
     Description: Leave empty. After restoring the table from a backup, the ARN of the new table's stream.
     Type: String
@@ -74,6 +79,7 @@ Rules:
 
 Conditions:
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
+  HasOwnUrl: !Not [!Equals [!Ref OwnUrl, ""]]
   IsRestored: !Not [!Equals [!Ref RestoredTableStream, ""]]
   OnAws: !Equals [!Ref Emulator, ""]
   SignUpIsClosed: !Equals [!Ref SignUp, closed]
@@ -314,15 +320,24 @@ Resources:
         x-amazon-apigateway-gateway-responses:
           UNAUTHORIZED:
             statusCode: 401
-            responseParameters: &problem
+            responseParameters:
               gatewayresponse.header.Content-Type: "'application/problem+json'"
+              # The gateway renames a function's own. An API cannot name its own address, so OwnUrl does.
+              gatewayresponse.header.WWW-Authenticate: !If
+                - HasDomain
+                - !Sub "'Bearer resource_metadata=\"https://${DomainName}/.well-known/oauth-protected-resource\"'"
+                - !If
+                  - HasOwnUrl
+                  - !Sub "'Bearer resource_metadata=\"${OwnUrl}/.well-known/oauth-protected-resource\"'"
+                  - "'Bearer'"
             responseTemplates:
               application/json: >-
                 {"status": 401, "title": "Unauthorized", "code": "invalid-key",
                 "detail": "The key is missing, wrong, expired or revoked."}
           INVALID_API_KEY:
             statusCode: 403
-            responseParameters: *problem
+            responseParameters:
+              gatewayresponse.header.Content-Type: "'application/problem+json'"
             responseTemplates:
               application/json: >-
                 {"status": 403, "title": "Forbidden", "code": "key-activating",

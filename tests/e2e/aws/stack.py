@@ -82,13 +82,22 @@ class Stack:
         self._finish_importing_the_api()
 
     def _finish_importing_the_api(self) -> None:
-        """The emulator skips the gateway responses in an API's definition."""
+        """The emulator skips the gateway responses in an API's definition. They are put as with OwnUrl set."""
         gateway, api = self.client("apigateway"), self.resource("Api")
         definition = expanded_resources()["Api"]["Properties"]["Body"]
         for kind, response in definition["x-amazon-apigateway-gateway-responses"].items():
-            fields = response | {"statusCode": str(response["statusCode"])}
+            headers = {name: self._resolved(value) for name, value in response["responseParameters"].items()}
+            fields = response | {"statusCode": str(response["statusCode"]), "responseParameters": headers}
             gateway.put_gateway_response(restApiId=api, responseType=kind, **fields)
         gateway.create_deployment(restApiId=api, stageName="live")
+
+    def _resolved(self, value: Any) -> str:
+        match value:
+            case {"Fn::If": [condition, then, otherwise]}:
+                return self._resolved(then if condition == "HasOwnUrl" else otherwise)
+            case {"Fn::Sub": text}:
+                return str(text).replace("${OwnUrl}", self.outputs["Url"])
+        return str(value)
 
     def invoke(self, function: str, event: object) -> Any:
         """Gives the function's answer, which for a failure has an `errorMessage`."""
