@@ -2,6 +2,7 @@
 
 import json
 import queue
+import re
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -21,10 +22,11 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import OAuthClientInformationFull, OAuthClientMetadata, OAuthToken
 from playwright.sync_api import Browser, expect
 
-from backends.embedded import PASSWORD, Embedded
+from backends import ROOT, free_port
+from backends.embedded import Embedded
 from firm import Firm, Json, ask, new_address, ok, proposal
 from listener import listening
-from screens import DESKTOP, follow, inspect, opened
+from screens import DESKTOP, follow, give_password, inspect, opened
 
 # Takes the address that a client would open, and gives the one that the browser ends at.
 Visit = Callable[[str], str]
@@ -76,11 +78,9 @@ def typescript(address: str, back: str, visit: Visit, wanted: Json) -> Json:
 
 
 @pytest.mark.parametrize("journey", [python, typescript])
-def test_from_the_bare_address_to_revocation(
-    browser: Browser, embedded_backend: Embedded, journey: Journey
-) -> None:
-    firm, email = Firm(embedded_backend), new_address("client")
-    url = embedded_backend.url
+def test_from_the_bare_address_to_revocation(browser: Browser, firm: Firm, journey: Journey) -> None:
+    """On the emulator, the address is under a stage's prefix."""
+    url, email = firm.backend.url, new_address("client")
     asked, answered = queue.Queue[str](), queue.Queue[str]()
 
     def visit(address: str) -> str:
@@ -95,16 +95,14 @@ def test_from_the_bare_address_to_revocation(
         # A client that fails before it asks shows its own error.
         running.add_done_callback(lambda _: asked.put(""))
         page.goto(asked.get(timeout=60) or str(running.result()))
-        page.get_by_label("Email address").fill(firm.email)
-        page.get_by_label("Password").fill(PASSWORD)
-        follow(page.get_by_role("button", name="Sign in"))
+        give_password(page, firm.email)
         expect(page.get_by_role("heading", level=1)).to_contain_text("Helper")
         inspect(page, "consent")
         follow(page.get_by_role("button", name="Connect"))
         answered.put(page.url)
         done = running.result(timeout=120)
 
-        assert embedded_backend.mails(email) == []
+        assert firm.backend.mails(email) == []
         ok(firm.approve(done["proposed"]["approval"]["id"]))
         firm.mail(email)
         first, second = done["tokens"]
@@ -119,6 +117,40 @@ def test_from_the_bare_address_to_revocation(
         [key] = ok(firm.owner.get("/v1/keys"))["items"]
         firm.owner.delete(f"/v1/keys/{key['id']}").raise_for_status()
         assert status() == 401
+
+
+def test_the_conformance_suite_s_authorization_checks_pass(
+    browser: Browser, firm: Firm, tmp_path: Path
+) -> None:
+    url, port = firm.backend.url, free_port()
+    registered = ok(
+        firm.owner.post("/oauth/register", json={"redirect_uris": ["http://127.0.0.1/callback"]}), 201
+    )
+    command = [
+        str(ROOT / "node_modules/.bin/conformance"),
+        "authorization",
+        "--url",
+        url,
+        "--port",
+        str(port),
+    ]
+    command += ["--client-id", registered["client_id"], "--resource", f"{url}/agent/mcp"]
+    with (
+        subprocess.Popen(command, cwd=tmp_path, stdout=PIPE, stderr=subprocess.STDOUT, text=True) as suite,
+        ExitStack() as on_leaving,
+        opened(browser, DESKTOP, firm.owner) as page,
+    ):
+        on_leaving.callback(suite.kill)
+        said = ""
+        while not (asked := re.search(r"http\S+/oauth/authorize\S+", said)):
+            line = suite.stdout.readline()
+            assert line, said
+            said += line
+        page.goto(asked[0])
+        follow(page.get_by_role("button", name="Connect"))
+        said += suite.stdout.read()
+        assert suite.wait(timeout=60) == 0, said
+    assert re.search(r"Total: [1-9]\d* passed, 0 failed", said), said
 
 
 def test_a_caller_turned_away_before_its_body_is_told_not_to_reuse_the_line(
