@@ -1,6 +1,7 @@
 """Tries a deployed stack, above all for what an emulator cannot show. docs/deployment.md says how to run it.
 
-It works in the workspace of the member whose cookie it is given, and mails only SES's mailbox simulator.
+It works in the workspace of the member whose cookie it is given, who must have no passkey.
+It mails only SES's mailbox simulator.
 """
 
 import os
@@ -19,6 +20,7 @@ import pytest
 import papers
 from backends import eventually
 from firm import Json, ask, ok
+from oauth import connection, consent_page
 
 STACK = os.environ.get("SHEAF_STACK", "sheaf")
 
@@ -157,6 +159,32 @@ def test_a_key_works_until_it_is_revoked(member: httpx.Client, header: str, sche
     finally:
         member.delete(f"/v1/keys/{issued['id']}").raise_for_status()
     assert ok(call(), 401)["code"] == "invalid-key"
+
+
+def test_a_call_with_no_key_is_told_where_to_sign_in(outputs: dict[str, str]) -> None:
+    """It fails on a stack that has neither DomainName nor OwnUrl."""
+    url = outputs["Url"]
+    refusal = httpx.post(f"{url}/agent/mcp", json={}, timeout=60)
+    [address] = re.findall(r'Bearer resource_metadata="(.+)"', refusal.headers["WWW-Authenticate"])
+    assert ok(httpx.get(address, timeout=60))["resource"] == f"{url}/agent/mcp"
+    assert ok(httpx.get(f"{url}/.well-known/openid-configuration", timeout=60))["issuer"] == url
+
+
+def test_a_connection_gets_past_the_usage_plan_until_it_is_revoked(member: httpx.Client) -> None:
+    """The gateway meters a token by its key, which it learns of only after the consent."""
+    assistant = connection(member, seconds=600)
+    key = max(key["id"] for key in ok(member.get("/v1/keys"))["items"])  # Ids sort by age.
+    member.delete(f"/v1/keys/{key}").raise_for_status()
+    assert "resource_metadata" in assistant.get("/agent/v1/key").headers["WWW-Authenticate"]
+
+
+def test_only_aws_fetches_an_assistant_s_published_metadata(member: httpx.Client) -> None:
+    published = {
+        "client_id": "https://claude.ai/oauth/claude-code-client-metadata",
+        "redirect_uri": "http://localhost/callback",
+    }
+    page = member.get(httpx.URL(consent_page(member)).copy_merge_params(published))
+    assert "published by <strong>claude.ai" in page.text
 
 
 def test_only_aws_meters_a_key_by_its_digest(member: httpx.Client) -> None:
