@@ -150,10 +150,20 @@ def test_a_lost_device_is_replaced_with_a_code_or_by_the_operator(browser: Brows
         follow(page.get_by_role("button", name="End the session"))
         assert firm.owner.get("/v1/session").status_code == 401
 
-    firm.backend.reset_passkeys(firm.email)
+    code = firm.backend.reset_passkeys(firm.email)
     firm.mail(firm.email, "were reset")
-    owner = firm.backend.sign_in(firm.email)
-    assert ok(owner.post("/v1/keys", json={"name": "Script"}), 403)["code"] == "passkey-missing"
+    with opened(browser, DESKTOP) as page:
+        Authenticator(page)
+        page.goto(security)
+        give_password(page, firm.email)
+        if not isinstance(firm.backend, Embedded):
+            page.get_by_role("button", name="Make a passkey").click()
+        expect(page.get_by_text("Your passkeys were reset")).to_be_visible()
+        page.get_by_label("Recovery code").fill(code)
+        page.get_by_role("button", name="Use this code").click()
+        if isinstance(firm.backend, Embedded):
+            page.get_by_role("button", name="Make a passkey").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Save your recovery codes")
 
 
 def test_the_first_run_can_have_a_passkey_which_then_signs_in(browser: Browser, tmp_path: Path) -> None:

@@ -21,7 +21,7 @@ pub enum UserCommand {
         #[arg(long, required = true)]
         password_stdin: bool,
     },
-    /// Remove a member's passkeys and recovery codes, and end their sessions
+    /// Remove a member's passkeys, end their sessions, and print the one recovery code that lets them back in
     ResetPasskeys {
         #[command(flatten)]
         data: DataArg,
@@ -40,11 +40,11 @@ impl UserCommand {
                 ..
             } => add(&data, &workspace, &email).await,
             Self::ResetPasskeys { data, email } => {
-                Parts::offline(&data.open()?)?
+                let code = Parts::offline(&data.open()?)?
                     .reset_passkeys(&email)
                     .await?;
                 println!(
-                    "{} has no passkeys now, and is signed out. Their password signs them in.",
+                    "{} has no passkeys now, and is signed out. Give them this recovery code, and not by mail:\n{code}",
                     email.trim()
                 );
                 Ok(())

@@ -28,7 +28,13 @@ pub struct Dispatcher {
 impl Dispatcher {
     /// A stream is told which of its records failed. Any other event fails whole, and Lambda repeats it.
     pub async fn handle(&self, event: Trigger) -> Result<Value, Error> {
-        let outcomes = stream::iter(event.occurrences()).map(|occurrence| self.act_on(occurrence));
+        let occurrences = event.occurrences();
+        // Only the operator waits for an answer.
+        if let [Occurrence::Called(WorkerCall::ResetPasskeys { email })] = &occurrences[..] {
+            let code = self.worker.app().reset_passkeys(email).await?;
+            return Ok(json!({ "recovery_code": code }));
+        }
+        let outcomes = stream::iter(occurrences).map(|occurrence| self.act_on(occurrence));
         let outcomes: Vec<_> = outcomes.buffer_unordered(AT_ONCE).collect().await;
         let failed = outcomes
             .into_iter()
@@ -61,13 +67,10 @@ impl Dispatcher {
                 );
                 worked.and(sealed).and(keys).and(search)?;
             }
-            Occurrence::Called(WorkerCall::ResetPasskeys { email }) => {
-                self.worker.app().reset_passkeys(&email).await?
-            }
             Occurrence::Uploaded(address) => drop(self.worker.on_upload(address).await?),
             Occurrence::Checked(address) => self.worker.on_findings(address).await?,
             Occurrence::Made(address) => self.worker.on_outcome(address).await?,
-            Occurrence::Ordered(_) => {}
+            Occurrence::Ordered(_) | Occurrence::Called(WorkerCall::ResetPasskeys { .. }) => {}
             Occurrence::Mail(tag, event) => self.worker.on_mail_event(tag, event).await?,
         }
         Ok(None)

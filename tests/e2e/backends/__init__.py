@@ -68,8 +68,8 @@ class Backend(Protocol):
     def sign_in(self, email: str) -> httpx.Client:
         """Another such client, for a member who exists."""
 
-    def reset_passkeys(self, email: str) -> None:
-        """As the operator does."""
+    def reset_passkeys(self, email: str) -> str:
+        """As the operator does. Gives the recovery code."""
 
     def mails(self, to: str) -> list[Mail]:
         """What has been sent to an address, oldest first."""

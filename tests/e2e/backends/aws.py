@@ -45,9 +45,9 @@ class Aws:
         form = {**departure.params, "username": email, "password": PASSWORD, **altered}
         return httpx.post(departure.join("/login"), data=form, timeout=60).headers["Location"]
 
-    def reset_passkeys(self, email: str) -> None:
+    def reset_passkeys(self, email: str) -> str:
         answer = self.stack.invoke("worker", {"task": "reset_passkeys", "email": email})
-        assert "errorMessage" not in answer, answer
+        return str(answer["recovery_code"])
 
     def mails(self, to: str) -> list[Mail]:
         return [mail for mail in self.smtp.received if mail.to == to]

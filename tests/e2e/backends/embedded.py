@@ -82,8 +82,8 @@ class Embedded:
         client.post("/v1/session", json={"email": email, "password": PASSWORD}).raise_for_status()
         return client
 
-    def reset_passkeys(self, email: str) -> None:
-        command("user", "reset-passkeys", "--data", self.data, "--email", email).check_returncode()
+    def reset_passkeys(self, email: str) -> str:
+        return command("user", "reset-passkeys", "--data", self.data, "--email", email).stdout.split()[-1]
 
     def mails(self, to: str) -> list[Mail]:
         assert self.smtp

@@ -194,7 +194,7 @@ impl Letter {
         };
         let advice = match news {
             PasskeyNews::Reset => {
-                "You are signed out everywhere. Sign in and make a new passkey now."
+                "You are signed out everywhere. Whoever reset them has a recovery code for you, which lets you make a new passkey."
             }
             _ => {
                 "If that was not you, ask whoever runs Sheaf for your firm to reset your passkeys, and change your password."

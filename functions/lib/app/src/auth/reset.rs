@@ -11,6 +11,7 @@ use sheaf_domain::{
 
 use super::{
     accounts::{Login, login},
+    passkeys::guard,
     password::{self, change_of_password},
     session::SessionToken,
     throttle::Limit,
@@ -72,7 +73,7 @@ impl App {
             workspace, member, ..
         } = login.found()?;
         let scope = Scope(workspace);
-        let has_passkey = self.records.exists(scope.keyring(member)).await?;
+        let has_passkey = guard(self, scope, member).await?.is_some();
         let mut change = change_of_password(self, passwords, &login, new).await?;
         let session = (!has_passkey).then(|| change.begin_session(scope, member));
         change.commit().await.map(|()| session)

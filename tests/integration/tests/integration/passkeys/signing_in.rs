@@ -235,15 +235,19 @@ async fn a_new_host_name_leaves_the_guard_up_and_a_recovery_code_as_the_way_in()
             .text()
             .contains("do not work at this address")
     );
+    world.app.reset_passkeys(OWNER).await.unwrap();
+    world.owner().await.get("/v1/export").await.is(200);
 }
 
 #[tokio::test]
-async fn the_operators_reset_ends_the_passkeys_the_codes_and_the_sessions() {
+async fn the_operators_reset_leaves_one_new_code_as_the_only_way_in() {
     let world = World::new().await;
     let holder = Holder::new(&world, OWNER).await;
     world.pass(MINUTE).await;
     assert!(world.app.reset_passkeys("nobody@firm.test").await.is_err());
-    world.app.reset_passkeys(" Owner@Firm.test ").await.unwrap();
+    world.add_user("Test Firm", "none@firm.test").await;
+    assert!(world.app.reset_passkeys("none@firm.test").await.is_err());
+    let code = world.app.reset_passkeys(" Owner@Firm.test ").await.unwrap();
     holder.caller.get("/v1/session").await.is(401);
     let lost = world.nobody().with(
         "sheaf-passkey",
@@ -251,8 +255,24 @@ async fn the_operators_reset_ends_the_passkeys_the_codes_and_the_sessions() {
     );
     by_passkey(&lost).await.is(403);
     world.settle().await;
-    assert!(world.outbox.last_to(OWNER).subject.contains("were reset"));
-    assert!(world.audited().await.contains(&"passkey.reset".to_owned()));
+    let mail = world.outbox.last_to(OWNER);
+    assert!(mail.subject.contains("were reset") && !mail.text.contains(&code));
+
+    // A password, which the mailbox can set, is still not enough.
+    give_password(&world.nobody(), OWNER).await.is(403);
+    with_code(&world, &holder.codes[0]).await.is(403);
+    let caller = in_session(&world, with_code(&world, &code).await.is(200));
+    caller.get("/v1/export").await.is(403);
+    let mut device = Device::new("new phone");
+    let begun = security(&caller, "begin_passkey").await;
+    let codes = codes_on(device.create(&caller, begun).await);
+    assert_eq!(codes.len(), 10);
+    let holder = Holder {
+        caller,
+        device,
+        codes,
+    };
+    assert_eq!(holder.audited("passkey.reset").await.len(), 1);
 }
 
 #[tokio::test]

@@ -112,8 +112,9 @@ pub(super) fn ask(
     };
     let all = keyring.map_or(&[][..], |keyring| &keyring.passkeys);
     let usable: Vec<_> = all.iter().filter(|passkey| passkey.host == host).collect();
-    if let ([], Some(orphan)) = (&usable[..], all.last()) {
-        return Ok((Err(Obstacle::MadeFor(orphan.host.clone())), None));
+    if keyring.is_some() && usable.is_empty() {
+        let moved = all.last().map(|it| Obstacle::MadeFor(it.host.clone()));
+        return Ok((Err(moved.unwrap_or(Obstacle::Reset)), None));
     }
     let (asking, state) = party
         .start_discoverable_authentication()

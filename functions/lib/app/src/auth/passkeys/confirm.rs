@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::{
     Challenge, Proof,
     challenge::{Asked, Question, Ticket, accept, ask},
-    keyring_of,
+    guard, keyring_of,
 };
 use crate::{App, Error, Result, auth::SignedIn};
 
@@ -89,7 +89,7 @@ impl App {
                 return Ok(());
             }
         }
-        let Some(keyring) = keyring_of(self, who).await?.value else {
+        let Some(keyring) = guard(self, who.scope(), who.member.id).await? else {
             if !self.requires_passkeys(who.workspace()) {
                 return Ok(());
             }

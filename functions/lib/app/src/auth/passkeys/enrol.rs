@@ -11,7 +11,10 @@ use sheaf_domain::{
 };
 use webauthn_rs::prelude::{PasskeyRegistration, RegisterPublicKeyCredential};
 
-use super::{Intent, Keyring, Obstacle, Passkey, challenge::Ticket, keyring_of, relying_party};
+use super::{
+    Intent, Keyring, Obstacle, Passkey, challenge::Ticket, keyring_of, recovery::CODES,
+    relying_party,
+};
 use crate::{
     App, Error, Result,
     auth::{SignedIn, tables},
@@ -63,11 +66,8 @@ impl App {
         match slot.value {
             None if !is_fresh => return Err(Error::SignedInTooLongAgo),
             Some(_) if !(is_fresh && is_recovering) => {
-                self.confirm(
-                    who,
-                    Intent::new(Deed::AddPasskey, "Add another passkey", &()),
-                )
-                .await?;
+                self.confirm(who, Intent::new(Deed::AddPasskey, "Add a passkey", &()))
+                    .await?;
             }
             _ => {}
         }
@@ -117,21 +117,17 @@ impl App {
         self.records
             .retrying(|| async {
                 let slot = keyring_of(self, who).await?;
-                let mut keyring = slot.value.clone().unwrap_or(Keyring {
-                    member,
-                    passkeys: Vec::new(),
-                    recovery_codes: Vec::new(),
-                });
+                let mut keyring = slot.value.clone().unwrap_or(Keyring::empty(member));
                 let is_as_allowed = standing(self, who, &keyring.passkeys) == ticket.terms.digest;
                 let mut change = ticket
                     .spend(self)
                     .await?
                     .filter(|_| is_as_allowed)
                     .ok_or_else(too_late)?;
-                let codes = slot
-                    .value
-                    .is_none()
-                    .then(|| keyring.replace_codes(&self.records));
+                let codes = keyring
+                    .passkeys
+                    .is_empty()
+                    .then(|| keyring.replace_codes(&self.records, CODES));
                 let id = self.records.new_id();
                 keyring.passkeys.push(Passkey {
                     id,

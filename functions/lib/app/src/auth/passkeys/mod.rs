@@ -36,9 +36,20 @@ use crate::{
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Keyring {
     member: MemberId,
+    /// Empty only after the operator's reset.
     passkeys: Vec<Passkey>,
     /// Keyed hashes of those that are unused.
     recovery_codes: Vec<String>,
+}
+
+impl Keyring {
+    fn empty(member: MemberId) -> Self {
+        Self {
+            member,
+            passkeys: Vec::new(),
+            recovery_codes: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,6 +79,8 @@ pub enum Obstacle {
     OnlyAt(PublicUrl),
     /// Sheaf has moved from this host.
     MadeFor(String),
+    /// The operator has taken them all away.
+    Reset,
 }
 
 impl fmt::Display for Obstacle {
@@ -81,6 +94,9 @@ impl fmt::Display for Obstacle {
             Self::MadeFor(host) => write!(
                 f,
                 "Your passkeys were made for {host}, and do not work at Sheaf's new address. A recovery code lets you make a new one."
+            ),
+            Self::Reset => f.write_str(
+                "Your passkeys were reset. Whoever reset them has a recovery code for you, which lets you make a new one.",
             ),
         }
     }
@@ -112,7 +128,8 @@ impl App {
     pub async fn members_without_passkeys(&self, who: &SignedIn) -> Result<Vec<Member>> {
         let (mut members, keyrings) =
             futures::try_join!(self.members(who), self.records.all(who.scope().keyrings()))?;
-        members.retain(|member| keyrings.iter().all(|keyring| keyring.member != member.id));
+        let holders = keyrings.iter().filter(|it| !it.passkeys.is_empty());
+        members.retain(|member| holders.clone().all(|it| it.member != member.id));
         Ok(members)
     }
 
@@ -170,6 +187,13 @@ impl Change<'_> {
 
 async fn keyring_of(app: &App, who: &SignedIn) -> Result<Slot<Keyring>> {
     app.records.get(who.scope().keyring(who.member.id)).await
+}
+
+/// The keyring that this member must answer for. One that was reset rests where no passkey could be made for it.
+pub(super) async fn guard(app: &App, scope: Scope, member: MemberId) -> Result<Option<Keyring>> {
+    let can_be_filled = !matches!(app.passkey_obstacle(), Some(Obstacle::Address));
+    let keyring = app.records.get(scope.keyring(member)).await?.value;
+    Ok(keyring.filter(|it| can_be_filled || !it.passkeys.is_empty()))
 }
 
 /// Sheaf's side of WebAuthn, and the host that it ties passkeys to. `None` where there can be none.

@@ -15,7 +15,7 @@ use crate::{
     store::{Records, Scope},
 };
 
-const CODES: usize = 10;
+pub(super) const CODES: usize = 10;
 
 impl App {
     /// The earlier ones stop working.
@@ -27,7 +27,7 @@ impl App {
                     .await?;
                 let slot = keyring_of(self, who).await?;
                 let mut keyring = slot.value.clone().ok_or(Error::PasskeyMissing)?;
-                let codes = keyring.replace_codes(&self.records);
+                let codes = keyring.replace_codes(&self.records, CODES);
                 let mut change = self.records.change();
                 change.write(&slot, &keyring);
                 change.audit(
@@ -42,14 +42,23 @@ impl App {
     }
 
     /// For the operator alone: no route leads here. It also ends the member's sessions, which may be a thief's.
-    pub async fn reset_passkeys(&self, email: &str) -> Result<()> {
+    /// The guard stays up, or the member's mailbox could set a password and make the next passkey. Gives the one code that gets past.
+    pub async fn reset_passkeys(&self, email: &str) -> Result<String> {
         let email: Address = email.parse().in_field("email")?;
         let found = login(self, &email).await?.value;
         let login = found.ok_or_else(|| Invalid::field("email", "No member has this address."))?;
         let (scope, member_id) = (Scope(login.workspace), login.member);
         self.records
             .retrying(|| async {
-                let slot = self.records.get(scope.member(member_id)).await?;
+                let (slot, held) = futures::try_join!(
+                    self.records.get(scope.member(member_id)),
+                    self.records.get(scope.keyring(member_id))
+                )?;
+                if held.value.is_none() {
+                    return Err(Invalid::field("email", "This member has no passkey.").into());
+                }
+                let mut keyring = Keyring::empty(member_id);
+                let code = keyring.replace_codes(&self.records, 1).remove(0);
                 let mut change = self.records.change();
                 change.write(
                     &slot,
@@ -58,7 +67,7 @@ impl App {
                         ..slot.found()?.clone()
                     },
                 );
-                change.delete_keyring(scope, member_id);
+                change.write(&held, &keyring);
                 change.tell_member(scope, member_id, PasskeyNews::Reset);
                 change.audit(
                     scope,
@@ -66,15 +75,15 @@ impl App {
                     None,
                     vec![Event::PasskeysReset { member_id }],
                 );
-                change.commit().await
+                change.commit().await.map(|()| code)
             })
             .await
     }
 }
 
 impl Keyring {
-    pub(super) fn replace_codes(&mut self, records: &Records) -> Vec<String> {
-        let codes: Vec<_> = (0..CODES)
+    pub(super) fn replace_codes(&mut self, records: &Records, count: usize) -> Vec<String> {
+        let codes: Vec<_> = (0..count)
             .map(|_| passkey::recovery_code(records.random_bytes()))
             .collect();
         self.recovery_codes = codes

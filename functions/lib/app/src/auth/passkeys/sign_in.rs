@@ -9,6 +9,7 @@ use sheaf_domain::{
 use super::{
     Challenge, Keyring, Proof,
     challenge::{Asked, Question, Ticket, accept, ask},
+    guard,
 };
 use crate::{
     App, Error, Result,
@@ -84,7 +85,7 @@ pub(in crate::auth) async fn ask_after_password(
     scope: Scope,
     member: MemberId,
 ) -> Result<()> {
-    match app.records.get(scope.keyring(member)).await?.value {
+    match guard(app, scope, member).await? {
         Some(keyring) => Err(challenge(app, Some((scope, &keyring)), false)?),
         None => Ok(()),
     }
