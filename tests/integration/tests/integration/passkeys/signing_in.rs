@@ -156,6 +156,36 @@ async fn a_recovery_code_works_once_however_it_is_typed_and_is_good_for_one_new_
 }
 
 #[tokio::test]
+async fn a_password_that_was_given_counts_for_ten_minutes_and_only_while_it_is_the_password() {
+    let world = World::new().await;
+    let holder = Holder::new(&world, OWNER).await;
+    let answering = async |asked, code: &str| {
+        give_password(
+            &world.nobody().with("sheaf-passkey", by_code(asked, code)),
+            OWNER,
+        )
+        .await
+    };
+    let asked = give_password(&world.nobody(), OWNER).await;
+    world.pass(MINUTE * 6).await;
+    let asked_again = answering(asked, "a wrong code").await;
+    world.pass(MINUTE * 6).await;
+    answering(asked_again, &holder.codes[0]).await.is(403);
+
+    let asked = give_password(&world.nobody(), OWNER).await;
+    let change = [
+        ("current_password", PASSWORD),
+        ("new_password", "some other long words"),
+    ];
+    holder
+        .caller
+        .submit("/settings/password", &change)
+        .await
+        .is(303);
+    answering(asked, &holder.codes[0]).await.is(403);
+}
+
+#[tokio::test]
 async fn a_first_passkey_needs_a_recent_sign_in_and_a_second_needs_the_first() {
     let world = World::new().await;
     let stolen = world.owner().await;

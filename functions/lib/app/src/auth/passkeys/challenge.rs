@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Long enough to go and find a recovery code.
-const TIME_TO_ANSWER: SignedDuration = SignedDuration::from_mins(10);
+pub(super) const TIME_TO_ANSWER: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Debug)]
 pub struct Challenge {

@@ -1,5 +1,7 @@
 //! Signing in with a passkey: by itself, or after a password, when a recovery code will do too.
 
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sheaf_domain::{
     event::Actor,
     ids::{MemberId, WorkspaceId},
@@ -8,7 +10,7 @@ use sheaf_domain::{
 
 use super::{
     Challenge, Keyring, Proof,
-    challenge::{Asked, Question, Ticket, accept, ask},
+    challenge::{Asked, Question, TIME_TO_ANSWER, Ticket, accept, ask},
     guard,
 };
 use crate::{
@@ -23,8 +25,25 @@ use crate::{
 
 const PURPOSE: &str = "passkey sign-in";
 
-/// Whose password has just been given, if anyone's.
-type Vouched = Option<(WorkspaceId, MemberId)>;
+/// Whose password has been given, and when.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Vouched {
+    workspace: WorkspaceId,
+    member: MemberId,
+    at: Timestamp,
+}
+
+impl Vouched {
+    /// It is half of a sign-in, so what ends the member's sessions ends it too.
+    async fn holds(self, app: &App) -> Result<bool> {
+        let member = app.records.get(Scope(self.workspace).member(self.member));
+        let is_current = member
+            .await?
+            .value
+            .is_some_and(|it| it.sessions_from <= self.at);
+        Ok(is_current && app.now() < self.at + TIME_TO_ANSWER)
+    }
+}
 
 impl App {
     /// With no proof, or one that does not count, it answers with a challenge.
@@ -32,12 +51,13 @@ impl App {
         let Some(proof) = proof else {
             return Err(challenge(self, None, false)?);
         };
-        let Some(ticket) = Ticket::<(Vouched, Asked)>::open(self, PURPOSE, &proof.ticket) else {
+        let Some(ticket) = Ticket::<(Option<Vouched>, Asked)>::open(self, PURPOSE, &proof.ticket)
+        else {
             return Err(challenge(self, None, true)?);
         };
         let vouched = ticket.terms.0;
         let holder = match vouched {
-            Some(holder) => Some(holder),
+            Some(it) => it.holds(self).await?.then_some((it.workspace, it.member)),
             None => named_by(self, proof).await?,
         };
         let Some((workspace, member)) = holder else {
@@ -58,12 +78,7 @@ impl App {
                     accept(self, &question, &slot, proof).await?
                 else {
                     deny(self, scope, Actor::Anonymous, "passkey-refused", "sign in").await?;
-                    let known = slot.value.as_ref().filter(|_| vouched.is_some());
-                    return Err(challenge(
-                        self,
-                        known.map(|keyring| (scope, keyring)),
-                        true,
-                    )?);
+                    return Err(challenge(self, vouched.zip(slot.value.as_ref()), true)?);
                 };
                 let token = change.begin_session_by(
                     scope,
@@ -85,15 +100,24 @@ pub(in crate::auth) async fn ask_after_password(
     scope: Scope,
     member: MemberId,
 ) -> Result<()> {
+    let vouched = Vouched {
+        workspace: scope.0,
+        member,
+        at: app.now(),
+    };
     match guard(app, scope, member).await? {
-        Some(keyring) => Err(challenge(app, Some((scope, &keyring)), false)?),
+        Some(keyring) => Err(challenge(app, Some((vouched, &keyring)), false)?),
         None => Ok(()),
     }
 }
 
-fn challenge(app: &App, known: Option<(Scope, &Keyring)>, follows_refusal: bool) -> Result<Error> {
+fn challenge(
+    app: &App,
+    known: Option<(Vouched, &Keyring)>,
+    follows_refusal: bool,
+) -> Result<Error> {
     let (options, asked) = ask(app, known.map(|(_, keyring)| keyring))?;
-    let vouched: Vouched = known.map(|(scope, keyring)| (scope.0, keyring.member));
+    let vouched = known.map(|(vouched, _)| vouched);
     Ok(Error::PasskeyRequired(Box::new(Challenge {
         deed: Deed::SignIn,
         words: "Sign in to Sheaf".to_owned(),
