@@ -195,6 +195,22 @@ def test_the_first_run_can_have_a_passkey_which_then_signs_in(browser: Browser, 
         expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
 
 
+def test_an_invitations_link_takes_a_touch_where_no_mail_goes_out(browser: Browser, tmp_path: Path) -> None:
+    with embedded.running(tmp_path, with_smtp=False) as sheaf:
+        firm = Firm(sheaf)
+        ok(firm.owner.post("/v1/invitations", json={"email": "new@example.com"}), 201)
+        assert "/join/" in firm.owner.get("/settings/team").text
+        with opened(browser, PHONE, owner_by_name(firm)) as page:
+            page.goto(f"{by_name(sheaf.url)}/settings/security")
+            Authenticator(page).make_first_passkey()
+            page.goto(f"{by_name(sheaf.url)}/settings/team")
+            assert "/join/" not in page.content()
+            intercepted(page, "Show the link")
+            page.goto(f"{by_name(sheaf.url)}/settings/team")
+            page.get_by_role("button", name="Show the link").click()
+            expect(page.get_by_text("give them this link")).to_contain_text("/join/")
+
+
 def test_each_loopback_address_keeps_to_itself(embedded_backend: Embedded) -> None:
     for url in (embedded_backend.url, by_name(embedded_backend.url)):
         assert ok(httpx.get(f"{url}/.well-known/oauth-authorization-server"))["issuer"] == url

@@ -132,7 +132,7 @@ impl App {
             .await
     }
 
-    /// Each with its link, for an owner to pass on, if mail is not being delivered.
+    /// Each with its link, if [`App::invitation_link`] would give it without asking for a passkey.
     pub async fn invitations(&self, who: &SignedIn) -> Result<Vec<(Invitation, Option<String>)>> {
         let (all, members) = futures::try_join!(
             self.records.all(who.scope().invitations()),
@@ -141,13 +141,29 @@ impl App {
         let open = all
             .into_iter()
             .filter(|invitation| invitation.is_open(&members, self.now()));
-        let link = |id| {
-            (who.is_owner() && !self.delivers_mail())
-                .then(|| self.url.to(self.invitation_path(who.scope(), id)))
-        };
+        let shows_links =
+            who.is_owner() && !self.delivers_mail() && !self.must_confirm(who).await?;
+        let link = |id| shows_links.then(|| self.url.to(self.invitation_path(who.scope(), id)));
         Ok(open
             .map(|invitation| (invitation.clone(), link(invitation.id)))
             .collect())
+    }
+
+    /// For an owner to pass on, if mail is not being delivered. Whoever reads it can join.
+    pub async fn invitation_link(&self, who: &SignedIn, id: InvitationId) -> Result<String> {
+        self.require_owner(who, "invite a member").await?;
+        if self.delivers_mail() {
+            return Err(Error::NotFound);
+        }
+        let slot = self.open_invitation(who.scope(), id).await?;
+        let Invitation { email, role, .. } = slot.found()?;
+        let words = format!(
+            "Show the link that lets {email} join as {}",
+            role.in_words()
+        );
+        self.confirm(who, Intent::new(Deed::Invite, words, role).about(id.0))
+            .await?;
+        Ok(self.url.to(self.invitation_path(who.scope(), id)))
     }
 
     pub async fn withdraw_invitation(&self, who: &SignedIn, id: InvitationId) -> Result<()> {

@@ -31,6 +31,7 @@ pub fn routes() -> Routes {
 #[serde(rename_all = "snake_case")]
 enum TeamAction {
     Invite,
+    ShowLink,
     Withdraw,
     Role,
     SignOut,
@@ -59,8 +60,13 @@ struct Team {
 }
 
 async fn team(web: &Web, frame: Frame, typed: Change, invalid: Invalid) -> Answer<Response> {
-    let (members, invitations) =
+    let (members, mut invitations) =
         futures::try_join!(web.app.members(&frame.who), web.app.invitations(&frame.who))?;
+    if let Some(TeamAction::ShowLink) = typed.action
+        && let Some((asked, link)) = invitations.iter_mut().find(|(it, _)| it.id.0 == typed.id)
+    {
+        *link = Some(web.app.invitation_link(&frame.who, asked.id).await?);
+    }
     Ok(page(
         form_status(&invalid),
         &Team {
@@ -101,6 +107,14 @@ async fn change_team(
             app.invite(who, &given.email, role, &key).await.map(drop),
             invited,
         ),
+        Some(TeamAction::ShowLink) => {
+            let asked = Change {
+                action: given.action,
+                id: given.id,
+                ..Change::default()
+            };
+            return team(&web, frame, asked, Invalid::default()).await;
+        }
         Some(TeamAction::Withdraw) => (
             app.withdraw_invitation(who, given.id.into()).await,
             "uninvited",

@@ -67,6 +67,12 @@ impl fmt::Debug for Presented {
 }
 
 impl App {
+    /// Whether [`App::confirm`] would hold anything back.
+    pub(crate) async fn must_confirm(&self, who: &SignedIn) -> Result<bool> {
+        Ok(self.requires_passkeys(who.workspace())
+            || guard(self, who.scope(), who.member.id).await?.is_some())
+    }
+
     /// Passes if the member needs no passkey, or if this call brings its answer, which is then used up.
     /// Call it last before the change, so that nobody is asked for what would be refused anyway.
     pub(crate) async fn confirm(&self, who: &SignedIn, intent: Intent) -> Result<()> {
