@@ -115,6 +115,17 @@ def test_a_first_connection_offers_a_passkey_and_then_takes_it(browser: Browser,
     assert "connect" in [event.get("action") for event in every(firm.owner, "/v1/audit")]
 
 
+def test_an_assistant_that_was_given_the_ip_address_is_allowed_at_localhost(
+    browser: Browser, embedded_backend: Embedded
+) -> None:
+    firm, url = Firm(embedded_backend), embedded_backend.url
+    with opened(browser, DESKTOP, owner_by_name(firm)) as page:
+        page.goto(f"{by_name(url)}{consent_page(firm.owner)}&resource={url}/agent/mcp")
+        page.get_by_role("button", name="Connect").click()
+        page.wait_for_url(re.compile(r"/health\?code="))
+        assert httpx.URL(page.url).params["iss"] == url
+
+
 def test_a_lost_device_is_replaced_with_a_code_or_by_the_operator(browser: Browser, firm: Firm) -> None:
     security = f"{by_name(firm.backend.url)}/settings/security"
     with opened(browser, DESKTOP, owner_by_name(firm)) as lost:

@@ -6,6 +6,8 @@ use sheaf_domain::ids::{KeyId, WorkspaceId};
 
 use crate::App;
 
+pub(crate) const MCP_PATH: &str = "/agent/mcp";
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct AccessToken {
     pub workspace: WorkspaceId,
@@ -26,7 +28,7 @@ impl AccessToken {
 impl App {
     /// The one resource that tokens are issued for.
     pub fn mcp_address(&self) -> String {
-        self.url.to("/agent/mcp")
+        self.url.to(MCP_PATH)
     }
 
     /// What a gateway meters a connection by, whichever token it shows.

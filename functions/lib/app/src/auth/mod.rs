@@ -24,7 +24,7 @@ use sheaf_domain::{
 
 use self::passkeys::Presented;
 pub(crate) use self::{
-    access_token::AccessToken,
+    access_token::{AccessToken, MCP_PATH},
     accounts::{Login, login},
     invitations::invitations_to,
     passkeys::{Intent, Keyring},

@@ -10,7 +10,7 @@ use sheaf_domain::{
 };
 use url::Url;
 
-use super::{OAuthError, assistant, check_resource};
+use super::{OAuthError, assistant, issuer_of};
 use crate::{
     App, Result,
     auth::{Intent, SignedIn},
@@ -61,6 +61,8 @@ pub(super) struct Asking {
     pub redirect: String,
     pub challenge: String,
     state: Option<String>,
+    /// Where the assistant began. The member may have gone on to `localhost` for their passkey.
+    issuer: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,13 +89,16 @@ impl App {
             redirect: redirect.to_string(),
             challenge: given.code_challenge,
             state: given.state,
+            issuer: issuer_of(self, &given.resource)
+                .unwrap_or(&self.url)
+                .to_string(),
         };
         let told = |error: OAuthError| {
             let answer = [
                 ("error", error.code),
                 ("error_description", &error.description),
             ];
-            let address = asking.address_with(self, &answer);
+            let address = asking.address_with(&answer);
             (error.description, address)
         };
         Ok(Consent {
@@ -129,7 +134,7 @@ impl App {
                 )
             })?;
         let Some(preset) = preset else {
-            return Ok(asking.address_with(self, &[("error", "access_denied")]));
+            return Ok(asking.address_with(&[("error", "access_denied")]));
         };
         self.ensure_room_for_key(who).await?;
         let words = format!("Connect “{}”", asking.name);
@@ -149,7 +154,7 @@ impl App {
             state,
             ..code.asking
         }
-        .address_with(self, &[("code", &sealed)]))
+        .address_with(&[("code", &sealed)]))
     }
 }
 
@@ -160,13 +165,13 @@ impl Asking {
             .expect("it was parsed before it was sealed")
     }
 
-    fn address_with(&self, app: &App, answer: &[(&str, &str)]) -> String {
+    fn address_with(&self, answer: &[(&str, &str)]) -> String {
         let mut address = self.redirect();
         address
             .query_pairs_mut()
             .extend_pairs(answer)
             .extend_pairs(self.state.iter().map(|state| ("state", state)))
-            .append_pair("iss", &app.url.to_string());
+            .append_pair("iss", &self.issuer);
         address.into()
     }
 }
@@ -184,5 +189,5 @@ fn check(app: &App, given: &Authorization) -> Result<(), OAuthError> {
             "PKCE with S256 is required.",
         ));
     }
-    check_resource(app, &given.resource)
+    issuer_of(app, &given.resource).map(drop)
 }

@@ -11,6 +11,7 @@ pub use self::{
     consent::{Authorization, Consent},
     tokens::{TokenCall, Tokens},
 };
+use crate::{App, PublicUrl, auth::MCP_PATH};
 
 /// An error in OAuth's own terms.
 #[derive(Clone, Debug)]
@@ -28,16 +29,17 @@ impl OAuthError {
     }
 }
 
-/// A call that names no resource means the only one.
-fn check_resource(app: &crate::App, resource: &str) -> Result<(), OAuthError> {
-    let own = app.mcp_address();
-    if resource.is_empty()
-        || url::Url::parse(resource).is_ok_and(|it| it.as_str().trim_end_matches('/') == own)
-    {
-        return Ok(());
-    }
-    Err(OAuthError::new(
-        "invalid_target",
-        format!("The only resource here is {own}."),
-    ))
+/// Which of Sheaf's addresses the assistant was given. A call that names no resource means this one.
+fn issuer_of<'a>(app: &'a App, resource: &str) -> Result<&'a PublicUrl, OAuthError> {
+    let named = url::Url::parse(resource).ok();
+    let named = named.as_ref().map(|it| it.as_str().trim_end_matches('/'));
+    app.urls()
+        .find(|url| resource.is_empty() || named == Some(&url.to(MCP_PATH)))
+        .ok_or_else(|| {
+            let own = app.mcp_address();
+            OAuthError::new(
+                "invalid_target",
+                format!("The only resource here is {own}."),
+            )
+        })
 }

@@ -13,8 +13,9 @@ use url::Url;
 use uuid::Uuid;
 
 use super::{
-    OAuthError, check_resource,
+    OAuthError,
     consent::{CODE, Code},
+    issuer_of,
 };
 use crate::{App, Result, auth::AccessToken, store::Scope};
 
@@ -59,7 +60,7 @@ enum Traded {
 
 impl App {
     pub async fn tokens(&self, call: &TokenCall) -> Result<Result<Tokens, OAuthError>> {
-        if let Err(error) = check_resource(self, &call.resource) {
+        if let Err(error) = issuer_of(self, &call.resource) {
             return Ok(Err(error));
         }
         let client = self.secret.digest(&call.client_id);
