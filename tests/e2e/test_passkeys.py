@@ -193,6 +193,7 @@ def test_the_first_run_can_have_a_passkey_which_then_signs_in(browser: Browser, 
         page.goto(f"{sheaf.url}/clients")
         give_password(page, "owner@example.com")
         expect(page.get_by_text("Browsers allow no passkey at an IP address")).to_be_visible()
+        expect(page.get_by_text("Use a recovery code")).to_have_count(0)
         follow(page.get_by_role("link", name="Do this at localhost"))
         inspect(page, "sign-in-passkey")
         page.get_by_role("button", name="Use a passkey").click()
