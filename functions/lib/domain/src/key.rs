@@ -228,8 +228,8 @@ impl Controls {
         Tool::all().map(|tool| (tool, self.mode(tool)))
     }
 
-    pub fn allow_more_than(&self, old: &Self) -> bool {
-        self.modes().any(|(tool, mode)| mode > old.mode(tool))
+    pub fn freer_than(&self, old: &Self) -> impl Iterator<Item = Tool> {
+        Tool::all().filter(|&tool| self.mode(tool) > old.mode(tool))
     }
 
     /// Lets these tools, and no others, make use of a standing permission. One that is off stays off.

@@ -128,6 +128,14 @@ pub enum Preset {
 }
 
 impl Preset {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Guided => "Guided",
+            Self::Interactive => "Interactive",
+            Self::ReadOnly => "Read-only",
+        }
+    }
+
     pub fn mode(self, tool: Tool) -> Mode {
         match self {
             _ if !tool.is_adjustable() => Mode::Automatic,

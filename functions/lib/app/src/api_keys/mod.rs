@@ -89,15 +89,16 @@ impl App {
                     });
                 }
                 let particulars = (&name, new.kind, &new.controls, new.is_test, expires_at);
-                self.confirm(
-                    who,
-                    Intent::new(
-                        Deed::IssueKey,
-                        format!("Issue the key “{name}”"),
-                        &particulars,
-                    ),
-                )
-                .await?;
+                let kind = match new.kind {
+                    KeyKind::Agent => "agent",
+                    KeyKind::Integration => "integration",
+                };
+                let words = format!(
+                    "Issue the {kind} key “{name}”, as {}",
+                    new.controls.preset.label()
+                );
+                self.confirm(who, Intent::new(Deed::IssueKey, words, &particulars))
+                    .await?;
                 let id = self.records.new_id();
                 let nonce = Uuid::from_bytes(self.records.random_bytes());
                 let mut change = self.records.change();
@@ -280,14 +281,19 @@ async fn edit_key(
                 return Ok(key);
             }
             let is_granted = key.standing.is_some() && key.standing != old.standing;
-            if is_granted || key.controls.allow_more_than(&old.controls) {
+            let freed: Vec<_> = key
+                .controls
+                .freer_than(&old.controls)
+                .map(Tool::name)
+                .collect();
+            if is_granted || !freed.is_empty() {
                 let words = match key.standing.as_ref().filter(|_| is_granted) {
                     Some(standing) => format!(
                         "Let “{}” send without asking. {}",
                         key.name,
                         standing.in_words()
                     ),
-                    None => format!("Let “{}” do more", key.name),
+                    None => format!("Let “{}” do more: {}", key.name, freed.join(", ")),
                 };
                 app.confirm(
                     who,

@@ -137,7 +137,12 @@ impl App {
             return Ok(asking.address_with(&[("error", "access_denied")]));
         };
         self.ensure_room_for_key(who).await?;
-        let words = format!("Connect “{}”", asking.name);
+        let words = format!(
+            "Connect “{}” as {}, and return to {}",
+            asking.name,
+            preset.label(),
+            asking.redirect().host_str().unwrap_or("its app")
+        );
         self.confirm(
             who,
             Intent::new(Deed::Connect, words, &(ticket, preset)).about(asking.key.0),

@@ -35,23 +35,20 @@ use crate::{
     routes::Routes,
 };
 
-pub(super) const PRESETS: [(Preset, &str, &str, &str); 3] = [
+pub(super) const PRESETS: [(Preset, &str, &str); 3] = [
     (
         Preset::Guided,
         "guided",
-        "Guided",
         "whatever reaches a person asks you first",
     ),
     (
         Preset::Interactive,
         "interactive",
-        "Interactive",
         "every call asks, downloads too",
     ),
     (
         Preset::ReadOnly,
         "read_only",
-        "Read-only",
         "it can look, and change nothing",
     ),
 ];

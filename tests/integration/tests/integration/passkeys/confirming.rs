@@ -335,6 +335,22 @@ async fn a_page_asks_and_then_sends_the_same_form_again() {
 }
 
 #[tokio::test]
+async fn the_page_that_asks_says_what_a_key_would_be_given() {
+    let world = World::new().await;
+    let key = world.key(json!({ "preset": "read_only" })).await;
+    let holder = Holder::new(&world, OWNER).await;
+    let browser = holder.caller.with("accept", "text/html");
+    let form = [("action", "controls"), ("preset", "guided")];
+    let prompt = browser
+        .submit(&format!("/keys/{}", key.id), &form)
+        .await
+        .is(403)
+        .text();
+    assert!(prompt.contains("do more: create_request"), "{prompt}");
+    assert!(!prompt.contains("list_requests"));
+}
+
+#[tokio::test]
 async fn an_owner_with_a_passkey_can_require_one_of_everyone() {
     let world = World::new().await;
     world.add_user("Test Firm", COLLEAGUE).await;
