@@ -198,6 +198,7 @@ fn verify(
     Ok(named.and_then(|passkey| {
         let signed = party
             .finish_discoverable_authentication_v2(&assertion, state.clone(), &passkey.credential)
+            .inspect_err(|error| tracing::warn!(%error, "a passkey's answer was refused"))
             .ok()?;
         passkey.credential.update_credential(&signed);
         passkey.used_at = Some(app.now());
