@@ -197,7 +197,8 @@ impl Letter {
                 "You are signed out everywhere. Whoever reset them has a recovery code for you, which lets you make a new passkey."
             }
             _ => {
-                "If that was not you, ask whoever runs Sheaf for your firm to reset your passkeys, and change your password."
+                "If that was not you, ask whoever runs Sheaf for your firm to reset your passkeys, and change your password. \
+                 Then look in Activity for keys, invitations and webhooks that you did not make, since those go on working."
             }
         };
         let blocks = vec![
