@@ -9,7 +9,13 @@ use sheaf_app::{
 };
 use sheaf_embedded::Sqlite;
 
-use crate::world::{CLIENT, DAY, Options, PDF, World, ask, but, samples, text};
+use crate::{
+    agents::connecting::Assistant,
+    passkeys::{Holder, by_code, give_password},
+    world::{CLIENT, DAY, Device, Options, PDF, World, ask, but, samples, text},
+};
+
+const HOLDER: &str = "holder@firm.test";
 
 /// Whether `new` says all that `old` does. A later release may add fields.
 fn keeps(new: &Value, old: &Value) -> bool {
@@ -40,13 +46,12 @@ fn every_sample_record_opens_whole() {
 /// Records alone would not show that keys, links, passwords and digests are still derived the same way.
 #[tokio::test]
 async fn a_sample_data_folder_goes_on_where_it_left_off() {
-    // The present format has no released folder yet, so it gets a fresh one.
-    let present = tempfile::tempdir().unwrap();
-    record_a_firm(present.path()).await;
-    for folder in (1..FORMAT)
-        .map(samples::folder)
-        .chain([present.path().to_owned()])
-    {
+    let present = samples::folder(FORMAT);
+    if samples::is_recording() && !present.join("data").exists() {
+        record_a_firm(&present).await;
+    }
+    for format in 1..=FORMAT {
+        let folder = samples::folder(format);
         let held: Value =
             serde_json::from_slice(&fs::read(folder.join("held.json")).unwrap()).unwrap();
         let world = World::empty(Options {
@@ -76,6 +81,9 @@ async fn a_sample_data_folder_goes_on_where_it_left_off() {
             .get("/agent/v1/requests")
             .await
             .is(200);
+        if format >= 2 {
+            passkeys_and_connections_go_on(&world, &held).await;
+        }
 
         world.approve(&text(&held["approval"])).await.is(200);
         world.outage(DAY * 2).await;
@@ -96,6 +104,23 @@ async fn a_sample_data_folder_goes_on_where_it_left_off() {
     }
 }
 
+async fn passkeys_and_connections_go_on(world: &World, held: &Value) {
+    let asked = async || give_password(&world.nobody(), HOLDER).await;
+    for answer in [
+        Device::new(HOLDER).answer(asked().await),
+        by_code(asked().await, &text(&held["recovery_code"])),
+    ] {
+        give_password(&world.nobody().with("sheaf-passkey", answer), HOLDER)
+            .await
+            .is(200);
+    }
+    let assistant = Assistant {
+        world,
+        id: text(&held["client_id"]),
+    };
+    assistant.refresh(&held["tokens"]).await.is(200);
+}
+
 async fn record_a_firm(folder: &Path) {
     let world = World::new().await;
     let sent = world.send(&["Passport", "Payslip"]).await;
@@ -111,9 +136,16 @@ async fn record_a_firm(folder: &Path) {
         json!({ "recipient": { "email": "proposed@example.test" } }),
     );
     let approval = world.agent().await.propose(proposed).await;
+    world.add_user("Test Firm", HOLDER).await;
+    let codes = Holder::new(&world, HOLDER).await.codes;
+    let assistant = Assistant::new(&world).await;
+    let tokens = assistant.connect().await;
     let checkpoint = owner.get("/v1/audit/checkpoint").await.is(200).json();
     world.back_up(&folder.join("data"));
-    let held = json!({ "request": sent.path, "link": sent.link, "key": key["key"], "approval": approval, "checkpoint": checkpoint });
+    let held = json!({
+        "request": sent.path, "link": sent.link, "key": key["key"], "approval": approval, "checkpoint": checkpoint,
+        "recovery_code": codes[0], "client_id": assistant.id, "tokens": tokens,
+    });
     fs::write(folder.join("held.json"), format!("{held:#}\n")).unwrap();
 }
 

@@ -11,9 +11,9 @@ const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 
 type Fields<'a> = [(&'a str, &'a str)];
 
-struct Assistant<'a> {
-    world: &'a World,
-    id: String,
+pub struct Assistant<'a> {
+    pub world: &'a World,
+    pub id: String,
 }
 
 fn changed<'a>(usual: &Fields<'a>, changes: &Fields<'a>) -> Vec<(&'a str, &'a str)> {
@@ -43,7 +43,7 @@ async fn register(world: &World, redirects: &[&str]) -> Reply {
 }
 
 impl<'a> Assistant<'a> {
-    async fn new(world: &'a World) -> Self {
+    pub async fn new(world: &'a World) -> Self {
         let registered = register(world, &[BACK, "http://127.0.0.1/back", "app://back"]).await;
         Self {
             world,
@@ -108,11 +108,11 @@ impl<'a> Assistant<'a> {
             .await
     }
 
-    async fn connect(&self) -> Value {
+    pub async fn connect(&self) -> Value {
         self.trade(&self.code().await, &[]).await.is(200).json()
     }
 
-    async fn refresh(&self, tokens: &Value) -> Reply {
+    pub async fn refresh(&self, tokens: &Value) -> Reply {
         let token = text(&tokens["refresh_token"]);
         self.trade(
             "",

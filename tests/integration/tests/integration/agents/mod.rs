@@ -1,7 +1,7 @@
 //! No key causes mail unless a member approved exactly that mail, or granted limits that cover it.
 
 mod binding;
-mod connecting;
+pub mod connecting;
 mod controls;
 mod dokutrak;
 mod granting;

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::world::{Caller, Device, PASSWORD, Reply, World, attribute};
 
-struct Holder {
+pub struct Holder {
     caller: Caller,
     device: Device,
-    codes: Vec<String>,
+    pub codes: Vec<String>,
 }
 
 async fn security(member: &Caller, action: &str) -> Reply {
@@ -31,12 +31,12 @@ fn codes_on(page: Reply) -> Vec<String> {
 }
 
 /// The `Sheaf-Passkey` header that answers a refusal with a recovery code.
-fn by_code(refusal: Reply, code: &str) -> String {
+pub fn by_code(refusal: Reply, code: &str) -> String {
     let asked = refusal.fails_with(403, "passkey-required").json();
     json!({ "ticket": asked["passkey"]["ticket"], "recovery_code": code }).to_string()
 }
 
-async fn give_password(visitor: &Caller, email: &str) -> Reply {
+pub async fn give_password(visitor: &Caller, email: &str) -> Reply {
     visitor
         .post(
             "/v1/session",
@@ -53,7 +53,7 @@ fn in_session(world: &World, signed_in: Reply) -> Caller {
 }
 
 impl Holder {
-    async fn new(world: &World, email: &str) -> Self {
+    pub async fn new(world: &World, email: &str) -> Self {
         let (caller, mut device) = (world.sign_in(email).await, Device::new(email));
         let codes = codes_on(
             device
