@@ -29,7 +29,7 @@ fn undone(name: &str) -> Option<&'static str> {
         }
         "signed_in_again" => "You are signed in again. Now make your passkey.",
         "recovered" => {
-            "That recovery code is used up. Add a passkey on this device now, and remove any that you have lost."
+            "You signed in with a recovery code. Add a passkey on this device within 15 minutes, and remove any that you have lost."
         }
         "signed_out_acting" => {
             "Your session had ended, so what you pressed was not done. Press it again when you are ready."

@@ -186,6 +186,26 @@ async fn a_password_that_was_given_counts_for_ten_minutes_and_only_while_it_is_t
 }
 
 #[tokio::test]
+async fn a_code_that_is_given_for_a_passkey_is_spent_only_when_one_is_made() {
+    let world = World::new().await;
+    let Holder { caller, codes, .. } = Holder::new(&world, OWNER).await;
+    let begin = async || {
+        let answer = by_code(security(&caller, "begin_passkey").await, &codes[0]);
+        security(&caller.with("sheaf-passkey", answer), "begin_passkey").await
+    };
+    let abandoned = begin().await.is(200);
+    Device::new("second")
+        .create(&caller, begin().await)
+        .await
+        .is(303);
+    Device::new("third")
+        .create(&caller, abandoned)
+        .await
+        .is(422);
+    begin().await.is(403);
+}
+
+#[tokio::test]
 async fn a_first_passkey_needs_a_recent_sign_in_and_a_second_needs_the_first() {
     let world = World::new().await;
     let stolen = world.owner().await;
@@ -291,12 +311,14 @@ async fn the_operators_reset_leaves_one_new_code_as_the_only_way_in() {
     // A password, which the mailbox can set, is still not enough.
     give_password(&world.nobody(), OWNER).await.is(403);
     with_code(&world, &holder.codes[0]).await.is(403);
+    with_code(&world, &code).await.is(200);
     let caller = in_session(&world, with_code(&world, &code).await.is(200));
     caller.get("/v1/export").await.is(403);
     let mut device = Device::new("new phone");
     let begun = security(&caller, "begin_passkey").await;
     let codes = codes_on(device.create(&caller, begun).await);
     assert_eq!(codes.len(), 10);
+    with_code(&world, &code).await.is(403);
     let holder = Holder {
         caller,
         device,

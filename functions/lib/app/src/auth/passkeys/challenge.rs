@@ -163,7 +163,13 @@ pub(super) async fn accept<'a, T: Serialize + DeserializeOwned>(
             },
             false,
         ),
-        None if takes_recovery_code && keyring.take_code(&app.secret, &proof.recovery_code) => {
+        None if takes_recovery_code
+            && let Some(code) = keyring.find_code(&app.secret, &proof.recovery_code) =>
+        {
+            // Adding spends it when the passkey comes, so that a closed prompt costs no code.
+            if deed != Deed::AddPasskey {
+                keyring.spend_code(&code);
+            }
             change.tell_member(scope, keyring.member, PasskeyNews::CodeUsed);
             (Event::RecoveryCodeUsed { action: deed }, true)
         }

@@ -46,7 +46,7 @@ impl Intent {
 
 /// The answer that came with a call.
 pub(in crate::auth) struct Presented {
-    proof: Proof,
+    pub(super) proof: Proof,
     /// So that a use case which must try its commit again does not ask again.
     spent_on: OnceLock<String>,
 }

@@ -45,6 +45,8 @@ pub struct NewPasskey<'a> {
 struct Terms {
     /// Of the session, and of the passkeys that there were when it was allowed to add one.
     digest: String,
+    /// The hash of the recovery code that allowed it, if one did.
+    code: Option<String>,
     state: PasskeyRegistration,
 }
 
@@ -85,8 +87,19 @@ impl App {
         // A passkey that its device can find again signs in with nothing typed.
         options["authenticatorSelection"]["residentKey"] = json!("preferred");
         let digest = standing(self, who, held);
+        let answered = slot.value.as_ref().zip(who.presented.as_ref());
+        let code = answered
+            .and_then(|(keyring, it)| keyring.find_code(&self.secret, &it.proof.recovery_code));
         Ok(Creation {
-            ticket: Ticket::seal(self, PURPOSE, Terms { digest, state }),
+            ticket: Ticket::seal(
+                self,
+                PURPOSE,
+                Terms {
+                    digest,
+                    code,
+                    state,
+                },
+            ),
             options,
         })
     }
@@ -118,7 +131,12 @@ impl App {
             .retrying(|| async {
                 let slot = keyring_of(self, who).await?;
                 let mut keyring = slot.value.clone().unwrap_or(Keyring::empty(member));
-                let is_as_allowed = standing(self, who, &keyring.passkeys) == ticket.terms.digest;
+                let is_as_allowed = standing(self, who, &keyring.passkeys) == ticket.terms.digest
+                    && ticket
+                        .terms
+                        .code
+                        .as_ref()
+                        .is_none_or(|code| keyring.spend_code(code));
                 let mut change = ticket
                     .spend(self)
                     .await?

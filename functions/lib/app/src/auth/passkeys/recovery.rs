@@ -93,11 +93,18 @@ impl Keyring {
         codes
     }
 
-    /// Whether it was one of the unused codes. It is not any more.
-    pub(super) fn take_code(&mut self, secret: &Secret, typed: &str) -> bool {
-        let hash = hash(secret, typed);
-        let found = self.recovery_codes.iter().position(|code| *code == hash);
-        found.map(|at| self.recovery_codes.remove(at)).is_some()
+    /// The hash of what was typed, if that is one of the unused codes.
+    pub(super) fn find_code(&self, secret: &Secret, typed: &str) -> Option<String> {
+        Some(hash(secret, typed)).filter(|hash| self.recovery_codes.contains(hash))
+    }
+
+    /// Whether it was still unused. A reset's one code lasts until the next passkey, or signing out would lock the member out.
+    pub(super) fn spend_code(&mut self, hash: &str) -> bool {
+        let found = self.recovery_codes.iter().position(|code| code == hash);
+        if let Some(at) = found.filter(|_| !self.passkeys.is_empty()) {
+            self.recovery_codes.remove(at);
+        }
+        found.is_some()
     }
 }
 
