@@ -188,6 +188,8 @@ def test_the_first_run_can_have_a_passkey_which_then_signs_in(browser: Browser, 
         follow(page.get_by_role("link", name="Agents", exact=True))
         inspect(page, "passkey-offer")
         device.make_first_passkey()
+        [mail] = eventually(lambda: sheaf.mails("owner@example.com"))
+        assert f"{by_name(sheaf.url)}/settings/security" in mail.text
 
         page.context.clear_cookies()
         page.goto(f"{sheaf.url}/clients")

@@ -128,6 +128,13 @@ impl ServeArgs {
             Http::public_only()
         };
         let app = app.with_fetcher(Arc::new(outbound.clone()));
+        let (app, named) = match localhost {
+            Some(url) => {
+                let (usual, named) = app.also_at(url.clone(), Arc::new(files.at(url)));
+                (usual, Some(named))
+            }
+            None => (app, None),
+        };
         let worker = Worker::new(app.clone(), mailer).with_outbound(Arc::new(outbound));
         worker.release_claims().await?;
         if data.is_restored() {
@@ -159,11 +166,10 @@ impl ServeArgs {
                 .router()
         };
         greet(&app, &data);
-        let (router, for_people) = match localhost {
-            Some(url) => {
-                println!("In a browser use {url}, where passkeys work.");
-                let (usual, named) = app.also_at(url.clone(), Arc::new(files.at(url)));
-                (addresses::by_host(site(&usual), site(&named)), named)
+        let (router, for_people) = match named {
+            Some(named) => {
+                println!("In a browser use {}, where passkeys work.", named.url());
+                (addresses::by_host(site(&app), site(&named)), named)
             }
             None => (site(&app), app),
         };

@@ -28,6 +28,7 @@ impl Worker {
         page: &str,
     ) -> Result<()> {
         let app = &self.app;
+        let own_page = app.page_for(&letter.to.email, page).await?;
         let key = scope.notice_mark(job);
         let mut change = app.records.change();
         change.write_until(&Slot::vacant(key.clone()), &true, change.now + MARK_KEPT);
@@ -42,7 +43,7 @@ impl Worker {
             origin: MailOrigin::Job(job),
         };
         let links = Links {
-            own_page: app.url.to(page),
+            own_page,
             ..Links::placeholders(&app.url)
         };
         let mail = rendering::outgoing(tag, letter, &links);

@@ -165,9 +165,13 @@ impl Worker {
             change.count_mail(lane);
         }
         change.save(scope, Actor::System, Some(&loaded), &mut request);
+        let page = format!("/requests/{}", request.id);
+        let own_page = match &letter {
+            Some(letter) => app.page_for(&letter.to.email, &page).await?,
+            None => String::new(),
+        };
         change.commit().await?;
 
-        let own_page = app.url.to(format_args!("/requests/{}", request.id));
         let person = &request.people[mail.person];
         let links = Links {
             upload_page: app.link_to(scope, request.id, person),

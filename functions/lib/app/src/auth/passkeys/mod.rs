@@ -11,6 +11,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheaf_domain::{
+    email::Address,
     event::Event,
     ids::{MemberId, PasskeyId},
     passkey::{Deed, PasskeyNews},
@@ -24,7 +25,7 @@ pub use self::{
     enrol::{Creation, NewPasskey},
 };
 pub(super) use self::{confirm::Presented, sign_in::ask_after_password};
-use super::{SignedIn, tables};
+use super::{SignedIn, login, tables};
 use crate::{
     App, Error, PublicUrl, Result,
     jobs::Job,
@@ -118,6 +119,17 @@ impl App {
             Some(url) => Some(Obstacle::OnlyAt(url.clone())),
             None => Some(Obstacle::Address),
         }
+    }
+
+    /// The address of a page, for a mail. A member who has a passkey is sent to where it works.
+    pub(crate) async fn page_for(&self, reader: &Address, page: &str) -> Result<String> {
+        if let Some(Obstacle::OnlyAt(url)) = self.passkey_obstacle()
+            && let Some(it) = login(self, reader).await?.value
+            && guard(self, Scope(it.workspace), it.member).await?.is_some()
+        {
+            return Ok(url.to(page));
+        }
+        Ok(self.url.to(page))
     }
 
     /// The rule rests while Sheaf is at an address where nobody could meet it, or lift it.
