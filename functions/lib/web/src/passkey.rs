@@ -16,7 +16,7 @@ use sheaf_app::auth::{Challenge, Obstacle, Proof};
 use crate::{
     Web,
     extract::RawBody,
-    html::{Urls, accepts_html, page, referring_page},
+    html::{Message, Urls, accepts_html, page, query, referring_page},
     middleware::FormLeadsElsewhere,
     problem::{Answer, Problem},
 };
@@ -96,6 +96,9 @@ pub async fn ask_on_a_page(
         .run(Request::from_parts(parts, form.clone().into()))
         .await;
     let problem = response.extensions().get::<Problem>();
+    if problem.is_some_and(|problem| problem.code == "passkey-missing") {
+        return Ok(lacking(&web, &back));
+    }
     Ok(
         match problem.and_then(|problem| problem.challenge.as_deref()) {
             Some(challenge) => Prompt {
@@ -109,4 +112,15 @@ pub async fn ask_on_a_page(
             None => response,
         },
     )
+}
+
+fn lacking(web: &Web, back: &str) -> Response {
+    let making = format!("/settings/security?{}", query(&[("next", back)]));
+    let message = Message {
+        urls: web.urls(),
+        title: "That was not done",
+        text: "It takes a passkey, and you have none yet. Once you have made one, Sheaf brings you back.",
+        onward: Some(("Make a passkey", &making)),
+    };
+    page(StatusCode::FORBIDDEN, &message)
 }

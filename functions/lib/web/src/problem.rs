@@ -14,12 +14,6 @@ use uuid::Uuid;
 
 pub type Answer<T> = Result<T, Problem>;
 
-const NO_PASSKEY: &DeadEnd = &DeadEnd {
-    heading: "That was not done",
-    detail: "",
-    onward: ("Make a passkey", "/settings/security"),
-};
-
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Problem {
     pub title: &'static str,
@@ -167,10 +161,7 @@ impl From<Error> for Problem {
                 challenge: Some(challenge),
                 ..problem(StatusCode::FORBIDDEN, "passkey-required")
             },
-            Error::PasskeyMissing => Self {
-                dead_end: Some(NO_PASSKEY),
-                ..problem(StatusCode::FORBIDDEN, "passkey-missing")
-            },
+            Error::PasskeyMissing => problem(StatusCode::FORBIDDEN, "passkey-missing"),
             Error::SignedInTooLongAgo => problem(StatusCode::FORBIDDEN, "signed-in-too-long-ago"),
             Error::Throttled { retry_after } => {
                 problem(StatusCode::TOO_MANY_REQUESTS, "rate-limited")

@@ -4,7 +4,7 @@ use sheaf_app::exports::ArchiveDelivery;
 
 use super::{Holder, by_code, security};
 use crate::world::{
-    CLIENT, Caller, Device, MINUTE, OWNER, Options, Reply, World, ask, attribute, but, text,
+    BASE, CLIENT, Caller, Device, MINUTE, OWNER, Options, Reply, World, ask, attribute, but, text,
 };
 
 const COLLEAGUE: &str = "colleague@firm.test";
@@ -367,6 +367,16 @@ async fn an_owner_with_a_passkey_can_require_one_of_everyone() {
         .is(303);
 
     issuing(&colleague).await.fails_with(403, "passkey-missing");
+    let page = colleague
+        .with("accept", "text/html")
+        .with("referer", format!("{BASE}/keys"))
+        .submit("/keys", &[("name", "Script")])
+        .await;
+    assert!(
+        page.is(403)
+            .text()
+            .contains("/settings/security?next=%2Fkeys")
+    );
     security(&colleague, "stop_requiring")
         .await
         .fails_with(403, "owners-only");
