@@ -284,7 +284,7 @@ async fn edit_key(
             let freed: Vec<_> = key
                 .controls
                 .freer_than(&old.controls)
-                .map(Tool::name)
+                .map(Tool::purpose)
                 .collect();
             if is_granted || !freed.is_empty() {
                 let words = match key.standing.as_ref().filter(|_| is_granted) {
@@ -293,7 +293,7 @@ async fn edit_key(
                         key.name,
                         standing.in_words()
                     ),
-                    None => format!("Let “{}” do more: {}", key.name, freed.join(", ")),
+                    None => format!("Let “{}” do more: {}", key.name, freed.join("; ")),
                 };
                 app.confirm(
                     who,

@@ -1,6 +1,7 @@
 use axum::http::Method;
 use serde_json::{Value, json};
 use sheaf_app::exports::ArchiveDelivery;
+use sheaf_domain::tool::Tool;
 
 use super::{Holder, by_code, security};
 use crate::world::{
@@ -346,8 +347,8 @@ async fn the_page_that_asks_says_what_a_key_would_be_given() {
         .await
         .is(403)
         .text();
-    assert!(prompt.contains("do more: create_request"), "{prompt}");
-    assert!(!prompt.contains("list_requests"));
+    assert!(prompt.contains("do more: Send a request"), "{prompt}");
+    assert!(!prompt.contains(Tool::ListRequests.purpose()));
 }
 
 #[tokio::test]
