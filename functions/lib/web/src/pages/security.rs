@@ -60,6 +60,7 @@ struct SecurityPage {
     passkeys: Passkeys,
     obstacle: Option<Obstacle>,
     has_password: bool,
+    keeps_last: bool,
     /// For an owner.
     without_passkeys: Vec<Member>,
     sessions: Vec<OpenSession>,
@@ -125,6 +126,7 @@ async fn security(web: &Web, frame: Frame, next: String, invalid: Invalid) -> An
     Ok(page(
         form_status(&invalid),
         &SecurityPage {
+            keeps_last: app.requires_passkeys(who.workspace()),
             frame,
             passkeys,
             obstacle: app.passkey_obstacle(),

@@ -391,7 +391,9 @@ async fn an_owner_with_a_passkey_can_require_one_of_everyone() {
     let colleague = Holder::new(&world, COLLEAGUE).await;
     colleague.confirm(issuing).await.is(201);
 
-    let last = colleague.first_passkey().await;
+    let page = colleague.caller.get("/settings/security").await.text();
+    assert!(!page.contains("Remove this passkey"));
+    let last = text(&owner.audited("passkey.added").await[1]["passkey_id"]);
     let removing = async |member: &Caller| {
         member
             .submit(
