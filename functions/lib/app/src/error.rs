@@ -15,7 +15,7 @@ pub enum Error {
     #[error("That email address and password do not match.")]
     WrongPassword,
     #[error(
-        "This key is wrong, revoked or expired. A member can issue a new one in the dashboard."
+        "This key is wrong, revoked or expired. A member can issue a new one in the dashboard, or connect the assistant again."
     )]
     InvalidKey,
     #[error(transparent)]

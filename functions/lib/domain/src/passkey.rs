@@ -46,7 +46,7 @@ impl Deed {
             Self::ChangeRole => "change the team",
             Self::Export => "export the workspace",
             Self::Erase => "erase data",
-            Self::ShortenRetention => "keep requests for less long",
+            Self::ShortenRetention => "shorten how long requests are kept",
             Self::AddPasskey => "add a passkey",
             Self::RemovePasskey => "remove a passkey",
             Self::ReplaceCodes => "get new recovery codes",

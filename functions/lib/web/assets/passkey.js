@@ -53,8 +53,8 @@ async function ask(form) {
     return void say(isThere ? "That device already has your passkey. Choose another, or go back." : "No passkey was used, so nothing was done. Try again, or go back.");
   }
   // This stays in view when the answer is a download.
-  say("Your passkey has answered.", "good");
-  form.hidden = true;
+  say(form.getAttribute("action")?.includes("/export") ? "Confirmed. Your download is on its way." : "Confirmed.", "good");
+  for (const done of [form, ...document.querySelectorAll("details, .hint")]) done.toggleAttribute("hidden", true);
   form.submit();
 }
 

@@ -110,7 +110,7 @@ fn done(done: &str) -> Option<&'static str> {
         "template_deleted" => "Template deleted. Requests that were sent from it stay as they are.",
         "invited" => "The invitation is on its way. Its link works for seven days.",
         "invited_by_link" => {
-            "Invited, but no mail goes out. Give them the link below. It works for seven days."
+            "Invited, but no mail goes out. Pass on their link yourself. It works for seven days."
         }
         "uninvited" => "Invitation withdrawn. Its link no longer works.",
         "role" => "Their role is changed.",
