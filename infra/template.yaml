@@ -144,7 +144,7 @@ Resources:
               - !If
                 - HasDomain
                 - !Sub https://${DomainName}
-                - !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+                - !If [OnAws, !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}", !Ref Emulator]
             AllowedMethods: [GET, PUT]
             AllowedHeaders: [content-type, if-none-match]
             MaxAge: 3600
