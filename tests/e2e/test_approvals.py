@@ -101,6 +101,8 @@ def test_of_three_holds_for_one_thing_that_end_together_one_goes_and_own_words_n
 
 
 def test_reminders_that_are_approved_together_reach_a_client_once(firm: Firm) -> None:
+    # Over a weekend, the next working hour would already have a reminder of the cadence's.
+    ok(firm.owner.put("/v1/settings", json={"opens": 0, "closes": 24, "working_days": [1, 2, 3, 4, 5, 6, 7]}))
     first, stopped, key = firm.send("Passport"), firm.send("Passport"), firm.key()
     second = ok(firm.owner.post("/v1/requests", json=ask(first.email, "Payslip")), 201)["id"]
     eventually(lambda: ok(firm.owner.get(f"/v1/requests/{second}"))["mails"][0]["state"] == "sent")
@@ -112,7 +114,6 @@ def test_reminders_that_are_approved_together_reach_a_client_once(firm: Firm) ->
     def states() -> list[str]:
         return [row["state"] for one in ids for row in firm.approval(one)["outcomes"]]
 
-    # Outside working hours, the one that goes waits for the morning.
     eventually(lambda: states().count("not_sent") == 3)
     requests = [ok(firm.owner.get(f"/v1/requests/{one}")) for one in (first.id, second, stopped.id)]
     assert [mail["purpose"] for request in requests for mail in request["mails"]].count("reminder") == 1
