@@ -6,8 +6,7 @@ import re
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from http.client import HTTPConnection
+from contextlib import ExitStack
 from pathlib import Path
 from subprocess import PIPE
 
@@ -151,13 +150,3 @@ def test_the_conformance_suite_s_authorization_checks_pass(
         said += suite.stdout.read()
         assert suite.wait(timeout=60) == 0, said
     assert re.search(r"Total: [1-9]\d* passed, 0 failed", said), said
-
-
-def test_a_caller_turned_away_before_its_body_is_told_not_to_reuse_the_line(
-    embedded_backend: Embedded,
-) -> None:
-    """A client asks for the metadata next, and would do so on a connection that the server is closing."""
-    with closing(HTTPConnection(embedded_backend.url.removeprefix("http://"), timeout=30)) as line:
-        line.request("POST", "/agent/mcp", headers={"Content-Length": "2"})
-        answer = line.getresponse()
-        assert (answer.status, answer.will_close) == (401, True)

@@ -10,6 +10,7 @@ mod mcp;
 mod parts;
 mod pull;
 mod serve;
+mod unread;
 mod user;
 
 use std::process::ExitCode;

@@ -173,6 +173,7 @@ impl ServeArgs {
             }
             None => (site(&app), app),
         };
+        let router = router.layer(axum::middleware::from_fn(crate::unread::announce_close));
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let server =
             axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());

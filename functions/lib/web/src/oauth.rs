@@ -35,10 +35,6 @@ pub async fn challenge(State(web): State<Web>, request: Request, next: Next) -> 
     let is_for_agents = request.uri().path().starts_with("/agent/");
     let mut response = next.run(request).await;
     if is_for_agents && response.status() == StatusCode::UNAUTHORIZED {
-        // Its body is unread, so the connection may close under the client's next call.
-        response
-            .headers_mut()
-            .insert(header::CONNECTION, HeaderValue::from_static("close"));
         let challenge = format!(
             "Bearer resource_metadata=\"{}\"",
             web.app.url().to(RESOURCE_METADATA)
