@@ -156,6 +156,7 @@ def test_a_lost_device_is_replaced_with_a_code_or_by_the_operator(browser: Brows
         page.get_by_text("Get new codes").click()
         page.get_by_role("button", name="Replace my codes").click()
         expect(page.locator("pre")).not_to_contain_text(codes[1])
+        page.wait_for_load_state()
         page.reload()
         expect(page.get_by_text("You have 10 unused codes")).to_be_visible()
         follow(page.get_by_role("button", name="End the session"))
