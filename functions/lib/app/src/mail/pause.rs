@@ -10,6 +10,7 @@ use sheaf_domain::{
     event::Actor,
     request::{Delivery, Request},
     text,
+    violation::Violation,
 };
 
 use super::tables;
@@ -89,8 +90,8 @@ impl Worker {
         if let Job::SendMail { request, mail, .. } = record.job {
             let hold = |request: &mut Request, _| Ok(request.hold_mail(mail)?);
             match self.app.edit(scope, request, Actor::System, hold).await {
-                // The job finds out for itself, in its turn, that the request was erased.
-                Ok(_) | Err(Error::NotFound) => {}
+                // The job finds out for itself, in its turn, that the request or its person was erased.
+                Ok(_) | Err(Error::NotFound | Error::Violation(Violation::NoSuchPart)) => {}
                 Err(error) => return Err(error),
             }
         }
