@@ -126,11 +126,11 @@ fn a_seed_replays_exactly() {
 }
 
 /// Too rare for the usual run: the clock steps back between a job's attempts, a correction stands again,
-/// or a person is erased while their mail is paused.
+/// a person is erased while their mail is paused, or a worker dies as it discards an upload.
 #[test]
 fn the_rules_hold_in_rare_cases() {
     for seed in [
-        3539, 6064, 9695, 13345, 17600, 18659, 1192, 4012, 8035, 10933, 17367,
+        3539, 6064, 9695, 13345, 17600, 18659, 1192, 4012, 8035, 10933, 17367, 3217,
     ] {
         assert_eq!(run::simulate(seed).broken, [""; 0], "seed {seed}");
     }

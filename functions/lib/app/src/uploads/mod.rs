@@ -26,6 +26,7 @@ pub(crate) use self::sorting::sort;
 use crate::{
     App, Error, IdempotencyKey, Result,
     files::{FileAddress, TICKET_LIFE},
+    jobs::Job,
     ports::{Object, PortError, UploadTicket},
     store::Scope,
 };
@@ -166,17 +167,24 @@ impl App {
 
     /// Ends an upload that will not become a file, and destroys what came of it.
     pub(crate) async fn discard(&self, address: FileAddress, why: Violation) -> Result<()> {
-        let discard = |request: &mut Request, _| {
-            request.discard_upload(address.file, why);
-            Ok(())
-        };
+        let FileAddress {
+            request: id, file, ..
+        } = address;
+        let scope = Scope(address.workspace);
         let request = self
-            .edit(
-                Scope(address.workspace),
-                address.request,
-                Actor::System,
-                discard,
-            )
+            .records
+            .retrying_in_turn(id, || async {
+                let loaded = self.load(scope, id).await?;
+                let mut request = loaded.request.clone();
+                let mut change = self.records.change();
+                if request.upload(file).is_some() {
+                    // Should this call end after its commit, nothing else would lead to the bytes.
+                    change.enqueue(scope, Job::DestroyRemoved { request: id, file }, change.now);
+                }
+                request.discard_upload(file, why);
+                change.save(scope, Actor::System, Some(&loaded), &mut request);
+                change.commit().await.map(|()| request)
+            })
             .await?;
         // It may have been received after all, just ahead of this.
         if request.held_file(address.file).is_err() {
