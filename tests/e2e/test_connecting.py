@@ -22,7 +22,6 @@ from mcp.shared.auth import OAuthClientInformationFull, OAuthClientMetadata, OAu
 from playwright.sync_api import Browser, expect
 
 from backends import ROOT, free_port
-from backends.embedded import Embedded
 from firm import Firm, Json, ask, new_address, ok, proposal
 from listener import listening
 from screens import DESKTOP, follow, give_password, inspect, opened
